@@ -1,0 +1,1 @@
+"""Tables in memory, and data to put in them."""

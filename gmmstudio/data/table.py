@@ -1,0 +1,79 @@
+"""A table as the user brought it: its cells as written, and what each column holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.errors import InputError
+
+
+class Role(StrEnum):
+    MEASUREMENT = "measurement"
+    IDENTIFIER = "identifier"
+    LABEL = "label"
+    WEIGHT = "weight"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is written. In a request to read one, None means "work it out"."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # counts lines from 1; 0 means no header
+    sheet: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str  # unique within the table
+    role: Role  # the default, which the user may override
+    numbers: Floats | None  # NaN where a cell is missing; None for text and dates
+    reason: str = ""  # why it is not a measurement, as a phrase: "row numbers", "constant"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    cells: pl.DataFrame  # one series for each column, under its name
+    notices: tuple[str, ...] = ()
+    path: Path | None = None
+    dialect: Dialect = Dialect()
+
+    @classmethod
+    def of_numbers(
+        cls, name: str, measurements: Mapping[str, Floats], labels: Mapping[str, Integers]
+    ) -> "Table":
+        columns = [Column(key, Role.MEASUREMENT, values) for key, values in measurements.items()]
+        columns += [Column(key, Role.LABEL, None, "known classes") for key in labels]
+        return cls(name, tuple(columns), pl.DataFrame({**measurements, **labels}))
+
+    @property
+    def n_rows(self) -> int:
+        return self.cells.height
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        known = ", ".join(column.name for column in self.columns[:12])
+        more = ", …" if len(self.columns) > 12 else ""
+        raise InputError(f"{self.name} has no column “{name}”; choose from {known}{more}.")
+
+    def names(self, role: Role) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.role is role)
+
+    def classes(self, name: str) -> tuple[Integers, tuple[str, ...]]:
+        """A column as categories: each row's index into the names, or -1 where it is missing."""
+        text = self.cells[self.column(name).name].cast(pl.String)
+        names = text.drop_nulls().unique().sort()
+        codes = text.cast(pl.Enum(names)).to_physical().cast(pl.Int32).fill_null(-1)
+        return np.asarray(codes.to_numpy()), tuple(names)
