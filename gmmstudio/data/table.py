@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.data.cells import is_missing
 from gmmstudio.errors import InputError
 
 
@@ -25,7 +26,7 @@ class Dialect:
     """How a file is written. In a request to read one, None means "work it out"."""
 
     encoding: str | None = None
-    separator: str | None = None
+    separator: str | None = None  # one character; " " is any run of spaces, "  " two or more
     decimal: str | None = None
     header_row: int | None = None  # counts lines from 1; 0 means no header
     sheet: str | None = None
@@ -35,8 +36,9 @@ class Dialect:
 class Column:
     name: str  # unique within the table
     role: Role  # the default, which the user may override
-    numbers: Floats | None  # NaN where a cell is missing; None for text and dates
+    numbers: Floats | None  # read-only; NaN where a cell is missing; None for text and dates
     reason: str = ""  # why it is not a measurement, as a phrase: "row numbers", "constant"
+    heading: str | None = None  # the header cell as written, if the table had one
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,11 @@ class Table:
     def classes(self, name: str) -> tuple[Integers, tuple[str, ...]]:
         """A column as categories: each row's index into the names, or -1 where it is missing."""
         text = self.cells[self.column(name).name].cast(pl.String)
-        names = text.drop_nulls().unique().sort()
-        codes = text.cast(pl.Enum(names)).to_physical().cast(pl.Int32).fill_null(-1)
+        written = text.unique()
+        written = written.filter(~is_missing(written))
+        tidied = written.str.strip_chars().str.normalize("NFC")
+        names = tidied.unique().sort()
+        names = names.gather(names.cast(pl.Float64, strict=False).arg_sort(nulls_last=True))
+        indices = tidied.cast(pl.Enum(names)).to_physical().cast(pl.Int32)
+        codes = text.replace_strict(written, indices, default=-1, return_dtype=pl.Int32)
         return np.asarray(codes.to_numpy()), tuple(names)

@@ -1,0 +1,22 @@
+"""Read a table as it was saved, and write it back whole with results beside it."""
+
+from gmmstudio.files.tables.ambiguity import AmbiguousTable
+from gmmstudio.files.tables.read import (
+    READ_SUFFIXES,
+    preview_table,
+    read_pasted,
+    read_table,
+    sheet_names,
+)
+from gmmstudio.files.tables.write import WRITE_SUFFIXES, write_table
+
+__all__ = [
+    "READ_SUFFIXES",
+    "WRITE_SUFFIXES",
+    "AmbiguousTable",
+    "preview_table",
+    "read_pasted",
+    "read_table",
+    "sheet_names",
+    "write_table",
+]

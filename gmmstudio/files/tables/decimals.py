@@ -1,0 +1,119 @@
+"""Text to numbers for a whole table, whose columns tell each other what 1,234 means."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from gmmstudio.data.numbers import PATTERNS, parse_numbers
+from gmmstudio.data.table import Dialect
+from gmmstudio.files.tables.ambiguity import AmbiguousTable
+from gmmstudio.files.tables.wording import quoted
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: pl.DataFrame  # null where a cell is not a number
+    decimal: str
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    mark: str | None  # the decimal mark that most of the column's cells demand
+    doubtful_row: int | None  # the first cell that reads both ways, to different numbers
+
+
+def read_numbers(cells: pl.DataFrame, lines: pl.Series, dialect: Dialect) -> Reading:
+    """`dialect.decimal` settles the columns whose own cells do not."""
+    plain = cells.select(pl.all().cast(pl.Float64, strict=False))
+    # Only the cells that fail the plain cast need any more work.
+    failed = {
+        text.name: (plain[text.name].is_null() & text.is_not_null()).arg_true()
+        for text in cells
+        if plain[text.name].null_count() > text.null_count()
+    }
+    commas_in_play = (
+        dialect.decimal == ","
+        or dialect.separator == ";"
+        or any(_has_number_with_comma(cells[name].gather(rows)) for name, rows in failed.items())
+    )
+    marks = dict.fromkeys(cells.columns, ".")
+    decimal, notices = ".", list[str]()
+    if commas_in_play:
+        evidence = {text.name: _weigh(text) for text in cells if text.dtype == pl.String}
+        decimal, notices = _settle(evidence, cells, lines, dialect)
+        marks |= {name: found.mark or decimal for name, found in evidence.items()}
+
+    def values(name: str) -> pl.Series:
+        if marks[name] == ",":
+            return parse_numbers(cells[name], ",")
+        if name not in failed:
+            return plain[name]
+        repaired = parse_numbers(cells[name].gather(failed[name]), ".")
+        return plain[name].scatter(failed[name], repaired)
+
+    return Reading(pl.DataFrame([values(name) for name in cells.columns]), decimal, notices)
+
+
+def _has_number_with_comma(text: pl.Series) -> bool:
+    with_comma = text.filter(text.str.contains(",", literal=True))
+    return with_comma.str.contains("|".join(PATTERNS.values())).any()
+
+
+def _weigh(text: pl.Series) -> _Evidence:
+    fits = (pl.first().str.contains(pattern).alias(mark) for mark, pattern in PATTERNS.items())
+    point, comma = text.to_frame().select(fits)
+    if (point | comma).sum() < text.count() / 4:
+        return _Evidence(None, None)
+    for_point, for_comma = (point & ~comma).sum(), (comma & ~point).sum()
+    if for_point or for_comma:
+        return _Evidence("." if for_point >= for_comma else ",", None)
+    doubtful = (point & comma & text.str.contains_any([".", ","])).arg_true()
+    return _Evidence(None, doubtful[0] if len(doubtful) else None)
+
+
+def _settle(
+    evidence: dict[str, _Evidence], cells: pl.DataFrame, lines: pl.Series, dialect: Dialect
+) -> tuple[str, list[str]]:
+    """The table's decimal mark, and a notice for each column whose reading might surprise."""
+    shown = [found.mark for found in evidence.values() if found.mark]
+    doubts = {
+        name: (cells[name][found.doubtful_row], lines[found.doubtful_row])
+        for name, found in evidence.items()
+        if found.doubtful_row is not None
+    }
+    decimal = dialect.decimal or max(".,", key=shown.count)
+    if doubts and not dialect.decimal and len(set(shown)) != 1:
+        decimal = _customary_mark(list(doubts.values()), bool(shown), dialect)
+
+    notices = [
+        f"Column {quoted(name)} is read with the decimal {_MARK_NAMES[found.mark]} that it uses."
+        for name, found in evidence.items()
+        if found.mark and found.mark != decimal
+    ]
+    for name, (cell, line) in doubts.items():
+        if not dialect.decimal and (decimal not in cell or (decimal == "," and not shown)):
+            value = parse_numbers(pl.Series([cell]), decimal)[0]
+            notices.append(
+                f"Read {quoted(cell)} in column {quoted(name)} (line {line}) as {value:g}; "
+                "if that is wrong, set the decimal mark (--decimal)."
+            )
+    return decimal, notices
+
+
+def _customary_mark(doubts: list[tuple[str, int]], both_shown: bool, dialect: Dialect) -> str:
+    """Commas divide cells where points are decimal, and semicolons where commas are."""
+    cell, line = next((doubt for doubt in doubts if "," in doubt[0]), doubts[0])
+    if not both_shown and dialect.separator == ",":
+        return "."
+    if not both_shown and dialect.separator == ";" and "," in cell:
+        return ","
+    mark, other = (",", ".") if "," in cell else (".", ",")
+    raise AmbiguousTable(
+        f"The {_MARK_NAMES[mark]} in {quoted(cell)} on line {line} could mark decimals or "
+        f"thousands; give --decimal {mark} for decimals or --decimal {other} for thousands.",
+        "decimal",
+        replace(dialect, decimal=mark),
+    )

@@ -1,0 +1,81 @@
+"""Bytes to text, a block at a time, so that no step holds the interpreter for long."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import BinaryIO, TextIO
+
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables import limits
+
+BLOCK_LENGTH = 2_000_000
+_SAMPLE_BYTES = 2**16
+_MAX_LINES_IN_CELL = 1000
+# With more candidates, Western files are often taken for something else.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def detect_encoding(file: BinaryIO, search_bytes: int) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(_telling_bytes(file, search_bytes), cp_isolation=_ENCODINGS).best()
+    if match is None:
+        raise InputError(
+            "The file is binary, or text in an unusual encoding; "
+            "save it as CSV in UTF-8, or name its encoding with --encoding."
+        )
+    return "utf-8-sig" if match.bom and match.encoding == "utf_8" else codec_name(match.encoding)
+
+
+def _telling_bytes(file: BinaryIO, search_bytes: int) -> bytes:
+    """The first stretch that is not ASCII, which says nothing about the encoding."""
+    sample = first = file.read(_SAMPLE_BYTES)
+    while sample and sample.isascii() and file.tell() < search_bytes:
+        sample = file.read(_SAMPLE_BYTES)
+    # End on a whole character.
+    while not sample[-2:].isascii() and len(sample) < 2 * _SAMPLE_BYTES and (pair := file.read(2)):
+        sample += pair
+    file.seek(0)
+    return first if sample.isascii() else sample
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"“{encoding}” is not a text encoding; give --encoding one such as utf-8 or cp1252."
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def check_is_text(start: str) -> None:
+    start = start[:_SAMPLE_BYTES]
+    if len(_CONTROL_CHARACTER.findall(start)) > len(start) / 20:
+        raise InputError("The file is binary, not a table; save it as CSV, xlsx or Parquet.")
+    if re.match(r'\s*(<[?!]|<(html|table)|\[?\s*\{\s*"|\[\s*\[|%PDF|\{\\rtf)', start, re.I):
+        raise InputError("The file is a document or JSON, not a table; save the table as CSV.")
+
+
+def blocks(text: TextIO, length: int) -> Iterator[str]:
+    """Runs of whole lines, none of which ends inside a quoted cell."""
+    while start := text.read(length):
+        parts = [start, _line(text)]
+        quotes = sum(part.count('"') for part in parts if '"' in part)
+        while quotes % 2 and len(parts) < _MAX_LINES_IN_CELL:
+            parts.append(_line(text))
+            quotes += parts[-1].count('"')
+        # Joining files leaves byte-order marks in the middle too.
+        block = "".join(parts).replace("\ufeff", "")
+        yield block if block.endswith("\n") else block + "\n"
+
+
+def _line(text: TextIO) -> str:
+    line = text.readline(limits.MAX_LINE_LENGTH)
+    if len(line) == limits.MAX_LINE_LENGTH:
+        raise InputError(
+            f"A line is longer than the limit of {limits.MAX_LINE_LENGTH:,} characters; "
+            "save the table with one row to a line."
+        )
+    return line

@@ -1,0 +1,63 @@
+"""Cells as text, before anything is known about what they mean."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import polars as pl
+
+Progress: TypeAlias = Callable[[float], None]
+
+SAMPLE_ROWS = 500  # enough to see past a long preamble
+_SAMPLE_CELLS = 200_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: pl.DataFrame  # null where a cell is empty
+    lines: pl.Series  # where each row starts in the file, from 1
+    sizes: pl.Series  # how many cells each row was written with
+
+    @classmethod
+    def stacked(cls, grids: Sequence["Grid"]) -> "Grid":
+        return cls(
+            pl.concat([grid.cells for grid in grids], how="diagonal"),
+            pl.concat([grid.lines for grid in grids]),
+            pl.concat([grid.sizes for grid in grids]),
+        )
+
+    def __getitem__(self, rows: slice) -> "Grid":
+        return Grid(self.cells[rows], self.lines[rows], self.sizes[rows])
+
+    def filter(self, keep: pl.Series) -> "Grid":
+        return Grid(self.cells.filter(keep), self.lines.filter(keep), self.sizes.filter(keep))
+
+    def are_blank(self) -> pl.Series:
+        blank = pl.all().str.strip_chars().fill_null("") == ""
+        return self.cells.select(pl.all_horizontal(blank)).to_series()
+
+    def sample(self) -> list[Row]:
+        """The first rows that hold anything, without the spaces around their cells."""
+        top = self[: min(SAMPLE_ROWS, _SAMPLE_CELLS // max(self.cells.width, 1))]
+        rows = (
+            Row(line, [(cell or "").strip() for cell in cells[:size]])
+            for line, size, cells in zip(top.lines, top.sizes, top.cells.iter_rows(), strict=True)
+        )
+        return [row for row in rows if any(row.cells)]
+
+
+def text_schema(width: int) -> pl.Schema:
+    return pl.Schema((str(position), pl.String()) for position in range(width))
+
+
+def counting(start: int, count: int) -> pl.Series:
+    return pl.int_range(start, start + count, dtype=pl.Int32, eager=True)
+
+
+def repeated(size: int, count: int) -> pl.Series:
+    return pl.repeat(size, count, dtype=pl.Int16, eager=True)

@@ -1,0 +1,237 @@
+"""Which row names the columns and where the data starts, judged from the first rows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from statistics import median_high
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.arrays import Floats
+from gmmstudio.data.cells import MISSING_NUMBER
+from gmmstudio.data.numbers import is_number, parse_numbers
+from gmmstudio.data.table import Dialect
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables.ambiguity import AmbiguousTable
+from gmmstudio.files.tables.grid import Grid, Row
+from gmmstudio.files.tables.wording import counted, on_lines, quoted
+
+COMMENT = r"^(?:#|//|% )"
+_UNIT = re.compile(r"[(\[].*[)\]]|[%°$€£].?|[kcmµn]?[gmlLs](/\w+)?|min|EUR|USD|units?")
+_STEADY_RUN = 5  # rows of data in a run that is no longer a preamble's "Runs,40"
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int  # 0 if there is none
+    headings: list[str | None]  # as written, one for each column of the table
+    data_line: int  # rows before this one are not data
+    notices: list[str]
+
+
+class _Shape:
+    """What the rows of data look like."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.body = [row.cells for row in rows if any(map(is_number, row.cells))]
+        self.body = self.body or [row.cells for row in rows]
+        self.width = max(Counter(map(len, self.body)).items(), key=lambda pair: pair[::-1])[0]
+        self.filled = median_high(sum(map(bool, cells)) for cells in self.body)
+        self.numeric = [at for at in range(self.width) if self._is_numeric(self.column(at))]
+
+    def column(self, at: int) -> list[str]:
+        return [cells[at] for cells in self.body if at < len(cells)]
+
+    @staticmethod
+    def _is_numeric(cells: list[str]) -> bool:
+        return sum(map(is_number, cells)) > sum(map(is_word, cells))
+
+    def is_full(self, row: Row) -> bool:
+        """Unlike a title or a comment. The corner above an index may be blank."""
+        if is_comment(row.cells[0]) and not any(map(is_number, row.cells[1:])):
+            return len(_without_hash(row.cells, self.width)) == self.width
+        return sum(map(bool, row.cells[1:])) + 1 > self.filled / 2
+
+    def count_words(self, row: Row) -> int:
+        """How many words the row has where the data has numbers."""
+        # A header without a cell for the row names stands one place to the left.
+        shift = len(row.cells) == self.width - 1 and not any(map(is_number, row.cells))
+        cells = ([""] if shift else []) + row.cells
+        return sum(is_word(cells[at]) for at in self.numeric if at < len(cells))
+
+    def is_wordy(self, row: Row) -> bool:
+        numbers = sum(is_number(row.cells[at]) for at in self.numeric if at < len(row.cells))
+        return self.count_words(row) >= max(numbers, 1)
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING_NUMBER and not is_number(cell)
+
+
+def is_comment(cell: str) -> bool:
+    return re.match(COMMENT, cell) is not None and cell not in MISSING_NUMBER
+
+
+def outline(cell: str) -> str:
+    """What s001 and s040 have in common."""
+    return re.sub(r"\d+", "0", cell)
+
+
+def find_header(grid: Grid, dialect: Dialect) -> Header:
+    top = int((grid.lines < dialect.header_row).sum()) if dialect.header_row else 0
+    rows = grid[top:].sample()
+    if dialect.header_row and not (rows and rows[0].line == dialect.header_row):
+        raise InputError(
+            f"Line {dialect.header_row} has no column names; give --header-row the line that has."
+        )
+    if not rows:
+        raise InputError("The table is empty; choose one with rows of data.")
+
+    shape = _Shape(rows[1:] if dialect.header_row and len(rows) > 1 else rows)
+    full = [row for row in rows if shape.is_full(row)] or rows
+    if dialect.header_row is None:
+        header = _named_row(full, shape) or _numbered_row(full, shape, dialect)
+    else:
+        header = rows[0] if dialect.header_row else None
+
+    notices = []
+    if header is None:
+        data_line = next(row for row in rows if row is full[0] or is_number(row.cells[0])).line
+        headings: list[str | None] = [None] * shape.width
+        if dialect.header_row is None:
+            notices.append(f"Line {data_line} looks like data, so the columns are numbered.")
+    else:
+        data_line = _data_line(header, rows, shape)
+        headings = [*_headings(grid, header, shape)]
+        if dialect.header_row is None and shape.numeric and not shape.is_wordy(header):
+            notices.append(f"Took line {header.line} as column names, though it holds numbers.")
+
+    line = header.line if header else 0
+    above = grid[: int((grid.lines < data_line).sum())]
+    skipped = above.lines.filter((above.lines != line) & ~above.are_blank())
+    if len(skipped):
+        notices.append(
+            f"Skipped {counted(len(skipped), 'row')} above the data ({on_lines(skipped)})."
+        )
+    return Header(line, headings, data_line, notices)
+
+
+def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
+    """Of the rows of words above the data, the one that names the most columns."""
+    if not shape.numeric:
+        return rows[0]
+    runs = [(wordy, list(run)) for wordy, run in groupby(rows, shape.is_wordy)]
+    steady = min(_STEADY_RUN, max((len(run) for wordy, run in runs if not wordy), default=0))
+
+    def merit(row: Row) -> float:
+        names = {cell for cell in row.cells[1:] if is_word(cell) and not _UNIT.fullmatch(cell)}
+        first = 0.5 if is_comment(row.cells[0]) or _UNIT.fullmatch(row.cells[0]) else 1
+        return min(len(names), shape.width - 1) + first
+
+    best = None
+    for wordy, run in runs:
+        if not wordy and len(run) >= steady:
+            break
+        for row in run if wordy else ():
+            previous = rows[rows.index(row) - 1] if row is not rows[0] else None
+            set_apart = previous is None or previous.line < row.line - 1
+            if best is None:
+                # Straight after data, it may be a row of "n.d." in a table with no header.
+                if set_apart or 1 < shape.width == len(set(row.cells)):
+                    best = row
+            elif merit(row) > merit(best):
+                best = row
+            elif merit(row) == merit(best) and row.cells != best.cells:
+                # A preamble of keys and values is as wide as a narrow table.
+                if set_apart or (shape.width <= 2 and previous is best):
+                    best = row
+    return best
+
+
+def _numbered_row(rows: list[Row], shape: _Shape, dialect: Dialect) -> Row | None:
+    """The first row, if its numbers name the columns, as wavelengths and years do."""
+    first, *rest = rows
+    at_numbers = [
+        at for at in shape.numeric if at < len(first.cells) and is_number(first.cells[at])
+    ]
+    if len(at_numbers) < 2 or len(rest) < 2:
+        return None
+    cells = [row.cells[at] if at < len(row.cells) else "" for row in rows for at in at_numbers]
+    text = pl.Series(cells)
+    parsed = parse_numbers(text, ".").fill_null(parse_numbers(text, ","))
+    values = parsed.to_numpy().reshape(len(rows), -1)
+    with np.errstate(all="ignore"):
+        steps = np.diff(values[0])
+        if not (np.all(steps > 0) or np.all(steps < 0)):
+            return None
+        even = len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.05)
+        strangers = np.mean([_is_stranger(column[0], column[1:]) for column in values.T])
+
+    counts = values[0, 0] == 0 and np.all(steps == 1)
+    titled = any(
+        _titles(cell, [row.cells[at] for row in rest if at < len(row.cells)])
+        for at, cell in enumerate(first.cells)
+        if at not in at_numbers
+    )
+    if (strangers > 0.5 and (even or counts or titled)) or (titled and (even or counts)):
+        return first
+    if shape.count_words(first) and np.all(steps == 1):
+        return first
+    if strangers == 1 and len(rest) >= 20:
+        raise AmbiguousTable(
+            f"Line {first.line}, which starts with {quoted(first.cells[0])}, could be column names "
+            f"or data; give --header-row {first.line} for names or --header-row 0 for data.",
+            "header_row",
+            replace(dialect, header_row=first.line),
+        )
+    return None
+
+
+def _is_stranger(value: float, column: Floats) -> bool:
+    """Whether a number is whole among fractions, or well outside the column's range."""
+    column = column[np.isfinite(column)]
+    if not len(column):
+        return False
+    margin = np.ptp(column) * (0.25 + 5 / len(column))
+    outside = not column.min() - margin <= value <= column.max() + margin
+    return outside or bool(value % 1 == 0 and np.mean(column % 1 == 0) < 0.2)
+
+
+def _titles(cell: str, below: list[str]) -> bool:
+    """Whether a cell breaks the pattern of those below it, as "sample" does above s001, s002."""
+    outlines = set(map(outline, below))
+    return outline(cell) not in outlines and (not cell or len(outlines) <= len(below) / 4)
+
+
+def _data_line(header: Row, rows: list[Row], shape: _Shape) -> int:
+    """The line after the header and any rows of units or descriptions beneath it."""
+    below = rows[rows.index(header) :]
+    for last, row in pairwise(below):
+        if shape.width == 1:
+            describes = _UNIT.fullmatch(row.cells[0]) is not None
+        else:
+            describes = shape.count_words(row) > 0 and not any(map(is_number, row.cells))
+        if not describes:
+            return last.line + 1
+    return header.line + 1
+
+
+def _without_hash(cells: list[str], width: int) -> list[str]:
+    """In "# x y z" the hash is not a column."""
+    return cells[1:] if cells[0] == "#" and len(cells) > width else cells
+
+
+def _headings(grid: Grid, header: Row, shape: _Shape) -> list[str]:
+    written = grid.cells.row(int((grid.lines < header.line).sum()))[: len(header.cells)]
+    headings = _without_hash([cell or "" for cell in written], shape.width)
+    headings[0] = headings[0].removeprefix("# ")
+    if len(headings) == shape.width - 1 and any(shape.column(-1)):
+        # R writes no header cell above its row names.
+        names = shape.column(0)
+        if len(set(names)) == len(names) and not any(re.search(r"\d[.,]\d", n) for n in names):
+            return ["", *headings]
+    while len(headings) < shape.width and any(shape.column(len(headings))):
+        headings.append("")
+    return headings

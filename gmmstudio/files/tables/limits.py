@@ -1,0 +1,23 @@
+"""How large a table may be. A cell takes about 30 bytes of memory, plus its text if long."""
+
+from gmmstudio.errors import InputError
+
+MAX_FILE_BYTES = 4 * 10**9
+MAX_ROWS = 50_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 250_000_000
+MAX_LINE_LENGTH = 4_000_000
+MAX_UNPACKED_BYTES = 2 * 10**9
+MAX_UNPACKED_RATIO = 200  # real workbooks unpack to 5 to 50 times their size
+
+
+def check_shape(n_rows: int, n_columns: int) -> None:
+    for count, limit, what in (
+        (n_columns, MAX_COLUMNS, "columns"),
+        (n_rows, MAX_ROWS, "rows"),
+        (n_rows * n_columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"The table has more than the limit of {limit:,} {what}; open a part of it."
+            )

@@ -1,0 +1,64 @@
+"""Read Parquet, whose columns keep their types."""
+
+import json
+from dataclasses import replace
+from typing import BinaryIO
+
+import polars as pl
+
+from gmmstudio.data.table import Dialect, Table
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables.assembly import NO_ROWS, SPLIT_SHARE, tabulate
+from gmmstudio.files.tables.decimals import read_numbers
+from gmmstudio.files.tables.grid import Progress, counting
+from gmmstudio.files.tables.limits import check_shape
+from gmmstudio.files.tables.names import names_for
+
+
+def read_parquet(
+    file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None
+) -> Table:
+    try:
+        scan = pl.scan_parquet(file)
+        scan = scan.head(max_rows) if max_rows else scan
+        headings = scan.collect_schema().names()
+        check_shape(scan.select(pl.len()).collect().item(), len(headings))
+        stored = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError("The Parquet file is damaged or cut short; save it again.") from error
+    if stored.is_empty():
+        raise InputError(NO_ROWS)
+    progress(SPLIT_SHARE)
+
+    names = names_for(headings)
+    cells = pl.DataFrame(dict(zip(names, map(_flattened, stored), strict=True)))
+    lines = counting(1, cells.height)
+    no_numbers = pl.repeat(None, cells.height, dtype=pl.Float64, eager=True)
+    readable = pl.DataFrame(
+        {
+            column.name: column
+            if column.dtype.is_numeric() or column.dtype == pl.String
+            else no_numbers
+            for column in cells
+        }
+    )
+    reading = read_numbers(readable, lines, Dialect(decimal=dialect.decimal))
+    table = tabulate(cells, reading.values, headings, lines, progress)
+    notices = (*reading.notices, *table.notices)
+    return replace(table, notices=notices, dialect=Dialect(decimal=reading.decimal))
+
+
+def _flattened(column: pl.Series) -> pl.Series:
+    """Lists, bytes and durations as text, since a cell of a CSV file can hold nothing else."""
+    if column.dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if column.dtype == pl.Duration:
+        return column.dt.to_string()
+    if column.dtype.is_nested():
+        text = [
+            None if cell is None else json.dumps(cell, default=str, ensure_ascii=False)
+            for start in range(0, len(column), 10_000)
+            for cell in column.slice(start, 10_000).to_list()
+        ]
+        return pl.Series(text, dtype=pl.String)
+    return column

@@ -1,0 +1,123 @@
+"""Rows among and below the data that are not data: blanks, comments, headers, totals, notes."""
+
+import math
+import re
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.arrays import Flags
+from gmmstudio.data.cells import MISSING_NUMBER
+from gmmstudio.files.tables.grid import Grid, counting
+from gmmstudio.files.tables.header import COMMENT, is_word, outline
+from gmmstudio.files.tables.wording import counted, on_lines
+
+_TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt|合计|合計)"
+_STATISTIC = r"mean|average|avg|median|min|max|sd|std|st\.? ?dev|count|mittelwert|moyenne"
+_SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})\s*(?:\(.*\))?\W*", re.IGNORECASE)
+_TAIL_ROWS = 100
+
+
+def find_stray_rows(
+    grid: Grid, values: pl.DataFrame, headings: list[str | None]
+) -> tuple[list[int], list[str]]:
+    """The positions of the rows to skip, and notices that count them."""
+    blank, comments = _blanks_and_comments(grid, values)
+    headers = _repeated_headers(grid.cells, headings)
+    skipped = {*blank, *comments, *headers}
+    end = grid.cells.height
+    while end - 1 in skipped:
+        end -= 1
+    tail = [row for row in range(max(end - _TAIL_ROWS, 0), end) if row not in skipped]
+    footers = _footers(grid.cells, values, tail)
+    last = footers[0] if footers else end
+
+    kinds = {
+        "empty row": [row for row in blank if row < last],
+        "comment line": comments,
+        "repeated header": headers,
+        "closing row": footers,
+    }
+    notices = [
+        f"Skipped {counted(len(rows), kind)}{' of totals or notes' if rows is footers else ''} "
+        f"({on_lines(grid.lines.gather(rows))})."
+        for kind, rows in kinds.items()
+        if rows
+    ]
+    first = grid.cells.to_series()[:last]
+    if values.to_series().has_nulls():
+        subtotals = grid.lines[:last].filter(first.str.contains(rf"(?i)^\s*{_TOTAL}\W*$"))
+        if len(subtotals):
+            notices.append(
+                f"Kept {counted(len(subtotals), 'row')} that may hold subtotals "
+                f"({on_lines(subtotals)}); delete any that do from the file."
+            )
+    return [*skipped, *footers], notices
+
+
+def _blanks_and_comments(grid: Grid, values: pl.DataFrame) -> tuple[list[int], list[int]]:
+    if not all(column.has_nulls() for column in values):
+        return [], []
+    numberless = values.select(pl.all_horizontal(pl.all().is_null())).to_series()
+    rows, suspects = counting(0, values.height).filter(numberless), grid.filter(numberless)
+    first = suspects.cells.to_series().str.strip_chars()
+    is_comment = first.str.contains(COMMENT) & (suspects.sizes < grid.sizes.max())
+    is_comment |= first.str.starts_with("# ")
+    return rows.filter(suspects.are_blank()).to_list(), rows.filter(is_comment).to_list()
+
+
+def _repeated_headers(cells: pl.DataFrame, headings: list[str | None]) -> list[int]:
+    named = [(text, name) for text, name in zip(cells, headings, strict=False) if name]
+    # A header of nothing but numbers cannot be told from a row that happens to equal it.
+    word = next(((text, name) for text, name in named if is_word(name.strip())), None)
+    if word is None:
+        return []
+    rows = (word[0] == word[1]).arg_true()
+    for text, name in named if len(rows) else ():
+        rows = rows.filter(text.gather(rows) == name)
+    return rows.to_list()
+
+
+def _footers(cells: pl.DataFrame, values: pl.DataFrame, tail: list[int]) -> list[int]:
+    """Those of the last rows that sum up or annotate the rest."""
+    if len(tail) < 2:
+        return []
+    text = [[(cell or "").strip() for cell in row] for row in cells[tail].iter_rows()]
+    numbers = values[tail].to_numpy()
+    numeric = np.array([column.count() > len(column) / 2 for column in values])
+
+    def is_footer(at: int) -> bool:
+        row, above = text[at], text[:at]
+        first = next(position for position, cell in enumerate(row) if cell)
+        familiar = outline(row[first]) in {outline(other[first]) for other in above}
+        if _SUMMARY.fullmatch(row[first]):
+            return not familiar
+        if np.isfinite(numbers[at, numeric]).sum() > numeric.sum() / 2:
+            return not (familiar and first == 0) and _adds_up(values, tail[at], numeric)
+        in_numeric = [cell for cell, expected in zip(row, numeric, strict=True) if expected]
+        if (
+            familiar
+            or not is_word(row[first])
+            or any(c and c in MISSING_NUMBER for c in in_numeric)
+        ):
+            return False
+        return any(map(is_word, in_numeric)) or (bool(in_numeric) and sum(map(bool, row)) == 1)
+
+    start = len(tail)
+    while start > 1 and is_footer(start - 1):
+        start -= 1
+    return tail[start:]
+
+
+def _adds_up(values: pl.DataFrame, row: int, numeric: Flags) -> bool:
+    """Whether a row is the sum of those above, whatever it is called."""
+    columns = [column for column, wanted in zip(values, numeric, strict=True) if wanted]
+    stated = [column for column in columns if column[row]]
+    return (
+        row >= 3
+        and len(stated) > 0
+        and all(
+            math.isclose(column[:row].fill_nan(None).sum(), column[row], rel_tol=1e-3)
+            for column in stated
+        )
+    )

@@ -1,0 +1,148 @@
+"""Read a sheet of an Excel or OpenDocument workbook."""
+
+import datetime
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, BinaryIO
+
+import polars as pl
+
+from gmmstudio.data.table import Dialect, Table
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables import limits
+from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
+from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
+from gmmstudio.files.tables.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+_BATCH_CELLS = 50_000
+_SMALL_WHEN_UNPACKED = 20 * 10**6
+
+
+def list_sheets(file: BinaryIO) -> tuple[str, ...]:
+    with _opened(file) as book:
+        return _worksheets(book)
+
+
+def read_workbook(
+    file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None
+) -> Table:
+    # Numbers are stored as such, so there is no mark to guess.
+    decimal = dialect.decimal or "."
+    with _opened(file) as book:
+        names = _worksheets(book)
+        sheet = _chosen_sheet(book, names, dialect.sheet)
+        grid = _grid(sheet, decimal, progress, max_rows)
+    table = assemble(grid, Dialect(None, None, decimal, dialect.header_row, sheet.name), progress)
+    if dialect.sheet is None and len(names) > 1:
+        notice = f"Read sheet {quoted(sheet.name)} of {listed(names)}; --sheet chooses another."
+        return replace(table, notices=(notice, *table.notices))
+    return table
+
+
+@contextmanager
+def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(file):
+            _check_unpacked_size(file)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise InputError(
+            "The file is damaged, locked with a password or not a workbook; "
+            "save the table again as xlsx or CSV."
+        ) from error
+
+
+def _check_unpacked_size(file: BinaryIO) -> None:
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+        packed = sum(member.compress_size for member in members)
+        unpacked = sum(member.file_size for member in members)
+        allowed = max(packed * limits.MAX_UNPACKED_RATIO, _SMALL_WHEN_UNPACKED)
+        if unpacked > min(allowed, limits.MAX_UNPACKED_BYTES):
+            raise InputError(
+                f"The workbook would unpack to {unpacked / 1e6:,.0f} MB, which is too much for "
+                "its size or for memory; save the sheet as CSV."
+            )
+        for member in members:
+            if member.filename.startswith("xl/worksheets/"):
+                with archive.open(member) as sheet:
+                    _check_extent(sheet.read(4096))
+
+
+def _check_extent(sheet_start: bytes) -> None:
+    """One cell in a far corner costs as much memory as a sheet filled up to it."""
+    if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet_start):
+        n_columns = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
+        if n_columns * int(corner[2]) > limits.MAX_CELLS:
+            raise InputError(
+                f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                f"{limits.MAX_CELLS:,} cells; copy the table to a new workbook."
+            )
+
+
+def _worksheets(book: "CalamineWorkbook") -> tuple[str, ...]:
+    """In the workbook's order, hidden ones last."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return tuple(sheet.name for sheet in sheets)
+
+
+def _chosen_sheet(
+    book: "CalamineWorkbook", names: tuple[str, ...], wanted: str | None
+) -> "CalamineSheet":
+    """Unless one is named, the first that is more than a cover or a page of notes."""
+    if wanted is not None and wanted not in names:
+        raise InputError(
+            f"There is no sheet {quoted(wanted)}; give --sheet one of {listed(names)}."
+        )
+    filled = []
+    for name in names if wanted is None else [wanted]:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.start is None:
+            continue
+        rows = islice(sheet.iter_rows(), SAMPLE_ROWS)
+        if sum(any(type(cell) in (int, float) for cell in row) for row in rows) >= 3:
+            return sheet
+        filled.append(sheet)
+    if not filled:
+        raise InputError("The sheet is empty; choose one with rows of data.")
+    return max(filled, key=lambda sheet: sheet.height)
+
+
+def _grid(sheet: "CalamineSheet", decimal: str, progress: Progress, max_rows: int | None) -> Grid:
+    limits.check_shape(sheet.height, sheet.width)
+    rows = islice(sheet.iter_rows(preserve_errors=True), max_rows)
+    frames, height = [], 0
+    while batch := list(islice(rows, _BATCH_CELLS // sheet.width + 1)):
+        text = [[_as_text(cell, decimal) for cell in row] for row in batch]
+        frames.append(pl.DataFrame(text, text_schema(len(text[0])), orient="row"))
+        height += len(batch)
+        progress(SPLIT_SHARE * height / (sheet.total_height + 1))
+    cells = pl.concat(frames)
+    return Grid(cells, counting(1, height), repeated(cells.width, height))
+
+
+def _as_text(cell: object, decimal: str) -> str | None:
+    match cell:
+        case float():
+            return repr(cell).removesuffix(".0").replace(".", decimal)
+        case bool():
+            return str(cell).upper()
+        case str() | int() | datetime.date() | datetime.time() | datetime.timedelta():
+            return str(cell) or None
+        case error:
+            return str(getattr(error, "value", error))

@@ -1,0 +1,98 @@
+"""Write every row of a table as it came, with results beside it."""
+
+import codecs
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.data.cells import MISSING
+from gmmstudio.data.numbers import PATTERNS
+from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.errors import InputError
+from gmmstudio.files.atomic import atomic_write
+from gmmstudio.files.tables.names import made_unique
+from gmmstudio.files.tables.write_xlsx import write_xlsx
+
+WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+
+
+def write_table(
+    path: Path, table: Table, extra: Mapping[str, pl.Series] = MappingProxyType({})
+) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in WRITE_SUFFIXES:
+        raise InputError(f"Cannot write {path.name}; end its name in {', '.join(WRITE_SUFFIXES)}.")
+    columns, cells = _joined(table, extra)
+    headings = [column.name if column.heading is None else column.heading for column in columns]
+    with atomic_write(path) as file:
+        if suffix == ".parquet":
+            cells.write_parquet(file)
+        elif suffix == ".xlsx":
+            write_xlsx(file, headings, columns, cells)
+        else:
+            _write_text(file, headings, columns, cells, table, _separator(table, suffix))
+
+
+def _joined(table: Table, extra: Mapping[str, pl.Series]) -> tuple[list[Column], pl.DataFrame]:
+    names = made_unique([*table.cells.columns, *extra])[table.cells.width :]
+    added = [series.alias(name) for name, series in zip(names, extra.values(), strict=True)]
+    added = [series.fill_nan(None) if series.dtype.is_float() else series for series in added]
+    columns = [*table.columns, *(Column(name, Role.IGNORED, None) for name in names)]
+    return columns, table.cells.hstack(added)
+
+
+def _separator(table: Table, suffix: str) -> str:
+    if suffix == ".tsv":
+        return "\t"
+    if table.path and table.dialect.separator:
+        return table.dialect.separator[0]
+    if suffix == ".txt":
+        return "\t"
+    return ";" if table.dialect.decimal == "," else ","
+
+
+def _write_text(
+    file: BinaryIO,
+    headings: list[str],
+    columns: list[Column],
+    cells: pl.DataFrame,
+    table: Table,
+    separator: str,
+) -> None:
+    header = pl.DataFrame(
+        [_defused(pl.Series([name or None for name in headings], dtype=pl.String))]
+    )
+    body = pl.DataFrame([_defused(cells[column.name], column) for column in columns])
+    if table.dialect.encoding not in (None, "utf-8") or table.dialect.sheet:
+        # Such files come from Excel, which needs the mark to see that this is UTF-8.
+        file.write(codecs.BOM_UTF8)
+        file.flush()
+    for rows in (header.transpose(), body):
+        rows.write_csv(
+            file,
+            include_header=False,
+            separator=separator,
+            decimal_comma=table.dialect.decimal == ",",
+            # An empty cell would vanish between spaces, or alone on its line.
+            null_value='""' if separator == " " or cells.width == 1 else "",
+        )
+
+
+def _defused(cells: pl.Series, column: Column | None = None) -> pl.Series:
+    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return cells
+    text = cells.cast(pl.String)
+    if column is None or column.numbers is None:
+        rows = text.str.contains(r"^\s*[-+=@]").arg_true()
+    else:
+        rows = pl.Series(np.flatnonzero(np.isnan(column.numbers)))
+    suspects = text.gather(rows)
+    harmless = suspects.str.contains("|".join(PATTERNS.values()))
+    harmless |= suspects.str.strip_chars().is_in([*MISSING, "+"])
+    rows = rows.filter(suspects.str.contains(r"^\s*[-+=@]") & ~harmless)
+    return text.clone().scatter(rows, "'" + text.gather(rows)) if len(rows) else text
