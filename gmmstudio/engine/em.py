@@ -1,0 +1,166 @@
+"""Expectation-maximisation, as a generator of steps."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+
+from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.engine.families import Family
+from gmmstudio.engine.kernels import m_step
+from gmmstudio.engine.kernels.constraints import Constraints
+from gmmstudio.engine.kernels.e_step import sweep
+from gmmstudio.engine.kernels.lanes import LANES
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import SingularCovariance, density_of, pass_work
+from gmmstudio.engine.stopping import Ending, Stopping
+from gmmstudio.engine.threads import burst, chunks, parallel_map
+
+_RULES = {
+    Ending.LIKELIHOOD: m_step.BY_LIKELIHOOD,
+    Ending.MEANS: m_step.BY_MEANS,
+    Ending.PARAMETERS: m_step.BY_PARAMETERS,
+}
+_NO_LABELS = np.zeros(0, np.int16)
+# One small gain may be a plateau. A whole cycle of them, leap included, is a summit.
+_ACCELERATED_PATIENCE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What to fit to what."""
+
+    rows: Rows
+    family: Family
+    ridge: float | None = None  # added to every variance; None to use the rows' floors instead
+    noise: bool = False
+    whole: "Problem | None" = None  # the problem of which this is a subsample
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        if self.ridge is not None:
+            return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge))
+        floors = (self.whole or self).rows.floors
+        if self.family.spherical:
+            floors = np.full_like(floors, floors.max())
+        return Constraints(*self.family.freedoms, floors, 0.0)
+
+    @property
+    def box(self) -> Floats | None:
+        return (self.whole or self).rows.box if self.noise else None
+
+    def n_parameters(self, k: int) -> int:
+        return self.family.n_parameters(k, self.rows.d, self.noise)
+
+    def work(self, k: int) -> int:
+        return pass_work(self.rows, k, self.family.diagonal)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A mixture with its own log-likelihood. Responsibilities are recomputed when wanted."""
+
+    iteration: int  # 0 for the start
+    mixture: Mixture
+    log_likelihood: float
+    floored: Flags  # (K,) the components that rest on the variance floor
+    ending: Ending | None = None  # set on the last step of a run
+    reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
+    skipped: int = 0  # how many accelerated iterations this step stands for
+
+    @property
+    def converged(self) -> bool:
+        return self.ending not in (None, Ending.CAP)
+
+    def reordered(self, order: Integers) -> "Step":
+        return replace(self, mixture=self.mixture.reordered(order), floored=self.floored[order])
+
+
+class _Climb:
+    """The kernels' state for one run."""
+
+    def __init__(
+        self, problem: Problem, start: Mixture, stopping: Stopping, accelerate: bool = False
+    ) -> None:
+        rows, self._box, self._rule = problem.rows, start.box, stopping.rule
+        self._rows, self._work = rows, problem.work(start.k)
+        self._chunks = chunks(rows.n_tiles, self._work, start.packed.size)
+        mixtures = np.zeros((m_step.TRAIL + 3 * accelerate, *start.packed.shape))
+        mixtures[: m_step.TRAIL] = start.packed
+        self._run = m_step.Run(
+            mixtures,
+            np.zeros((2, start.k), bool),
+            np.array([(m_step.RUNNING, -1, -math.inf, 0, 0, 4.0)], m_step.PROGRESS),
+            density_of(start, rows, problem.family.diagonal),
+            problem.constraints,
+            m_step.Stop(
+                _RULES[stopping.rule],
+                float(stopping.tolerance),
+                int(stopping.max_iterations),
+                _ACCELERATED_PATIENCE if accelerate else 1,
+            ),
+            np.append(rows.scales, 1.0),
+        )
+        self._progress = self._run.progress[0]
+
+    @property
+    def running(self) -> bool:
+        return bool(self._progress["status"] == m_step.RUNNING)
+
+    def pass_once(self, labels: Integers = _NO_LABELS) -> None:
+        tiles, density = self._rows.tiles, self._run.density
+        sums = parallel_map(lambda span: sweep(tiles, *span, density, labels), self._chunks)
+        m_step.advance(self._run, reduce(np.add, sums), self._rows.total_weight)
+
+    def pass_on(self) -> None:
+        if passes := burst(self._work):
+            m_step.climb(self._rows.tiles, self._run, self._rows.total_weight, passes)
+        else:
+            self.pass_once()
+
+    def mixture(self, which: int) -> Mixture:
+        if self._progress["status"] == m_step.SINGULAR:
+            raise SingularCovariance
+        return Mixture(self._run.mixtures[which].copy(), self._box)
+
+    def step(self) -> Step:
+        status, iteration, log_likelihood = self._progress.item()[:3]
+        ending = {m_step.SETTLED: self._rule, m_step.CAPPED: Ending.CAP}.get(status)
+        floored = self._run.floored[m_step.KEPT].copy()
+        return Step(iteration, self.mixture(m_step.KEPT), log_likelihood, floored, ending)
+
+
+def em_steps(problem: Problem, start: Mixture, stopping: Stopping) -> Iterator[Step]:
+    """Plain EM: the start, then each iteration."""
+    climb = _Climb(problem, start, stopping)
+    held: Step | None = None  # a step is known to be the last only after the next pass
+    while climb.running:
+        climb.pass_once()
+        step = climb.step()
+        if held is not None and step.iteration > held.iteration:
+            yield held
+        held = step
+    assert held is not None
+    yield held
+
+
+def summit(problem: Problem, start: Mixture, stopping: Stopping, monitor: Monitor = SILENT) -> Step:
+    """Where accelerated EM ends. Like plain EM, it never goes downhill."""
+    climb = _Climb(problem, start, stopping, accelerate=True)
+    while climb.running:
+        monitor.check()
+        climb.pass_on()
+    return climb.step()
+
+
+def fit_to_labels(problem: Problem, labels: Integers, guess: Mixture) -> Mixture:
+    """One M-step from hard labels, K meaning noise. `guess` fills gaps and empty components."""
+    padded = np.zeros(problem.rows.n_tiles * LANES, np.int16)
+    padded[: len(labels)] = labels
+    climb = _Climb(problem, guess, Stopping(tolerance=0))
+    climb.pass_once(padded)
+    return climb.mixture(m_step.TRIAL)

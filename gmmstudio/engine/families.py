@@ -1,0 +1,99 @@
+"""The registry of covariance families (Celeux and Govaert, 1995), under mclust's codes."""
+
+from dataclasses import dataclass
+
+from gmmstudio.engine.kernels.constraints import EQUAL, FREE, IDENTITY
+from gmmstudio.errors import InputError
+
+_LETTERS = {"I": IDENTITY, "E": EQUAL, "V": FREE}
+
+
+@dataclass(frozen=True)
+class Family:
+    code: str  # volume, shape and orientation: each the Identity, Equal or Variable
+    plain_name: str
+    alias: str = ""  # scikit-learn's name
+
+    @property
+    def freedoms(self) -> tuple[int, int, int]:
+        volume, shape, orientation = (_LETTERS[letter] for letter in self.code.ljust(3, "I"))
+        return volume, shape, orientation
+
+    @property
+    def diagonal(self) -> bool:
+        return self.freedoms[2] == IDENTITY
+
+    @property
+    def spherical(self) -> bool:
+        return self.freedoms[1] == IDENTITY
+
+    @property
+    def shares_only_axes(self) -> bool:
+        return self.freedoms[1:] == (FREE, EQUAL)
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.code
+
+    @property
+    def description(self) -> str:
+        return f"{self.plain_name} ({', '.join(filter(None, (self.alias, self.code)))})"
+
+    def n_parameters(self, k: int, d: int, noise: bool = False) -> int:
+        """Weights, means and covariances. Noise adds its weight and its volume."""
+        copies = {IDENTITY: 0, EQUAL: 1, FREE: k}
+        sizes = (1, d - 1, d * (d - 1) // 2)
+        spread = sum(copies[part] * size for part, size in zip(self.freedoms, sizes, strict=True))
+        return (k - 1) + k * d + spread + 2 * noise
+
+    def least_rows(self, d: int) -> int:
+        """The rows that a component needs before its own parameters mean anything."""
+        if self.freedoms[1:] == (FREE, FREE):
+            return 2 * (d + 1)
+        return 4 if FREE in self.freedoms else 2
+
+
+MULTIVARIATE = (
+    Family("EII", "Round, one size"),
+    Family("VII", "Round, own sizes", "spherical"),
+    Family("EEI", "Upright, all alike"),
+    Family("VEI", "Upright, own sizes"),
+    Family("EVI", "Upright, own shapes"),
+    Family("VVI", "Upright, own sizes and shapes", "diag"),
+    Family("EEE", "Tilted, all alike", "tied"),
+    Family("VEE", "One tilt, own sizes"),
+    Family("EVE", "One tilt, own shapes"),
+    Family("VVE", "One tilt, own sizes and shapes"),
+    Family("EEV", "Own tilts, otherwise alike"),
+    Family("VEV", "Own tilts and sizes"),
+    Family("EVV", "Own tilts and shapes"),
+    Family("VVV", "Everything free", "full"),
+)
+UNIVARIATE = (Family("E", "One spread"), Family("V", "Own spreads"))
+
+_BY_NAME = {
+    name.lower(): family
+    for family in (*MULTIVARIATE, *UNIVARIATE)
+    for name in (family.code, family.name)
+}
+
+
+def families_for(d: int) -> tuple[Family, ...]:
+    return UNIVARIATE if d == 1 else MULTIVARIATE
+
+
+def family_named(name: str, d: int | None = None) -> Family:
+    """Look up a code or an alias. In one dimension the 14 come down to E and V."""
+    family = _BY_NAME.get(str(name).lower())
+    if family is None:
+        codes = ", ".join(family.code for family in MULTIVARIATE)
+        raise InputError(
+            f"“{name}” is not a covariance family; use full, tied, diag, spherical "
+            f"or one of {codes}."
+        )
+    if family in UNIVARIATE and d not in (1, None):
+        raise InputError(
+            f"Family {family.code} is for one column; with {d}, use a code such as "
+            f"{family.code * 3}."
+        )
+    return family

@@ -1,0 +1,125 @@
+"""Evaluates a mixture on one tile of rows, in log space."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gmmstudio.arrays import Flags, Floats
+from gmmstudio.engine.kernels.gaps import LOG_2PI, condition, fill, find_gaps
+from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.lanes import LANES, Lanes, every, exp, load, log, maximum, store
+from gmmstudio.engine.kernels.matrices import copy_into, square, whiten
+
+# The scratch array is (K + 2, 2, LANES). Each component, noise included, has these two lines:
+SHARE, HEIGHT = 0, 1
+# and the last entry has these two, for the row as a whole.
+SCALE, LOG_DENSITY = 0, 1
+
+
+class Tiles(NamedTuple):
+    cells: Floats
+    gappy: Flags  # (T,) whether the tile has a missing cell
+
+
+class Density(NamedTuple):
+    """A mixture in the form that is quick to evaluate."""
+
+    whiteners: Floats  # packed, with whiteners for covariances and log peak heights for weights
+    precisions: Floats  # packed; empty where no cell is missing
+    log_widths: Floats  # (d,) of the box that the noise component fills
+    diagonal: bool
+
+
+@kernel
+def factorise(mixture: Floats, density: Density) -> bool:
+    """Fill `density` from a packed mixture. False if a covariance is singular."""
+    count, d = len(mixture) - 1, mixture.shape[1] - 1
+    whiteners = density.whiteners
+    for k in range(count):
+        copy_into(whiteners[k], mixture[k])
+        log_determinant = whiten(whiteners[k], d, density.diagonal)
+        if not math.isfinite(log_determinant):
+            return False
+        whiteners[k, d, d] = math.log(mixture[k, d, d]) - 0.5 * (d * LOG_2PI + log_determinant)
+        if len(density.precisions):
+            copy_into(density.precisions[k], whiteners[k])
+            square(density.precisions[k], d, density.diagonal)
+    whiteners[count, d, d] = math.log(mixture[count, d, d])
+    for j in range(d):
+        whiteners[count, d, d] -= density.log_widths[j]
+    return True
+
+
+@allocating_subroutine
+def _bridge_gaps(
+    cells: Floats, tile: int, density: Density, filled: Floats, scratch: Floats
+) -> None:
+    """Give each component its own completed copy of the tile, and each row its own height."""
+    count, d = filled.shape[0], filled.shape[1]
+    missing, spread = np.empty(d, np.int64), np.empty((d + 1, d + 1))
+    for k in range(count):
+        store(scratch, k, HEIGHT, density.whiteners[k, d, d])
+        for j in range(d):
+            store(filled, k, j, load(cells, tile, j))
+    for lane in range(LANES):
+        gaps = find_gaps(cells, tile, lane, missing)
+        for k in range(count if gaps else 0):
+            scratch[k, HEIGHT, lane] += condition(density.precisions[k], missing, gaps, spread)
+            fill(filled[k], lane, density.precisions[k], missing, gaps, spread)
+        for a in range(gaps):
+            scratch[count, SHARE, lane] += density.log_widths[missing[a]]
+
+
+@subroutine
+def log_height(density: Density, k: int, gappy: bool, scratch: Floats) -> Lanes:
+    """The log of component k's weighted density at its mean, over the cells that each row has."""
+    d = len(density.log_widths)
+    return load(scratch, k, HEIGHT) if gappy else every(density.whiteners[k, d, d])
+
+
+@subroutine
+def weigh(tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats) -> None:
+    """Fill `scratch` for one tile, and `offsets` (K, d, LANES) with each row less each mean."""
+    whiteners, gappy = density.whiteners, tiles.gappy[tile]
+    count, d = offsets.shape[0], offsets.shape[1]
+    store(scratch, count, SHARE, whiteners[count, d, d])
+    if gappy:
+        _bridge_gaps(tiles.cells, tile, density, offsets, scratch)
+    source = offsets if gappy else tiles.cells
+    for k in range(count):
+        distance = every(0.0)
+        for i in range(d):
+            offset = load(source, k if gappy else tile, i) - whiteners[k, d, i]
+            store(offsets, k, i, offset)
+            white = whiteners[k, i, i] * offset
+            for j in range(0 if density.diagonal else i):
+                white += whiteners[k, i, j] * load(offsets, k, j)
+            distance += white * white
+        store(scratch, k, SHARE, log_height(density, k, gappy, scratch) - 0.5 * distance)
+    _normalise(scratch, whiteners[count, d, d] > -math.inf)
+
+
+@subroutine
+def _normalise(scratch: Floats, has_noise: bool) -> None:
+    """Log-sum-exp: turn log joint densities into shares, their scale and the log density."""
+    row = len(scratch) - 1
+    active = row if has_noise else row - 1
+    peak = load(scratch, 0, SHARE)
+    for k in range(1, active):
+        peak = maximum(load(scratch, k, SHARE), peak)
+    store(scratch, row, LOG_DENSITY, peak)
+    for k in range(active):
+        store(scratch, k, SHARE, exp(load(scratch, k, SHARE) - load(scratch, row, LOG_DENSITY)))
+    if not has_noise:
+        store(scratch, active, SHARE, 0.0)
+    shares = load(scratch, 0, SHARE)
+    for k in range(1, active):
+        shares += load(scratch, k, SHARE)
+    store(scratch, row, SCALE, 1.0 / shares)
+    store(scratch, row, LOG_DENSITY, load(scratch, row, LOG_DENSITY) + log(shares))
+
+
+@subroutine
+def responsibility(scratch: Floats, k: int) -> Lanes:
+    return load(scratch, k, SHARE) * load(scratch, len(scratch) - 1, SCALE)

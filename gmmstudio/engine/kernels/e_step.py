@@ -1,0 +1,83 @@
+"""The E-step, fused with the sums that the M-step needs, so that no N × K array ever exists."""
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.density import (
+    LOG_DENSITY,
+    SCALE,
+    SHARE,
+    Density,
+    Tiles,
+    responsibility,
+    weigh,
+)
+from gmmstudio.engine.kernels.gaps import condition, find_gaps
+from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.lanes import LANES, load, store, total
+
+
+@subroutine
+def _obey(labels: Integers, tile: int, scratch: Floats) -> None:
+    row = len(scratch) - 1
+    for k in range(row):
+        for lane in range(LANES):
+            scratch[k, SHARE, lane] = labels[tile * LANES + lane] == k
+    store(scratch, row, SCALE, 1.0)
+
+
+@allocating_subroutine
+def _add_gap_spread(
+    cells: Floats, tile: int, density: Density, scratch: Floats, sums: Floats
+) -> None:
+    count, d = len(sums) - 1, sums.shape[1] - 1
+    missing, spread = np.empty(d, np.int64), np.empty((d + 1, d + 1))
+    for lane in range(LANES):
+        gaps = find_gaps(cells, tile, lane, missing)
+        for k in range(count if gaps else 0):
+            if scratch[k, SHARE, lane] > 1e-18:
+                share = scratch[k, SHARE, lane] * scratch[count + 1, SCALE, lane]
+                condition(density.precisions[k], missing, gaps, spread)
+                for a in range(gaps):
+                    for b in range(a + 1):
+                        sums[k, missing[a], missing[b]] += share * spread[a, b]
+
+
+@subroutine
+def _gather(
+    cells: Floats, tile: int, diagonal: bool, offsets: Floats, scratch: Floats, sums: Floats
+) -> None:
+    count, d = offsets.shape[0], offsets.shape[1]
+    row_weights = load(cells, tile, d)
+    sums[count, 0, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
+    store(scratch, count + 1, SCALE, row_weights * load(scratch, count + 1, SCALE))
+    sums[count, d, d] += total(responsibility(scratch, count))
+    for k in range(count):
+        share = responsibility(scratch, k)
+        sums[k, d, d] += total(share)
+        for i in range(d):
+            weighted = share * load(offsets, k, i)
+            sums[k, d, i] += total(weighted)
+            for j in range(i if diagonal else 0, i + 1):
+                sums[k, i, j] += total(weighted * load(offsets, k, j))
+
+
+@kernel
+def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integers) -> Floats:
+    """One pass over a range of tiles. Unless it is empty, `labels` replaces the responsibilities.
+
+    The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z and Σr, where z is a row less the
+    component's mean, which keeps them accurate far from the origin. The log-likelihood is in
+    [K, 0, 0].
+    """
+    count, d = len(density.whiteners) - 1, len(density.log_widths)
+    sums = np.zeros((count + 1, d + 1, d + 1))
+    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    for tile in range(first, last):
+        weigh(tiles, tile, density, offsets, scratch)
+        if len(labels):
+            _obey(labels, tile, scratch)
+        _gather(tiles.cells, tile, density.diagonal, offsets, scratch, sums)
+        if tiles.gappy[tile]:
+            _add_gap_spread(tiles.cells, tile, density, scratch, sums)
+    return sums

@@ -1,0 +1,49 @@
+"""How kernels are compiled and cached."""
+
+import contextlib
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.registry import CPUDispatcher
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, and keep the machine code for the next launch."""
+    # Numba's cache misses edits to a callee in another file, so key it by all the sources.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
+        dispatcher.enable_caching()
+    return cast(_Function, dispatcher)
+
+
+class _Subroutine(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile one more copy for each literal argument, such as False or 0.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+
+def _subroutine(function: _Function, allocates: bool) -> _Function:
+    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": allocates}
+    return cast(_Function, _Subroutine(function, targetoptions=options))
+
+
+def subroutine(function: _Function) -> _Function:
+    """Compile a function that only kernels call, and that makes no array.
+
+    It counts no references, which halves its compile time and keeps atomics out of hot loops.
+    """
+    return _subroutine(function, allocates=False)
+
+
+def allocating_subroutine(function: _Function) -> _Function:
+    return _subroutine(function, allocates=True)

@@ -1,0 +1,186 @@
+"""A value for each row of a tile, held in vector registers.
+
+With this type a kernel reads like the formula for one row and runs on LANES rows at once. LLVM
+splits each operation over whatever vector unit the machine has. The only liberties taken with
+IEEE arithmetic are fused multiply-adds and the order of `total`, so NaN is safe.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.polynomial import Chebyshev, Polynomial
+
+LANES = 32  # eight AVX2 registers: enough independent work to hide each instruction's latency
+SMALLEST_EXPONENT = -600.0  # exp stops here, so that no product of it is subnormal and slow
+
+Lanes: TypeAlias = Any
+_Emitter: TypeAlias = Callable[..., Any]
+
+_FLOATS = ir.VectorType(ir.DoubleType(), LANES)
+_BITS = ir.VectorType(ir.IntType(64), LANES)
+_FUSE = ("contract",)
+_MANTISSA_BITS = 52
+# Adding this rounds a float to an integer and leaves that integer in the low bits.
+_ROUNDER = 1.5 * 2**_MANTISSA_BITS
+_ROUNDER_BITS = 0x4338000000000000
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    if value.type == _FLOATS:
+        return value
+    first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _define(function: Any, arity: int, emit: _Emitter, result: Any = _lanes) -> None:
+    """Teach Numba a function of lanes. A float among its arguments stands for all the lanes."""
+
+    def typer(a: Any, b: Any = None, c: Any = None, d: Any = None) -> Any:
+        given = {a, b, c, d} - {None}
+        return result if _lanes in given and given <= {_lanes, types.float64} else None
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Sequence[Any]) -> Any:
+        return emit(builder, *(_spread(builder, value) for value in values))
+
+    type_callable(function)(lambda _context: typer)
+    for position in range(arity):
+        kinds = [types.float64] * position + [_LanesType] + [types.Any] * (arity - position - 1)
+        lower_builtin(function, *kinds)(lower)
+
+
+def _function(emit: _Emitter, result: Any = _lanes) -> Callable[..., Lanes]:
+    _define(emit, emit.__code__.co_argcount - 1, emit, result)
+    return emit
+
+
+def _arithmetic(instruction: str) -> _Emitter:
+    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FUSE)
+
+
+_add, _subtract, _multiply, _divide = map(_arithmetic, ("fadd", "fsub", "fmul", "fdiv"))
+_define(operator.add, 2, _add)
+_define(operator.iadd, 2, _add)
+_define(operator.sub, 2, _subtract)
+_define(operator.mul, 2, _multiply)
+_define(operator.truediv, 2, _divide)
+
+
+def _polynomial(builder: Any, x: Any, coefficients: Sequence[float]) -> Any:
+    """By Estrin's scheme, whose steps can overlap, as those of Horner's cannot."""
+    terms = [_FLOATS(coefficient) for coefficient in coefficients]
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        odd_one = terms[len(terms) // 2 * 2 :]
+        terms = [_add(builder, _multiply(builder, high, x), low) for low, high in pairs] + odd_one
+        x = builder.fmul(x, x)
+    return terms[0]
+
+
+@_function
+def if_less(builder: Any, a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@_function
+def maximum(builder: Any, a: Lanes, b: Lanes) -> Lanes:
+    return if_less(builder, a, b, b, a)
+
+
+@_function
+def minimum(builder: Any, a: Lanes, b: Lanes) -> Lanes:
+    return if_less(builder, a, b, a, b)
+
+
+@_function
+def if_missing(builder: Any, a: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    return builder.select(builder.fcmp_unordered("uno", a, a), then, otherwise)
+
+
+@_function
+def exp(builder: Any, x: Lanes) -> Lanes:
+    """For x ≤ 0, as 2ⁿ·2ᶠ with |f| ≤ ½. The relative error is under 1e-13."""
+    x = maximum(builder, x, _FLOATS(SMALLEST_EXPONENT))
+    power = _multiply(builder, x, _FLOATS(1 / math.log(2)))
+    rounded = _add(builder, power, _FLOATS(_ROUNDER))
+    fraction = _subtract(builder, power, builder.fsub(rounded, _FLOATS(_ROUNDER)))
+    fitted = Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial)
+    series = _polynomial(builder, fraction, fitted.coef.tolist())
+    exponent = builder.shl(builder.bitcast(rounded, _BITS), _BITS(_MANTISSA_BITS))
+    return builder.bitcast(builder.add(builder.bitcast(series, _BITS), exponent), _FLOATS)
+
+
+@_function
+def log(builder: Any, x: Lanes) -> Lanes:
+    """For x ≥ √½, as n·ln(2) + 2·artanh((m − 1)/(m + 1)) with m between √½ and √2."""
+    bits = builder.bitcast(x, _BITS)
+    n = builder.lshr(builder.sub(bits, _BITS(_ROOT_HALF_BITS)), _BITS(_MANTISSA_BITS))
+    m = builder.bitcast(builder.sub(bits, builder.shl(n, _BITS(_MANTISSA_BITS))), _FLOATS)
+    n = builder.bitcast(builder.add(n, _BITS(_ROUNDER_BITS)), _FLOATS)
+    n = builder.fsub(n, _FLOATS(_ROUNDER))
+    s = builder.fdiv(builder.fsub(m, _FLOATS(1.0)), builder.fadd(m, _FLOATS(1.0)))
+    series = _polynomial(builder, builder.fmul(s, s), [2 / (2 * i + 1) for i in range(10)])
+    return _add(builder, _multiply(builder, s, series), builder.fmul(n, _FLOATS(math.log(2))))
+
+
+def _total(builder: Any, x: Lanes) -> Any:
+    double = ir.DoubleType()
+    reduce = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(double, [double, _FLOATS]),
+        f"llvm.vector.reduce.fadd.v{LANES}f64",
+    )
+    return builder.call(reduce, [double(-0.0), x], fastmath=("reassoc", "contract"))
+
+
+total = _function(_total, types.float64)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, values[0])
+    index = [*values[1 : kind.ndim], context.get_constant(types.intp, 0)]
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
+    return builder.bitcast(pointer, _FLOATS.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def load(_typing: Any, array: Any, _i: Any, _j: Any) -> Any:
+    """array[i, j, :] of a contiguous float array whose last axis is LANES long."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+        # These loops are wide already. Unrolling them more only slows the compiler and the code.
+        builder.function.attributes.add("optsize")
+        return builder.load(_address(context, builder, signature, values), align=8)
+
+    return _lanes(array, types.intp, types.intp), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_typing: Any, array: Any, _i: Any, _j: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
+        address = _address(context, builder, signature, values)
+        builder.store(_spread(builder, values[3]), address, align=8)
+
+    return types.none(array, types.intp, types.intp, value), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def every(_typing: Any, _value: Any) -> Any:
+    """The same float in every lane."""
+    return _lanes(types.float64), lambda _, builder, __, values: _spread(builder, values[0])

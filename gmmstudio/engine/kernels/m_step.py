@@ -1,0 +1,213 @@
+"""Everything between two passes over the rows: judge the last one, and choose the next mixture."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmmstudio.arrays import Flags, Floats
+from gmmstudio.engine.kernels.constraints import Constraints, constrain
+from gmmstudio.engine.kernels.density import Density, Tiles, factorise
+from gmmstudio.engine.kernels.e_step import sweep
+from gmmstudio.engine.kernels.jit import kernel, subroutine
+from gmmstudio.engine.kernels.matrices import cholesky, copy_into
+
+BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2
+RUNNING, SETTLED, CAPPED, SINGULAR = 0, 1, 2, 3
+
+# The mixtures of a run. The three from TRAIL on are consecutive unconstrained M-steps.
+KEPT, TRIAL, TRAIL = 0, 1, 2
+
+PROGRESS = np.dtype(
+    [
+        ("status", np.int64),
+        ("iteration", np.int64),  # of the kept mixture; -1 before the first pass
+        ("log_likelihood", np.float64),  # of the kept mixture
+        ("calm", np.int64),  # steps in a row that changed less than the tolerance
+        ("trail", np.int64),  # how much of the trail is filled; 3 means that the trial is a leap
+        ("reach", np.float64),  # the longest leap allowed
+    ]
+)
+
+_LEAST_WEIGHT = 1e-300
+
+
+class Stop(NamedTuple):
+    rule: int
+    tolerance: float
+    max_iterations: int
+    patience: int
+
+
+class Run(NamedTuple):
+    mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
+    floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
+    progress: NDArray[Any]  # one PROGRESS record
+    density: Density  # of the trial
+    constraints: Constraints
+    stop: Stop
+    scales: Floats  # (d + 1,): each column's spread, then 1
+
+
+@subroutine
+def _moments(sums: Floats, centred_on: Floats, out: Floats) -> None:
+    """Each component's weight, mean and own covariance, from the E-step's sums."""
+    count, d = len(sums) - 1, sums.shape[1] - 1
+    everything = 0.0
+    for k in range(count + 1):
+        everything += sums[k, d, d]
+    out[count, d, d] = sums[count, d, d] / everything
+    for k in range(count):
+        mass = sums[k, d, d]
+        if mass < _LEAST_WEIGHT * everything:
+            copy_into(out[k], centred_on[k])
+            out[k, d, d] = _LEAST_WEIGHT
+            continue
+        out[k, d, d] = mass / everything
+        for i in range(d):
+            shift = sums[k, d, i] / mass
+            out[k, d, i] = centred_on[k, d, i] + shift
+            for j in range(i + 1):
+                cell = sums[k, i, j] / mass - shift * (sums[k, d, j] / mass)
+                out[k, i, j] = out[k, j, i] = cell
+
+
+@subroutine
+def _drop_correlations(mixture: Floats) -> None:
+    for k in range(len(mixture) - 1):
+        for i in range(mixture.shape[1] - 1):
+            for j in range(i):
+                mixture[k, i, j] = mixture[k, j, i] = 0.0
+
+
+@subroutine
+def _copy(target: Floats, source: Floats) -> None:
+    for k in range(len(source)):
+        copy_into(target[k], source[k])
+
+
+@subroutine
+def _movement(before: Floats, after: Floats, scales: Floats, means_only: bool) -> float:
+    """The largest change in any parameter, in units of the columns' spreads."""
+    d = len(scales) - 1
+    largest = 0.0
+    for k in range(len(before)):
+        for i in range(d if means_only else 0, d + 1):
+            for j in range(d if means_only else i + 1):
+                change = abs(after[k, i, j] - before[k, i, j]) / (scales[i] * scales[j])
+                if change > largest:
+                    largest = change
+    return largest
+
+
+@subroutine
+def _leap(run: Run) -> bool:
+    """SQUAREM (Varadhan and Roland, 2008): extrapolate the trail into the trial, if it is valid.
+
+    The trail is unconstrained, so once constrained the leap is a true member of the family.
+    """
+    first, second, third = run.mixtures[TRAIL], run.mixtures[TRAIL + 1], run.mixtures[TRAIL + 2]
+    trial, progress, d = run.mixtures[TRIAL], run.progress[0], len(run.scales) - 1
+    speed = bend = 0.0
+    for k in range(len(trial)):
+        for i in range(d + 1):
+            for j in range(i + 1):
+                unit = run.scales[i] * run.scales[j]
+                step = (second[k, i, j] - first[k, i, j]) / unit
+                curve = (third[k, i, j] - second[k, i, j]) / unit - step
+                speed += step * step
+                bend += curve * curve
+    length = math.sqrt(speed / bend)
+    if length > progress.reach:
+        length = progress.reach
+        progress.reach *= 3
+    while length > 1.1:
+        valid = True
+        for k in range(len(trial)):
+            for i in range(d + 1):
+                for j in range(d + 1):
+                    step = second[k, i, j] - first[k, i, j]
+                    curve = third[k, i, j] - second[k, i, j] - step
+                    trial[k, i, j] = first[k, i, j] + length * (2 * step + length * curve)
+            valid = valid and trial[k, d, d] >= 0.1 * third[k, d, d]
+        for k in range(len(trial) - 1):
+            work = run.density.whiteners[k]
+            copy_into(work, trial[k])
+            for i in range(len(run.constraints.floors)):
+                work[i, i] += run.constraints.floors[i]
+            valid = valid and not math.isnan(cholesky(work, d, run.density.diagonal))
+        if valid:
+            return True
+        length = (length + 1) / 2
+    return False
+
+
+@subroutine
+def _judge(run: Run, log_likelihood: float, total_weight: float) -> bool:
+    """Keep the trial or not, and note whether the run is over."""
+    progress, stop = run.progress[0], run.stop
+    kept, trial = run.mixtures[KEPT], run.mixtures[TRIAL]
+    leapt = progress.trail == 3
+    change = (log_likelihood - progress.log_likelihood) / total_weight
+    if leapt and not change >= 0:
+        return False
+    if not math.isfinite(log_likelihood):
+        progress.status = SINGULAR
+        return False
+    # EM loses ground only to rounding or to a floor, and either way it has arrived. A start is
+    # exempt: it need not belong to the family.
+    if change < 0 and stop.tolerance > 0 and stop.rule == BY_LIKELIHOOD and progress.iteration:
+        progress.status = SETTLED
+        return False
+    if stop.rule != BY_LIKELIHOOD and progress.iteration >= 0:
+        change = _movement(kept, trial, run.scales, stop.rule == BY_MEANS)
+    progress.calm = progress.calm + 1 if abs(change) < stop.tolerance else 0
+    progress.iteration += 1
+    progress.log_likelihood = log_likelihood
+    _copy(kept, trial)
+    for k in range(len(kept) - 1):
+        run.floored[KEPT, k] = run.floored[TRIAL, k]
+    if progress.calm >= stop.patience:
+        progress.status = SETTLED
+    elif progress.iteration >= stop.max_iterations:
+        progress.status = CAPPED
+    return True
+
+
+@kernel
+def advance(run: Run, sums: Floats, total_weight: float) -> None:
+    """Take the sums of a pass with the trial mixture, and set up the next trial."""
+    progress, mixtures = run.progress[0], run.mixtures
+    kept, trial = mixtures[KEPT], mixtures[TRIAL]
+    accepted = _judge(run, sums[len(sums) - 1, 0, 0], total_weight)
+    if progress.status != RUNNING:
+        return
+    if accepted:
+        _moments(sums, kept, trial)
+        if run.density.diagonal:
+            _drop_correlations(trial)
+    else:
+        _copy(trial, mixtures[TRAIL + 2])
+        progress.reach = 2 + progress.reach / 9
+    if len(mixtures) > TRAIL:
+        progress.trail %= 3
+        _copy(mixtures[TRAIL + progress.trail], trial)
+        progress.trail += 1
+        if progress.trail == 3 and not _leap(run):
+            _copy(trial, mixtures[TRAIL + 2])
+            _copy(mixtures[TRAIL], trial)
+            progress.trail = 1
+    constrain(trial, kept, run.constraints, run.floored[TRIAL])
+    if not factorise(trial, run.density):
+        progress.status = SINGULAR
+
+
+@kernel
+def climb(tiles: Tiles, run: Run, total_weight: float, passes: int) -> None:
+    """Make many passes without returning to Python, which costs more than a pass on small data."""
+    no_labels = np.zeros(0, np.int16)
+    for _ in range(passes):
+        if run.progress[0].status == RUNNING:
+            first = np.int64(0)
+            advance(run, sweep(tiles, first, len(tiles.cells), run.density, no_labels), total_weight)

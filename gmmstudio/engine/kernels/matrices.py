@@ -1,0 +1,116 @@
+"""Small symmetric matrices, each in the top left of one entry of a packed array.
+
+These run thousands of times a second on matrices of a few cells, where a call into LAPACK costs
+more than the arithmetic. With `diagonal` set they skip the cells that are known to be zero.
+"""
+
+import math
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.jit import allocating_subroutine, subroutine
+
+
+@subroutine
+def copy_into(target: Floats, source: Floats) -> None:
+    for i in range(source.shape[0]):
+        for j in range(source.shape[1]):
+            target[i, j] = source[i, j]
+
+
+@subroutine
+def cholesky(matrix: Floats, d: int, diagonal: bool) -> float:
+    """Overwrite the lower triangle with its factor. Gives the log determinant, NaN if singular."""
+    log_determinant = 0.0
+    for i in range(d):
+        first = i if diagonal else 0
+        for j in range(first, i + 1):
+            rest = matrix[i, j]
+            for m in range(first, j):
+                rest -= matrix[i, m] * matrix[j, m]
+            if j < i:
+                matrix[i, j] = rest / matrix[j, j]
+            elif rest > 0:
+                matrix[i, i] = math.sqrt(rest)
+                log_determinant += math.log(rest)
+            else:
+                return math.nan
+    return log_determinant
+
+
+@subroutine
+def whiten(matrix: Floats, d: int, diagonal: bool) -> float:
+    """Like `cholesky`, but leaves the factor's inverse W: |W·z|² is the Mahalanobis distance."""
+    log_determinant = cholesky(matrix, d, diagonal)
+    for i in range(d):
+        pivot = 1 / matrix[i, i]
+        for j in range(i if diagonal else 0, i):
+            cell = 0.0
+            for m in range(j, i):
+                cell -= matrix[i, m] * matrix[m, j]
+            matrix[i, j] = cell * pivot
+        matrix[i, i] = pivot
+    return log_determinant
+
+
+@subroutine
+def square(matrix: Floats, d: int, diagonal: bool) -> None:
+    """Turn a whitener W into WᵀW, the inverse of the matrix that it whitens."""
+    for i in range(d):
+        for j in range(i if diagonal else 0, i + 1):
+            cell = 0.0
+            for m in range(i, i + 1 if diagonal else d):
+                cell += matrix[m, i] * matrix[m, j]
+            matrix[i, j] = matrix[j, i] = cell
+
+
+@allocating_subroutine
+def sandwich(matrix: Floats, axes: Floats, inward: bool) -> None:
+    """Re-express a matrix in the axes that are the rows of A (A·M·Aᵀ), or back out (Aᵀ·M·A)."""
+    d = len(matrix) - 1
+    half = np.zeros((d, d))
+    for i in range(d):
+        for m in range(d):
+            factor = axes[i, m] if inward else axes[m, i]
+            for j in range(d):
+                half[i, j] += factor * matrix[m, j]
+    for i in range(d):
+        for j in range(i + 1):
+            cell = 0.0
+            for m in range(d):
+                cell += half[i, m] * (axes[j, m] if inward else axes[m, j])
+            matrix[i, j] = matrix[j, i] = cell
+
+
+@allocating_subroutine
+def eigen(matrix: Floats, axes: Floats) -> None:
+    """Put the eigenvectors in the rows of `axes`, and leave the eigenvalues on the diagonal."""
+    d = len(matrix) - 1
+    corner = np.empty((d, d))
+    for i in range(d):
+        for j in range(d):
+            corner[i, j] = matrix[i, j]
+    values, vectors = np.linalg.eigh(corner)
+    for i in range(d):
+        for j in range(d):
+            matrix[i, j] = values[i] if i == j else 0.0
+            axes[i, j] = vectors[j, i]
+
+
+@subroutine
+def scale(target: Floats, source: Floats, factor: float) -> None:
+    for i in range(len(target) - 1):
+        for j in range(len(target) - 1):
+            target[i, j] = factor * source[i, j]
+
+
+@subroutine
+def turn(matrix: Floats, i: int, j: int, cos: float, sin: float, columns_too: bool) -> None:
+    """Rotate rows i and j in their plane."""
+    for m in range(len(matrix) - 1):
+        a, b = matrix[i, m], matrix[j, m]
+        matrix[i, m], matrix[j, m] = cos * a + sin * b, cos * b - sin * a
+    for m in range(len(matrix) - 1 if columns_too else 0):
+        a, b = matrix[m, i], matrix[m, j]
+        matrix[m, i], matrix[m, j] = cos * a + sin * b, cos * b - sin * a

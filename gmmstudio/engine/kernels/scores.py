@@ -1,0 +1,73 @@
+"""What a mixture says about each row."""
+
+import math
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.density import (
+    LOG_DENSITY,
+    Density,
+    Tiles,
+    log_height,
+    responsibility,
+    weigh,
+)
+from gmmstudio.engine.kernels.jit import kernel
+from gmmstudio.engine.kernels.lanes import (
+    LANES,
+    SMALLEST_EXPONENT,
+    every,
+    if_less,
+    load,
+    maximum,
+    store,
+)
+
+_NEGLIGIBLE = 2 * math.exp(SMALLEST_EXPONENT)
+
+
+@kernel
+def score(
+    tiles: Tiles, first: int, last: int, density: Density, planes: Floats, probabilities: Floats
+) -> None:
+    """Fill planes (4, T, LANES) and as many of the K + 1 planes of probabilities as there are.
+
+    The planes: the likeliest component, its probability, its log height, and the log density.
+    """
+    count, d = len(density.whiteners) - 1, len(density.log_widths)
+    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    for tile in range(first, last):
+        weigh(tiles, tile, density, offsets, scratch)
+        label, best, height = every(0.0), every(-1.0), every(0.0)
+        for k in range(count + 1):
+            share = responsibility(scratch, k)
+            label = if_less(best, share, float(k), label)
+            height = if_less(best, share, log_height(density, k, tiles.gappy[tile], scratch), height)
+            best = maximum(share, best)
+            if k < len(probabilities):
+                store(probabilities, k, tile, if_less(share, _NEGLIGIBLE, 0.0, share))
+        store(planes, 0, tile, label)
+        store(planes, 1, tile, best)
+        store(planes, 2, tile, height)
+        store(planes, 3, tile, load(scratch, count + 1, LOG_DENSITY))
+
+
+@kernel
+def blend(
+    tiles: Tiles, first: int, last: int, density: Density, palette: Floats, colours: Integers
+) -> None:
+    """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
+    count, d = len(density.whiteners) - 1, len(density.log_widths)
+    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    mixed = np.zeros((1, 3, LANES))
+    for tile in range(first, last):
+        weigh(tiles, tile, density, offsets, scratch)
+        for channel in range(3):
+            value = every(0.5)
+            for k in range(count + 1):
+                value += palette[k, channel] * responsibility(scratch, k)
+            store(mixed, 0, channel, value)
+        red, green, blue, out = mixed[0, 0], mixed[0, 1], mixed[0, 2], colours[tile * LANES :]
+        for lane in range(LANES):
+            out[lane] = np.int32(red[lane]) << 16 | np.int32(green[lane]) << 8 | np.int32(blue[lane])

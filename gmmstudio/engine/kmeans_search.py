@@ -1,0 +1,51 @@
+"""The best K-means that restarts and swap moves can find."""
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kmeans import KMeansStep, kmeans_end, plus_plus_centres
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.subsample import subsample
+from gmmstudio.engine.threads import parallel_map
+
+_ROUGH = 1e-5
+_MOST_SWAP_ROUNDS = 50
+
+
+def _swapped(rows: Rows, step: KMeansStep, rng: np.random.Generator) -> Floats:
+    """Take away a centre, most likely one that a neighbour can replace, and seed it anew."""
+    centres, sizes = step.centres, step.sizes + 1e-300
+    gaps = np.square(centres[:, None] - centres).sum(axis=2)
+    np.fill_diagonal(gaps, np.inf)
+    merging_costs = (gaps * sizes[:, None] * (sizes / (sizes[:, None] + sizes))).min(axis=1)
+    rank = min(rng.geometric(0.3) - 1, len(centres) - 1)
+    dropped = np.argsort(merging_costs.astype(np.float32), kind="stable")[rank]
+    return plus_plus_centres(rows, len(centres), rng, np.delete(centres, dropped, axis=0))
+
+
+def best_kmeans_start(
+    rows: Rows,
+    k: int,
+    rng: np.random.Generator,
+    restarts: int = 16,
+    swaps: int = 8,
+    monitor: Monitor = SILENT,
+) -> tuple[Floats, KMeansStep]:
+    """The winning start and where it ends. Swaps go on, so many a round, until a round fails."""
+    rows = subsample(rows, k, rng)
+
+    def best_of(starts: list[Floats]) -> tuple[Floats, KMeansStep]:
+        ends = parallel_map(lambda start: kmeans_end(rows, start, _ROUGH, monitor=monitor), starts)
+        least = min(end.inertia for end in ends)
+        # The first of the near-ties, so that rounding does not pick the winner.
+        winner = next(i for i, end in enumerate(ends) if end.inertia <= least * (1 + 1e-9))
+        return starts[winner], ends[winner]
+
+    start, end = best_of([plus_plus_centres(rows, k, rng) for _ in range(restarts if k > 1 else 1)])
+    for _ in range(_MOST_SWAP_ROUNDS if swaps and k > 1 else 0):
+        other_start, other_end = best_of([_swapped(rows, end, rng) for _ in range(swaps)])
+        if other_end.inertia >= end.inertia * (1 - 1e-5):
+            break
+        start, end = other_start, other_end
+    return start, end

@@ -1,0 +1,47 @@
+"""How well two labellings of the same rows agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Agreement:
+    accuracy: float  # under the best one-to-one matching of clusters to classes
+    ari: float  # adjusted Rand index
+
+
+def contingency(
+    first: Integers, second: Integers, shape: tuple[int, int], weights: Floats | None = None
+) -> Floats:
+    """How many rows have each pair of labels, which count from 0."""
+    cells = first.astype(np.intp) * shape[1] + second
+    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def best_matching(table: Floats) -> tuple[Integers, Integers]:
+    """The rows and columns of the one-to-one matching with the greatest total (Hungarian)."""
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(table, maximize=True)
+
+
+def adjusted_rand(table: Floats) -> float:
+    def pairs(counts: Floats) -> float:
+        return float((counts * (counts - 1)).sum() / 2)
+
+    first, second = pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
+    by_chance = first * second / max(pairs(table.sum(keepdims=True)), 1)
+    room = (first + second) / 2 - by_chance
+    return (pairs(table) - by_chance) / room if room else 1.0
+
+
+def agreement(classes: Integers, clusters: Integers, weights: Floats | None = None) -> Agreement:
+    """Score clusters against classes. A class of -1 is unknown; a cluster of -1 is noise."""
+    shape = (int(classes.max()) + 2, int(clusters.max()) + 2)
+    table = contingency(classes + 1, clusters + 1, shape, weights)[1:]
+    matchable = table[:, 1:]
+    accuracy = matchable[best_matching(matchable)].sum() / table.sum()
+    return Agreement(float(accuracy), adjusted_rand(table))

@@ -1,0 +1,64 @@
+"""Finds the few rows that lie far from all the others."""
+
+import math
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.rows import Rows
+
+_TAIL = 0.03
+_LEAST_ROWS = 10
+_CLUSTER_SHARE = 0.005
+_MOST_CANDIDATES = 5000
+
+
+def isolated_rows(rows: Rows) -> Integers:
+    """Rows far outside the bulk of some column that lack the neighbours to form a cluster.
+
+    Distances are in spans of each column's bulk, so units do not matter.
+    """
+    if rows.n < _LEAST_ROWS:
+        return np.zeros(0, int)
+    low, high = _bulk(rows)
+    spans = np.where(high > low, high - low, np.inf)
+    inside = (low - spans <= rows.box[0]) & (rows.box[1] <= high + spans)
+    if inside.all():
+        return np.zeros(0, int)
+    excess = np.zeros(rows.n)
+    for j in np.flatnonzero(~inside):
+        column = rows.values[:, j]
+        np.fmax(excess, np.fmax(low[j] - column, column - high[j]) / spans[j], out=excess)
+    far = np.flatnonzero((excess > 1) & (rows.weights_of() > 0))
+    far = far[np.argsort(-excess[far])[:_MOST_CANDIDATES]]
+    if not len(far):
+        return far
+
+    from scipy.spatial import cKDTree
+
+    outer = np.flatnonzero(excess > 0.5)
+    outer = outer[np.argsort(-excess[outer])[: 2 * _MOST_CANDIDATES]]
+
+    def placed(index: Integers) -> Floats:
+        return np.nan_to_num((rows.values[index] - rows.means) / spans)
+
+    company = min(max(math.ceil(_CLUSTER_SHARE * rows.n), 3), 5)
+    distances, _ = cKDTree(placed(outer)).query(placed(far), k=[company])
+    return np.sort(far[np.ravel(distances) > 0.75])
+
+
+def _bulk(rows: Rows) -> Floats:
+    """(2, d): each column's range without its tails."""
+    ordered = np.sort(rows.values[rows.glimpse], axis=0)
+    seen = (~np.isnan(ordered)).sum(axis=0)
+    trimmed = np.minimum(np.ceil(_TAIL * seen).astype(int), seen // 2)
+    return np.take_along_axis(ordered, np.array([trimmed, seen - 1 - trimmed]), axis=0)
+
+
+def without(rows: Rows, excluded: Integers) -> Rows:
+    """The same rows, with the excluded ones weightless."""
+    if not len(excluded):
+        return rows
+    weights = rows.weights_of().copy()
+    weights[excluded] = 0
+    return Rows(rows.values, weights)

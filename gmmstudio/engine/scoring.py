@@ -1,0 +1,81 @@
+"""Applies a mixture to rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.density import Density, factorise
+from gmmstudio.engine.kernels.lanes import LANES
+from gmmstudio.engine.kernels.scores import blend, score
+from gmmstudio.engine.mixture import NOISE, Mixture
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.threads import chunks, parallel_map
+from gmmstudio.errors import InputError
+
+
+class SingularCovariance(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "A component's covariance is singular; use fewer components, a simpler covariance "
+            "family or the automatic variance floor."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    labels: Integers  # (N,) the likeliest component, or NOISE
+    confidence: Floats  # (N,) its probability
+    log_density: Floats  # (N,)
+    probabilities: Floats  # (N, K), (N, K + 1) with noise last, or (N, 0) unless asked for
+    _log_heights: Floats
+
+    def typicality(self, rows: Rows) -> Floats:
+        """The share of its own cluster that lies farther out than each row. Zero for noise."""
+        from scipy.special import chdtrc
+
+        distances = 2 * (self._log_heights - self.log_density - np.log(self.confidence))
+        seen = rows.d - np.isnan(rows.values).sum(axis=1) if rows.has_gaps else rows.d
+        return np.where(self.labels == NOISE, 0.0, chdtrc(seen, np.maximum(distances, 0)))
+
+
+def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
+    """Roughly the multiply-adds in one E-step."""
+    return rows.n_tiles * LANES * k * (20 + rows.d * (3 if diagonal else 2 + rows.d))
+
+
+def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> Density:
+    if diagonal is None:
+        diagonal = np.count_nonzero(mixture.covariances) == mixture.k * mixture.d
+    shape = mixture.packed.shape
+    precisions = np.zeros(shape if rows.has_gaps else (0, 0, 0))
+    density = Density(np.zeros(shape), precisions, mixture.log_widths, bool(diagonal))
+    if not factorise(mixture.packed.copy(), density):
+        raise SingularCovariance
+    return density
+
+
+def score_rows(mixture: Mixture, rows: Rows, probabilities: bool = False) -> Scores:
+    density = density_of(mixture, rows)
+    wanted = (mixture.k + (mixture.box is not None)) * probabilities
+    planes, shares = (np.empty((count, rows.n_tiles, LANES)) for count in (4, wanted))
+    parallel_map(
+        lambda span: score(rows.tiles, *span, density, planes, shares),
+        chunks(rows.n_tiles, pass_work(rows, mixture.k, density.diagonal)),
+    )
+    components, confidence, log_heights, log_density = planes.reshape(4, -1)[:, : rows.n]
+    labels = components.astype(np.int32)
+    labels[labels == mixture.k] = NOISE
+    by_row = shares.reshape(wanted, rows.n_tiles * LANES)[:, : rows.n].T
+    return Scores(labels, confidence, log_density, by_row, log_heights)
+
+
+def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:
+    """Each row's mix, as 0xRRGGBB, of a palette (K + 1, 3) whose last colour is for noise."""
+    density = density_of(mixture, rows)
+    colours = np.empty(rows.n_tiles * LANES, np.int32)
+    parallel_map(
+        lambda span: blend(rows.tiles, *span, density, palette, colours),
+        chunks(rows.n_tiles, pass_work(rows, mixture.k, density.diagonal)),
+    )
+    return colours[: rows.n]

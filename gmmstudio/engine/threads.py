@@ -1,0 +1,61 @@
+"""Spreads work over the cores in a way that cannot change its result."""
+
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from gmmstudio.engine.kernels.jit import THREADS
+
+_Item = TypeVar("_Item")
+_Outcome = TypeVar("_Outcome")
+
+# Work is counted in multiply-adds, of which a core does about ten a nanosecond.
+_CHUNK_WORK = 5_000_000
+_MOST_CHUNKS = 32
+_BURST_WORK = 100_000_000
+_MOST_PARTIAL_SUMS = 2**25
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked child inherits the pool but not its threads."""
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="gmmstudio")
+
+
+def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) -> list[_Outcome]:
+    """Like `map`. The caller works too and never waits for a free thread, so calls may nest."""
+    if len(items) == 1:
+        return [function(items[0])]
+    outcomes: dict[int, _Outcome] = {}
+    waiting = iter(range(len(items)))
+
+    def work() -> None:
+        try:
+            for index in waiting:
+                outcomes[index] = function(items[index])
+        finally:
+            list(waiting)  # after a failure, leave nothing for the others to start
+
+    helpers = [_pool(os.getpid()).submit(work) for _ in range(min(THREADS, len(items)) - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [outcomes[index] for index in range(len(items))]
+
+
+def chunks(tiles: int, work: int, sums: int = 1) -> list[tuple[int, int]]:
+    """Ranges of tiles for a pass. They depend on the job alone, never on the number of threads."""
+    most = min(work // _CHUNK_WORK, _MOST_CHUNKS, _MOST_PARTIAL_SUMS // sums, tiles)
+    count = 1 << (max(most, 1).bit_length() - 1)
+    return list(itertools.pairwise(tiles * i // count for i in range(count + 1)))
+
+
+def burst(work: int) -> int:
+    """How many passes a kernel may make on its own: none where threads would be quicker."""
+    return _BURST_WORK // work if work < 2 * _CHUNK_WORK else 0
