@@ -1,6 +1,7 @@
 """Numbers as people write them: 1 234,5 and $1,234.50 and (12) and 7%."""
 
 import re
+from functools import lru_cache
 
 import polars as pl
 
@@ -15,7 +16,8 @@ def _pattern(decimal: str, thousands: str) -> str:
     """Written in the syntax that Python and polars share."""
     mark = f"(?:[{thousands}'’]|{_SPACE})"
     # India groups by two above the first thousand.
-    grouped = f"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+    by_two = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
+    grouped = f"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+" + (f"|{by_two}" if decimal != "," else "")
     digits = f"(?:(?:{grouped}|{_DIGIT}+)(?:[{decimal}]{_DIGIT}*)?|[{decimal}]{_DIGIT}+)"
     unit = f"(?:{_SPACE}*{UNIT_SIGN}{_SPACE}*)?"
     size = f"{digits}(?:[eE]{_SIGN}?[0-9]+)?"
@@ -27,6 +29,7 @@ PATTERNS = {".": _pattern(".．", ","), ",": _pattern(",", ".")}
 _ANY_NUMBER = re.compile("|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"]))
 
 
+@lru_cache(maxsize=8192)  # the layout is judged by asking about the same cells many times
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
     return _ANY_NUMBER.match(cell) is not None

@@ -18,10 +18,12 @@ _GLANCE = 1000  # rows that settle most questions, so that few need the whole co
 # Names are matched as lower-case words: "SampleID" is "sample id".
 _THING = "row|record|case|sample|subject|patient|participant|respondent|customer|obs|serial"
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|code|zip|zipcode|postcode|plz|phone|nr|no|#)( \d+)?|id .*"
+    r"(.* )?(id|uuid|guid|code|zip|zipcode|postcode|plz|phone)( \d+)?|id .*"
     rf"|(({_THING}|order|account|invoice|item|phone) ?)?(id|number|num|index|idx|key)"
-    rf"|{_THING}|rownames|unnamed 0|index level \d+"
+    rf"|({_THING})( no| nr| #)?|rownames|unnamed 0|index level \d+"
 )
+_SERIAL_NAME = re.compile(r"(.* )?(no|nr|#)")  # or nitric oxide, if values repeat
+_RESULT_NAME = re.compile(r"(p \d+|uncertainty|log density|typicality|(kmeans )?cluster)( \d+)?")
 _CLASS_NAMES = (  # the surest first
     re.compile(r"(.* )?(labels?|class(es)?|species|cultivar|variety|ground truth)( id| name)?"),
     re.compile(r"target|truth|diagnosis|outcome|klasse|classe|clase|gruppe"),
@@ -37,9 +39,12 @@ _DATE = r"^\s*(\d{1,4}[-/.](\d\d?|\p{L}{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d\s*
 
 
 def with_default_roles(columns: Sequence[Column], cells: pl.DataFrame) -> tuple[Column, ...]:
+    was_exported = {"cluster", "log_density"} <= set(cells.columns)
     judged = []
     for position, column in enumerate(columns):
-        if column.numbers is None:
+        if was_exported and _RESULT_NAME.fullmatch(_words(column.name)):
+            role, reason = Role.IGNORED, "results of a fit"
+        elif column.numbers is None:
             role, reason = _judge_text(cells[column.name])
         else:
             role, reason = _judge_numbers(column, cells[column.name], first=position == 0)
@@ -93,7 +98,7 @@ def _judge_numbers(column: Column, cells: pl.Series, first: bool) -> tuple[Role,
     is_index = first and column.heading == ""
     if _count_rows(values, first) or (is_index and _all_differ(values)):
         return Role.IDENTIFIER, "row numbers"
-    if _ID_NAME.fullmatch(name):
+    if _ID_NAME.fullmatch(name) or (_SERIAL_NAME.fullmatch(name) and _all_differ(values)):
         return Role.IDENTIFIER, "identifiers"
     if _are_codes(values, cells):
         return Role.IDENTIFIER, "codes"

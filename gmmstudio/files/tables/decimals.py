@@ -7,6 +7,7 @@ import polars as pl
 from gmmstudio.data.numbers import PATTERNS, parse_numbers
 from gmmstudio.data.table import Dialect
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
+from gmmstudio.files.tables.grid import Progress
 from gmmstudio.files.tables.wording import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -15,6 +16,7 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 @dataclass(frozen=True)
 class Reading:
     values: pl.DataFrame  # null where a cell is not a number
+    dressed: frozenset[str]  # the columns with more than plain numbers in them
     decimal: str
     notices: list[str]
 
@@ -25,7 +27,9 @@ class _Evidence:
     doubtful_row: int | None  # the first cell that reads both ways, to different numbers
 
 
-def read_numbers(cells: pl.DataFrame, lines: pl.Series, dialect: Dialect) -> Reading:
+def read_numbers(
+    cells: pl.DataFrame, lines: pl.Series, dialect: Dialect, progress: Progress
+) -> Reading:
     """`dialect.decimal` settles the columns whose own cells do not."""
     plain = cells.select(pl.all().cast(pl.Float64, strict=False))
     # Only the cells that fail the plain cast need any more work.
@@ -42,19 +46,24 @@ def read_numbers(cells: pl.DataFrame, lines: pl.Series, dialect: Dialect) -> Rea
     marks = dict.fromkeys(cells.columns, ".")
     decimal, notices = ".", list[str]()
     if commas_in_play:
-        evidence = {text.name: _weigh(text) for text in cells if text.dtype == pl.String}
+        evidence: dict[str, _Evidence] = {}
+        for text in cells.select(pl.col(pl.String)):
+            progress(len(evidence) / cells.width / 2)
+            evidence[text.name] = _weigh(text)
         decimal, notices = _settle(evidence, cells, lines, dialect)
         marks |= {name: found.mark or decimal for name, found in evidence.items()}
 
-    def values(name: str) -> pl.Series:
-        if marks[name] == ",":
-            return parse_numbers(cells[name], ",")
-        if name not in failed:
-            return plain[name]
-        repaired = parse_numbers(cells[name].gather(failed[name]), ".")
-        return plain[name].scatter(failed[name], repaired)
-
-    return Reading(pl.DataFrame([values(name) for name in cells.columns]), decimal, notices)
+    values: list[pl.Series] = []
+    for name, mark in marks.items():
+        progress(0.5 + len(values) / cells.width / 2)
+        if mark == ",":
+            values.append(parse_numbers(cells[name], ","))
+        elif name in failed:
+            repaired = parse_numbers(cells[name].gather(failed[name]), ".")
+            values.append(plain[name].scatter(failed[name], repaired))
+        else:
+            values.append(plain[name])
+    return Reading(pl.DataFrame(values), frozenset(failed), decimal, notices)
 
 
 def _has_number_with_comma(text: pl.Series) -> bool:

@@ -1,6 +1,7 @@
 """Bytes to text, a block at a time, so that no step holds the interpreter for long."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
@@ -8,23 +9,27 @@ from typing import BinaryIO, TextIO
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 
-BLOCK_LENGTH = 2_000_000
+BLOCK_LENGTH = 1_000_000
 _SAMPLE_BYTES = 2**16
 _MAX_LINES_IN_CELL = 1000
-# With more candidates, Western files are often taken for something else.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+# The strictest first. With more candidates, Western files are often taken for something else.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_TEXT = (
+    "The file is binary, or text in an unusual encoding; "
+    "save it as CSV in UTF-8, or name its encoding with --encoding."
+)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 def detect_encoding(file: BinaryIO, search_bytes: int) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_telling_bytes(file, search_bytes), cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError(
-            "The file is binary, or text in an unusual encoding; "
-            "save it as CSV in UTF-8, or name its encoding with --encoding."
-        )
+    # Its scores are made for prose: by them, a table with “№” in UTF-8 is Windows-1252.
+    sample = _telling_bytes(file, search_bytes)
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
+        raise InputError(_NOT_TEXT)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
     return "utf-8-sig" if match.bom and match.encoding == "utf_8" else codec_name(match.encoding)
 
 
@@ -53,7 +58,7 @@ def codec_name(encoding: str) -> str:
 def check_is_text(start: str) -> None:
     start = start[:_SAMPLE_BYTES]
     if len(_CONTROL_CHARACTER.findall(start)) > len(start) / 20:
-        raise InputError("The file is binary, not a table; save it as CSV, xlsx or Parquet.")
+        raise InputError(_NOT_TEXT)
     if re.match(r'\s*(<[?!]|<(html|table)|\[?\s*\{\s*"|\[\s*\[|%PDF|\{\\rtf)', start, re.I):
         raise InputError("The file is a document or JSON, not a table; save the table as CSV.")
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import polars as pl
 
 Progress: TypeAlias = Callable[[float], None]
 
-SAMPLE_ROWS = 500  # enough to see past a long preamble
+SAMPLE_ROWS = 300  # enough to see past a long preamble
 _SAMPLE_CELLS = 200_000
 
 
@@ -37,9 +38,9 @@ class Grid:
     def filter(self, keep: pl.Series) -> "Grid":
         return Grid(self.cells.filter(keep), self.lines.filter(keep), self.sizes.filter(keep))
 
-    def are_blank(self) -> pl.Series:
-        blank = pl.all().str.strip_chars().fill_null("") == ""
-        return self.cells.select(pl.all_horizontal(blank)).to_series()
+    def position_of(self, line: int) -> int:
+        """Of the first row on or after a line."""
+        return int((self.lines.head(line) < line).sum())
 
     def sample(self) -> list[Row]:
         """The first rows that hold anything, without the spaces around their cells."""
@@ -51,13 +52,19 @@ class Grid:
         return [row for row in rows if any(row.cells)]
 
 
+def are_blank(cells: pl.DataFrame) -> pl.Series:
+    # Python strips the four ASCII separators as well as spaces.
+    blank = ~pl.all().str.contains(r"[^\s\x1c-\x1f]").fill_null(False)
+    return cells.select(pl.all_horizontal(blank)).to_series()
+
+
 def text_schema(width: int) -> pl.Schema:
     return pl.Schema((str(position), pl.String()) for position in range(width))
 
 
 def counting(start: int, count: int) -> pl.Series:
-    return pl.int_range(start, start + count, dtype=pl.Int32, eager=True)
+    return pl.Series(np.arange(start, start + count, dtype=np.int32))
 
 
 def repeated(size: int, count: int) -> pl.Series:
-    return pl.repeat(size, count, dtype=pl.Int16, eager=True)
+    return pl.Series(np.full(count, size, dtype=np.int16))

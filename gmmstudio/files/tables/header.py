@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from statistics import median_high
 
 import numpy as np
@@ -15,11 +15,11 @@ from gmmstudio.data.numbers import is_number, parse_numbers
 from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
-from gmmstudio.files.tables.grid import Grid, Row
-from gmmstudio.files.tables.wording import counted, on_lines, quoted
+from gmmstudio.files.tables.grid import Grid, Row, are_blank
+from gmmstudio.files.tables.wording import EMPTY, counted, on_lines, quoted
 
 COMMENT = r"^(?:#|//|% )"
-_UNIT = re.compile(r"[(\[].*[)\]]|[%°$€£].?|[kcmµn]?[gmlLs](/\w+)?|min|EUR|USD|units?")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°[CF]?|[kcmµn]?[gmlLs](/\w+)?|min|EUR|USD|units?")
 _STEADY_RUN = 5  # rows of data in a run that is no longer a preamble's "Runs,40"
 
 
@@ -37,6 +37,8 @@ class _Shape:
     def __init__(self, rows: list[Row]) -> None:
         self.body = [row.cells for row in rows if any(map(is_number, row.cells))]
         self.body = self.body or [row.cells for row in rows]
+        # A long preamble can outnumber the data, but it comes first.
+        self.body = self.body[-max(len(self.body) // 2, 10) :]
         self.width = max(Counter(map(len, self.body)).items(), key=lambda pair: pair[::-1])[0]
         self.filled = median_high(sum(map(bool, cells)) for cells in self.body)
         self.numeric = [at for at in range(self.width) if self._is_numeric(self.column(at))]
@@ -80,14 +82,13 @@ def outline(cell: str) -> str:
 
 
 def find_header(grid: Grid, dialect: Dialect) -> Header:
-    top = int((grid.lines < dialect.header_row).sum()) if dialect.header_row else 0
-    rows = grid[top:].sample()
+    rows = grid[grid.position_of(dialect.header_row or 0) :].sample()
     if dialect.header_row and not (rows and rows[0].line == dialect.header_row):
         raise InputError(
             f"Line {dialect.header_row} has no column names; give --header-row the line that has."
         )
     if not rows:
-        raise InputError("The table is empty; choose one with rows of data.")
+        raise InputError(EMPTY)
 
     shape = _Shape(rows[1:] if dialect.header_row and len(rows) > 1 else rows)
     full = [row for row in rows if shape.is_full(row)] or rows
@@ -109,8 +110,8 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
             notices.append(f"Took line {header.line} as column names, though it holds numbers.")
 
     line = header.line if header else 0
-    above = grid[: int((grid.lines < data_line).sum())]
-    skipped = above.lines.filter((above.lines != line) & ~above.are_blank())
+    above = grid[: grid.position_of(data_line)]
+    skipped = above.lines.filter((above.lines != line) & ~are_blank(above.cells))
     if len(skipped):
         notices.append(
             f"Skipped {counted(len(skipped), 'row')} above the data ({on_lines(skipped)})."
@@ -123,7 +124,12 @@ def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
     if not shape.numeric:
         return rows[0]
     runs = [(wordy, list(run)) for wordy, run in groupby(rows, shape.is_wordy)]
-    steady = min(_STEADY_RUN, max((len(run) for wordy, run in runs if not wordy), default=0))
+
+    def count_complete(run: list[Row]) -> int:
+        return sum(sum(map(bool, row.cells)) >= shape.filled for row in run)
+
+    longest = max((count_complete(run) for wordy, run in runs if not wordy), default=0)
+    steady = min(_STEADY_RUN, longest)
 
     def merit(row: Row) -> float:
         names = {cell for cell in row.cells[1:] if is_word(cell) and not _UNIT.fullmatch(cell)}
@@ -132,7 +138,7 @@ def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
 
     best = None
     for wordy, run in runs:
-        if not wordy and len(run) >= steady:
+        if not wordy and count_complete(run) >= steady:
             break
         for row in run if wordy else ():
             previous = rows[rows.index(row) - 1] if row is not rows[0] else None
@@ -141,11 +147,10 @@ def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
                 # Straight after data, it may be a row of "n.d." in a table with no header.
                 if set_apart or 1 < shape.width == len(set(row.cells)):
                     best = row
-            elif merit(row) > merit(best):
-                best = row
-            elif merit(row) == merit(best) and row.cells != best.cells:
+            elif row.cells != best.cells:
                 # A preamble of keys and values is as wide as a narrow table.
-                if set_apart or (shape.width <= 2 and previous is best):
+                wins_ties = set_apart or (shape.width <= 2 and previous is best)
+                if (merit(row), wins_ties) > (merit(best), False):
                     best = row
     return best
 
@@ -169,15 +174,15 @@ def _numbered_row(rows: list[Row], shape: _Shape, dialect: Dialect) -> Row | Non
         even = len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.05)
         strangers = np.mean([_is_stranger(column[0], column[1:]) for column in values.T])
 
-    counts = values[0, 0] == 0 and np.all(steps == 1)
+    counts = bool(np.all(steps == 1))
     titled = any(
         _titles(cell, [row.cells[at] for row in rest if at < len(row.cells)])
         for at, cell in enumerate(first.cells)
         if at not in at_numbers
     )
-    if (strangers > 0.5 and (even or counts or titled)) or (titled and (even or counts)):
+    if (even or counts) and (titled or strangers >= 0.5 or shape.count_words(first)):
         return first
-    if shape.count_words(first) and np.all(steps == 1):
+    if titled and strangers > 0.5:
         return first
     if strangers == 1 and len(rest) >= 20:
         raise AmbiguousTable(
@@ -207,15 +212,25 @@ def _titles(cell: str, below: list[str]) -> bool:
 
 def _data_line(header: Row, rows: list[Row], shape: _Shape) -> int:
     """The line after the header and any rows of units or descriptions beneath it."""
-    below = rows[rows.index(header) :]
-    for last, row in pairwise(below):
-        if shape.width == 1:
-            describes = _UNIT.fullmatch(row.cells[0]) is not None
-        else:
-            describes = shape.count_words(row) > 0 and not any(map(is_number, row.cells))
-        if not describes:
-            return last.line + 1
-    return header.line + 1
+    last = header
+    for row in rows[rows.index(header) + 1 : -1]:
+        if not _describes(row, shape):
+            break
+        last = row
+    return last.line + 1
+
+
+def _describes(row: Row, shape: _Shape) -> bool:
+    first = row.cells[0]
+    if shape.width == 1:
+        return _UNIT.fullmatch(first) is not None
+    if any(map(is_number, row.cells)):
+        return False
+    if is_word(first) and outline(first) in map(outline, shape.column(0)):
+        return False
+    # A dash is the unit of a ratio, but a row of data would still have its name.
+    unitless = set(row.cells) <= {"", "-", "–"} and 0 < len(shape.numeric) < shape.width
+    return unitless or shape.count_words(row) > 0
 
 
 def _without_hash(cells: list[str], width: int) -> list[str]:
@@ -224,7 +239,7 @@ def _without_hash(cells: list[str], width: int) -> list[str]:
 
 
 def _headings(grid: Grid, header: Row, shape: _Shape) -> list[str]:
-    written = grid.cells.row(int((grid.lines < header.line).sum()))[: len(header.cells)]
+    written = grid.cells.row(grid.position_of(header.line))[: len(header.cells)]
     headings = _without_hash([cell or "" for cell in written], shape.width)
     headings[0] = headings[0].removeprefix("# ")
     if len(headings) == shape.width - 1 and any(shape.column(-1)):

@@ -1,15 +1,18 @@
 """Column names that differ from each other."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
 
 def names_for(headings: Iterable[str | None]) -> list[str]:
     """Tidy names for header cells, which may be blank or repeated."""
-    return made_unique(
+    names = (
         unicodedata.normalize("NFC", " ".join((heading or "").split())) or f"column_{position}"
         for position, heading in enumerate(headings, 1)
     )
+    # polars would take * and ^…$ for patterns that select other columns.
+    return made_unique(re.sub(r"^(\*|\^.*\$)$", r"\1_", name) for name in names)
 
 
 def made_unique(names: Iterable[str]) -> list[str]:

@@ -8,11 +8,12 @@ import polars as pl
 
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.tables.assembly import NO_ROWS, SPLIT_SHARE, tabulate
+from gmmstudio.files.tables.columns import tabulate
 from gmmstudio.files.tables.decimals import read_numbers
 from gmmstudio.files.tables.grid import Progress, counting
 from gmmstudio.files.tables.limits import check_shape
 from gmmstudio.files.tables.names import names_for
+from gmmstudio.files.tables.wording import NO_ROWS
 
 
 def read_parquet(
@@ -28,7 +29,6 @@ def read_parquet(
         raise InputError("The Parquet file is damaged or cut short; save it again.") from error
     if stored.is_empty():
         raise InputError(NO_ROWS)
-    progress(SPLIT_SHARE)
 
     names = names_for(headings)
     cells = pl.DataFrame(dict(zip(names, map(_flattened, stored), strict=True)))
@@ -42,10 +42,9 @@ def read_parquet(
             for column in cells
         }
     )
-    reading = read_numbers(readable, lines, Dialect(decimal=dialect.decimal))
-    table = tabulate(cells, reading.values, headings, lines, progress)
-    notices = (*reading.notices, *table.notices)
-    return replace(table, notices=notices, dialect=Dialect(decimal=reading.decimal))
+    reading = read_numbers(readable, lines, Dialect(decimal=dialect.decimal), progress)
+    table = tabulate(cells, reading, headings, lines)
+    return replace(table, dialect=Dialect(decimal=reading.decimal))
 
 
 def _flattened(column: pl.Series) -> pl.Series:

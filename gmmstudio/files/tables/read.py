@@ -21,6 +21,7 @@ READ_SUFFIXES = (
 )
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVE_STARTS = (b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_PARQUET_START = b"PAR1\x15"
 _DETECT = Dialect()
 
 
@@ -51,7 +52,7 @@ def read_pasted(text: str, dialect: Dialect = _DETECT) -> Table:
 def sheet_names(path: Path) -> tuple[str, ...]:
     """A workbook's sheets, or nothing for any other file."""
     with _opened(path) as (file, start):
-        return list_sheets(file) if start in _WORKBOOK_STARTS else ()
+        return list_sheets(file) if start.startswith(_WORKBOOK_STARTS) else ()
 
 
 def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
@@ -59,9 +60,9 @@ def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None
     with _opened(path) as (file, start):
         if start.startswith(_ARCHIVE_STARTS):
             raise InputError(f"{path.name} is compressed; unpack it first.")
-        if start in _WORKBOOK_STARTS:
+        if start.startswith(_WORKBOOK_STARTS):
             table = read_workbook(file, dialect, progress, max_rows)
-        elif start == b"PAR1" and path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        elif start.startswith(_PARQUET_START):
             table = read_parquet(file, dialect, progress, max_rows)
         else:
             table = read_text(file, dialect, progress, max_rows)
@@ -90,7 +91,7 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
                 "open a part of it."
             )
         with path.open("rb") as file:
-            start = file.read(4)
+            start = file.read(8)
             if not start:
                 raise InputError(f"{path.name} is empty; choose a file with rows of data.")
             file.seek(0)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 
 from gmmstudio.data.cells import MISSING_NUMBER
 from gmmstudio.data.numbers import is_number
@@ -20,23 +21,23 @@ _SAMPLE_LENGTH = 100_000
 
 def checked_separator(given: str) -> str:
     separator = _SPELLED.get(given.lower(), given)
-    if separator in ALIGNED or (re.fullmatch(r"[\x01-\x7f]", separator) and given not in '"\r\n'):
-        if not separator.isalnum():
-            return separator
+    if separator in ALIGNED or (separator.isascii() and re.fullmatch(r'[^\w"\r\n\0]', separator)):
+        return separator
     raise InputError(f"“{given}” cannot divide cells; give --sep one mark such as ; or “tab”.")
 
 
 def detect_separator(start: str, dialect: Dialect) -> str:
     if declared := re.match(r'"?sep=([^\w"\n])', start):
         return checked_separator(declared[1])
-    sample = _first_lines(start, skip=max((dialect.header_row or 1) - 1, 0))
-    lines = [Row(row.line, row.cells[:1]) for row in split(sample, "\x1f").sample()]
+    skip = max((dialect.header_row or 1) - 1, 0)
+    sample = _first_lines(start, skip)
+    lines = [(at, line.strip()) for at, line in enumerate(sample.split("\n"), skip + 1)]
     if _is_one_column(lines, dialect):
         return ";" if "," in sample else ","
     scores = {
         separator: _score(split(sample, separator).sample(), separator)
         for separator in _CANDIDATES
-        if separator in sample
+        if separator in sample or (separator == " " and "\t" in sample)
     }
     best = max(scores, key=scores.__getitem__, default=",")
     return best if scores.get(best) else ","
@@ -57,40 +58,52 @@ def _score(rows: list[Row], separator: str) -> float:
     cells = [cell for row in rows for cell in row.cells]
     in_numbers = _count_digits("".join(filter(is_number, cells)))
     score = max(sizes.values()) / len(rows) + in_numbers / max(_count_digits("".join(cells)), 1)
+    if not _suits_header(rows, sizes.most_common(1)[0][0]):
+        score *= 0.6
     if separator not in ALIGNED:
         return score
     # Spaces also occur within cells and beside other separators, so they must win clearly.
     return 0.7 * score if in_numbers else 0
 
 
+def _suits_header(rows: list[Row], size: int) -> bool:
+    """Whether one of the rows above the data, if there are any, has a name for each column."""
+    above = list(
+        takewhile(lambda row: len(row.cells) != size or not any(map(is_number, row.cells)), rows)
+    )
+    return not above or any(max(size - 1, 2) <= len(row.cells) <= size for row in above)
+
+
 def _count_digits(text: str) -> int:
     return sum(map(text.count, "0123456789"))
 
 
-def _is_one_column(rows: list[Row], dialect: Dialect) -> bool:
+def _is_one_column(lines: list[tuple[int, str]], dialect: Dialect) -> bool:
     """Whether each line is one number, even though it may hold a comma or a space."""
-    lines = [row for row in rows if row.cells[0] not in MISSING_NUMBER]
-    start = next((at for at, row in enumerate(lines) if is_number(row.cells[0])), len(lines))
-    numbers = [row.cells[0] for row in lines[start:] if is_number(row.cells[0])]
-    if len(numbers) <= 0.8 * (len(lines) - start) or len(numbers) < start / 2:
+    lines = [(at, line) for at, line in lines if line not in MISSING_NUMBER]
+    above = list(takewhile(lambda line: not is_number(line), (line for _, line in lines)))
+    numbers = [line for _, line in lines if is_number(line)]
+    if len(numbers) <= 0.8 * (len(lines) - len(above)) or len(numbers) < len(above) / 2:
         return False
-    marks = [mark for mark in ",\t " if any(mark in number for number in numbers)]
-    if start:
-        # In "Height, cm" the comma is prose, which a separator followed by digits is not.
-        heading = lines[start - 1].cells[0].replace(", ", "")
-        return not any(mark in heading for mark in marks)
-    if not marks or not all(marks[0] in number for number in numbers):
+    mark = next((mark for mark in ",\t " if any(mark in number for number in numbers)), None)
+    heading = re.sub('"[^"]*"', "", above[-1]) if above else None
+    if mark is None or (heading is not None and mark not in heading):
         return True
-    if marks != [","] or any("." in number for number in numbers):
+    # The comma in "Height, cm" may be no more than prose.
+    if heading and mark in heading.replace(", ", ""):
+        return False
+    if not all(mark in number for number in numbers):
+        return True
+    if mark != "," or any("." in number or number.count(",") > 1 for number in numbers):
         return False
 
     fractions = [number.partition(",")[2] for number in numbers]
     if dialect.decimal == "," or any(re.match(r"0\d", fraction) for fraction in fractions):
         return True
-    if dialect.decimal == "." or len(set(map(len, fractions))) > 1 or "," in fractions[0]:
+    if dialect.decimal == "." or (not heading and len(set(map(len, fractions))) > 1):
         return False
     raise AmbiguousTable(
-        f"{quoted(numbers[0])} on line {lines[0].line} could be two numbers or one; "
+        f"{quoted(numbers[0])} on line {lines[len(above)][0]} could be two numbers or one; "
         "give --sep , for two or --decimal , for one.",
         "separator",
         replace(dialect, separator=","),

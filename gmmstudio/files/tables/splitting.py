@@ -1,20 +1,26 @@
 """Lines to cells. Loose text is first put in the strict form that polars reads."""
 
 import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
 from gmmstudio.files.tables.grid import Grid, counting, repeated, text_schema
 from gmmstudio.files.tables.limits import check_shape
 
+_AT_ONCE = 4
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _WORD = r"[^ \t\n]+"
 # Separators that stand for a run of spaces, and the unquoted cell that each allows.
 ALIGNED = {" ": _WORD, "  ": f"{_WORD}(?: {_WORD})*"}
 
 
-def split(block: str, separator: str, first_line: int = 1, width: int = 1) -> Grid:
+def split(block: str, separator: str, width: int = 1) -> Grid:
     """A row for every record, blank ones included, in `width` columns or more if need be."""
     if separator in ALIGNED:
         block, separator = _tabbed(block, ALIGNED[separator]), "\t"
@@ -36,15 +42,29 @@ def split(block: str, separator: str, first_line: int = 1, width: int = 1) -> Gr
         if cells is None or cells.width < width:
             cells = _parse(block, separator, width)
 
-    lines = counting(first_line, cells.height)
+    lines = counting(1, cells.height)
     if has_quotes and block.count("\n") > cells.height:
         lines += _breaks(cells).cum_sum().shift(fill_value=0)
     return Grid(cells, lines, sizes)
 
 
-def next_line(grid: Grid) -> int:
-    """The number of the line that follows the grid's last row."""
-    return int(grid.lines[-1]) + 1 + sum(cell.count("\n") for cell in grid.cells.row(-1) if cell)
+def split_all(blocks: Iterable[str], separator: str) -> Iterator[tuple[str, Grid]]:
+    """Each block with its grid, whose lines count from the start of the first block."""
+    lines_before, width = 0, 1
+    pending = iter(blocks)
+    # A few blocks are under way at once, which keeps the cores busy and the memory flat.
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        jobs = deque((block, pool.submit(split, block, separator)) for block in islice(pending, 1))
+        while jobs:
+            block, job = jobs.popleft()
+            grid = job.result()
+            width = max(width, grid.cells.width)
+            grid = replace(grid, lines=grid.lines + lines_before)
+            yield block, grid
+            last_row = "".join(filter(None, grid.cells.row(-1)))
+            lines_before = grid.lines[-1] + last_row.count("\n")
+            for block in islice(pending, _AT_ONCE - len(jobs)):
+                jobs.append((block, pool.submit(split, block, separator, width)))
 
 
 def _parse(block: str, separator: str, width: int) -> pl.DataFrame:

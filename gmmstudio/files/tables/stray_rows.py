@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from gmmstudio.arrays import Flags
-from gmmstudio.data.cells import MISSING_NUMBER
-from gmmstudio.files.tables.grid import Grid, counting
+from gmmstudio.files.tables.grid import Grid, are_blank, counting
 from gmmstudio.files.tables.header import COMMENT, is_word, outline
 from gmmstudio.files.tables.wording import counted, on_lines
 
@@ -29,8 +28,8 @@ def find_stray_rows(
     while end - 1 in skipped:
         end -= 1
     tail = [row for row in range(max(end - _TAIL_ROWS, 0), end) if row not in skipped]
-    footers = _footers(grid.cells, values, tail)
-    last = footers[0] if footers else end
+    footers = _footers(grid, values, tail)
+    last = max((row + 1 for row in tail if row not in footers), default=0)
 
     kinds = {
         "empty row": [row for row in blank if row < last],
@@ -63,7 +62,7 @@ def _blanks_and_comments(grid: Grid, values: pl.DataFrame) -> tuple[list[int], l
     first = suspects.cells.to_series().str.strip_chars()
     is_comment = first.str.contains(COMMENT) & (suspects.sizes < grid.sizes.max())
     is_comment |= first.str.starts_with("# ")
-    return rows.filter(suspects.are_blank()).to_list(), rows.filter(is_comment).to_list()
+    return rows.filter(are_blank(suspects.cells)).to_list(), rows.filter(is_comment).to_list()
 
 
 def _repeated_headers(cells: pl.DataFrame, headings: list[str | None]) -> list[int]:
@@ -78,30 +77,32 @@ def _repeated_headers(cells: pl.DataFrame, headings: list[str | None]) -> list[i
     return rows.to_list()
 
 
-def _footers(cells: pl.DataFrame, values: pl.DataFrame, tail: list[int]) -> list[int]:
+def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
     """Those of the last rows that sum up or annotate the rest."""
     if len(tail) < 2:
         return []
-    text = [[(cell or "").strip() for cell in row] for row in cells[tail].iter_rows()]
-    numbers = values[tail].to_numpy()
+    text = [[(cell or "").strip() for cell in row] for row in grid.cells[tail].iter_rows()]
     numeric = np.array([column.count() > len(column) / 2 for column in values])
+    n_numbers = np.isfinite(values[tail].to_numpy()[:, numeric]).sum(axis=1)
+    sizes = grid.sizes.gather(tail)
+    gaps = [at for at in range(1, len(tail)) if tail[at] > tail[at - 1] + 1]
+    # Notes often stand apart, unless blank lines run all through the table.
+    apart_from = gaps[0] if 0 < len(gaps) <= 3 and gaps[0] > len(tail) / 2 else len(tail)
 
     def is_footer(at: int) -> bool:
-        row, above = text[at], text[:at]
-        first = next(position for position, cell in enumerate(row) if cell)
-        familiar = outline(row[first]) in {outline(other[first]) for other in above}
-        if _SUMMARY.fullmatch(row[first]):
-            return not familiar
-        if np.isfinite(numbers[at, numeric]).sum() > numeric.sum() / 2:
-            return not (familiar and first == 0) and _adds_up(values, tail[at], numeric)
-        in_numeric = [cell for cell, expected in zip(row, numeric, strict=True) if expected]
-        if (
-            familiar
-            or not is_word(row[first])
-            or any(c and c in MISSING_NUMBER for c in in_numeric)
-        ):
+        position, lead = next(pair for pair in enumerate(text[at]) if pair[1])
+        above = [row[position] for row in text[:at]]
+        familiar = outline(lead) in map(outline, above)
+        if _SUMMARY.fullmatch(lead):
+            return lead not in above
+        if n_numbers[at] > numeric.sum() / 2:
+            return not (familiar and position == 0) and _adds_up(values, tail[at], numeric)
+        if familiar or not is_word(lead) or not numeric.any():
             return False
-        return any(map(is_word, in_numeric)) or (bool(in_numeric) and sum(map(bool, row)) == 1)
+        if at >= apart_from or (numeric[position] and not n_numbers[at]):
+            return True
+        is_prose = ":" in lead or len(lead) > 2 * max(map(len, above))
+        return not n_numbers[at] and (is_prose or sizes[at] < sizes[0])
 
     start = len(tail)
     while start > 1 and is_footer(start - 1):

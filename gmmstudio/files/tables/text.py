@@ -6,14 +6,16 @@ from dataclasses import replace
 from itertools import chain
 from typing import BinaryIO, TextIO
 
+import polars as pl
+
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import decoding, limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.grid import Grid, Progress
 from gmmstudio.files.tables.separators import checked_separator, detect_separator
-from gmmstudio.files.tables.splitting import next_line, split
-from gmmstudio.files.tables.wording import counted, on_lines
+from gmmstudio.files.tables.splitting import split_all
+from gmmstudio.files.tables.wording import EMPTY, on_lines
 
 _UNDECODED = "\ufffd"
 
@@ -31,17 +33,35 @@ def read_text(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: in
         notices.append(f"Read the text as {name}; if letters look wrong, set --encoding.")
     dialect = replace(dialect, encoding=encoding, sheet=None)
 
-    with io.TextIOWrapper(file, encoding, errors="replace") as text:
-        grid, dialect, garbled = _split_all(
-            text, dialect, lambda: file.tell() / size, progress, max_rows
-        )
+    try:
+        with io.TextIOWrapper(file, encoding, errors="replace") as text:
+            grid, dialect, garbled = _split_all(
+                text, dialect, lambda: file.tell() / size, progress, max_rows
+            )
+    except UnicodeError as error:
+        raise InputError(f"The file is not in {encoding}; give --encoding another.") from error
     if garbled:
         notices.append(
-            f"Found bytes that are not {encoding} in {counted(len(garbled), 'line')} "
-            f"({on_lines(garbled)}), shown as {_UNDECODED}; check --encoding."
+            f"Found bytes that are not {encoding} ({on_lines(garbled)}), "
+            f"shown as {_UNDECODED}; check --encoding."
+        )
+    if len(swallowing := _lines_that_swallow_rows(grid, dialect)):
+        notices.append(
+            f"A quoted cell seems to run on over other rows ({on_lines(swallowing)}); "
+            "look for a stray quotation mark."
         )
     table = assemble(grid, dialect, progress)
     return replace(table, notices=(*notices, *table.notices))
+
+
+def _lines_that_swallow_rows(grid: Grid, dialect: Dialect) -> pl.Series:
+    """Where a cell holds line breaks, and numbers between separators as a row would."""
+    if grid.lines[-1] == len(grid.lines) and "\n" not in "".join(filter(None, grid.cells.row(-1))):
+        return grid.lines.clear()
+    separator = pl.escape_regex(dialect.separator or ",")
+    number = rf"{separator}-?\d[\d.]*"
+    row_like = pl.all().str.contains(rf"{number}\n|\n.*{number}{separator}")
+    return grid.lines.filter(grid.cells.select(pl.any_horizontal(row_like)).to_series())
 
 
 def _split_all(
@@ -55,21 +75,21 @@ def _split_all(
     blocks = decoding.blocks(text, decoding.BLOCK_LENGTH)
     start = next(blocks, "")
     if not start.strip():
-        raise InputError("The table is empty; choose one with rows of data.")
+        raise InputError(EMPTY)
     decoding.check_is_text(start)
     separator = checked_separator(dialect.separator or detect_separator(start, dialect))
 
     grids, garbled = [], []
-    line, width = 1, 1
-    for block in chain([start], blocks):
+    for block, grid in split_all(chain([start], blocks), separator):
+        grids.append(grid)
         if _UNDECODED in block:
-            garbled += [at for at, part in enumerate(block.split("\n"), line) if _UNDECODED in part]
-        grids.append(split(block, separator, line, width))
-        line, width = next_line(grids[-1]), max(width, grids[-1].cells.width)
-        if max_rows and line > max_rows:
+            numbered = enumerate(block.split("\n"), grid.lines[0])
+            garbled += [line for line, written in numbered if _UNDECODED in written]
+        n_rows = grid.lines[-1] - 1
+        if max_rows and n_rows >= max_rows:
             break
         # A file that is sure to pass a limit is refused now, not once it has filled the memory.
-        expected = 0 if max_rows else int(line / share_read() / 2)
-        limits.check_shape(max(line - 2, expected), width)
+        expected = 0 if max_rows else int(n_rows / share_read() / 1.5)
+        limits.check_shape(max(n_rows, expected), grid.cells.width)
         progress(SPLIT_SHARE * share_read())
     return Grid.stacked(grids)[:max_rows], replace(dialect, separator=separator), garbled

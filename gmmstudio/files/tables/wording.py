@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+EMPTY = "The table is empty; choose one with rows of data."
+NO_ROWS = "The table has a header but no rows of data; choose one with data under its header."
 _SHOWN = 5
 
 

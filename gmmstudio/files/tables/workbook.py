@@ -1,10 +1,9 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
-import datetime
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -125,7 +124,7 @@ def _chosen_sheet(
 
 def _grid(sheet: "CalamineSheet", decimal: str, progress: Progress, max_rows: int | None) -> Grid:
     limits.check_shape(sheet.height, sheet.width)
-    rows = islice(sheet.iter_rows(preserve_errors=True), max_rows)
+    rows: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), max_rows)
     frames, height = [], 0
     while batch := list(islice(rows, _BATCH_CELLS // sheet.width + 1)):
         text = [[_as_text(cell, decimal) for cell in row] for row in batch]
@@ -142,7 +141,6 @@ def _as_text(cell: object, decimal: str) -> str | None:
             return repr(cell).removesuffix(".0").replace(".", decimal)
         case bool():
             return str(cell).upper()
-        case str() | int() | datetime.date() | datetime.time() | datetime.timedelta():
-            return str(cell) or None
-        case error:
-            return str(getattr(error, "value", error))
+        case _:
+            # A cell with an error keeps its text, such as #DIV/0!, in `value`.
+            return str(getattr(cell, "value", cell)) or None

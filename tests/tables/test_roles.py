@@ -1,0 +1,81 @@
+import pytest
+
+from gmmstudio.data.table import Role
+from gmmstudio.files.tables import read_table
+
+COUNTS = [3, 9, 4, 4, 12, 7, 30, 2, 8, 15, 6, 21]
+CLASSES = [0, 1, 2] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("n", range(1, 13), Role.IDENTIFIER),
+        ("n", [5, 3, 0, 11, 7, 1, 9, 2, 10, 4, 8, 6], Role.IDENTIFIER),
+        ("", [n * n for n in range(12)], Role.IDENTIFIER),
+        ("CustomerID", COUNTS, Role.IDENTIFIER),
+        ("Sample Number", COUNTS, Role.IDENTIFIER),
+        ("site", [f"{n:03}" for n in COUNTS], Role.IDENTIFIER),
+        ("ean", [4006381333900 + n for n in COUNTS], Role.IDENTIFIER),
+        ("year", [2007, 2008] * 6, Role.IGNORED),
+        ("date", [20240100 + n for n in COUNTS], Role.IGNORED),
+        ("seen", [f"{n}.01.2024" for n in COUNTS], Role.IGNORED),
+        ("dose", [2.5] * 12, Role.IGNORED),
+        ("blank", ["NA"] * 12, Role.IGNORED),
+        ("class", CLASSES, Role.LABEL),
+        ("true_label", CLASSES, Role.LABEL),
+        ("town", ["Oslo", "Rome"] * 6, Role.LABEL),
+        ("target", [n / 7 for n in COUNTS], Role.MEASUREMENT),
+        ("weight", COUNTS, Role.MEASUREMENT),
+        ("age", sorted(COUNTS), Role.MEASUREMENT),
+        ("q1", [1, 2, 3, 4, 5, 3] * 2, Role.MEASUREMENT),
+        ("year of study", COUNTS, Role.MEASUREMENT),
+        ("number of children", COUNTS, Role.MEASUREMENT),
+        ("humid", COUNTS, Role.MEASUREMENT),
+        ("NO", COUNTS, Role.MEASUREMENT),
+        ("refractive index", [1 + n / 100 for n in COUNTS], Role.MEASUREMENT),
+    ],
+)
+def test_default_role(read, name, cells, role):
+    body = "".join(f"{cell},{count + 0.5}\n" for cell, count in zip(cells, COUNTS, strict=True))
+    column = read(f"{name},x\n{body}").columns[0]
+    assert column.role is role
+    assert bool(column.reason) == (role is not Role.MEASUREMENT)
+    if not isinstance(cells[0], str):
+        assert column.numbers.tolist() == list(cells)
+
+
+def test_there_is_at_most_one_label(read):
+    table = read("group,species,x\n" + "1,a,0.5\n2,b,1.5\n" * 3)
+    assert [column.role for column in table.columns] == [Role.IGNORED, Role.LABEL, Role.MEASUREMENT]
+    assert read("town,sex,x\n" + "a,f,0.5\nb,m,1.5\n" * 3).names(Role.LABEL) == ()
+
+
+def test_exported_results_are_not_fitted_again(read):
+    header = "x,cluster,p_1,p_2,uncertainty,log_density,typicality,kmeans_cluster\n"
+    table = read(header + "0.5,1,0.9,0.1,0.1,-2.5,0.3,1\n1.5,2,0.2,0.8,0.2,-3.5,0.4,2\n" * 2)
+    assert table.names(Role.MEASUREMENT) == ("x",)
+
+
+def test_classes_ignore_spaces_and_missing_cells(read):
+    table = read("label,x\nb,1\n b ,2\nNA,3\n,4\nNone,5\n10,6\n9,7\n")
+    codes, names = table.classes("label")
+    assert names == ("9", "10", "None", "b")
+    assert codes.tolist() == [3, 3, -1, -1, 2, 1, 0]
+
+
+def test_raw_penguins(shared):
+    table = read_table(shared / "reference/penguins_raw.csv")
+    measured = [name.split()[0] for name in table.names(Role.MEASUREMENT)]
+    assert measured == ["Culmen", "Culmen", "Flipper", "Body", "Delta", "Delta"]
+    assert (table.names(Role.LABEL), table.n_rows, table.notices) == (("Species",), 344, ())
+
+
+def test_shared_tables_have_only_the_expected_columns_left_out(shared):
+    for path in [*shared.glob("hard_cases/*.csv"), *shared.glob("reference/*.csv")]:
+        if path.stem not in ("penguins", "penguins_raw", "all_rows_identical"):
+            table = read_table(path)
+            names = set(table.cells.columns)
+            assert set(table.names(Role.MEASUREMENT)) == names - {"label", "constant"}, path.name
+            assert set(table.names(Role.LABEL)) == names & {"label"}, path.name
+            assert table.notices == (), path.name
