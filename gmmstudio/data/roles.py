@@ -11,8 +11,8 @@ from gmmstudio.arrays import Floats
 from gmmstudio.data.cells import is_missing
 from gmmstudio.data.table import Column, Role
 
-MAX_CLASSES = 100
 MAX_UNNAMED_CLASSES = 20
+_RESULTS = "results of a fit"
 _GLANCE = 1000  # rows that settle most questions, so that few need the whole column
 
 # Names are matched as lower-case words: "SampleID" is "sample id".
@@ -23,11 +23,13 @@ _ID_NAME = re.compile(
     rf"|({_THING})( no| nr| #)?|rownames|unnamed 0|index level \d+"
 )
 _SERIAL_NAME = re.compile(r"(.* )?(no|nr|#)")  # or nitric oxide, if values repeat
-_RESULT_NAME = re.compile(r"(p \d+|uncertainty|log density|typicality|(kmeans )?cluster)( \d+)?")
-_CLASS_NAMES = (  # the surest first
-    re.compile(r"(.* )?(labels?|class(es)?|species|cultivar|variety|ground truth)( id| name)?"),
-    re.compile(r"target|truth|diagnosis|outcome|klasse|classe|clase|gruppe"),
-    re.compile(r"(.* )?(cluster|component|group|category|type|segment)( id| name)?"),
+_RESULT_NAME = re.compile(
+    r"(p \d+|uncertainty|log density|typicality|(kmeans )?cluster( name)?)( \d+)?"
+)
+_CLASS_NAMES = (  # the surest first, each with the most classes that it makes believable
+    (re.compile(r"(.* )?(labels?|class(es)?|species|cultivar|variety)( id| name)?"), 10_000),
+    (re.compile(r"target|(ground )?truth|diagnosis|outcome|klasse|classe|clase|gruppe"), 50),
+    (re.compile(r"(.* )?(cluster|component|group|category|type|segment)( id| name)?"), 100),
 )
 _CALENDAR = (  # a name, and the values that make it a date rather than a duration
     (re.compile(r"\b(year|yr|jahr|année|año|anno|ano)\b"), 1000, 2200, "years"),
@@ -43,7 +45,7 @@ def with_default_roles(columns: Sequence[Column], cells: pl.DataFrame) -> tuple[
     judged = []
     for position, column in enumerate(columns):
         if was_exported and _RESULT_NAME.fullmatch(_words(column.name)):
-            role, reason = Role.IGNORED, "results of a fit"
+            role, reason = Role.IGNORED, _RESULTS
         elif column.numbers is None:
             role, reason = _judge_text(cells[column.name])
         else:
@@ -140,9 +142,10 @@ def _are_codes(values: Floats, cells: pl.Series) -> bool:
 def _with_one_label(columns: list[Column], cells: pl.DataFrame) -> tuple[Column, ...]:
     named = [
         column
-        for pattern in _CLASS_NAMES
+        for pattern, most in _CLASS_NAMES
         for column in columns
-        if pattern.fullmatch(_words(column.name)) and _holds_classes(column, cells, MAX_CLASSES)
+        if column.reason != _RESULTS
+        if pattern.fullmatch(_words(column.name)) and _holds_classes(column, cells, most)
     ]
     candidates = named or [
         column

@@ -48,7 +48,7 @@ def test_xlsx_has_numbers_as_numbers_and_the_rest_as_text(read, tmp_path):
     table = read("id,x,note\n007,1.50,=1+1\n12345678901234567890,NA,12\n")
     write_table(tmp_path / "out.xlsx", table, EXTRA)
     assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(
-        0, False
+        0, load_merged_cells=False
     ).to_python() == [
         ["id", "x", "note", "cluster", "p_1"],
         ["007", 1.5, "=1+1", 1, 0.25],

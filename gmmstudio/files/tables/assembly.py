@@ -13,7 +13,7 @@ from gmmstudio.files.tables.grid import Grid, Progress, are_blank
 from gmmstudio.files.tables.header import find_header
 from gmmstudio.files.tables.names import names_for
 from gmmstudio.files.tables.splitting import ALIGNED
-from gmmstudio.files.tables.stray_rows import find_stray_rows
+from gmmstudio.files.tables.stray_rows import find_data_rows
 from gmmstudio.files.tables.wording import NO_ROWS, counted, on_lines
 
 SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid
@@ -25,6 +25,8 @@ def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
     width = len(header.headings)
     headings = header.headings + [None] * (grid.cells.width - width)
     grid = grid[grid.position_of(header.data_line) :]
+    if grid.cells.is_empty():
+        raise InputError(NO_ROWS)
     names = dict(zip(grid.cells.columns, names_for(headings), strict=True))
     grid = replace(grid, cells=grid.cells.rename(names))
 
@@ -32,12 +34,11 @@ def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
         grid.cells, grid.lines, dialect, lambda share: progress(SPLIT_SHARE + 0.3 * share)
     )
     values = reading.values
-    stray, stray_notices = find_stray_rows(grid, values, headings)
-    if len(stray) == values.height:
+    keep, stray_notices = find_data_rows(grid, values, headings)
+    if not keep.any():
         raise InputError(NO_ROWS)
-    if stray:
-        keep = pl.repeat(True, values.height, eager=True).scatter(stray, False)
-        grid, values = grid.filter(keep), values.filter(keep)
+    if not keep.all():
+        grid, values = grid.filter(pl.Series(keep)), values.filter(pl.Series(keep))
     values, ragged_notices = _settle_ragged_rows(grid, values, width, dialect)
     progress(0.9)
 

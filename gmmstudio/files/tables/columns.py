@@ -10,6 +10,7 @@ from gmmstudio.data.numbers import UNIT_SIGN
 from gmmstudio.data.roles import with_default_roles
 from gmmstudio.data.table import Column, Role, Table
 from gmmstudio.files.tables.decimals import Reading
+from gmmstudio.files.tables.grid import no_rows
 from gmmstudio.files.tables.wording import counted, listed, on_lines, quoted
 
 _MAX_NOTICES = 8
@@ -24,7 +25,7 @@ def tabulate(
     for text, parsed, filled, heading in zip(cells, reading.values, floats, headings, strict=True):
         numbers = filled.to_numpy()
         n_numbers = len(numbers) - int(np.count_nonzero(np.isnan(numbers)))
-        unread = _unread_rows(text, parsed) if n_numbers else pl.Series(dtype=pl.UInt32)
+        unread = _unread_rows(text, parsed) if n_numbers else no_rows()
         is_numeric = n_numbers > len(unread)
         # A few numbers in a column of text are no news.
         if 0 < len(unread) < 4 * n_numbers:
@@ -49,7 +50,7 @@ def tabulate(
 
 def _unread_rows(text: pl.Series, parsed: pl.Series) -> pl.Series:
     if parsed.null_count() == text.null_count():
-        return pl.Series(dtype=pl.UInt32)
+        return no_rows()
     rows = parsed.is_null().arg_true()
     return rows.filter(~is_missing(text.gather(rows), MISSING_NUMBER))
 

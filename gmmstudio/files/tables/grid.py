@@ -26,8 +26,16 @@ class Grid:
 
     @classmethod
     def stacked(cls, grids: Sequence["Grid"]) -> "Grid":
+        # One at a time, since a single concat would hold the interpreter throughout.
+        schema = text_schema(max(grid.cells.width for grid in grids))
+        cells = schema.to_frame()
+        for grid in grids:
+            block = grid.cells
+            if block.width < cells.width:
+                block = block.match_to_schema(schema, missing_columns="insert")
+            cells.vstack(block, in_place=True)
         return cls(
-            pl.concat([grid.cells for grid in grids], how="diagonal"),
+            cells,
             pl.concat([grid.lines for grid in grids]),
             pl.concat([grid.sizes for grid in grids]),
         )
@@ -60,6 +68,10 @@ def are_blank(cells: pl.DataFrame) -> pl.Series:
 
 def text_schema(width: int) -> pl.Schema:
     return pl.Schema((str(position), pl.String()) for position in range(width))
+
+
+def no_rows() -> pl.Series:
+    return pl.Series(dtype=pl.UInt32)
 
 
 def counting(start: int, count: int) -> pl.Series:

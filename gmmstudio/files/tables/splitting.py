@@ -13,7 +13,7 @@ import polars as pl
 from gmmstudio.files.tables.grid import Grid, counting, repeated, text_schema
 from gmmstudio.files.tables.limits import check_shape
 
-_AT_ONCE = 4
+_AT_ONCE = 3
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _WORD = r"[^ \t\n]+"
 # Separators that stand for a run of spaces, and the unquoted cell that each allows.
@@ -53,7 +53,7 @@ def split_all(blocks: Iterable[str], separator: str) -> Iterator[tuple[str, Grid
     lines_before, width = 0, 1
     pending = iter(blocks)
     # A few blocks are under way at once, which keeps the cores busy and the memory flat.
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_AT_ONCE - 1) as pool:
         jobs = deque((block, pool.submit(split, block, separator)) for block in islice(pending, 1))
         while jobs:
             block, job = jobs.popleft()

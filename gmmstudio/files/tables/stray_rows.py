@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from gmmstudio.arrays import Flags
-from gmmstudio.files.tables.grid import Grid, are_blank, counting
+from gmmstudio.files.tables.grid import Grid, are_blank, no_rows
 from gmmstudio.files.tables.header import COMMENT, is_word, outline
 from gmmstudio.files.tables.wording import counted, on_lines
 
@@ -17,64 +17,64 @@ _SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})\s*(?:\(.*\))?\W*", re.IGNOREC
 _TAIL_ROWS = 100
 
 
-def find_stray_rows(
+def find_data_rows(
     grid: Grid, values: pl.DataFrame, headings: list[str | None]
-) -> tuple[list[int], list[str]]:
-    """The positions of the rows to skip, and notices that count them."""
+) -> tuple[Flags, list[str]]:
+    """Which rows to keep, and notices that count the others."""
     blank, comments = _blanks_and_comments(grid, values)
     headers = _repeated_headers(grid.cells, headings)
-    skipped = {*blank, *comments, *headers}
-    end = grid.cells.height
-    while end - 1 in skipped:
-        end -= 1
-    tail = [row for row in range(max(end - _TAIL_ROWS, 0), end) if row not in skipped]
+    keep = np.ones(grid.cells.height, dtype=bool)
+    for rows in (blank, comments, headers):
+        keep[rows.to_numpy()] = False
+    tail = _last_kept(keep)
     footers = _footers(grid, values, tail)
-    last = max((row + 1 for row in tail if row not in footers), default=0)
+    keep[footers] = False
+    last = max(set(tail) - set(footers), default=0)
 
-    kinds = {
-        "empty row": [row for row in blank if row < last],
-        "comment line": comments,
-        "repeated header": headers,
-        "closing row": footers,
-    }
+    kinds = (
+        ("empty row", "", blank.filter(blank < last)),
+        ("comment line", "", comments),
+        ("repeated header", "", headers),
+        ("row", " of totals or notes", pl.Series(footers, dtype=pl.UInt32)),
+    )
     notices = [
-        f"Skipped {counted(len(rows), kind)}{' of totals or notes' if rows is footers else ''} "
-        f"({on_lines(grid.lines.gather(rows))})."
-        for kind, rows in kinds.items()
-        if rows
+        f"Skipped {counted(len(rows), noun)}{detail} ({on_lines(grid.lines.gather(rows))})."
+        for noun, detail, rows in kinds
+        if len(rows)
     ]
-    first = grid.cells.to_series()[:last]
     if values.to_series().has_nulls():
-        subtotals = grid.lines[:last].filter(first.str.contains(rf"(?i)^\s*{_TOTAL}\W*$"))
-        if len(subtotals):
+        is_subtotal = grid.cells.to_series().str.contains(rf"(?i)^\s*{_TOTAL}\W*$")
+        if len(lines := grid.lines.filter(is_subtotal & pl.Series(keep))):
             notices.append(
-                f"Kept {counted(len(subtotals), 'row')} that may hold subtotals "
-                f"({on_lines(subtotals)}); delete any that do from the file."
+                f"Kept {counted(len(lines), 'row')} that may hold subtotals "
+                f"({on_lines(lines)}); delete any that do from the file."
             )
-    return [*skipped, *footers], notices
+    return keep, notices
 
 
-def _blanks_and_comments(grid: Grid, values: pl.DataFrame) -> tuple[list[int], list[int]]:
+def _last_kept(keep: Flags) -> list[int]:
+    end = len(keep) - int(keep[::-1].argmax())
+    return [row for row in range(max(end - _TAIL_ROWS, 0), end) if keep[row]]
+
+
+def _blanks_and_comments(grid: Grid, values: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
     if not all(column.has_nulls() for column in values):
-        return [], []
+        return no_rows(), no_rows()
     numberless = values.select(pl.all_horizontal(pl.all().is_null())).to_series()
-    rows, suspects = counting(0, values.height).filter(numberless), grid.filter(numberless)
+    rows, suspects = numberless.arg_true(), grid.filter(numberless)
     first = suspects.cells.to_series().str.strip_chars()
     is_comment = first.str.contains(COMMENT) & (suspects.sizes < grid.sizes.max())
     is_comment |= first.str.starts_with("# ")
-    return rows.filter(are_blank(suspects.cells)).to_list(), rows.filter(is_comment).to_list()
+    return rows.filter(are_blank(suspects.cells)), rows.filter(is_comment)
 
 
-def _repeated_headers(cells: pl.DataFrame, headings: list[str | None]) -> list[int]:
+def _repeated_headers(cells: pl.DataFrame, headings: list[str | None]) -> pl.Series:
     named = [(text, name) for text, name in zip(cells, headings, strict=False) if name]
     # A header of nothing but numbers cannot be told from a row that happens to equal it.
-    word = next(((text, name) for text, name in named if is_word(name.strip())), None)
-    if word is None:
-        return []
-    rows = (word[0] == word[1]).arg_true()
+    rows = next(((text == name).arg_true() for text, name in named if is_word(name)), no_rows())
     for text, name in named if len(rows) else ():
         rows = rows.filter(text.gather(rows) == name)
-    return rows.to_list()
+    return rows
 
 
 def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:

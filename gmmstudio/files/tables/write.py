@@ -18,6 +18,7 @@ from gmmstudio.files.tables.names import made_unique
 from gmmstudio.files.tables.write_xlsx import write_xlsx
 
 WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_FORMULA = r"^\s*[-+=@]"
 
 
 def write_table(
@@ -30,7 +31,7 @@ def write_table(
     headings = [column.name if column.heading is None else column.heading for column in columns]
     with atomic_write(path) as file:
         if suffix == ".parquet":
-            cells.write_parquet(file)
+            _write_parquet(file, cells)
         elif suffix == ".xlsx":
             write_xlsx(file, headings, columns, cells)
         else:
@@ -43,6 +44,14 @@ def _joined(table: Table, extra: Mapping[str, pl.Series]) -> tuple[list[Column],
     added = [series.fill_nan(None) if series.dtype.is_float() else series for series in added]
     columns = [*table.columns, *(Column(name, Role.IGNORED, None) for name in names)]
     return columns, table.cells.hstack(added)
+
+
+def _write_parquet(file: BinaryIO, cells: pl.DataFrame) -> None:
+    try:
+        cells.write_parquet(file)
+    except pl.exceptions.ComputeError as error:
+        # This is how polars reports a full disk.
+        raise OSError(str(error).rpartition(": ")[2]) from error
 
 
 def _separator(table: Table, suffix: str) -> str:
@@ -88,11 +97,13 @@ def _defused(cells: pl.Series, column: Column | None = None) -> pl.Series:
         return cells
     text = cells.cast(pl.String)
     if column is None or column.numbers is None:
-        rows = text.str.contains(r"^\s*[-+=@]").arg_true()
+        rows = text.str.contains(_FORMULA).arg_true()
     else:
         rows = pl.Series(np.flatnonzero(np.isnan(column.numbers)))
+    if rows.is_empty():
+        return text
     suspects = text.gather(rows)
     harmless = suspects.str.contains("|".join(PATTERNS.values()))
     harmless |= suspects.str.strip_chars().is_in([*MISSING, "+"])
-    rows = rows.filter(suspects.str.contains(r"^\s*[-+=@]") & ~harmless)
-    return text.clone().scatter(rows, "'" + text.gather(rows)) if len(rows) else text
+    rows = rows.filter(suspects.str.contains(_FORMULA) & ~harmless)
+    return text.clone().scatter(rows, "'" + text.gather(rows))

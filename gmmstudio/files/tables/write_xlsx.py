@@ -78,5 +78,6 @@ def _as_number(cell: object, column: Column, row: int) -> tuple[float, int] | No
     if not plain or column.numbers is None or not math.isfinite(value := column.numbers[row]):
         return None
     fraction, exponent = plain.groups("")
-    padded = fraction.endswith("0") and not exponent and not float(value).is_integer()
-    return float(value), len(fraction) - 1 if padded or set(fraction[1:]) == {"0"} else 0
+    # In 1,000 the zeros are not decimals.
+    is_padded = fraction.endswith("0") and float(plain[0].replace(",", ".")) == value
+    return float(value), len(fraction) - 1 if is_padded and not exponent else 0
