@@ -72,6 +72,7 @@ NOTICED = {
     "group names": (",size,\n" + CLEAN, "(line 1)"),
     "units": (inserted(CLEAN, 2, ",cm,kg\n"), "(line 2)"),
     "units on two columns": (inserted(PAIRS, 2, "cm,[Pa]\n"), "(line 2)"),
+    "no units": (inserted(PAIRS, 2, "-,-\n"), "(line 2)"),
     "descriptions": (inserted(CLEAN, 2, "Who?,How tall?,How heavy?\n"), "(line 2)"),
     "markdown": ("| name | x | y |\n|---|---:|:-:|\n" + rows("| {name} | {x} | {y} |\n"), "line 2"),
     "ruled": ("name  x     y\n----  ----  ----\n" + rows("{name}  {x}  {y}\n"), "(line 2)"),

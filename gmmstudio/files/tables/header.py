@@ -228,8 +228,8 @@ def _describes(row: Row, shape: _Shape) -> bool:
         return False
     if is_word(first) and outline(first) in map(outline, shape.column(0)):
         return False
-    # A dash is the unit of a ratio, but a row of data would still have its name.
-    unitless = set(row.cells) <= {"", "-", "–"} and 0 < len(shape.numeric) < shape.width
+    # A dash is the unit of a ratio.
+    unitless = bool(shape.numeric) and set(row.cells) <= {"", "-", "–"}
     return unitless or shape.count_words(row) > 0
 
 

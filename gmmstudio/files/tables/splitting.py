@@ -14,6 +14,7 @@ from gmmstudio.files.tables.grid import Grid, counting, repeated, text_schema
 from gmmstudio.files.tables.limits import check_shape
 
 _AT_ONCE = 3
+_WIDE = 30
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _WORD = r"[^ \t\n]+"
 # Separators that stand for a run of spaces, and the unquoted cell that each allows.
@@ -71,7 +72,9 @@ def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
     schema = text_schema(width)
     # polars takes the width from the first line, and would skip blank lines before it.
     source = f"{separator.join(schema)}\n{block}".encode()
-    return pl.read_csv(source, separator=separator, schema=schema)
+    cells = pl.read_csv(source, separator=separator, schema=schema)
+    # Later steps pay for every chunk of every column, with the interpreter held.
+    return cells.rechunk() if width > _WIDE else cells
 
 
 def _sizes(block: str, separator: str) -> pl.Series:
