@@ -70,7 +70,7 @@ class Step:
     floored: Flags  # (K,) the components that rest on the variance floor
     ending: Ending | None = None  # set on the last step of a run
     reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
-    skipped: int = 0  # how many accelerated iterations this step stands for
+    skips_ahead: bool = False  # whether it stands for many accelerated iterations
 
     @property
     def converged(self) -> bool:
@@ -134,12 +134,17 @@ class _Climb:
         return Step(iteration, self.mixture(m_step.KEPT), log_likelihood, floored, ending)
 
 
-def em_steps(problem: Problem, start: Mixture, stopping: Stopping) -> Iterator[Step]:
-    """Plain EM: the start, then each iteration."""
+def em_steps(
+    problem: Problem, start: Mixture, stopping: Stopping, hurry: bool = False
+) -> Iterator[Step]:
+    """Plain EM: the start, then each iteration. In a hurry, only some of them are reported."""
     climb = _Climb(problem, start, stopping)
     held: Step | None = None  # a step is known to be the last only after the next pass
     while climb.running:
-        climb.pass_once()
+        if hurry and held:
+            climb.pass_on()
+        else:
+            climb.pass_once()
         step = climb.step()
         if held is not None and step.iteration > held.iteration:
             yield held

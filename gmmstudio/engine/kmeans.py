@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -15,6 +15,7 @@ from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.engine.threads import burst, chunks, parallel_map
 
+TOLERANCE = 1e-7
 MAX_ITERATIONS = 1000
 
 
@@ -28,8 +29,9 @@ class KMeansStep:
     sizes: Floats  # (K,) the weight nearest to each centre
     ending: Ending | None = None  # set on the last step of a run
 
-    def reordered(self, order: Integers) -> "KMeansStep":
-        return replace(self, centres=self.centres[order], sizes=self.sizes[order])
+    @property
+    def by_size(self) -> Integers:
+        return np.argsort(-self.sizes, kind="stable")
 
 
 def _work(rows: Rows, k: int) -> int:
@@ -47,6 +49,10 @@ def _nearest(rows: Rows, centres: Floats, distances: Floats) -> Integers:
 
 def nearest_centres(rows: Rows, centres: Floats) -> Integers:
     return _nearest(rows, centres, np.empty((0, 1, LANES)))
+
+
+def _tally(rows: Rows, centres: Floats, spans: list[tuple[int, int]]) -> Floats:
+    return reduce(np.add, parallel_map(lambda span: lloyd.tally(rows.tiles, *span, centres), spans))
 
 
 def _refill(rows: Rows, centres: Floats, moved: Floats, empty: Integers) -> None:
@@ -76,8 +82,7 @@ def kmeans_steps(
     while True:
         if hurry and not ending and (passes := min(burst(work), max_iterations - iteration)):
             iteration += lloyd.settle(rows.tiles, centres, least, passes)
-        parts = parallel_map(lambda span, at=centres: lloyd.tally(rows.tiles, *span, at), spans)  # type: ignore[misc]
-        sums, moved = reduce(np.add, parts), np.empty_like(centres)
+        sums, moved = _tally(rows, centres, spans), np.empty_like(centres)
         sizes, movement = sums[:, lloyd.SUMS, -1], lloyd.recentre(sums, centres, moved)
         inertia = float(sums[:, lloyd.LOSSES, -1].sum())
         if movement == 0 or inertia == 0:

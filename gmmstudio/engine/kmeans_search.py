@@ -9,6 +9,8 @@ from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.subsample import subsample
 from gmmstudio.engine.threads import parallel_map
 
+RESTARTS = 16
+
 _ROUGH = 1e-5
 _MOST_SWAP_ROUNDS = 50
 
@@ -25,15 +27,19 @@ def _swapped(rows: Rows, step: KMeansStep, rng: np.random.Generator) -> Floats:
 
 
 def best_kmeans_start(
-    rows: Rows,
-    k: int,
-    rng: np.random.Generator,
-    restarts: int = 16,
-    swaps: int = 8,
-    monitor: Monitor = SILENT,
+    rows: Rows, k: int, seed: int, restarts: int = RESTARTS, monitor: Monitor = SILENT
+) -> tuple[Floats, Floats]:
+    """The centres from which to run K-means on all the rows, and roughly where they will end."""
+    rng = np.random.default_rng(seed)
+    few = subsample(rows, k, rng)
+    start, end = best_kmeans(few, k, rng, restarts, restarts // 2, monitor)
+    return start if few is rows else end.centres, end.centres
+
+
+def best_kmeans(
+    rows: Rows, k: int, rng: np.random.Generator, restarts: int, swaps: int, monitor: Monitor
 ) -> tuple[Floats, KMeansStep]:
     """The winning start and where it ends. Swaps go on, so many a round, until a round fails."""
-    rows = subsample(rows, k, rng)
 
     def best_of(starts: list[Floats]) -> tuple[Floats, KMeansStep]:
         ends = parallel_map(lambda start: kmeans_end(rows, start, _ROUGH, monitor=monitor), starts)

@@ -13,12 +13,10 @@ class Agreement:
     ari: float  # adjusted Rand index
 
 
-def contingency(
-    first: Integers, second: Integers, shape: tuple[int, int], weights: Floats | None = None
-) -> Floats:
+def contingency(first: Integers, second: Integers, shape: tuple[int, int]) -> Floats:
     """How many rows have each pair of labels, which count from 0."""
     cells = first.astype(np.intp) * shape[1] + second
-    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(float)
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
 def best_matching(table: Floats) -> tuple[Integers, Integers]:
@@ -38,10 +36,10 @@ def adjusted_rand(table: Floats) -> float:
     return (pairs(table) - by_chance) / room if room else 1.0
 
 
-def agreement(classes: Integers, clusters: Integers, weights: Floats | None = None) -> Agreement:
+def agreement(classes: Integers, clusters: Integers) -> Agreement:
     """Score clusters against classes. A class of -1 is unknown; a cluster of -1 is noise."""
     shape = (int(classes.max()) + 2, int(clusters.max()) + 2)
-    table = contingency(classes + 1, clusters + 1, shape, weights)[1:]
+    table = contingency(classes + 1, clusters + 1, shape)[1:]
     matchable = table[:, 1:]
     accuracy = matchable[best_matching(matchable)].sum() / table.sum()
     return Agreement(float(accuracy), adjusted_rand(table))

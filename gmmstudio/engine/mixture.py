@@ -64,6 +64,20 @@ class Mixture:
         widths = self.box[1] - self.box[0]
         return np.log(np.where(widths > 0, widths, 1.0))
 
+    @property
+    def by_size(self) -> Integers:
+        """The components, largest first. Weights that differ only by rounding keep their order."""
+        return np.argsort(-self.weights.round(12), kind="stable")
+
+    def check(self) -> None:
+        """Raise ValueError unless this is a mixture. For parameters that come from a file."""
+        shares = self.packed[:, -1, -1]
+        if not np.isfinite(self.packed).all() or shares.min() < 0 or abs(shares.sum() - 1) > 1e-6:
+            raise ValueError("the weights are not shares")
+        if not np.allclose(self.covariances, self.covariances.transpose(0, 2, 1), atol=0):
+            raise ValueError("a covariance is not symmetric")
+        np.linalg.cholesky(self.covariances)
+
     def reordered(self, order: Integers) -> "Mixture":
         return Mixture(self.packed[[*order, self.k]], self.box)
 

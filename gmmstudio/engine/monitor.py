@@ -1,6 +1,9 @@
 """How a long job reports to whoever started it."""
 
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gmmstudio.engine.em import Step
 
 
 class Monitor:
@@ -9,8 +12,21 @@ class Monitor:
     def check(self) -> None:
         """Called every few milliseconds."""
 
-    def advance(self, fraction: float, best: Any = None) -> None:
-        """Called with the share of the job that is done, and the best fit so far if it is new."""
+    def advance(self, fraction: float) -> None:
+        """Called with the share of the job that is done."""
+
+    def lead(self, step: "Step") -> None:
+        """Called with each fit that is the best so far."""
+
+
+class Unheard(Monitor):
+    """For a part of a job: it can be cancelled, but its progress is not the job's."""
+
+    def __init__(self, job: Monitor) -> None:
+        self._job = job
+
+    def check(self) -> None:
+        self._job.check()
 
 
 SILENT = Monitor()

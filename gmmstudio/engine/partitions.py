@@ -8,7 +8,7 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.em import Problem
 from gmmstudio.engine.kmeans import kmeans_end, nearest_centres, plus_plus_centres
-from gmmstudio.engine.kmeans_search import best_kmeans_start
+from gmmstudio.engine.kmeans_search import best_kmeans
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.outliers import isolated_rows, without
@@ -48,15 +48,18 @@ class Space:
         return self.partition(kmeans_end(self.rows, centres, 1e-4, 50, monitor).centres)
 
     def best(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
-        return self.partition(best_kmeans_start(self.rows, k, rng, 3, 3, monitor)[1].centres)
+        return self.partition(best_kmeans(self.rows, k, rng, 3, 3, monitor)[1].centres)
 
 
 class Ground:
     """The rows that a search explores, less those that belong to the noise."""
 
-    def __init__(self, rows: Rows, noise: bool) -> None:
+    def __init__(self, rows: Rows, noise: bool, muted: Integers | None = None) -> None:
+        """Partitions take no account of the `muted` columns."""
         core = self._core = without(rows, isolated_rows(rows)) if noise else rows
         scores = (core.values - core.means) / core.scales
+        if muted is not None:
+            scores[:, muted] = 0
         self.standardised = Space(Rows(scores, core.weights), np.diag(core.scales), core.means)
 
         # Whitening undoes a stretch that all the clusters share, and that K-means would cut across.
@@ -69,4 +72,6 @@ class Ground:
 
     def start(self, problem: Problem, partition: Partition) -> Mixture:
         on_core = replace(problem, rows=self._core, whole=problem.whole or problem)
-        return start_from_labels(on_core, partition.labels, len(partition.centres), partition.centres)
+        return start_from_labels(
+            on_core, partition.labels, len(partition.centres), partition.centres
+        )

@@ -8,6 +8,12 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.density import Tiles
 from gmmstudio.engine.kernels.lanes import LANES
 from gmmstudio.engine.threads import parallel_map
+from gmmstudio.errors import InputError
+from gmmstudio.words import counted
+
+MOST_COMPONENTS = 200
+MOST_COLUMNS = 1000
+LARGEST_VALUE = 1e140  # squares, and sums of them, must not overflow
 
 _GLIMPSE = 4096
 _BLOCK_CELLS = 2**18
@@ -20,14 +26,20 @@ class Rows:
     def __init__(self, values: Floats, weights: Floats | None = None) -> None:
         self.values = values
         self.weights = weights
-        self.n, self.d = values.shape
+        self.n, self.d = len(values), int(values.shape[1])
         self.total_weight = float(self.n if weights is None else weights.sum())
-        self.tiles = _tile(values, weights)
-        self.has_gaps = bool(self.tiles.gappy.any())
+
+    @cached_property
+    def tiles(self) -> Tiles:
+        return _tile(self.values, self.weights)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.tiles.gappy.any())
 
     @property
     def n_tiles(self) -> int:
-        return len(self.tiles.cells)
+        return -(-self.n // LANES)
 
     def blocks(self) -> list[slice]:
         """Ranges of rows small enough that arithmetic on one stays in the cache."""
@@ -69,8 +81,9 @@ class Rows:
     @cached_property
     def box(self) -> Floats:
         """(2, d): the least and the greatest value in each column."""
-        columns = self.tiles.cells.transpose(1, 0, 2)[: self.d]
-        return np.array([[end.reduce(c, axis=None) for c in columns] for end in (np.fmin, np.fmax)])
+        return np.array(
+            [(np.fmin.reduce(each), np.fmax.reduce(each)) for each in self.values.T]
+        ).T.copy()
 
     @cached_property
     def floors(self) -> Floats:
@@ -91,6 +104,18 @@ class Rows:
                 rounding = min(step**2 / 12, self.scales[j] ** 2 / 2)
                 floors[j] = max(rounding, _RELATIVE_FLOOR * spread**2)
         return floors
+
+    def require_room_for(self, k: int, highest: int = 0) -> None:
+        """Refuse a K that cannot be fitted, or a range of them that goes past the limit."""
+        if (highest := max(k, highest)) > MOST_COMPONENTS:
+            raise InputError(f"K is {highest}, above the limit of {MOST_COMPONENTS}; choose less.")
+        if self.n < 2:
+            raise InputError("One row has no spread to fit; at least two are needed.")
+        if (distinct := self.count_distinct(k)) < k:
+            raise InputError(
+                f"K is {k}, but there {'is' if distinct == 1 else 'are'} only "
+                f"{counted(distinct, 'distinct row')}; choose a smaller K."
+            )
 
     def count_distinct(self, enough: int) -> int:
         """How many distinct rows carry weight. The count stops soon after `enough`."""

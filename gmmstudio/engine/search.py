@@ -1,164 +1,74 @@
 """The default fit: varied starts, short runs, the best polished, and the rivals kept."""
 
-import itertools
 import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from gmmstudio.engine.collapse import collapsed, reseed, split
-from gmmstudio.engine.em import Problem, Step, em_steps, summit
+from gmmstudio.engine.collapse import flat_columns
+from gmmstudio.engine.criteria import doubt_of
+from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import family_named
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
+from gmmstudio.engine.moves import merge_down, split
 from gmmstudio.engine.partitions import Ground, Partition
-from gmmstudio.engine.scoring import SingularCovariance
-from gmmstudio.engine.stopping import Ending, Stopping
+from gmmstudio.engine.scoring import SingularCovariance, score_rows
+from gmmstudio.engine.solutions import (
+    SHORT_RUN,
+    Solution,
+    climb_from,
+    climb_into,
+    distinct,
+    polish,
+    recover,
+)
+from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.subsample import subsample
 from gmmstudio.engine.threads import parallel_map
 
-STARTS = 32
-
-_SHORT = Stopping(tolerance=1e-5, max_iterations=40)
-_FINALISTS = 8
-_FEWEST_STARTS = 8
-_STARTS_WORK = 2_000_000_000  # of one pass from every start, beyond which there are fewer
+_MOST_STARTS, _FEWEST_STARTS = 32, 8
+_STARTS_WORK = 300_000_000  # of one pass from every start, beyond which there are fewer starts
+_FINALISTS, _CONTENDERS = 8, 3
 _CONTENDING = 0.01  # in log-likelihood for each row
-_REPLAY_WORK = 5_000_000_000
-_LONGEST_REPLAY = 200
+_WORTHWHILE = 0.005  # the least gain for each row that earns a move
+# With more components than this, seeds almost never land one in each cluster without swap moves.
+_MOST_WITHOUT_SWAPS = 8
+# Simpler families have smoother likelihoods, so a run that settles in one first often ends higher.
+_DETOURS = {False: ("", "VEE", "EEE", ""), True: ("", "VEI", "EEI", "")}
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """A local optimum."""
-
-    start: Mixture
-    end: Step
-    collapsed: bool
-    reached: int = 1  # by how many starts
-    recovered: bool = False  # whether it came from restarting a collapsed component
-
-    @property
-    def rank(self) -> tuple[bool, float]:
-        return self.collapsed, -self.end.log_likelihood
+class _Recipe(NamedTuple):
+    partition: Partition
+    detour: str  # the family to fit first, if any
 
 
-def climb_from(
-    problem: Problem, start: Mixture, stopping: Stopping, monitor: Monitor
-) -> Solution | None:
-    """None if a covariance turns singular, as it can with the floors off."""
-    try:
-        end = summit(problem, start, stopping, monitor)
-    except SingularCovariance:
-        return None
-    return Solution(start, end, bool(collapsed(problem, end).any()))
-
-
-def polish(problem: Problem, solution: Solution, stopping: Stopping, monitor: Monitor) -> Solution:
-    better = climb_from(problem, solution.end.mixture, stopping, monitor)
-    if better is None:
-        return replace(solution, collapsed=True)
-    end = replace(better.end, iteration=solution.end.iteration + better.end.iteration)
-    return replace(solution, end=end, collapsed=better.collapsed)
-
-
-def _same(a: Solution, b: Solution, problem: Problem) -> bool:
-    gap = abs(a.end.log_likelihood - b.end.log_likelihood) / problem.rows.total_weight
-    if gap > 1e-3 or a.collapsed != b.collapsed:
-        return False
-    first, second = a.end.mixture, b.end.mixture
-    variances = np.diagonal(first.covariances, axis1=1, axis2=2)[:, None]
-    distances = (np.square(first.means[:, None] - second.means) / variances).mean(axis=2)
-    return bool(max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 0.2**2)
-
-
-def distinct(solutions: Sequence[Solution | None], problem: Problem) -> list[Solution]:
-    """Best first, with those that found the same optimum merged."""
-    kept: list[Solution] = []
-    for solution in sorted(filter(None, solutions), key=lambda solution: solution.rank):
-        twin = next((i for i, other in enumerate(kept) if _same(other, solution, problem)), None)
-        if twin is None:
-            kept.append(solution)
-        else:
-            kept[twin] = replace(kept[twin], reached=kept[twin].reached + solution.reached)
-    if not kept:
-        raise SingularCovariance
-    return kept
-
-
-class _Search:
-    def __init__(self, problem: Problem, k: int, seed: int, monitor: Monitor) -> None:
-        self._k, self._seed, self._monitor = k, seed, monitor
-        self._problem = on_subsample(problem, k, seed)
-        self._ground = Ground(self._problem.rows, problem.noise)
-        self._best: Solution | None = None
-        self._lock, self._done = threading.Lock(), itertools.count(1)
-
-    def run(self, starts: int | None, hints: Sequence[Mixture], stopping: Stopping) -> list[Solution]:
-        problem = self._problem
-        if starts is None:
-            starts = min(max(_STARTS_WORK // problem.work(self._k), _FEWEST_STARTS), STARTS)
-        recipes = parallel_map(self._recipe, range(starts if self._k > 1 else 1))
-        alike: dict[tuple[bytes, bool], list[Partition]] = {}
-        for partition, tied_first in recipes:
-            alike.setdefault((partition.signature, tied_first), []).append(partition)
-        found = parallel_map(
-            lambda key: self._explore(alike[key], key[1], len(alike)), list(alike)
-        ) + [climb_from(problem, hint, _SHORT, self._monitor) for hint in hints]
-        finalists = distinct(found, problem)[:_FINALISTS]
-        return distinct(
-            parallel_map(lambda one: polish(problem, one, stopping, self._monitor), finalists),
-            problem,
-        )
-
-    def _recipe(self, index: int) -> tuple[Partition, bool]:
-        """Start number `index`: a partition, and whether to fit a tied covariance first."""
-        rng = np.random.default_rng([self._seed, index])
-        space = self._ground.whitened if index % 2 else self._ground.standardised
-        if index < 2:
-            return space.best(self._k, rng, self._monitor), False
-        kind = index // 2 % 4
-        if kind < 2:
-            return space.settled(self._k, rng, self._monitor), kind == 1
-        return space.seeded(self._k, rng), kind == 3
-
-    def _explore(self, alike: list[Partition], tied_first: bool, of: int) -> Solution | None:
-        problem, monitor = self._problem, self._monitor
-        try:
-            if tied_first:
-                family = family_named("EEI" if problem.family.diagonal else "EEE")
-                tied = replace(problem, family=family)
-                rough = summit(tied, self._ground.start(tied, alike[0]), _SHORT, monitor)
-                start = into_family(problem, rough.mixture)
-            else:
-                start = self._ground.start(problem, alike[0])
-        except SingularCovariance:
-            return None
-        solution = climb_from(problem, start, _SHORT, monitor)
-        if solution is None:
-            return None
-        solution = replace(self._recover(solution), reached=len(alike))
-        with self._lock:
-            leads = self._best is None or solution.rank < self._best.rank
-            self._best = solution if leads else self._best
-            monitor.advance(0.8 * next(self._done) / of, solution.end if leads else None)
-        return solution
-
-    def _recover(self, solution: Solution) -> Solution:
-        problem = self._problem
-        failed = collapsed(problem, solution.end) if solution.collapsed else None
-        if failed is None or failed.all():
-            return solution
-        start = into_family(problem, reseed(solution.end.mixture, failed, problem.rows.scales))
-        again = climb_from(problem, start, _SHORT, self._monitor)
-        return replace(again, recovered=True) if again and again.rank < solution.rank else solution
-
-
-def into_family(problem: Problem, mixture: Mixture) -> Mixture:
-    """One EM step, after which any mixture belongs to the problem's family."""
-    *_, last = em_steps(problem, mixture, Stopping(tolerance=0, max_iterations=1))
-    return last.mixture
+def search(
+    problem: Problem,
+    k: int,
+    seed: int,
+    stopping: Stopping,
+    monitor: Monitor = SILENT,
+    starts: int | None = None,
+) -> list[Solution]:
+    """The distinct solutions found, best first and collapsed ones last."""
+    small = on_subsample(problem, k, seed)
+    if starts is None:
+        starts = min(max(_STARTS_WORK // small.work(k), _FEWEST_STARTS), _MOST_STARTS)
+        starts = starts if k <= _MOST_WITHOUT_SWAPS else _FEWEST_STARTS
+    found = distinct(
+        _explore(small, Ground(small.rows, small.noise), k, seed, starts, monitor), small
+    )
+    # A column with a much-repeated value draws every start into the same collapse.
+    if found[0].collapsed and 0 < len(flat := flat_columns(small, found[0].end)) < small.rows.d:
+        ground = Ground(small.rows, small.noise, muted=flat)
+        found = distinct(found + _explore(small, ground, k, seed, starts, Unheard(monitor)), small)
+    finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
+    if small is not problem:
+        return _on_all_rows(problem, finalists, stopping, monitor)
+    return distinct(
+        parallel_map(lambda one: polish(problem, one, stopping, monitor), finalists), problem
+    )
 
 
 def on_subsample(problem: Problem, k: int, seed: int) -> Problem:
@@ -166,53 +76,96 @@ def on_subsample(problem: Problem, k: int, seed: int) -> Problem:
     return problem if rows is problem.rows else replace(problem, rows=rows, whole=problem)
 
 
-def on_all_rows(
-    problem: Problem, solutions: Sequence[Solution], stopping: Stopping, monitor: Monitor
+def _recipe(
+    problem: Problem, ground: Ground, k: int, seed: int, index: int, monitor: Monitor
+) -> _Recipe:
+    rng = np.random.default_rng([seed, index])
+    space = ground.whitened if index % 2 else ground.standardised
+    detour = _DETOURS[problem.family.diagonal][index // 2 % 4]
+    if index < 2 or k > _MOST_WITHOUT_SWAPS:
+        return _Recipe(space.best(k, rng, monitor), detour)
+    # With few rows for the parameters, what bare seeds find is mostly spurious.
+    if index % 16 >= 6 and problem.rows.n > problem.n_parameters(k):
+        return _Recipe(space.seeded(k, rng), detour)
+    return _Recipe(space.settled(k, rng, monitor), detour)
+
+
+def _explore(
+    problem: Problem, ground: Ground, k: int, seed: int, starts: int, monitor: Monitor
+) -> list[Solution]:
+    """A short run from each distinct start."""
+    recipes = parallel_map(
+        lambda i: _recipe(problem, ground, k, seed, i, monitor), range(starts if k > 1 else 1)
+    )
+    alike: dict[tuple[bytes, str], list[_Recipe]] = {}
+    for recipe in recipes:
+        alike.setdefault((recipe.partition.signature, recipe.detour), []).append(recipe)
+    finished: list[Solution] = []
+    reporting = threading.Lock()
+
+    def run(group: list[_Recipe]) -> Solution | None:
+        solution = _short_run(problem, ground, group[0], monitor)
+        if solution is None:
+            return None
+        with reporting:
+            leads = all(solution.rank < other.rank for other in finished)
+            finished.append(solution)
+            monitor.advance(len(finished) / (len(alike) + _FINALISTS))
+            if leads:
+                monitor.lead(solution.end)
+        return replace(solution, reached=len(group))
+
+    return list(filter(None, parallel_map(run, list(alike.values()))))
+
+
+def _short_run(
+    problem: Problem, ground: Ground, recipe: _Recipe, monitor: Monitor
+) -> Solution | None:
+    first = replace(problem, family=family_named(recipe.detour)) if recipe.detour else problem
+    try:
+        solution = climb_from(first, ground.start(first, recipe.partition), SHORT_RUN, monitor)
+    except SingularCovariance:
+        return None
+    if solution and recipe.detour:
+        solution = climb_into(problem, solution.end.mixture, monitor)
+    return solution and recover(problem, solution, monitor)
+
+
+def _rearranged(problem: Problem, best: Solution, monitor: Monitor) -> list[Solution]:
+    """Improve a solution by splitting every component and merging back, again and again.
+
+    A move must also make the clusters crisper. Hunting for likelihood alone ends with components
+    that patch the tails of clusters, not components that are clusters.
+    """
+    rows = problem.rows
+
+    def crispness(solution: Solution) -> float:
+        return solution.end.log_likelihood - doubt_of(score_rows(solution.end.mixture, rows), rows)
+
+    found: list[Solution] = []
+    k = best.end.mixture.k
+    roomy = rows.n >= 4 * k * problem.family.least_rows(rows.d)
+    for _ in range(k - 2 if roomy else 0):
+        doubled = climb_into(problem, split(best.end.mixture, np.arange(k), rows.scales), monitor)
+        better = doubled and climb_into(problem, merge_down(doubled.end.mixture, k), monitor)
+        bar = best.end.log_likelihood + _WORTHWHILE * rows.total_weight
+        if not better or better.collapsed or better.end.log_likelihood < bar:
+            break
+        if crispness(better) < crispness(best):
+            break
+        found.append(best := better)
+        monitor.lead(best.end)
+    return found
+
+
+def _on_all_rows(
+    problem: Problem, solutions: list[Solution], stopping: Stopping, monitor: Monitor
 ) -> list[Solution]:
     """Rank a subsample's solutions on all the rows, spending passes only on those that may win."""
-    for margin, rule in ((np.inf, Stopping(max_iterations=0)), (_CONTENDING, _SHORT), (0, stopping)):
-        cut = solutions[0].end.log_likelihood - margin * problem.rows.total_weight
-        solutions = distinct(
-            [
-                polish(problem, one, rule, monitor)
-                if one.end.log_likelihood >= cut and (margin == np.inf or index < 3)
-                else one
-                for index, one in enumerate(solutions)
-            ],
-            problem,
-        )
-    return list(solutions)
-
-
-def search(
-    problem: Problem,
-    k: int,
-    seed: int,
-    stopping: Stopping = Stopping(),  # noqa: B008
-    monitor: Monitor = SILENT,
-    starts: int | None = None,
-    hints: Sequence[Mixture] = (),
-) -> list[Solution]:
-    """The distinct solutions found, best first and collapsed ones last."""
-    runner = _Search(problem, k, seed, monitor)
-    solutions = runner.run(starts, hints, stopping)
-    if runner._problem is not problem:
-        solutions = on_all_rows(problem, solutions, stopping, monitor)
-    return solutions
-
-
-def replay(problem: Problem, solution: Solution, stopping: Stopping) -> Iterator[Step]:
-    """A solution's run as plain EM from its start. One last step stands for whatever remains."""
-    end = solution.end
-    longest = min(_REPLAY_WORK // problem.work(end.mixture.k), _LONGEST_REPLAY)
-    capped = replace(stopping, max_iterations=min(longest, stopping.max_iterations - 1))
-    shown, skipped = 0, end.iteration
-    for step in em_steps(problem, solution.start, capped):
-        if step.log_likelihood >= end.log_likelihood:
-            skipped = 0
-            break
-        yield replace(step, ending=None)
-        shown += 1
-        if step.ending not in (None, Ending.CAP) and _same(solution, replace(solution, end=step), problem):
-            skipped = 0
-    yield replace(end, iteration=shown, skipped=skipped)
+    solutions = distinct([polish(problem, one, EVALUATE, monitor) for one in solutions], problem)
+    bar = solutions[0].end.log_likelihood - _CONTENDING * problem.rows.total_weight
+    close = sum(one.end.log_likelihood > bar for one in solutions[:_CONTENDERS])
+    if close > 1:
+        solutions[:close] = [polish(problem, one, SHORT_RUN, monitor) for one in solutions[:close]]
+        solutions = distinct(solutions, problem)
+    return distinct([polish(problem, solutions[0], stopping, monitor), *solutions[1:]], problem)

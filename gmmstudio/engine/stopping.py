@@ -35,3 +35,6 @@ class Stopping:
     rule: Ending = Ending.LIKELIHOOD
     tolerance: float = 1e-8
     max_iterations: int = 3000
+
+
+EVALUATE = Stopping(max_iterations=0)  # one pass, for the log-likelihood of the start itself

@@ -15,9 +15,9 @@ from gmmstudio.errors import InputError
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` once the block ends without an error."""
-    try:
+    check_target(path)
+    with _explaining(path):
         target = Path(os.path.realpath(path))
-        _check_replaceable(target)
         draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
         try:
             with draft.open("xb") as file:
@@ -29,6 +29,24 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def check_target(path: Path, suffixes: tuple[str, ...] = ()) -> None:
+    """Refuse a path that is sure to fail, or that has none of the suffixes."""
+    with _explaining(path):
+        _check_replaceable(Path(os.path.realpath(path)))
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path.name}; end its name in {', '.join(suffixes)}.")
+
+
+def same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
         raise InputError(f"Cannot write {path} ({cause}); choose another place or name.") from error

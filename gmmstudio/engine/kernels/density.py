@@ -97,7 +97,7 @@ def weigh(tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: F
                 white += whiteners[k, i, j] * load(offsets, k, j)
             distance += white * white
         store(scratch, k, SHARE, log_height(density, k, gappy, scratch) - 0.5 * distance)
-    _normalise(scratch, whiteners[count, d, d] > -math.inf)
+    _normalise(scratch, math.isfinite(whiteners[count, d, d]))
 
 
 @subroutine

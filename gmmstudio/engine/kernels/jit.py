@@ -2,39 +2,46 @@
 
 import contextlib
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.registry import CPUDispatcher
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile one more copy for each literal argument, such as False or 0.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the machine code for the next launch."""
     # Numba's cache misses edits to a callee in another file, so key it by all the sources.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = _Dispatcher(function, targetoptions={**_OPTIONS, "_nrt": True})
     with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
         dispatcher.enable_caching()
     return cast(_Function, dispatcher)
 
 
-class _Subroutine(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile one more copy for each literal argument, such as False or 0.
-        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
-
-
 def _subroutine(function: _Function, allocates: bool) -> _Function:
-    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": allocates}
-    return cast(_Function, _Subroutine(function, targetoptions=options))
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": allocates}
+    return cast(_Function, _Dispatcher(function, targetoptions=options))
 
 
 def subroutine(function: _Function) -> _Function:
@@ -47,3 +54,25 @@ def subroutine(function: _Function) -> _Function:
 
 def allocating_subroutine(function: _Function) -> _Function:
     return _subroutine(function, allocates=True)
+
+
+class _Listener(event.Listener):  # type: ignore[misc]
+    def __init__(self, report: Callable[[bool], None]) -> None:
+        self._report, self._depth = report, 0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._report(True)
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._report(False)
+
+
+@contextlib.contextmanager
+def watching_compiler(report: Callable[[bool], None]) -> Iterator[None]:
+    """Call `report`, on the thread that compiles, with True as it starts and False as it ends."""
+    with event.install_listener("numba:compile", _Listener(report)):
+        yield

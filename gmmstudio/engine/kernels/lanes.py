@@ -120,7 +120,7 @@ def exp(builder: Any, x: Lanes) -> Lanes:
     rounded = _add(builder, power, _FLOATS(_ROUNDER))
     fraction = _subtract(builder, power, builder.fsub(rounded, _FLOATS(_ROUNDER)))
     fitted = Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial)
-    series = _polynomial(builder, fraction, fitted.coef.tolist())
+    series = _polynomial(builder, fraction, list(map(float, fitted.coef.real)))
     exponent = builder.shl(builder.bitcast(rounded, _BITS), _BITS(_MANTISSA_BITS))
     return builder.bitcast(builder.add(builder.bitcast(series, _BITS), exponent), _FLOATS)
 

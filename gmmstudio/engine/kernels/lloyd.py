@@ -103,7 +103,7 @@ def settle(tiles: Tiles, centres: Floats, tolerance: float, passes: int) -> int:
     """Iterate without returning to Python, stopping short of any step that needs a decision."""
     moved = np.zeros(centres.shape)
     for done in range(passes):
-        sums = tally(tiles, np.int64(0), len(tiles.cells), centres)
+        sums = tally(tiles, 0, len(tiles.cells), centres)
         if not recentre(sums, centres, moved) > tolerance:
             return done
         for k in range(len(centres)):

@@ -209,5 +209,4 @@ def climb(tiles: Tiles, run: Run, total_weight: float, passes: int) -> None:
     no_labels = np.zeros(0, np.int16)
     for _ in range(passes):
         if run.progress[0].status == RUNNING:
-            first = np.int64(0)
-            advance(run, sweep(tiles, first, len(tiles.cells), run.density, no_labels), total_weight)
+            advance(run, sweep(tiles, 0, len(tiles.cells), run.density, no_labels), total_weight)

@@ -43,7 +43,9 @@ def score(
         for k in range(count + 1):
             share = responsibility(scratch, k)
             label = if_less(best, share, float(k), label)
-            height = if_less(best, share, log_height(density, k, tiles.gappy[tile], scratch), height)
+            height = if_less(
+                best, share, log_height(density, k, tiles.gappy[tile], scratch), height
+            )
             best = maximum(share, best)
             if k < len(probabilities):
                 store(probabilities, k, tile, if_less(share, _NEGLIGIBLE, 0.0, share))
@@ -70,4 +72,6 @@ def blend(
             store(mixed, 0, channel, value)
         red, green, blue, out = mixed[0, 0], mixed[0, 1], mixed[0, 2], colours[tile * LANES :]
         for lane in range(LANES):
-            out[lane] = np.int32(red[lane]) << 16 | np.int32(green[lane]) << 8 | np.int32(blue[lane])
+            out[lane] = (
+                np.int32(red[lane]) << 16 | np.int32(green[lane]) << 8 | np.int32(blue[lane])
+            )

@@ -9,12 +9,12 @@ from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import tabulate
 from gmmstudio.files.tables.decimals import read_numbers
-from gmmstudio.files.tables.grid import Grid, Progress, are_blank
+from gmmstudio.files.tables.grid import NO_ROWS, Grid, Progress, are_blank
 from gmmstudio.files.tables.header import find_header
 from gmmstudio.files.tables.names import names_for
 from gmmstudio.files.tables.splitting import ALIGNED
 from gmmstudio.files.tables.stray_rows import find_data_rows
-from gmmstudio.files.tables.wording import NO_ROWS, counted, on_lines
+from gmmstudio.words import counted, on_lines
 
 SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid
 

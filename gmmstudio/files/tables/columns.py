@@ -11,7 +11,7 @@ from gmmstudio.data.roles import with_default_roles
 from gmmstudio.data.table import Column, Role, Table
 from gmmstudio.files.tables.decimals import Reading
 from gmmstudio.files.tables.grid import no_rows
-from gmmstudio.files.tables.wording import counted, listed, on_lines, quoted
+from gmmstudio.words import counted, listed, on_lines, quoted
 
 _MAX_NOTICES = 8
 

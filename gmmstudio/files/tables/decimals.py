@@ -8,7 +8,7 @@ from gmmstudio.data.numbers import PATTERNS, parse_numbers
 from gmmstudio.data.table import Dialect
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import Progress
-from gmmstudio.files.tables.wording import quoted
+from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 

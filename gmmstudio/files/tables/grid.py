@@ -9,6 +9,8 @@ import polars as pl
 
 Progress: TypeAlias = Callable[[float], None]
 
+EMPTY = "The table is empty; choose one with rows of data."
+NO_ROWS = "The table has a header but no rows of data; choose one with data under its header."
 SAMPLE_ROWS = 300  # enough to see past a long preamble
 _SAMPLE_CELLS = 200_000
 

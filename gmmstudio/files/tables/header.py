@@ -15,8 +15,8 @@ from gmmstudio.data.numbers import is_number, parse_numbers
 from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
-from gmmstudio.files.tables.grid import Grid, Row, are_blank
-from gmmstudio.files.tables.wording import EMPTY, counted, on_lines, quoted
+from gmmstudio.files.tables.grid import EMPTY, Grid, Row, are_blank
+from gmmstudio.words import counted, on_lines, quoted
 
 COMMENT = r"^(?:#|//|% )"
 _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°[CF]?|[kcmµn]?[gmlLs](/\w+)?|min|EUR|USD|units?")

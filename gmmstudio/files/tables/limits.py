@@ -2,7 +2,6 @@
 
 from gmmstudio.errors import InputError
 
-MAX_FILE_BYTES = 4 * 10**9
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000

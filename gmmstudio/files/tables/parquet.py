@@ -10,10 +10,9 @@ from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import tabulate
 from gmmstudio.files.tables.decimals import read_numbers
-from gmmstudio.files.tables.grid import Progress, counting
+from gmmstudio.files.tables.grid import NO_ROWS, Progress, counting
 from gmmstudio.files.tables.limits import check_shape
 from gmmstudio.files.tables.names import names_for
-from gmmstudio.files.tables.wording import NO_ROWS
 
 
 def read_parquet(

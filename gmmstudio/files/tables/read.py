@@ -1,15 +1,12 @@
 """Open a table by what the file holds, whatever its name says."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.tables import limits
+from gmmstudio.files.opening import opened
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Progress
 from gmmstudio.files.tables.parquet import read_parquet
 from gmmstudio.files.tables.text import read_text
@@ -51,13 +48,14 @@ def read_pasted(text: str, dialect: Dialect = _DETECT) -> Table:
 
 def sheet_names(path: Path) -> tuple[str, ...]:
     """A workbook's sheets, or nothing for any other file."""
-    with _opened(path) as (file, start):
-        return list_sheets(file) if start.startswith(_WORKBOOK_STARTS) else ()
+    with opened(path) as file:
+        return list_sheets(file) if file.peek().startswith(_WORKBOOK_STARTS) else ()
 
 
 def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
     _check(dialect)
-    with _opened(path) as (file, start):
+    with opened(path) as file:
+        start = file.peek()
         if start.startswith(_ARCHIVE_STARTS):
             raise InputError(f"{path.name} is compressed; unpack it first.")
         if start.startswith(_WORKBOOK_STARTS):
@@ -74,28 +72,3 @@ def _check(dialect: Dialect) -> None:
         raise InputError(f"“{dialect.decimal}” is not a decimal mark; give --decimal . or ,")
     if (dialect.header_row or 0) < 0:
         raise InputError("Lines count from 1; give --header-row a line, or 0 for no header.")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
-    """The file and its first bytes."""
-    try:
-        if not path.exists():
-            raise InputError(f"{path} does not exist; check its name and folder.")
-        if not path.is_file():
-            kind = "a folder" if path.is_dir() else "a pipe or a device"
-            raise InputError(f"{path} is {kind}; choose a file.")
-        if path.stat().st_size > limits.MAX_FILE_BYTES:
-            raise InputError(
-                f"{path.name} is larger than the limit of {limits.MAX_FILE_BYTES / 1e9:g} GB; "
-                "open a part of it."
-            )
-        with path.open("rb") as file:
-            start = file.read(8)
-            if not start:
-                raise InputError(f"{path.name} is empty; choose a file with rows of data.")
-            file.seek(0)
-            yield file, start
-    except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise InputError(f"Cannot read {path} ({cause}); check that you can open it.") from error

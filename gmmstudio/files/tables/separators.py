@@ -12,7 +12,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Row
 from gmmstudio.files.tables.splitting import ALIGNED, split
-from gmmstudio.files.tables.wording import quoted
+from gmmstudio.words import quoted
 
 _CANDIDATES = ("\t", ";", "|", ",", " ", "  ")  # the first wins a tie
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}

@@ -9,7 +9,7 @@ import polars as pl
 from gmmstudio.arrays import Flags
 from gmmstudio.files.tables.grid import Grid, are_blank, no_rows
 from gmmstudio.files.tables.header import COMMENT, is_word, outline
-from gmmstudio.files.tables.wording import counted, on_lines
+from gmmstudio.words import counted, on_lines
 
 _TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt|合计|合計)"
 _STATISTIC = r"mean|average|avg|median|min|max|sd|std|st\.? ?dev|count|mittelwert|moyenne"

@@ -12,10 +12,10 @@ from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import decoding, limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
-from gmmstudio.files.tables.grid import Grid, Progress
+from gmmstudio.files.tables.grid import EMPTY, Grid, Progress
 from gmmstudio.files.tables.separators import checked_separator, detect_separator
 from gmmstudio.files.tables.splitting import split_all
-from gmmstudio.files.tables.wording import EMPTY, on_lines
+from gmmstudio.words import on_lines
 
 _UNDECODED = "\ufffd"
 

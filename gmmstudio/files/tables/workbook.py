@@ -16,7 +16,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
-from gmmstudio.files.tables.wording import listed, quoted
+from gmmstudio.words import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

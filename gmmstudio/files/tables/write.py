@@ -12,8 +12,7 @@ import polars as pl
 from gmmstudio.data.cells import MISSING
 from gmmstudio.data.numbers import PATTERNS
 from gmmstudio.data.table import Column, Role, Table
-from gmmstudio.errors import InputError
-from gmmstudio.files.atomic import atomic_write
+from gmmstudio.files.atomic import atomic_write, check_target
 from gmmstudio.files.tables.names import made_unique
 from gmmstudio.files.tables.write_xlsx import write_xlsx
 
@@ -24,9 +23,8 @@ _FORMULA = r"^\s*[-+=@]"
 def write_table(
     path: Path, table: Table, extra: Mapping[str, pl.Series] = MappingProxyType({})
 ) -> None:
+    check_target(path, WRITE_SUFFIXES)
     suffix = path.suffix.lower()
-    if suffix not in WRITE_SUFFIXES:
-        raise InputError(f"Cannot write {path.name}; end its name in {', '.join(WRITE_SUFFIXES)}.")
     columns, cells = _joined(table, extra)
     headings = [column.name if column.heading is None else column.heading for column in columns]
     with atomic_write(path) as file:

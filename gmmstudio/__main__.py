@@ -1,0 +1,3 @@
+from gmmstudio.cli.main import main
+
+raise SystemExit(main())

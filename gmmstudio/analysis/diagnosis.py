@@ -1,0 +1,69 @@
+"""What the user should know about a finished fit before trusting it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gmmstudio.analysis.notices import Cure, Notice
+from gmmstudio.analysis.run import Run
+from gmmstudio.analysis.settings import AUTO, Noise
+from gmmstudio.arrays import Integers
+from gmmstudio.engine.collapse import collapsed, flat_columns
+from gmmstudio.engine.em import Step
+from gmmstudio.engine.mixture import NOISE
+from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
+from gmmstudio.engine.stopping import Ending
+from gmmstudio.words import counted, in_rows, named
+
+
+def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[Notice]:
+    if end.ending is None:
+        yield Notice(f"Stopped at iteration {end.iteration}, before EM had converged.")
+    elif end.ending is Ending.CAP:
+        text = "EM reached the iteration limit before it converged, so the fit may still change."
+        yield Notice(text, Cure.MORE_ITERATIONS)
+    yield from _collapse(run, end)
+    if restarts or (run.solution and run.solution.recovered):
+        yield Notice("A component collapsed or emptied, and was restarted by splitting another.")
+    if run.problem.noise and run.settings.noise is Noise.AUTO:
+        rows = run.dataset.usable.table_rows(np.flatnonzero(labels == NOISE))
+        taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
+        yield Notice(f"A noise component is on because of isolated outliers{taken}.", Cure.NO_NOISE)
+    if run.cells and run.settings.fixed_k is None:
+        highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
+        if end.mixture.k == highest:
+            yield Notice(
+                f"The best K, {highest}, is the highest that was tried; more may fit better."
+            )
+
+
+def _collapse(run: Run, end: Step) -> Iterator[Notice]:
+    problem, columns, k = run.problem, run.dataset.columns, end.mixture.k
+    rows, family = problem.rows, problem.family
+    cure = None if run.settings.covariance == AUTO else Cure.ANY_FAMILY
+    if collapsed(problem, end).any():
+        if rows.n < max(k * family.least_rows(rows.d), 0 if family.diagonal else rows.d + k):
+            simpler = "" if family.diagonal else ", or diagonal or spherical covariances"
+            cause = (
+                f"{counted(rows.n, 'row')} are too few to estimate {family.name} covariances for "
+                f"{counted(rows.d, 'column')}, so the fit is unreliable; "
+                f"use fewer clusters{simpler}."
+            )
+        elif len(flat := flat_columns(problem, end)):
+            names = named([columns[j] for j in flat])
+            cause = (
+                f"A cluster collapsed onto one repeated value of {names}, which inflates the "
+                "likelihood; consider leaving that column out."
+            )
+        else:
+            cause = (
+                "A cluster collapsed onto a few rows, which inflates the likelihood; try fewer "
+                "clusters or a simpler family."
+            )
+        yield Notice(cause, cure)
+        return
+    higher = [one for one in run.rivals if one.end.log_likelihood > end.log_likelihood]
+    flat_in_higher = {j for one in higher if one.collapsed for j in flat_columns(problem, one.end)}
+    if flat_in_higher:
+        names = named([columns[j] for j in sorted(flat_in_higher)])
+        yield Notice(f"Passed over a likelier fit that collapses onto a repeated value of {names}.")

@@ -1,0 +1,116 @@
+"""A fitted model without its rows: all that is needed to score a table or to sample from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.analysis.measurements import Usable, measure, usable_rows
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.arrays import Floats
+from gmmstudio.data.generators import check_row_count
+from gmmstudio.data.scaling import Scaling
+from gmmstudio.data.table import Table
+from gmmstudio.engine.families import Family
+from gmmstudio.engine.kmeans import nearest_centres
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import score_rows
+from gmmstudio.errors import InputError
+from gmmstudio.words import named
+
+NOISE_NAME = "Noise"
+
+_ATYPICAL = 1e-3
+_ATYPICAL_SHARE = 0.25
+_FAR = 3.0  # standard deviations
+_NARROW = 10.0  # times
+
+
+def default_name(number: int) -> str:
+    return f"Cluster {number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Parameters are in the file's own units, and clusters are in order of size."""
+
+    columns: tuple[str, ...]
+    codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
+    scaling: Scaling
+    family: Family
+    mixture: Mixture
+    kmeans_centres: Floats
+    names: tuple[str, ...]
+    settings: Settings
+
+    @cached_property
+    def scaled_mixture(self) -> Mixture:
+        scales, shifts = self.scaling.scales, self.scaling.shifts
+        return self.mixture.rescaled(1 / scales, -shifts / scales)
+
+    def assign(self, rows: Rows, usable: Usable) -> dict[str, pl.Series]:
+        """The result columns for scaled rows, with one cell for each row of their table."""
+        scores = score_rows(self.scaled_mixture, rows, probabilities=True)
+        log_scales = np.log(self.scaling.scales)
+        jacobian = ~np.isnan(rows.values) @ log_scales if rows.has_gaps else log_scales.sum()
+        clusters = pl.Series(scores.labels + 1)
+        columns = {
+            "cluster": clusters,
+            "cluster_name": pl.Series([NOISE_NAME, *self.names]).gather(clusters),
+            **{f"p_{k + 1}": scores.probabilities[:, k] for k in range(self.mixture.k)},
+            "uncertainty": np.maximum(1 - scores.confidence, 0),
+            "log_density": scores.log_density - jacobian,
+            "typicality": scores.typicality(rows),
+            "kmeans_cluster": nearest_centres(rows, self.scaling.to_fit(self.kmeans_centres)) + 1,
+        }
+        return {name: usable.spread(pl.Series(column)) for name, column in columns.items()}
+
+    def predict(self, table: Table) -> tuple[dict[str, pl.Series], list[Notice]]:
+        """The result columns for another table, whose columns are matched by name."""
+        if absent := [name for name in self.columns if name not in table.cells.columns]:
+            raise InputError(
+                f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
+            )
+        columns = [measure(table, name, self.codes.get(name, ())) for name in self.columns]
+        usable, values, row_notices = usable_rows(columns)
+        if not len(values):
+            raise InputError(
+                f"{table.name} has no value in the model's columns; choose another file."
+            )
+        assigned = self.assign(Rows(self.scaling.to_fit(values)), usable)
+        return assigned, [
+            *map(Notice, table.notices),
+            *(notice for column in columns for notice in column.notices),
+            *row_notices,
+            *self._misfit(Rows(values), assigned["typicality"]),
+        ]
+
+    def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
+        variances = np.diagonal(self.mixture.covariances, axis1=1, axis2=2)
+        means, spreads = self.mixture.means, np.sqrt(variances)
+        far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
+        far &= (rows.means < means.min(axis=0)) | (rows.means > means.max(axis=0))
+        narrow = (rows.scales < spreads.min(axis=0) / _NARROW) & (rows.n >= 20)
+        odd = np.flatnonzero((far | narrow) & ~np.isnan(rows.box[0]))
+        share = (typicality < _ATYPICAL).sum() / rows.n
+        if not len(odd) and share < _ATYPICAL_SHARE + self.mixture.noise_weight:
+            return []
+        which = named([self.columns[j] for j in odd]) or "its columns"
+        return [
+            Notice(
+                f"This data lies far from the model ({share:.0%} of its rows fit no cluster); "
+                f"check the units of {which}."
+            )
+        ]
+
+    def sample(self, n: int, seed: int) -> Table:
+        check_row_count(n)
+        points, labels = self.mixture.sample(n, np.random.default_rng(seed))
+        label = "label"
+        while label in self.columns:
+            label = f"true_{label}"
+        columns = dict(zip(self.columns, np.ascontiguousarray(points.T), strict=True))
+        return Table.of_numbers("Sample", columns, {label: labels + 1})

@@ -1,0 +1,108 @@
+"""Settings as flat, named options: the form in which the command line and scripts give them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from gmmstudio.analysis.settings import AUTO, DataSettings, Noise, Settings
+from gmmstudio.data.table import Dialect
+from gmmstudio.engine.criteria import Criterion
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.starts import Seeding
+from gmmstudio.engine.stopping import RULES, Stopping
+from gmmstudio.errors import InputError
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+SEARCH = "search"
+_DIALECT_OPTIONS = {"separator": "sep"}
+
+
+def settings_from(
+    *,
+    k: int | str = AUTO,
+    covariance: str = AUTO,
+    columns: Sequence[str] | None = None,
+    label: str | None = None,
+    id: str | None = None,
+    weights: str = "",
+    noise: str = "auto",
+    standardize: bool = True,
+    keep_codes: bool = False,
+    criterion: str = "bic",
+    start: str = SEARCH,
+    stop: str = Stopping.rule,
+    tol: float = Stopping.tolerance,
+    max_iter: int = Stopping.max_iterations,
+    seed: int = 0,
+    solution: int = 1,
+) -> Settings:
+    for name, value in (("tolerance", tol), ("iteration limit", max_iter), ("seed", seed)):
+        if not 0 <= value < 2**63:
+            raise InputError(f"The {name} cannot be {value}; give a number from 0 up.")
+    if covariance != AUTO:
+        family_named(covariance)
+    chosen = None if columns is None else tuple(columns)
+    return Settings(
+        DataSettings(chosen, label, id, weights, standardize, not keep_codes),
+        _range_of(str(k)),
+        covariance,
+        _one_of(tuple(Criterion), criterion, "criterion"),
+        _one_of(tuple(Noise), noise, "noise setting"),
+        None if start == SEARCH else _one_of(tuple(Seeding), start, "start"),
+        Stopping(_one_of(RULES, stop, "stopping rule"), tol, max_iter),
+        seed,
+        solution,
+    )
+
+
+def split_dialect(options: dict[str, Any]) -> tuple[Dialect, dict[str, Any]]:
+    """Part the options that say how to read a file from those that say how to fit it."""
+    rest = dict(options)
+    given = {name: rest.pop(_DIALECT_OPTIONS.get(name, name), None) for name in asdict(Dialect())}
+    return Dialect(**given), rest
+
+
+def options_of(settings: Settings, dialect: Dialect) -> dict[str, Any]:
+    """The options that differ from their defaults."""
+    data, stopping = settings.data, settings.stopping
+    flat = {
+        "k": settings.fixed_k or ("-".join(map(str, settings.k)) if settings.k else AUTO),
+        "covariance": settings.covariance,
+        "columns": data.columns and list(data.columns),
+        "label": data.label,
+        "id": data.identifier,
+        "weights": data.weights,
+        "noise": settings.noise.value,
+        "standardize": data.standardize,
+        "keep_codes": not data.missing_codes,
+        "criterion": settings.criterion.value,
+        "start": settings.start.value if settings.start else SEARCH,
+        "stop": stopping.rule.value,
+        "tol": stopping.tolerance,
+        "max_iter": stopping.max_iterations,
+        "seed": settings.seed,
+        "solution": settings.solution,
+        **{_DIALECT_OPTIONS.get(name, name): value for name, value in asdict(dialect).items()},
+    }
+    defaults = settings_from.__kwdefaults__ or {}
+    return {name: value for name, value in flat.items() if value != defaults.get(name)}
+
+
+def _range_of(text: str) -> tuple[int, int] | None:
+    if text == AUTO:
+        return None
+    match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise InputError(
+            f"K cannot be “{text}”; give a number from 1 up, a range like 2-6, or auto."
+        )
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _one_of(choices: Sequence[_Choice], given: str, what: str) -> _Choice:
+    if given not in choices:
+        raise InputError(f"“{given}” is not a {what}; choose from {', '.join(choices)}.")
+    return choices[choices.index(given)]

@@ -1,0 +1,102 @@
+"""The outcome of a fit, from which every figure that users see is derived."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.diagnosis import diagnose
+from gmmstudio.analysis.model import Model, default_name
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.run import Moment, Run
+from gmmstudio.arrays import Integers
+from gmmstudio.engine.criteria import Criteria, doubt_of
+from gmmstudio.engine.kmeans import nearest_centres
+from gmmstudio.engine.metrics import Agreement, agreement
+from gmmstudio.engine.scoring import Scores, score_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Clusters are in order of size here, whatever order the run's components have."""
+
+    run: Run
+    end: Moment
+    restarts: int = 0  # of components that collapsed or emptied on the way
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.run.dataset
+
+    @cached_property
+    def model(self) -> Model:
+        dataset, mixture, kmeans = self.dataset, self.end.em.mixture, self.end.kmeans
+        scaling = dataset.scaling
+        return Model(
+            dataset.columns,
+            dataset.codes,
+            scaling,
+            self.run.problem.family,
+            mixture.reordered(mixture.by_size).rescaled(scaling.scales, scaling.shifts),
+            scaling.to_file(kmeans.centres[kmeans.by_size]),
+            tuple(default_name(k + 1) for k in range(mixture.k)),
+            replace(self.run.settings, data=dataset.settings),
+        )
+
+    @cached_property
+    def scores(self) -> Scores:
+        return score_rows(self.model.scaled_mixture, self.dataset.rows)
+
+    @cached_property
+    def kmeans_labels(self) -> Integers:
+        centres = self.dataset.scaling.to_fit(self.model.kmeans_centres)
+        return nearest_centres(self.dataset.rows, centres)
+
+    @cached_property
+    def criteria(self) -> Criteria:
+        """In the file's own units."""
+        rows = self.dataset.rows
+        return Criteria(
+            self.end.em.log_likelihood - self.dataset.log_jacobian,
+            self.run.problem.n_parameters(self.model.mixture.k),
+            rows.total_weight,
+            doubt_of(self.scores, rows),
+        )
+
+    @cached_property
+    def inertia(self) -> float:
+        """Of K-means' clusters, in the file's own units."""
+        rows, kmeans = self.dataset.rows, self.end.kmeans
+        if not self.dataset.settings.standardize:
+            return kmeans.inertia
+        inertia = 0.0
+        for j, centres in enumerate(kmeans.centres[kmeans.by_size].T):
+            squares = np.square(rows.values[:, j] - centres[self.kmeans_labels])
+            inertia += np.nansum(squares * rows.weights_of()) * self.dataset.scaling.scales[j] ** 2
+        return float(inertia)
+
+    @cached_property
+    def agreements(self) -> tuple[Agreement, Agreement] | None:
+        """Of the mixture and of K-means with the known classes."""
+        classes = self.dataset.classes
+        if classes is None:
+            return None
+        return agreement(classes, self.scores.labels), agreement(classes, self.kmeans_labels)
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        found = diagnose(self.run, self.end.em, self.scores.labels, self.restarts)
+        return (*found, *self.dataset.notices)
+
+    def assignments(self, model: Model | None = None) -> dict[str, pl.Series]:
+        """The columns that an export adds. `model` may be this one under other names."""
+        return (model or self.model).assign(self.dataset.rows, self.dataset.usable)
+
+
+def finish(run: Run) -> Result:
+    restarts = 0
+    for moment in run.moments():
+        restarts += moment.restarts
+    return Result(run, moment, restarts)

@@ -1,0 +1,114 @@
+"""Plans a fit, and plays EM and K-means through it in lockstep."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+import numpy as np
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.settings import AUTO, Noise, Settings
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.collapse import recovering_steps
+from gmmstudio.engine.em import Problem, Step
+from gmmstudio.engine.families import families_for, family_named
+from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps
+from gmmstudio.engine.kmeans_search import best_kmeans_start
+from gmmstudio.engine.metrics import best_matching
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.search import search
+from gmmstudio.engine.selection import Cell, select
+from gmmstudio.engine.solutions import Solution, replay
+from gmmstudio.engine.starts import seed_centres, start_from_centres
+from gmmstudio.errors import InputError
+from gmmstudio.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """Both algorithms after the same number of iterations. One that has ended stays put."""
+
+    iteration: int
+    em: Step
+    kmeans: KMeansStep
+
+    @property
+    def restarts(self) -> int:
+        return self.em.reseeded if self.em.iteration == self.iteration else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    dataset: Dataset
+    settings: Settings
+    problem: Problem
+    start: Mixture
+    kmeans_start: Floats
+    solution: Solution | None = None  # where the run ends, if a search has been there
+    rivals: tuple[Solution, ...] = ()  # every distinct solution that the search found
+    cells: tuple[Cell, ...] = ()  # the models that were compared
+
+    def moments(self) -> Iterator[Moment]:
+        if self.solution:
+            em = replay(self.problem, self.solution, self.settings.stopping)
+        else:
+            em = recovering_steps(self.problem, self.start, self.settings.stopping)
+        kmeans = kmeans_steps(self.dataset.rows, self.kmeans_start, TOLERANCE)
+        moment = Moment(0, next(em), next(kmeans))
+        yield moment
+        for iteration, (em_step, kmeans_step) in enumerate(zip_longest(em, kmeans), 1):
+            yield (moment := Moment(iteration, em_step or moment.em, kmeans_step or moment.kmeans))
+
+
+def plan(
+    dataset: Dataset, settings: Settings, monitor: Monitor = SILENT, earlier: Run | None = None
+) -> Run:
+    """Does any searching, so that what remains is one run. An earlier search may be reused."""
+    rows, k = dataset.rows, settings.fixed_k
+    rows.require_room_for(*(settings.k or (1,)))
+    automatic = settings.covariance == AUTO
+    families = families_for(rows.d) if automatic else (family_named(settings.covariance, rows.d),)
+    noise = (
+        len(dataset.isolated) > 0 if settings.noise is Noise.AUTO else settings.noise is Noise.ON
+    )
+    problem = Problem(rows, families[-1], noise=noise)
+
+    if settings.start:
+        if k is None:
+            raise InputError("A run from one start needs one K; give -k a number.")
+        centres = seed_centres(
+            rows, k, settings.start, np.random.default_rng(settings.seed), monitor
+        )
+        return Run(dataset, settings, problem, start_from_centres(problem, centres), centres)
+
+    cells: tuple[Cell, ...] = ()
+    same_data = earlier is not None and earlier.dataset is dataset
+    if earlier and same_data and replace(earlier.settings, solution=settings.solution) == settings:
+        problem, solutions, cells = earlier.problem, list(earlier.rivals), earlier.cells
+    elif k and not automatic:
+        solutions = search(problem, k, settings.seed, settings.stopping, monitor)
+    else:
+        ks = settings.k and range(settings.k[0], settings.k[1] + 1)
+        chosen = select(
+            problem, ks, families, settings.criterion, settings.seed, settings.stopping, monitor
+        )
+        problem, solutions, cells = chosen.problem, chosen.solutions, chosen.cells
+    rivals = tuple(solution.largest_first() for solution in solutions)
+    best = _rival(rivals, settings)
+    start, end = best_kmeans_start(rows, best.start.k, settings.seed, monitor=monitor)
+    start = start[_alongside(end, best.end.mixture)]
+    return Run(dataset, settings, problem, best.start, start, best, rivals, cells)
+
+
+def _rival(rivals: tuple[Solution, ...], settings: Settings) -> Solution:
+    if not 1 <= settings.solution <= len(rivals):
+        raise InputError(
+            f"The search found {counted(len(rivals), 'solution')}; choose one of them."
+        )
+    return rivals[settings.solution - 1]
+
+
+def _alongside(centres: Floats, mixture: Mixture) -> np.ndarray:
+    """The order that puts each centre at the index, and so in the colour, of its nearest mean."""
+    return best_matching(-np.square(mixture.means[:, None] - centres).sum(axis=2))[1]

@@ -1,0 +1,45 @@
+"""Everything that decides a fit. The window, the command line and saved files share it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from gmmstudio.engine.criteria import Criterion
+from gmmstudio.engine.starts import Seeding
+from gmmstudio.engine.stopping import Stopping
+
+AUTO = "auto"
+
+
+class Noise(StrEnum):
+    AUTO = "auto"
+    ON = "on"
+    OFF = "off"
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    """None leaves a choice to the columns' default roles; an empty name means no such column."""
+
+    columns: tuple[str, ...] | None = None
+    label: str | None = None
+    identifier: str | None = None
+    weights: str = ""
+    standardize: bool = True
+    missing_codes: bool = True  # whether codes such as -999 count as missing
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: DataSettings = field(default_factory=DataSettings)
+    k: tuple[int, int] | None = None  # the least and the greatest to try; None to choose freely
+    covariance: str = AUTO
+    criterion: Criterion = Criterion.BIC
+    noise: Noise = Noise.AUTO
+    start: Seeding | None = None  # one plain run from this kind of start; None to search
+    stopping: Stopping = field(default_factory=Stopping)
+    seed: int = 0
+    solution: int = 1  # which of the search's rival solutions to take; 1 is the likeliest
+
+    @property
+    def fixed_k(self) -> int | None:
+        return self.k[0] if self.k and self.k[0] == self.k[1] else None

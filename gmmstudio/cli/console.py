@@ -1,0 +1,37 @@
+"""What the commands share: notes on standard error, and checks on their outputs."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.engine.kernels.jit import watching_compiler
+from gmmstudio.errors import InputError
+from gmmstudio.files.atomic import check_target, same_file
+
+
+def print_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        cure = f" To change that, give {notice.cure.option}." if notice.cure else ""
+        print(f"Note: {notice.text}{cure}", file=sys.stderr)
+
+
+@contextmanager
+def noting_compilation() -> Iterator[None]:
+    @cache
+    def say_once() -> None:
+        print("Compiling for this machine. This happens only once.", file=sys.stderr)
+
+    with watching_compiler(lambda _: say_once()):
+        yield
+
+
+def check_output(path: Path | None, suffixes: Iterable[str], source: Path, force: bool) -> None:
+    """Refuse before the work is done, not after."""
+    if path is None:
+        return
+    check_target(path, tuple(suffixes))
+    if same_file(path, source) and not force:
+        raise InputError(f"{path} is the input file; choose another name, or give --force.")

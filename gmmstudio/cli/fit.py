@@ -1,0 +1,31 @@
+"""`gmmstudio fit`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from gmmstudio.analysis.summary import as_json, as_text
+from gmmstudio.cli.console import check_output, noting_compilation, print_notices
+from gmmstudio.files.models import write_model
+from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
+from gmmstudio.scripting import analyse
+
+
+def run(
+    file: Path,
+    output: Path | None = None,
+    model_path: Path | None = None,
+    json_summary: bool = False,
+    force: bool = False,
+    **options: Any,
+) -> None:
+    check_output(output, WRITE_SUFFIXES, file, force)
+    check_output(model_path, (), file, force)
+    with noting_compilation():
+        result = analyse(file, **options)
+        if output:
+            write_table(output, result.dataset.table, result.assignments())
+        if model_path:
+            write_model(model_path, result.model)
+        print_notices(result.notices)
+        print(json.dumps(as_json(result)) if json_summary else as_text(result))

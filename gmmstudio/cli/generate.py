@@ -1,0 +1,33 @@
+"""`gmmstudio generate`."""
+
+from pathlib import Path
+from typing import Any
+
+from gmmstudio.data.generators import KINDS, Recipe, generate
+from gmmstudio.errors import InputError
+from gmmstudio.files.atomic import check_target
+from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
+
+
+def run(
+    source: str | None = None, output: Path | None = None, list_kinds: bool = False, **options: Any
+) -> None:
+    if list_kinds:
+        print("\n".join(KINDS))
+        return
+    if source is None or output is None:
+        raise InputError(
+            "Name what to generate and where, as in: gmmstudio generate blobs -o a.csv"
+        )
+    check_target(output, WRITE_SUFFIXES)
+    recipe = Recipe(source, **options)
+    if recipe.seed < 0:
+        raise InputError(f"The seed cannot be {recipe.seed}; give a number from 0 up.")
+    if not source.lower().endswith(".json"):
+        write_table(output, generate(recipe))
+    elif options.keys() & {"k", "overlap"}:
+        raise InputError("A model has its own clusters; leave out -k and --overlap.")
+    else:
+        from gmmstudio.files.models import read_model  # loads Numba, which the rest can do without
+
+        write_table(output, read_model(Path(source)).sample(recipe.n, recipe.seed))

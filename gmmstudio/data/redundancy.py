@@ -1,0 +1,38 @@
+"""Finds columns that other columns determine, such as a total or the same length in inches."""
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+
+_EXACT = 1e-11
+_NEARLY = 1e-4
+_SPARE_ROWS = 5
+
+
+def redundant_columns(values: Floats, floors: Floats) -> list[int]:
+    """Columns whose removal leaves no linear relation that holds to within the rounding.
+
+    `floors` is the variance that rounding adds to each column.
+    """
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < values.shape[1] + _SPARE_ROWS:  # so few rows always lie in a plane
+        return []
+    deviations = values.std(axis=0)
+    kept = np.flatnonzero(deviations > 0)
+    if len(kept) < 2:
+        return []
+    correlations = np.eye(len(deviations))
+    correlations[np.ix_(kept, kept)] = np.corrcoef(values[:, kept].T)
+    redundant: list[int] = []
+    while True:
+        variances, axes = np.linalg.eigh(correlations[np.ix_(kept, kept)])
+        rounding = (floors[kept] / deviations[kept] ** 2) @ axes**2
+        flat = variances < np.clip(3 * rounding, _EXACT, _NEARLY)
+        if not flat.any():
+            return sorted(redundant)
+        # The column that weighs most in the relations goes, so that the order of columns does
+        # not decide. Among equals it is the last.
+        weights = (axes[:, flat] ** 2).sum(axis=1)
+        index = np.flatnonzero(weights > weights.max() * (1 - 1e-3))[-1]
+        redundant.append(int(kept[index]))
+        kept = np.delete(kept, index)

@@ -1,0 +1,44 @@
+"""Information criteria. Lower is better."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import Scores
+
+
+class Criterion(StrEnum):
+    BIC = "bic"
+    ICL = "icl"
+    AIC = "aic"
+
+
+@dataclass(frozen=True)
+class Criteria:
+    log_likelihood: float
+    n_parameters: int
+    n: float
+    doubt: float  # minus the log-probability of giving every row its likeliest cluster
+
+    @property
+    def bic(self) -> float:
+        return -2 * self.log_likelihood + self.n_parameters * math.log(self.n)
+
+    @property
+    def aic(self) -> float:
+        return -2 * self.log_likelihood + 2 * self.n_parameters
+
+    @property
+    def icl(self) -> float:
+        """Biernacki, Celeux and Govaert (2000): BIC, plus a charge for clusters that overlap."""
+        return self.bic + 2 * self.doubt
+
+    def __getitem__(self, criterion: Criterion) -> float:
+        return float(getattr(self, criterion))
+
+
+def doubt_of(scores: Scores, rows: Rows) -> float:
+    return -float((np.log(scores.confidence) * rows.weights_of()).sum())

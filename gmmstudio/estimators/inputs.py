@@ -1,0 +1,85 @@
+"""Checks what callers pass in."""
+
+import numbers
+import warnings
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
+from gmmstudio.errors import InputError
+
+RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+
+
+def as_array(given: ArrayLike, name: str, *shapes: tuple[int, ...]) -> Floats:
+    """Finite numbers in one of the shapes."""
+    array = _as_floats(given, name)
+    if array.shape not in shapes:
+        raise InputError(f"{name} has shape {array.shape}, but it must have {shapes[0]}.")
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must hold only finite numbers.")
+    return array
+
+
+def _as_floats(given: ArrayLike, name: str) -> Floats:
+    if np.iscomplexobj(given):
+        raise InputError(f"{name} holds complex numbers; give real ones.")
+    try:
+        return np.asarray(given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a rectangular array of numbers ({error}).") from error
+
+
+def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None = None) -> Rows:
+    """(N, d), or (N,) for one column. NaN and infinities are missing cells."""
+    values = _as_floats(X, "X")
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or not values.size:
+        raise InputError(f"X has shape {values.shape}, but it must have rows and columns.")
+    if d is not None and values.shape[1] != d:
+        raise InputError(f"X has {values.shape[1]} columns, but the model was fitted to {d}.")
+    if values.shape[1] > MOST_COLUMNS:
+        raise InputError(f"X has {values.shape[1]:,} columns; the limit is {MOST_COLUMNS:,}.")
+    if max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) > LARGEST_VALUE:
+        infinite = np.isinf(values)
+        values = np.where(infinite, np.nan, values)
+        if (np.abs(values) > LARGEST_VALUE).any():
+            raise InputError(f"X has values beyond {LARGEST_VALUE:g}; rescale it.")
+        warnings.warn(f"{infinite.sum()} infinite cells count as missing.", stacklevel=3)
+    weights = None
+    if sample_weight is not None:
+        weights = as_array(sample_weight, "sample_weight", values.shape[:1])
+        if weights.min() < 0 or weights.max() == 0:
+            raise InputError("sample_weight must not be negative, nor all zero.")
+    return Rows(values, weights)
+
+
+def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None, k: int) -> Rows:
+    rows = as_rows(X, sample_weight)
+    if rows.has_gaps and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
+        raise InputError(f"Column {empty[0]} of X has no values; leave it out.")
+    rows.require_room_for(k)
+    return rows
+
+
+def whole_number(given: Any, name: str, least: int) -> int:
+    if not isinstance(given, numbers.Integral) or int(given) < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {given!r}.")
+    return int(given)
+
+
+def not_negative(given: Any, name: str) -> float:
+    if not isinstance(given, numbers.Real) or not 0 <= float(given) < np.inf:
+        raise InputError(f"{name} must be a number from 0 up, not {given!r}.")
+    return float(given)
+
+
+def seed_from(random_state: RandomState) -> int:
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**31))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return whole_number(random_state, "random_state", 0)

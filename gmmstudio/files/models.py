@@ -1,0 +1,91 @@
+"""A model as readable, versioned JSON, with no rows in it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gmmstudio.analysis.model import Model
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.data.scaling import Scaling
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.errors import InputError
+from gmmstudio.files import records
+from gmmstudio.files.atomic import atomic_write
+from gmmstudio.files.opening import opened
+
+VERSION = 1
+
+
+def write_model(path: Path, model: Model) -> None:
+    mixture = model.mixture
+    clusters = zip(model.names, mixture.weights, mixture.means, mixture.covariances, strict=True)
+    document = {
+        "format": "gmmstudio-model",
+        "version": VERSION,
+        "columns": model.columns,
+        "family": model.family.code,
+        "clusters": [
+            {"name": name, "weight": float(weight), "mean": mean, "covariance": covariance}
+            for name, weight, mean, covariance in clusters
+        ],
+        "noise": None
+        if mixture.box is None
+        else {"weight": mixture.noise_weight, "box": mixture.box},
+        "kmeans_centers": model.kmeans_centres,
+        "scaling": model.scaling,
+        "missing_codes": model.codes,
+        "settings": model.settings,
+    }
+    with atomic_write(path) as file:
+        file.write(records.dumps(document))
+
+
+def read_model(path: Path) -> Model:
+    with opened(path) as file:
+        try:
+            document = json.load(file) if b"{" in file.peek(64)[:64] else None
+            records.check_version(document, "model", VERSION, path.name)
+            return _model(document)
+        except InputError:
+            raise
+        except records.DAMAGE as error:
+            raise InputError(
+                f"{path.name} is damaged or cut short; save the model again."
+            ) from error
+
+
+def _model(document: Any) -> Model:
+    columns = records.read(tuple[str, ...], document["columns"])
+    clusters, noise = document["clusters"], document["noise"]
+    k, d = len(clusters), len(set(columns))
+
+    def of_clusters(key: str, *shape: int) -> np.ndarray:
+        return records.read_array([cluster[key] for cluster in clusters], k, *shape)
+
+    mixture = Mixture.of(
+        of_clusters("weight"),
+        of_clusters("mean", len(columns)),
+        of_clusters("covariance", d, d),
+        records.read(float, noise["weight"]) if noise else 0.0,
+        records.read_array(noise["box"], 2, d) if noise else None,
+    )
+    scaling = Scaling(
+        *(records.read_array(document["scaling"][key], d) for key in ("scales", "shifts"))
+    )
+    mixture.check()
+    if scaling.scales.min() <= 0:
+        raise ValueError("a scale is not positive")
+    codes = document["missing_codes"].items()
+    return Model(
+        columns,
+        {name: records.read(tuple[float, ...], values) for name, values in codes},
+        scaling,
+        family_named(document["family"]),
+        mixture,
+        records.read_array(document["kmeans_centers"], k, d),
+        tuple(records.read(str, cluster["name"]) for cluster in clusters),
+        records.read(Settings, document["settings"]),
+    )
