@@ -19,9 +19,13 @@ def on_lines(lines: Collection[Any]) -> str:
     return f"line{'' if len(lines) == 1 else 's'} {listed(lines)}"
 
 
+def shortened(text: str, length: int = 40) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def quoted(cell: str) -> str:
-    cell = " ".join(cell.split())
-    return f"“{cell if len(cell) <= 40 else cell[:39] + '…'}”"
+    return f"“{shortened(cell)}”"
 
 
 def in_rows(indices: Collection[Any]) -> str:

@@ -90,6 +90,11 @@ class Result:
         found = diagnose(self.run, self.end.em, self.scores.labels, self.restarts)
         return (*found, *self.dataset.notices)
 
+    def worked_out(self) -> "Result":
+        """Compute now, on this thread, what would otherwise be computed when first read."""
+        _ = self.criteria, self.inertia, self.agreements, self.notices
+        return self
+
     def assignments(self, model: Model | None = None) -> dict[str, pl.Series]:
         """The columns that an export adds. `model` may be this one under other names."""
         return (model or self.model).assign(self.dataset.rows, self.dataset.usable)

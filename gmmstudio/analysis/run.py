@@ -61,12 +61,20 @@ class Run:
             yield (moment := Moment(iteration, em_step or moment.em, kmeans_step or moment.kmeans))
 
 
+def check_fittable(dataset: Dataset, settings: Settings) -> None:
+    dataset.rows.require_room_for(*(settings.k or (1,)))
+    if settings.covariance != AUTO:
+        family_named(settings.covariance, dataset.rows.d)
+    if settings.start and settings.fixed_k is None:
+        raise InputError("A run from one start needs one K; give -k a number.")
+
+
 def plan(
     dataset: Dataset, settings: Settings, monitor: Monitor = SILENT, earlier: Run | None = None
 ) -> Run:
     """Does any searching, so that what remains is one run. An earlier search may be reused."""
     rows, k = dataset.rows, settings.fixed_k
-    rows.require_room_for(*(settings.k or (1,)))
+    check_fittable(dataset, settings)
     automatic = settings.covariance == AUTO
     families = families_for(rows.d) if automatic else (family_named(settings.covariance, rows.d),)
     noise = (
@@ -74,9 +82,7 @@ def plan(
     )
     problem = Problem(rows, families[-1], noise=noise)
 
-    if settings.start:
-        if k is None:
-            raise InputError("A run from one start needs one K; give -k a number.")
+    if settings.start and k:
         centres = seed_centres(
             rows, k, settings.start, np.random.default_rng(settings.seed), monitor
         )

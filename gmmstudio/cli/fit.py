@@ -6,6 +6,8 @@ from typing import Any
 
 from gmmstudio.analysis.summary import as_json, as_text
 from gmmstudio.cli.console import check_output, noting_compilation, print_notices
+from gmmstudio.drawing import FIGURE_SUFFIXES
+from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.files.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.scripting import analyse
@@ -15,17 +17,25 @@ def run(
     file: Path,
     output: Path | None = None,
     model_path: Path | None = None,
+    figure: Path | None = None,
     json_summary: bool = False,
     force: bool = False,
     **options: Any,
 ) -> None:
     check_output(output, WRITE_SUFFIXES, file, force)
     check_output(model_path, (), file, force)
+    check_output(figure, FIGURE_SUFFIXES, file, force)
+    if figure:
+        require_qt(window=False)
     with noting_compilation():
         result = analyse(file, **options)
         if output:
             write_table(output, result.dataset.table, result.assignments())
         if model_path:
             write_model(model_path, result.model)
+        if figure:
+            from gmmstudio.cli.drawn import write_figure
+
+            write_figure(figure, result)
         print_notices(result.notices)
         print(json.dumps(as_json(result)) if json_summary else as_text(result))

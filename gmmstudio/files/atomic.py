@@ -31,6 +31,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, contents: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(contents)
+
+
 def check_target(path: Path, suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a path that is sure to fail, or that has none of the suffixes."""
     with _explaining(path):

@@ -13,7 +13,7 @@ from gmmstudio.engine.families import family_named
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.errors import InputError
 from gmmstudio.files import records
-from gmmstudio.files.atomic import atomic_write
+from gmmstudio.files.atomic import write_bytes
 from gmmstudio.files.opening import opened
 
 VERSION = 1
@@ -39,8 +39,7 @@ def write_model(path: Path, model: Model) -> None:
         "missing_codes": model.codes,
         "settings": model.settings,
     }
-    with atomic_write(path) as file:
-        file.write(records.dumps(document))
+    write_bytes(path, records.dumps(document))
 
 
 def read_model(path: Path) -> Model:

@@ -13,6 +13,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.errors import InputError
 
 _Record = TypeVar("_Record")
+_SCALARS = (str, int, float, NoneType)
 
 # What reading a damaged document can raise, whichever part of it is damaged.
 DAMAGE = (
@@ -40,7 +41,7 @@ def _dumps(value: Any, indent: str) -> str:
     if isinstance(value, dict) and value:
         lines = [f"{inner}{_dumps(key, '')}: {_dumps(item, inner)}" for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list | tuple) and any(isinstance(x, list | tuple | dict) for x in value):
+    if isinstance(value, list | tuple) and not all(isinstance(x, _SCALARS) for x in value):
         return "[\n" + ",\n".join(inner + _dumps(item, inner) for item in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 

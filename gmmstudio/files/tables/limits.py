@@ -6,8 +6,6 @@ MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
 MAX_LINE_LENGTH = 4_000_000
-MAX_UNPACKED_BYTES = 2 * 10**9
-MAX_UNPACKED_RATIO = 200  # real workbooks unpack to 5 to 50 times their size
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

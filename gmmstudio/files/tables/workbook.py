@@ -13,6 +13,7 @@ import polars as pl
 
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
+from gmmstudio.files.opening import check_unpacked_size
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _BATCH_CELLS = 50_000
-_SMALL_WHEN_UNPACKED = 20 * 10**6
 
 
 def list_sheets(file: BinaryIO) -> tuple[str, ...]:
@@ -52,7 +52,7 @@ def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
 
     try:
         if zipfile.is_zipfile(file):
-            _check_unpacked_size(file)
+            _check_size(file)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             yield book
@@ -63,18 +63,10 @@ def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
         ) from error
 
 
-def _check_unpacked_size(file: BinaryIO) -> None:
+def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-        packed = sum(member.compress_size for member in members)
-        unpacked = sum(member.file_size for member in members)
-        allowed = max(packed * limits.MAX_UNPACKED_RATIO, _SMALL_WHEN_UNPACKED)
-        if unpacked > min(allowed, limits.MAX_UNPACKED_BYTES):
-            raise InputError(
-                f"The workbook would unpack to {unpacked / 1e6:,.0f} MB, which is too much for "
-                "its size or for memory; save the sheet as CSV."
-            )
-        for member in members:
+        check_unpacked_size(archive, "workbook", "save the sheet as CSV")
+        for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/"):
                 with archive.open(member) as sheet:
                     _check_extent(sheet.read(4096))

@@ -1,0 +1,33 @@
+"""Everything that the user has chosen. It is frozen, so undo is a stack of these."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.analysis.tags import Tag
+from gmmstudio.analysis.view import View
+from gmmstudio.data.generators import Recipe
+from gmmstudio.data.table import Dialect, Table
+
+
+@dataclass(frozen=True)
+class Document:
+    table: Table
+    settings: Settings = field(default_factory=Settings)
+    recipe: Recipe | None = None  # what generated the table, if anything did
+    overrides: Dialect = field(default_factory=Dialect)  # what the user said about its file
+    view: View = field(default_factory=View)
+    tags: tuple[Tag, ...] = ()
+
+    def with_settings(self, **changes: Any) -> "Document":
+        """Any change of model starts again from the likeliest solution."""
+        return replace(self, settings=replace(self.settings, **{"solution": 1, **changes}))
+
+    def with_data(self, **changes: Any) -> "Document":
+        return self.with_settings(data=replace(self.settings.data, **changes))
+
+    def with_view(self, **changes: Any) -> "Document":
+        return replace(self, view=replace(self.view, **changes))
+
+    def fits_like(self, other: "Document") -> bool:
+        return self.table is other.table and self.settings == other.settings

@@ -1,0 +1,70 @@
+"""The command, and the Python, that give a fit again."""
+
+import csv
+import io
+import shlex
+from dataclasses import asdict, replace
+from typing import Any
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.options import options_of
+from gmmstudio.analysis.result import Result
+from gmmstudio.errors import InputError
+
+
+def as_command(document: Document, result: Result) -> str:
+    fit = _words(_options(document, result))
+    recipe = document.recipe
+    if recipe is None:
+        return shlex.join(["gmmstudio", "fit", _path(document), *fit])
+    made = {name: value for name, value in asdict(recipe).items() if value is not None}
+    file = f"{made.pop('kind')}.csv"
+    generate = ["gmmstudio", "generate", recipe.kind, *_words(made), "-o", file]
+    return f"{shlex.join(generate)} && {shlex.join(['gmmstudio', 'fit', file, *fit])}"
+
+
+def as_python(document: Document, result: Result) -> str:
+    options = _options(document, result)
+    source = repr(_path(document)) if document.recipe is None else f"gmmstudio.{document.recipe!r}"
+    if document.recipe:
+        options["standardize"] = document.settings.data.standardize
+    arguments = [source, *(f"{name}={value!r}" for name, value in options.items())]
+    return (
+        "import gmmstudio\n\n"
+        "result = gmmstudio.analyse(\n" + "".join(f"    {each},\n" for each in arguments) + ")\n"
+        "print(result.criteria.log_likelihood, result.model.mixture.means)\n"
+    )
+
+
+def _path(document: Document) -> str:
+    if document.table.path is None:
+        raise InputError("This data is in no file yet; export its rows, and open that file.")
+    return str(document.table.path.absolute())
+
+
+def _options(document: Document, result: Result) -> dict[str, Any]:
+    settings, end = document.settings, result.end.em
+    if end.ending is None:  # stopped by hand
+        stopping = replace(settings.stopping, max_iterations=end.iteration)
+        settings = replace(settings, stopping=stopping)
+    return options_of(settings, document.overrides)
+
+
+def _words(options: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif len(name) == 1:
+            words += [f"-{name}", str(value)]
+        else:
+            text = _comma_separated(value) if isinstance(value, list) else str(value)
+            words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+    return words
+
+
+def _comma_separated(names: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()

@@ -1,0 +1,30 @@
+"""How a fit is shown. Nothing here changes the fit."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Plane(StrEnum):
+    SEPARATING = "separating"
+    PRINCIPAL = "principal"
+    COLUMNS = "columns"
+
+
+class Colouring(StrEnum):
+    RESPONSIBILITY = "responsibility"
+    CLUSTER = "cluster"
+    UNCERTAINTY = "uncertainty"
+    TYPICALITY = "typicality"
+    CLASS = "class"
+    COLUMN = "column"
+
+
+@dataclass(frozen=True)
+class View:
+    plane: Plane = Plane.SEPARATING  # with one or two columns there is only one plane
+    axes: tuple[str, str] = ("", "")  # for Plane.COLUMNS; the first fitted columns by default
+    colouring: Colouring = Colouring.RESPONSIBILITY
+    colour_column: str = ""
+    trails: bool = True
+    contours: bool = False
+    regions: bool = False

@@ -1,0 +1,21 @@
+"""The outputs of `gmmstudio fit` that need Qt, though no display."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.figure import Figure
+from gmmstudio.drawing.pictures import PICTURES
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.files.atomic import write_bytes
+
+# Fonts need an application, and it must outlive everything that is drawn.
+_APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])
+
+
+def write_figure(path: Path, result: Result) -> None:
+    stage = Stage.at_end(result, Document(result.dataset.table, result.run.settings), LIGHT)
+    write_bytes(path, Figure([picture(stage) for picture in PICTURES]).encoded(path.suffix))

@@ -1,0 +1,19 @@
+"""`gmmstudio`, with no command: the window."""
+
+from pathlib import Path
+from typing import Any
+
+from gmmstudio.analysis.options import settings_from, split_dialect
+from gmmstudio.drawing.qt_libraries import require_qt
+from gmmstudio.errors import InputError
+
+
+def run(file: str | None = None, **options: Any) -> None:
+    if options and file is None:
+        raise InputError("Those options need a file to apply to; name one, or leave them out.")
+    overrides, fit_options = split_dialect(options)
+    settings = settings_from(**fit_options)
+    require_qt(window=True)
+    from gmmstudio.gui import application
+
+    application.run(Path(file) if file else None, overrides, settings)

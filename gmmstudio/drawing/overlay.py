@@ -1,0 +1,163 @@
+"""Paints a picture's lines, markers and legend, in pixels, for the screen and for exports."""
+
+from typing import Any
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
+
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.colouring import Legend
+from gmmstudio.drawing.colours import RAMP
+from gmmstudio.drawing.geometry import Viewport
+from gmmstudio.drawing.pictures import Marker, Picture, Stroke
+from gmmstudio.drawing.theme import Theme
+
+_FARTHEST_PIXEL = 1e6
+_MOST_SWATCHES = 10
+_ROW, _PAD, _RAMP_WIDTH = 16.0, 7.0, 104.0
+
+
+def colour(name: str, opacity: float = 1.0) -> QColor:
+    value = QColor(name)
+    value.setAlphaF(opacity)
+    return value
+
+
+def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
+    font = QFont(font)
+    font.setPixelSize(round(pixels))
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return font
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    """Filled through its memory, since a QPointF for each point would take much of a frame."""
+    shape = QPolygonF()
+    shape.resize(len(pixels))
+    memory: Any = shiboken6.VoidPtr(shape.data(), pixels.size * 8, True)  # type: ignore[arg-type,call-arg]
+    np.frombuffer(memory, float).reshape(-1, 2)[:] = pixels
+    return shape
+
+
+def _standing_out(name: str, theme: Theme) -> QColor:
+    """A cluster's colour, shifted so that a line shows against the cluster's own points."""
+    return QColor(name).darker(140) if theme.name == "light" else QColor(name).lighter(135)
+
+
+def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
+    theme = picture.stage.theme
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setClipRect(
+        QRectF(0, 0, viewport.width, viewport.height), Qt.ClipOperation.IntersectClip
+    )
+    placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in picture.strokes]
+    for stroke, pixels in placed:
+        _paint_stroke(painter, stroke, pixels, theme)
+    painter.setFont(sized(painter.font(), 10, bold=True))
+    for stroke, pixels in placed:
+        if stroke.label:
+            _paint_label(painter, stroke, pixels, theme)
+    for marker in picture.markers:
+        _paint_marker(painter, marker, viewport.to_pixels(marker.trail), theme)
+    painter.restore()
+
+
+def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
+    if len(pixels) == 2:
+        pixels = _within_reach(pixels)
+    ink = _standing_out(stroke.colour, theme)
+    ink.setAlphaF(stroke.opacity)
+    painter.setPen(
+        QPen(ink, stroke.width, Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine)
+    )
+    painter.drawPolyline(polygon(np.clip(pixels, -_FARTHEST_PIXEL, _FARTHEST_PIXEL)))
+
+
+def _within_reach(ends: Floats) -> Floats:
+    """Shorten a segment, keeping its direction, since Qt cannot draw to distant coordinates."""
+    along = ends[1] - ends[0]
+    length = float(np.hypot(*along)) or 1.0
+    closest, reach = -(ends[0] @ along) / length**2, 2e4 / length
+    return np.asarray(ends[0] + np.clip([closest - reach, closest + reach], 0, 1)[:, None] * along)
+
+
+def _paint_label(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
+    """At the end of the ellipse's long axis, where it is clear of the other ellipse's label."""
+    offsets = pixels - pixels[:-1].mean(axis=0)
+    lengths = np.hypot(*offsets.T)
+    if lengths.max() < 22:
+        return
+    x, y = pixels[(lengths + 0.25 * (offsets[:, 0] - offsets[:, 1])).argmax()]
+    box = QRectF(x - 14, y - 7, 28, 14)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(theme.paper, 0.88))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(_standing_out(stroke.colour, theme))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
+
+
+def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme) -> None:
+    trail = np.clip(trail, -_FARTHEST_PIXEL, _FARTHEST_PIXEL)
+    pen = QPen(colour(theme.ink, 0.8), 1.3)
+    if len(trail) > 1:
+        painter.setPen(pen)
+        painter.drawPolyline(polygon(trail))
+        painter.setBrush(colour(theme.paper))
+        painter.drawEllipse(QPointF(*trail[0]), 2.6, 2.6)
+    x, y = trail[-1]
+    painter.setPen(QPen(colour(theme.paper), 1.8))
+    painter.setBrush(_standing_out(marker.colour, theme))
+    painter.drawEllipse(QPointF(x, y), 8.5, 8.5)
+    painter.drawText(QRectF(x - 10, y - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, marker.label)
+
+
+def legend_size(legend: Legend, font: QFont) -> tuple[float, float]:
+    metrics = QFontMetricsF(sized(font, 11, bold=True))
+    texts = [text for _, text in _shown(legend)]
+    widths = [metrics.horizontalAdvance(legend.title), _RAMP_WIDTH * bool(legend.ends)]
+    widths += [metrics.horizontalAdvance(text) + 14 for text in texts]
+    rows = bool(legend.title) + (1.7 if legend.ends else len(texts))
+    return max(widths) + 2 * _PAD, rows * _ROW + _PAD
+
+
+def _shown(legend: Legend) -> list[tuple[str, str]]:
+    shown, more = list(legend.swatches[:_MOST_SWATCHES]), len(legend.swatches) - _MOST_SWATCHES
+    return [*shown, ("transparent", f"and {more} more")] if more > 0 else shown
+
+
+def paint_legend(painter: QPainter, legend: Legend, corner: QPointF, theme: Theme) -> None:
+    if not (legend.swatches or legend.ends):
+        return
+    width, height = legend_size(legend, painter.font())
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(corner)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(theme.paper, 0.85))
+    painter.drawRoundedRect(QRectF(0, 0, width, height), 5, 5)
+    row = QRectF(_PAD, _PAD / 2, width - 2 * _PAD, _ROW)
+    middle = Qt.AlignmentFlag.AlignVCenter
+    painter.setPen(colour(theme.ink))
+    if legend.title:
+        painter.setFont(sized(painter.font(), 11, bold=True))
+        painter.drawText(row, middle, legend.title)
+        row.translate(0, _ROW)
+    painter.setFont(sized(painter.font(), 11))
+    if legend.ends:
+        gradient = QLinearGradient(row.topLeft(), row.topRight())
+        gradient.setStops([(i / (len(RAMP) - 1), QColor(name)) for i, name in enumerate(RAMP)])
+        painter.fillRect(row.adjusted(0, 2, 0, -6), gradient)
+        row.translate(0, 0.7 * _ROW)
+        painter.drawText(row, middle, legend.ends[0])
+        painter.drawText(row, middle | Qt.AlignmentFlag.AlignRight, legend.ends[1])
+    for name, text in _shown(legend):
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(name))
+        painter.drawEllipse(QPointF(row.left() + 4, row.center().y()), 4, 4)
+        painter.setPen(colour(theme.ink))
+        painter.drawText(row.adjusted(14, 0, _PAD, 0), middle, text)
+        row.translate(0, _ROW)
+    painter.restore()

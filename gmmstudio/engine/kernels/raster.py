@@ -1,0 +1,49 @@
+"""Draws millions of points straight into an image."""
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.jit import kernel
+
+PHASES = 4  # positions within a pixel, each way
+
+# A pixel's channels, spaced 16 bits apart so that one multiplication scales all three.
+_SPACED = np.uint64(0x0000_00FF_00FF_00FF)
+_HALVES = np.uint64(0x0000_0080_0080_0080)
+_OPAQUE = np.uint64(0xFF00_0000)
+_BYTE, _THREE_BYTES, _FULL = np.uint64(8), np.uint64(24), np.uint64(256)
+
+
+@kernel
+def splat(
+    image: Integers,
+    xs: Floats,
+    ys: Floats,
+    colours: Integers,
+    to_pixels: tuple[float, float, float, float],
+    size: int,
+    taps: Integers,
+) -> None:
+    """Lay a sprite of size × size pixels over the image (0xFFRRGGBB) at each point.
+
+    `to_pixels` is the scale and shift of x, then of y, that give the sprite's corner. `taps` is
+    (PHASES², T, 2): for each position within a pixel, offsets from the corner and opacities of 256.
+    """
+    height, width = image.shape
+    pixels = image.reshape(height * width)
+    x_scale, x_shift, y_scale, y_shift = to_pixels
+    for i in range(len(xs)):
+        x, y = xs[i] * x_scale + x_shift, ys[i] * y_scale + y_shift
+        if not (0 <= x < width - size and 0 <= y < height - size):
+            continue
+        column, row = np.uint32(x * PHASES), np.uint32(y * PHASES)
+        corner = np.uint32(row // PHASES * width + column // PHASES)
+        phase = np.uint32(row % PHASES * PHASES + column % PHASES)
+        ink = np.uint64(colours[i])
+        ink = (ink | ink << _THREE_BYTES) & _SPACED
+        for tap in range(taps.shape[1]):
+            at, opacity = corner + taps[phase, tap, 0], np.uint64(taps[phase, tap, 1])
+            under = np.uint64(pixels[at])
+            under = (under | under << _THREE_BYTES) & _SPACED
+            mixed = (ink * opacity + under * (_FULL - opacity) + _HALVES) >> _BYTE & _SPACED
+            pixels[at] = mixed | mixed >> _THREE_BYTES | _OPAQUE

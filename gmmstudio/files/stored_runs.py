@@ -1,0 +1,146 @@
+"""A run and its timeline, as JSON and named arrays. Parameters are in the fit's scaled units."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.run import Moment, Run
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.criteria import Criteria
+from gmmstudio.engine.em import Problem, Step
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.kmeans import KMeansStep
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.selection import Cell
+from gmmstudio.engine.solutions import Solution
+from gmmstudio.engine.stopping import Ending
+from gmmstudio.files import records
+
+
+@dataclass(frozen=True)
+class _EmStep:
+    iteration: int
+    log_likelihood: float
+    floored: tuple[bool, ...]
+    ending: Ending | None
+    reseeded: int
+    skips_ahead: bool
+
+    @classmethod
+    def of(cls, step: Step) -> "_EmStep":
+        floored = tuple(step.floored.tolist())
+        return cls(
+            step.iteration,
+            step.log_likelihood,
+            floored,
+            step.ending,
+            step.reseeded,
+            step.skips_ahead,
+        )
+
+    def with_mixture(self, mixture: Mixture) -> Step:
+        floored = np.array(self.floored).reshape(mixture.k)
+        return Step(**{**vars(self), "floored": floored, "mixture": mixture})
+
+
+@dataclass(frozen=True)
+class _KMeansStep:
+    inertia: float
+    sizes: tuple[float, ...]
+    ending: Ending | None
+
+
+@dataclass(frozen=True)
+class _Rival:
+    end: _EmStep
+    collapsed: bool
+    reached: int
+    recovered: bool
+
+
+@dataclass(frozen=True)
+class _Cell:
+    k: int
+    family: str
+    criteria: Criteria | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class _Run:
+    columns: tuple[str, ...]
+    scales: tuple[float, ...]
+    shifts: tuple[float, ...]
+    family: str
+    noise: bool
+    em: tuple[_EmStep, ...]
+    kmeans: tuple[_KMeansStep, ...]
+    rivals: tuple[_Rival, ...]
+    cells: tuple[_Cell, ...]
+
+
+def store_run(run: Run, moments: Sequence[Moment]) -> tuple[Any, dict[str, Floats]]:
+    em = list(dict.fromkeys(moment.em for moment in moments))
+    kmeans = list(dict.fromkeys(moment.kmeans for moment in moments))
+    stored = _Run(
+        run.dataset.columns,
+        tuple(run.dataset.scaling.scales.tolist()),
+        tuple(run.dataset.scaling.shifts.tolist()),
+        run.problem.family.code,
+        run.problem.noise,
+        tuple(map(_EmStep.of, em)),
+        tuple(_KMeansStep(step.inertia, (*step.sizes.tolist(),), step.ending) for step in kmeans),
+        tuple(_Rival(_EmStep.of(r.end), r.collapsed, r.reached, r.recovered) for r in run.rivals),
+        tuple(_Cell(cell.k, cell.family.code, cell.criteria, cell.reason) for cell in run.cells),
+    )
+    return stored, {
+        "mixtures": np.array([step.mixture.packed for step in em]),
+        "centres": np.array([step.centres for step in kmeans]),
+        "rivals": np.array([(one.start.packed, one.end.mixture.packed) for one in run.rivals]),
+    }
+
+
+def restore_run(
+    contents: Any, array: Callable[[str], Any], dataset: Dataset, settings: Settings
+) -> tuple[Run, list[Moment]]:
+    stored, scaling, d = records.read(_Run, contents), dataset.scaling, dataset.rows.d
+    units = [stored.scales, stored.shifts], [scaling.scales, scaling.shifts]
+    if stored.columns != dataset.columns or not np.allclose(*units, atol=1e-9 * scaling.scales):
+        raise ValueError("the run is not of this data")
+    problem = Problem(dataset.rows, family_named(stored.family), noise=stored.noise)
+    k = len(stored.em[0].floored)
+
+    def mixture(packed: Floats) -> Mixture:
+        restored = Mixture(records.read_array(packed, k + 1, d + 1, d + 1), problem.box)
+        restored.check()
+        return restored
+
+    em = [
+        step.with_mixture(mixture(packed))
+        for step, packed in zip(stored.em, array("mixtures"), strict=True)
+    ]
+    centres = records.read_array(array("centres"), len(stored.kmeans), k, d)
+    kmeans = [
+        KMeansStep(i, centres[i], step.inertia, records.read_array(step.sizes, k), step.ending)
+        for i, step in enumerate(stored.kmeans)
+    ]
+    rivals = tuple(
+        Solution(
+            mixture(start), r.end.with_mixture(mixture(end)), r.collapsed, r.reached, r.recovered
+        )
+        for r, (start, end) in zip(stored.rivals, array("rivals"), strict=True)
+    )
+    cells = tuple(
+        Cell(cell.k, family_named(cell.family), cell.criteria, reason=cell.reason)
+        for cell in stored.cells
+    )
+    solution = rivals[settings.solution - 1] if rivals else None
+    run = Run(dataset, settings, problem, em[0].mixture, kmeans[0].centres, solution, rivals, cells)
+    return run, [
+        Moment(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])
+        for i in range(max(len(em), len(kmeans)))
+    ]

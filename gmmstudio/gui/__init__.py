@@ -1,0 +1,1 @@
+"""The window. Gesture → new document → worker → steps → timeline → frame clock → views."""

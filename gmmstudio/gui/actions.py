@@ -1,0 +1,73 @@
+"""Every command, with its name, shortcut, tip and icon. What each does is connected elsewhere."""
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.gui.icons import icon
+
+
+class Actions:
+    def __init__(self, window: QWidget) -> None:
+        self._window = window
+        self._icons: dict[QAction, str] = {}
+        add = self._add
+
+        self.open = add("&Open…", "Ctrl+O", "Open a table or a workspace")
+        self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
+        self.reread = add("&Import options…", "Ctrl+I", "See and change how the file was read")
+        self.save = add("&Save workspace", "Ctrl+S")
+        self.save_as = add("Save workspace &as…", "Ctrl+Shift+S")
+        self.export_rows = add("Export &rows…", "Ctrl+E", "Save every row with its cluster")
+        self.export_model = add("Export &model…", "Ctrl+M")
+        self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
+        self.apply_model = add("A&pply to another file…")
+        self.quit = add("&Quit", "Ctrl+Q")
+
+        self.undo = add("&Undo", "Ctrl+Z")
+        self.redo = add("&Redo", "Ctrl+Shift+Z")
+        self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
+        self.copy_command = add("Copy as &command")
+        self.copy_python = add("Copy as P&ython")
+
+        self.resample = add("New &sample", "Ctrl+N", "Generate the data again with another seed")
+        self.find_best = add("&Find best", "Ctrl+B", "Search many starts for the best fit")
+        self.new_start = add("&New start", "R", "Watch plain EM from another start")
+        self.play = add("&Play", "Space", "Play or pause", "play")
+        self.stop = add("&Stop", "S", "Stop EM, or rewind once it has ended", "stop")
+        self.back = add("Step &back", "Left", icon_name="back")
+        self.forward = add("Step f&orward", "Right", icon_name="forward")
+        self.first = add("Go to the s&tart", "Home", icon_name="first")
+        self.last = add("Go to the &end", "End", icon_name="last")
+
+        self.home = add("Show &all the data", "0", icon_name="home")
+        self.zoom_in = add("Zoom &in", "+")
+        self.zoom_out = add("Zoom &out", "-")
+        self.lasso = add("&Lasso", "L", "Drag to select points; Shift-drag always does", "lasso")
+        self.layers = add("Layers", tip="Trails, contours and regions", icon_name="layers")
+        self.trails = add("&Trails", "T")
+        self.contours = add("Density &contours", "C")
+        self.regions = add("&Decision regions", "D")
+        for action in (self.lasso, self.trails, self.contours, self.regions):
+            action.setCheckable(True)
+        self.about = add("&About GMM Studio")
+
+    def _add(self, text: str, keys: str = "", tip: str = "", icon_name: str = "") -> QAction:
+        action = QAction(text, self._window)
+        action.setShortcut(QKeySequence(keys))
+        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        tip = tip or text.replace("&", "").rstrip("…")
+        action.setToolTip(f"{tip}  ({shown})" if shown else tip)
+        action.setIconVisibleInMenu(False)
+        if icon_name:
+            self._icons[action] = icon_name
+        self._window.addAction(action)
+        return action
+
+    def paint_icons(self, theme: Theme) -> None:
+        for action, name in self._icons.items():
+            action.setIcon(icon(name, theme.ink))
+
+    def show_playing(self, playing: bool, theme: Theme) -> None:
+        self.play.setText("&Pause" if playing else "&Play")
+        self.play.setIcon(icon("pause" if playing else "play", theme.on_accent))

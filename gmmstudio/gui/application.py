@@ -1,0 +1,74 @@
+"""Starts Qt, and sets up the interpreter so that the window stays responsive."""
+
+import gc
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.data.table import Dialect
+from gmmstudio.engine.kernels.jit import watching_compiler
+from gmmstudio.gui.examples import OPENING_RECIPE
+from gmmstudio.gui.window import Window
+
+_FRAME = QSize(2, 28)  # room for the title bar
+_COLLECT_MS = 200
+_SWITCH_SECONDS = 0.0005
+
+
+def create_application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setOrganizationName("gmmstudio")
+    application.setApplicationName("gmmstudio")
+    application.setStyle("Fusion")
+    return application
+
+
+@contextmanager
+def tending(window: Window) -> Iterator[None]:
+    """Keep the interpreter from getting in the window's way."""
+    # A thread that compiles or searches would otherwise hold the window for 5 ms at every call.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # A collection in a worker could destroy a widget there, so collect only from this thread.
+    gc.disable()
+    gc.freeze()
+    collector = QTimer(window, interval=_COLLECT_MS)
+    collector.timeout.connect(lambda: _collect(window))
+    collector.start()
+    try:
+        with watching_compiler(window.messages.compiling.emit):
+            yield
+    finally:
+        collector.stop()
+        gc.unfreeze()
+        gc.enable()
+        sys.setswitchinterval(interval)
+
+
+def _collect(window: Window) -> None:
+    """The compiler leaves millions of objects, which would take too long to walk again."""
+    if window.messages.compiling_lately:
+        gc.freeze()
+    else:
+        gc.collect(2 if gc.get_count()[2] >= 25 else 1)
+
+
+def run(file: Path | None, overrides: Dialect, settings: Settings) -> None:
+    application = create_application()
+    window = Window()
+    sys.excepthook = lambda _kind, error, _trace: window.session.jobs.failed.emit(error)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.resize(window.size().boundedTo(window.screen().availableSize() - _FRAME))
+    window.show()
+    with tending(window):
+        if file:
+            window.opener.open_file(file, overrides, settings)
+        else:
+            window.opener.open_example(OPENING_RECIPE)
+        application.exec()

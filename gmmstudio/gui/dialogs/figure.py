@@ -1,0 +1,89 @@
+"""Chooses what a figure holds, with a preview, before it is saved or copied."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QPushButton, QWidget
+
+from gmmstudio.drawing.figure import MOST_SCALE, Figure
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.drawing.pictures import KMEANS, MIXTURE, PICTURES
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.theme import DARK, LIGHT
+from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.widgets import Chooser, column, label, row, styled
+
+SAVE, COPY = 1, 2
+
+_PANES = {PICTURES: "Both panes", PICTURES[:1]: MIXTURE, PICTURES[1:]: KMEANS}
+_THEMES = {LIGHT: "Light", DARK: "Dark"}
+_PREVIEW_SCALE = 0.7
+
+
+class FigureDialog(QDialog):
+    """Ends with SAVE, COPY or nothing."""
+
+    def __init__(self, parent: QWidget, jobs: Jobs, stage: Stage, bounds: Bounds | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export figure")
+        self.figure: Figure | None = None
+        self._jobs, self._stage, self._bounds = jobs, stage, bounds
+        self._job: Job | None = None
+        self.panes = Chooser("Which panes to draw", lambda _: self._draw())
+        self.panes.offer(_PANES, PICTURES)
+        self.paper = Chooser("The background", lambda _: self._draw())
+        self.paper.offer(_THEMES, LIGHT)
+        self.scale = QDoubleSpinBox(minimum=0.5, maximum=MOST_SCALE, value=2, singleStep=0.5)
+        self.scale.setDecimals(1)
+        self.scale.setSuffix("×")
+        self.scale.setToolTip("For PNG and the clipboard. SVG and PDF are sharp at any size.")
+        self.scale.valueChanged.connect(self._show_size)
+        self._size = label(style="muted")
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._preview.setMinimumSize(830, 350)
+        self.copy, self.save = QPushButton("Copy"), styled(QPushButton("Save…"), "primary")
+        self.save.setDefault(True)
+        self.copy.clicked.connect(lambda: self.done(COPY))
+        self.save.clicked.connect(lambda: self.done(SAVE))
+        self.panes.setMinimumWidth(160)
+        self.paper.setMinimumWidth(90)
+        controls = row(self.panes, self.paper, self.scale, self._size, None, self.copy, self.save)
+        layout = column(self._preview, controls, spacing=12)
+        layout.setContentsMargins(16, 16, 16, 14)
+        self.setLayout(layout)
+        self._draw()
+
+    def done(self, outcome: int) -> None:
+        if self._job:
+            self._job.cancel()
+        super().done(outcome)
+
+    def _draw(self) -> None:
+        stage = replace(self._stage, theme=list(_THEMES)[self.paper.currentIndex()])
+        panes, bounds = list(_PANES)[self.panes.currentIndex()], self._bounds
+        ratio = self.devicePixelRatioF()
+
+        def draw(_: Job) -> tuple[Figure, QImage]:
+            figure = Figure([picture(stage) for picture in panes], bounds)
+            image = figure.image(_PREVIEW_SCALE * ratio)
+            image.setDevicePixelRatio(ratio)
+            return figure, image
+
+        if self._job:
+            self._job.cancel()
+        for button in (self.copy, self.save):
+            button.setEnabled(False)
+        self._job = self._jobs.start(Job("", draw), lambda outcome: self._show(*outcome))
+
+    def _show(self, figure: Figure, image: QImage) -> None:
+        self.figure = figure
+        self._preview.setPixmap(QPixmap.fromImage(image))
+        self._show_size()
+        for button in (self.copy, self.save):
+            button.setEnabled(True)
+
+    def _show_size(self) -> None:
+        if self.figure:
+            size = self.figure.size * self.scale.value()
+            self._size.setText(f"{size.width():,} × {size.height():,} pixels")

@@ -1,0 +1,168 @@
+"""Shows how a file was understood, and lets the user say otherwise."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from gmmstudio.data.table import Dialect, Role, Table
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables import preview_table, sheet_names
+from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.widgets import Chooser, Counter, boxed, column, label, row
+
+_ROWS, _COLUMNS = 50, 60
+_OPTIONS = {
+    "encoding": {
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
+        "cp1252": "Western (Windows)",
+        "mac-roman": "Western (Mac)",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "cp1253": "Greek",
+        "cp1254": "Turkish",
+        "gb18030": "Chinese, simplified",
+        "big5": "Chinese, traditional",
+        "cp932": "Japanese",
+        "cp949": "Korean",
+    },
+    "separator": {
+        ",": "Comma",
+        ";": "Semicolon",
+        "\t": "Tab",
+        "|": "Bar",
+        " ": "Spaces",
+        "  ": "Two or more spaces",
+    },
+    "decimal": {".": "Point: 1.5", ",": "Comma: 1,5"},
+    "sheet": {},
+}
+_TITLES = {
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "sheet": "Sheet",
+    "header_row": "Names on line",
+}
+
+
+class PreviewDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, jobs: Jobs, path: Path, overrides: Dialect, doubt: str = ""
+    ) -> None:
+        """`overrides` holds only what the user has said. `doubt` says why the dialog opened."""
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {path.name}")
+        self.overrides = overrides
+        self._jobs, self._path = jobs, path
+        self._job: Job | None = None
+        self.choosers = {name: Chooser("", partial(self._override, name)) for name in _OPTIONS}
+        self.header = Counter("", 0, 10**6, partial(self._override, "header_row"))
+        self.header.setSpecialValueText("None")
+        self._fields = {
+            name: boxed(column(label(_TITLES[name], "muted"), control, spacing=2))
+            for name, control in {**self.choosers, "header_row": self.header}.items()
+        }
+        self.cells = QTableWidget()
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.cells.verticalHeader().setDefaultSectionSize(22)
+        self.status = label(style="muted", wrap=True)
+        buttons = QDialogButtonBox.StandardButton
+        self._buttons = QDialogButtonBox(buttons.Open | buttons.Cancel)
+        self.open_button = self._buttons.button(buttons.Open)
+        self.open_button.setObjectName("primary")
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        reason = label(doubt, wrap=True)
+        layout = column(
+            reason,
+            row(*self._fields.values(), spacing=10),
+            self.cells,
+            self.status,
+            self._buttons,
+            spacing=10,
+        )
+        layout.setContentsMargins(16, 16, 16, 14)
+        self.setLayout(layout)
+        reason.setVisible(bool(doubt))
+        self.resize(820, 520)
+        self._read()
+
+    def done(self, outcome: int) -> None:
+        if self._job:
+            self._job.cancel()
+        super().done(outcome)
+
+    def _override(self, name: str, value: Any) -> None:
+        self.overrides = replace(self.overrides, **{name: value})
+        self._read()
+
+    def _read(self) -> None:
+        path, overrides = self._path, self.overrides
+
+        def read(_: Job) -> tuple[Table | InputError, tuple[str, ...]]:
+            sheets: tuple[str, ...] = ()
+            try:
+                sheets = sheet_names(path)
+                return preview_table(path, overrides), sheets
+            except InputError as error:
+                return error, sheets
+
+        if self._job:
+            self._job.cancel()
+        self.open_button.setEnabled(False)
+        self._job = self._jobs.start(Job("", read), lambda outcome: self._show(*outcome))
+
+    def _show(self, table: Table | InputError, sheets: tuple[str, ...]) -> None:
+        readable = isinstance(table, Table)
+        dialect = table.dialect if isinstance(table, Table) else self.overrides
+        for name, chooser in self.choosers.items():
+            value = getattr(dialect, name)
+            options: dict[Any, str] = {**_OPTIONS[name]} or {sheet: sheet for sheet in sheets}
+            chooser.offer(
+                options if value in options else {value: value or "Auto", **options}, value
+            )
+            for_sheets, for_text = name in ("sheet", "decimal"), name != "sheet"
+            self._fields[name].setVisible(for_sheets if sheets else for_text)
+        self.header.display(dialect.header_row or 0)
+        self.open_button.setEnabled(readable)
+        self.cells.setColumnCount(0)
+        if isinstance(table, Table):
+            self.status.setText(" ".join(table.notices))
+            self._fill(table)
+        else:
+            self.status.setText(str(table))
+
+    def _fill(self, table: Table) -> None:
+        """Numbers appear as they were understood, not as they were written."""
+        columns, rows = table.columns[:_COLUMNS], min(table.n_rows, _ROWS)
+        self.cells.setColumnCount(len(columns))
+        self.cells.setRowCount(rows)
+        self.cells.setHorizontalHeaderLabels([f"{c.name}\n{c.reason or c.role}" for c in columns])
+        for j, each in enumerate(columns):
+            measured = each.numbers is not None and each.role is Role.MEASUREMENT
+            values = (
+                each.numbers if measured and each.numbers is not None else table.cells[each.name]
+            )
+            for i, value in enumerate(values[:rows]):
+                missing = value is None or value != value
+                item = QTableWidgetItem(
+                    "" if missing else f"{value:.12g}" if measured else str(value)
+                )
+                if measured:
+                    item.setTextAlignment(
+                        Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                    )
+                else:
+                    item.setForeground(self.palette().placeholderText())
+                self.cells.setItem(i, j, item)

@@ -1,0 +1,129 @@
+"""Sends results out: rows, models, figures, and the recipe for the fit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.model import Model
+from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.figure import Figure
+from gmmstudio.drawing.looks import named_model
+from gmmstudio.drawing.pictures import PICTURES
+from gmmstudio.errors import InputError
+from gmmstudio.files.atomic import same_file, write_bytes
+from gmmstudio.files.models import write_model
+from gmmstudio.files.tables import READ_SUFFIXES, read_table, write_table
+from gmmstudio.gui.dialogs.figure import COPY, SAVE, FigureDialog
+from gmmstudio.gui.dialogs.paths import ask_to_open, ask_to_save, confirm
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.theatre import Theatre
+
+TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
+_FIGURE_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
+
+
+class Exporter(QObject):
+    """Rows and models are those of the finished fit, wherever the timeline stands."""
+
+    remarked = Signal(object)
+    warned = Signal(object)
+
+    def __init__(self, window: QWidget, session: Session, theatre: Theatre) -> None:
+        super().__init__(window)
+        self._window, self._session, self._theatre = window, session, theatre
+
+    def export_rows(self) -> None:
+        result, model = self._fit()
+        table = result.dataset.table
+        if path := self.ask("Export rows", "clusters", TABLE_KINDS, table.path):
+            self.write(path, lambda: write_table(path, table, result.assignments(model)))
+
+    def export_model(self) -> None:
+        result, model = self._fit()
+        if path := self.ask("Export model", "model", {".json": "Model"}, result.dataset.table.path):
+            self.write(path, lambda: write_model(path, model))
+
+    def apply_model(self) -> None:
+        _, model = self._fit()
+        source = ask_to_open(self._window, "Apply the model to", "Tables", READ_SUFFIXES)
+        if source is None:
+            return
+
+        def score(job: Job) -> Any:
+            table = read_table(source, progress=job.advance)
+            return table, *model.predict(table)
+
+        def save(outcome: Any) -> None:
+            table, columns, notices = outcome
+            if path := self.ask("Save the scored rows", "clusters", TABLE_KINDS, source):
+                self.write(path, lambda: write_table(path, table, columns))
+                self.warned.emit(notices)
+
+        self._session.jobs.start(Job(f"Scoring {source.name}", score), save)
+
+    def export_figure(self) -> None:
+        stage = self._theatre.stage
+        assert stage
+        still = replace(stage, position=round(stage.position))
+        dialog = FigureDialog(self._window, self._session.jobs, still, self._theatre.bounds)
+        outcome, figure, scale = dialog.exec(), dialog.figure, dialog.scale.value()
+        dialog.deleteLater()
+        if figure and outcome == COPY:
+            self._copy(lambda: figure, scale)
+        elif (
+            figure
+            and outcome == SAVE
+            and (path := self.ask("Save figure", "figure", _FIGURE_KINDS))
+        ):
+            self.write(path, lambda: write_bytes(path, figure.encoded(path.suffix, scale)))
+
+    def copy_figure(self) -> None:
+        stage, bounds = self._theatre.stage, self._theatre.bounds
+        assert stage
+        self._copy(lambda: Figure([picture(stage) for picture in PICTURES], bounds), 2)
+
+    def copy_text(self, describe: Callable[[Document, Result], str]) -> None:
+        assert self._session.document
+        try:
+            QGuiApplication.clipboard().setText(describe(self._session.document, self._fit()[0]))
+        except InputError as error:
+            self._session.jobs.failed.emit(error)
+        else:
+            self.remarked.emit("Copied to the clipboard.")
+
+    def ask(
+        self, title: str, ending: str, kinds: dict[str, str], source: Path | None = None
+    ) -> Path | None:
+        """Ask where to write something made from `source`, which is not lightly replaced."""
+        assert self._session.document
+        stem = Path(source.name if source else self._session.document.table.name).stem
+        path = ask_to_save(self._window, title, f"{stem}-{ending}", kinds)
+        if path and source and same_file(path, source):
+            text = f"{path.name} is the file that this data came from."
+            return path if confirm(self._window, text, "Write over it") else None
+        return path
+
+    def write(self, path: Path, work: Callable[[], None]) -> None:
+        self._session.jobs.start(
+            Job(f"Writing {path.name}", lambda _: work(), cancellable=False),
+            lambda _: self.remarked.emit(f"Saved {path}."),
+        )
+
+    def _copy(self, figure: Callable[[], Figure], scale: float) -> None:
+        def done(image: Any) -> None:
+            QGuiApplication.clipboard().setImage(image)
+            self.remarked.emit("Copied the figure to the clipboard.")
+
+        self._session.jobs.start(Job("Drawing", lambda _: figure().image(scale)), done)
+
+    def _fit(self) -> tuple[Result, Model]:
+        result = self._session.result
+        assert result
+        return result, named_model(result.model, self._session.looks)

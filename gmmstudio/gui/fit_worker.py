@@ -1,0 +1,59 @@
+"""The thread that loads, searches and runs EM, with a signal for each iteration."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+
+from gmmstudio.analysis.dataset import Dataset, prepare, with_defaults
+from gmmstudio.analysis.result import Result
+from gmmstudio.analysis.run import Run, check_fittable, plan
+from gmmstudio.engine.em import Step
+from gmmstudio.files.workspaces import Workspace
+from gmmstudio.gui.jobs import Job
+
+
+class FitWorker(Job):
+    prepared = Signal(object, object, object)  # the workspace and its dataset: input is accepted
+    led = Signal(object, object)  # the best step so far
+    planned = Signal(object, object)  # the run
+    stepped = Signal(object, object)  # a moment
+
+    def __init__(
+        self,
+        activity: str,
+        load: Callable[[Job], Workspace],
+        dataset: Dataset | None,
+        run: Run | None,
+    ) -> None:
+        """The dataset and run on screen are reused where they still apply."""
+        super().__init__(activity)
+        self._load, self._dataset, self._run = load, dataset, run
+
+    def work(self) -> Result:
+        workspace = self._load(self)
+        table, settings = workspace.document.table, workspace.document.settings
+        dataset = workspace.run.dataset if workspace.run else self._dataset
+        if not (
+            dataset
+            and dataset.table is table
+            and dataset.settings == with_defaults(table, settings.data)
+        ):
+            self.announce("Preparing the data")
+            dataset = prepare(table, settings.data)
+        check_fittable(dataset, settings)
+        self.prepared.emit(self, workspace, dataset)
+
+        self.announce("Running EM" if settings.start else "Searching for the best fit")
+        run = workspace.run or plan(dataset, settings, self, self._run)
+        self.planned.emit(self, run)
+
+        self.announce("Running EM")
+        restarts = 0
+        for moment in workspace.moments or run.moments():
+            self.check()
+            self.stepped.emit(self, moment)
+            restarts += moment.restarts
+        return Result(run, moment, restarts).worked_out()
+
+    def lead(self, step: Step) -> None:
+        self.led.emit(self, step)

@@ -1,0 +1,84 @@
+"""Saves the workspace, and guards work that is not saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.files.workspaces import SUFFIX, Camera, Workspace, write_workspace
+from gmmstudio.gui.dialogs.paths import ask_to_save, question
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.opener import remember
+from gmmstudio.gui.session import Session
+
+
+class Keeper(QObject):
+    saved = Signal(object)
+
+    def __init__(self, window: QWidget, session: Session, camera: Callable[[], Camera]) -> None:
+        super().__init__(window)
+        self.path: Path | None = None
+        self._window, self._session, self._camera = window, session, camera
+        self._kept: Document | None = None  # as it could be had again from a file
+        session.opened.connect(self._start_afresh)
+
+    @property
+    def unsaved(self) -> bool:
+        """Looking around is not work, and neither is playing with an example."""
+        now, kept = self._session.history.present, self._kept
+        if now is None or kept is None:
+            return now is not None
+        playing = now.recipe is not None and self.path is None
+        return now.tags != kept.tags or not (playing or now.fits_like(kept))
+
+    def guard(self, proceed: Callable[[], None]) -> None:
+        if not self.unsaved:
+            proceed()
+            return
+        box, buttons = question(self._window, "Save this work as a workspace first?"), QMessageBox
+        box.setStandardButtons(
+            buttons.StandardButton.Save
+            | buttons.StandardButton.Discard
+            | buttons.StandardButton.Cancel
+        )
+        answer = box.exec()
+        if answer == buttons.StandardButton.Save:
+            self.save(then=proceed)
+        elif answer == buttons.StandardButton.Discard:
+            proceed()
+
+    def save(self, anew: bool = False, then: Callable[[], None] | None = None) -> None:
+        session = self._session
+        if not session.history.present:
+            return
+        stem = Path(session.history.present.table.name).stem
+        path = None if anew else self.path
+        path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
+        if path is None:
+            return
+        document, fit = session.history.present, session.fit
+        # A fit that is still running is not saved. Its settings give it again on opening.
+        finished = fit and fit.result and not session.busy
+        workspace = Workspace(document)
+        if fit and finished:
+            workspace = Workspace(document, fit.run, fit.moments, self._camera())
+
+        def done(_: None) -> None:
+            if session.history.present and session.history.present.table is document.table:
+                self.path, self._kept = path, document
+            remember(path)
+            self.saved.emit(path)
+            if then:
+                then()
+
+        session.jobs.start(
+            Job("Saving", lambda _: write_workspace(path, workspace), cancellable=False), done
+        )
+
+    def _start_afresh(self, workspace: Workspace) -> None:
+        document = workspace.document
+        self.path = workspace.path
+        self._kept = document if workspace.path or document.recipe or document.table.path else None
+        self.saved.emit(None)

@@ -1,0 +1,100 @@
+"""The model: how many clusters, of what shape, and the two ways to fit it."""
+
+from dataclasses import replace
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.settings import AUTO
+from gmmstudio.engine.families import families_for, family_named
+from gmmstudio.engine.rows import MOST_COMPONENTS
+from gmmstudio.engine.starts import Seeding
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.icons import FAMILY_ICON_SIZE, family_icon
+from gmmstudio.gui.panels.panel import Panel
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import Chooser, Counter, column, form, label, push_button, row
+
+
+class _ClusterCounter(Counter):
+    """Zero stands for Auto, and stepping up from there starts at the K that Auto chose."""
+
+    chosen = 0
+
+    def stepBy(self, steps: int) -> None:
+        super().stepBy(self.chosen if self.value() == 0 and self.chosen and steps > 0 else steps)
+
+
+class _FamilyChooser(Chooser):
+    def brief(self, value: str) -> str:
+        """The picture and the line beneath say the rest."""
+        return value[0].upper() + value[1:]
+
+
+class ModelPanel(Panel):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(session)
+        tip = "K, the number of clusters. Go below 1, or type 0, to have it chosen."
+        self.clusters = _ClusterCounter(tip, 0, MOST_COMPONENTS, self._set_k)
+        self.clusters.setSpecialValueText("Auto")
+        self.shape = _FamilyChooser(
+            "The covariance family: how the clusters may differ", self._set_family
+        )
+        self.shape.setIconSize(FAMILY_ICON_SIZE)
+        self.summary = label(style="muted", wrap=True)
+        self.find_best = push_button(actions.find_best, "Find best", "primary")
+        self.new_start = push_button(actions.new_start, "New start")
+        actions.find_best.triggered.connect(self._find_best)
+        actions.new_start.triggered.connect(self._new_start)
+        fields = form({"Clusters": self.clusters, "Shape": self.shape})
+        self.setLayout(column(fields, self.summary, row(self.find_best, self.new_start), spacing=8))
+
+    def display(self, document: Document) -> None:
+        settings, fit = document.settings, self.session.fit
+        self.clusters.display(settings.fixed_k or 0)
+        asked = None if settings.covariance == AUTO else family_named(settings.covariance)
+        families = families_for(fit.dataset.rows.d if fit else 2)
+        families = tuple(dict.fromkeys([*reversed(families), *filter(None, [asked])]))
+        options = {AUTO: "Auto", **{family.name: family.description for family in families}}
+        if self.shape.offer(options, asked.name if asked else AUTO):
+            for index, family in enumerate(families, 1):
+                self.shape.setItemIcon(index, family_icon(family))
+        run = fit and fit.run
+        self.clusters.chosen = run.start.k if run else 0
+        if run and run.cells:
+            criterion = run.settings.criterion.upper()
+            self.summary.setText(
+                f"{criterion} chose {run.start.k}: {run.problem.family.description}"
+            )
+        else:
+            self.summary.setText(asked.description if asked else "")
+        self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing() * (not asked))
+
+    def _set_k(self, k: int) -> None:
+        if k:
+            self.set_model(k=(k, k))
+        else:
+            self.set_model(k=None, start=None)
+
+    def _set_family(self, name: str) -> None:
+        start = None if name == AUTO else self.document.settings.start
+        self.set_model(covariance=name, start=start)
+
+    def _find_best(self) -> None:
+        self.session.change(self.document.with_settings(start=None), refit=True)
+
+    def _new_start(self) -> None:
+        self.session.change(as_one_run(self.session, None, 1))
+
+
+def as_one_run(session: Session, seeding: Seeding | None, seeds_on: int = 0) -> Document:
+    """The document as one plain run, with whatever was automatic pinned to the fit on show."""
+    assert session.document
+    settings, run = session.document.settings, session.fit and session.fit.run
+    k = settings.fixed_k or (run.start.k if run else 3)
+    if settings.covariance == AUTO:
+        settings = replace(settings, covariance=run.problem.family.name if run else "full")
+    return session.document.with_settings(
+        k=(k, k),
+        covariance=settings.covariance,
+        start=seeding or settings.start or Seeding.RANDOM_ROWS,
+        seed=settings.seed + seeds_on,
+    )

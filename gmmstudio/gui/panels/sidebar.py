@@ -1,0 +1,69 @@
+"""The column of controls at the left."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QToolButton
+
+from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.icons import icon
+from gmmstudio.gui.panels.advanced import AdvancedPanel
+from gmmstudio.gui.panels.columns import ColumnsPanel
+from gmmstudio.gui.panels.model import ModelPanel
+from gmmstudio.gui.panels.recipe import RecipePanel
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import Line, boxed, column, label, push_button, row, styled, tool_button
+from gmmstudio.words import counted
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, session: Session, actions: Actions, examples: QMenu) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._session = session
+        self.name, self.extent = Line("title"), Line("muted")
+        self.reread = tool_button(actions.reread, "link")
+        actions.reread.setIconText("Preview")
+        self.examples = styled(QPushButton("Examples"), tip="Generated and real data to try")
+        self.examples.setMenu(examples)
+        self.examples.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.recipe, self.columns = RecipePanel(session, actions), ColumnsPanel(session)
+        self.model, self.advanced = ModelPanel(session, actions), AdvancedPanel(session)
+        self.fold = styled(QToolButton(), "fold")
+        self.fold.setCheckable(True)
+        self.fold.setText("Advanced")
+        self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.fold.toggled.connect(self._unfold)
+        self._unfold(False)
+
+        layout = column(
+            label("DATA", "heading"),
+            row(push_button(actions.open, "Open…"), self.examples),
+            column(2, self.name, row(self.extent, None, self.reread), spacing=0),
+            self.recipe,
+            self.columns,
+            10,
+            label("MODEL", "heading"),
+            self.model,
+            self.fold,
+            self.advanced,
+            None,
+            spacing=8,
+        )
+        layout.setContentsMargins(14, 14, 10, 10)
+        self.setWidget(boxed(layout))
+        self.setFixedWidth(246)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.reread.hide()
+        session.edited.connect(self._describe)
+
+    def _unfold(self, wanted: bool) -> None:
+        self.advanced.setVisible(wanted)
+        self.fold.setIcon(icon("down" if wanted else "forward", LIGHT.unfitted))
+
+    def _describe(self) -> None:
+        if document := self._session.document:
+            table = document.table
+            self.name.setText(table.name)
+            size = f"{counted(table.n_rows, 'row')} × {len(table.columns):,}"
+            self.extent.setText("Generated data" if document.recipe else size)
+            self.reread.setVisible(table.path is not None)

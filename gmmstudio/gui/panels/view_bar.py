@@ -1,0 +1,89 @@
+"""The strip above the panes: what is on the axes, and what the colours mean."""
+
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.projection import axis_columns
+from gmmstudio.analysis.view import Colouring, Plane
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.panels.panel import Panel
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import Chooser, label, row, tool_button
+
+_PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
+_COLOURINGS = {
+    Colouring.RESPONSIBILITY: "Responsibility",
+    Colouring.CLUSTER: "Cluster",
+    Colouring.UNCERTAINTY: "Uncertainty",
+    Colouring.TYPICALITY: "Typicality",
+}
+
+
+class ViewBar(Panel):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(session)
+        self._layers = {name: getattr(actions, name) for name in ("trails", "contours", "regions")}
+        self._columns: tuple[str, ...] = ()
+        self.across = Chooser("The plane to show, or the column to plot across", self._set_across)
+        self.up = Chooser("The column to plot upward", lambda name: self._set_axis(1, name))
+        self.colour = Chooser(
+            "What the points' colours mean",
+            lambda choice: self.set_view(colouring=choice[0], colour_column=choice[1]),
+        )
+        self._and = label("and", "muted")
+        for name, action in self._layers.items():
+            action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
+        menu = QMenu(self)
+        menu.addActions(list(self._layers.values()))
+        actions.layers.setMenu(menu)
+        layers = tool_button(actions.layers)
+        layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.tools = row(tool_button(actions.lasso), layers, tool_button(actions.home), spacing=2)
+        layout = row(
+            *(label("View", "muted"), self.across, self._and, self.up, 8),
+            *(label("Colour", "muted"), self.colour, None, self.tools),
+        )
+        for chooser in (self.across, self.up, self.colour):
+            chooser.setMaximumWidth(160)
+            layout.setStretchFactor(chooser, 20)
+        layout.setContentsMargins(4, 0, 0, 0)
+        self.setLayout(layout)
+
+    def display(self, document: Document) -> None:
+        fit, view = self.session.fit, document.view
+        if not fit:
+            return
+        columns = self._columns = fit.dataset.columns
+        axes = axis_columns(columns, view)
+        planes = _PLANES if len(columns) > 2 else {}
+        by_columns = view.plane not in planes
+        # A column is keyed by a tuple, so that one named "principal" is not taken for the plane.
+        options = dict([*planes.items(), *(((name,), name) for name in columns)])
+        self.across.offer(options, (axes[0],) if by_columns else view.plane)
+        self.up.offer({name: name for name in columns}, axes[-1])
+        for widget in (self._and, self.up):
+            widget.setVisible(by_columns and len(columns) > 1)
+
+        colourings = {(colouring, ""): name for colouring, name in _COLOURINGS.items()}
+        if fit.dataset.classes is not None:
+            colourings[Colouring.CLASS, ""] = "Known class"
+        colourings |= {(Colouring.COLUMN, name): name for name in document.table.cells.columns}
+        self.colour.offer(colourings, (view.colouring, view.colour_column))
+        for name, action in self._layers.items():
+            action.setChecked(getattr(view, name))
+        self._layers["regions"].setEnabled(len(columns) <= 2)
+        self._layers["contours"].setEnabled(len(columns) > 1)
+
+    def _set_across(self, choice: Plane | tuple[str]) -> None:
+        if isinstance(choice, Plane):
+            self.set_view(plane=choice)
+        else:
+            self._set_axis(0, choice[0])
+
+    def _set_axis(self, axis: int, name: str) -> None:
+        """Choosing the column that the other axis has swaps the two."""
+        axes = list(axis_columns(self._columns, self.document.view))
+        if name in axes:
+            axes[axes.index(name)] = axes[axis]
+        axes[axis] = name
+        self.set_view(plane=Plane.COLUMNS, axes=(axes[0], axes[-1]))

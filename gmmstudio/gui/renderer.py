@@ -1,0 +1,89 @@
+"""The thread that turns the newest stage into images. Older requests lapse."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QThread, Signal
+from PySide6.QtGui import QImage
+
+from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.pictures import Picture
+from gmmstudio.drawing.raster import rasterise
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.threads import parallel_map
+
+_ROWS_WORTH_THREADS = 30_000
+
+
+@dataclass(frozen=True)
+class Request:
+    stage: Stage
+    panes: Sequence[Callable[[Stage], Picture]]
+    bounds: Bounds | None  # None for all the data
+    width: float
+    height: float
+    ratio: float
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    request: Request
+    viewport: Viewport
+    pictures: Sequence[Picture]
+    images: Sequence[QImage]
+
+
+class Renderer(QThread):
+    rendered = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wake = threading.Condition()
+        self._request: Request | None = None
+        self._closed = False
+
+    def request(self, request: Request) -> None:
+        with self._wake:
+            self._request = request
+            self._wake.notify()
+
+    def close(self) -> None:
+        with self._wake:
+            self._closed = True
+            self._wake.notify()
+        self.wait()
+
+    def run(self) -> None:
+        frame = None
+        while True:
+            with self._wake:
+                self._wake.wait_for(lambda: self._request or self._closed)
+                request, self._request = self._request, None
+            if self._closed or request is None:
+                return
+            try:
+                frame = _render(request, frame)
+            except Exception as error:
+                self.failed.emit(error)
+            else:
+                self.rendered.emit(frame)
+
+
+def _render(request: Request, before: Frame | None) -> Frame:
+    stage = request.stage
+    bounds = stage.cloud.home(request.width, request.height, request.bounds)
+    viewport = Viewport(bounds, request.width, request.height)
+    # Panning and zooming move the points but do not recolour them.
+    same = before and before.request.stage is stage and before.request.panes == request.panes
+    kept = before.pictures if before and same else None
+
+    def draw(pane: int) -> tuple[Picture, QImage]:
+        picture = kept[pane] if kept else request.panes[pane](stage)
+        return picture, rasterise(picture, viewport, request.ratio)
+
+    panes = range(len(request.panes))
+    many = stage.cloud.dataset.rows.n > _ROWS_WORTH_THREADS
+    pictures, images = zip(*(parallel_map(draw, panes) if many else map(draw, panes)), strict=True)
+    return Frame(request, viewport, pictures, images)

@@ -1,0 +1,233 @@
+"""The document on screen and its fit. Every change goes through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.result import Result
+from gmmstudio.analysis.run import Moment, Run
+from gmmstudio.arrays import Flags
+from gmmstudio.data.table import Table
+from gmmstudio.drawing.looks import Look, looks_of
+from gmmstudio.engine.em import Step
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.files.workspaces import Workspace
+from gmmstudio.gui.fit_worker import FitWorker
+from gmmstudio.gui.history import History
+from gmmstudio.gui.jobs import Job, Jobs
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """As much of a fit as has arrived."""
+
+    dataset: Dataset
+    leader: Mixture | None = None
+    run: Run | None = None
+    moments: list[Moment] = field(default_factory=list)
+    result: Result | None = None
+
+    @property
+    def destination(self) -> Mixture | None:
+        """Where the run ends or, failing that, how far it has got."""
+        if self.run and self.run.solution:
+            return self.run.solution.end.mixture
+        return self.moments[-1].em.mixture if self.moments else self.leader
+
+
+class Session(QObject):
+    """A change is first tried by a worker. If it is refused, nothing on screen is lost."""
+
+    opened = Signal(object)  # a workspace has replaced the one before
+    requested = Signal()  # a change is about to be tried
+    edited = Signal()  # the document changed
+    restaged = Signal()  # what the panes should show changed
+    began = Signal()  # a new run has its first moment
+    stepped = Signal()
+    ended = Signal()  # the result changed, to a new one or to none
+    selected = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.history = History()
+        self.document: Document | None = None  # with any change that is still being tried
+        self.fit: Fit | None = None
+        self.looks: tuple[Look, ...] = ()
+        self.selection: Flags | None = None  # of the dataset's rows
+        self._settled: tuple[History, Fit] | None = None  # the last state with a finished fit
+        self._candidate: FitWorker | None = None  # has yet to accept its input
+        self._on_acceptance: Callable[[Workspace], None] = self._open
+        self._remaking: tuple[str, Callable[[], Table]] | None = None  # the candidate's table
+        self._worker: FitWorker | None = None
+        self._planned: Run | None = None
+
+    @property
+    def result(self) -> Result | None:
+        return self.fit.result if self.fit else None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._candidate or self._worker)
+
+    def open(self, activity: str, load: Callable[[Job], Workspace]) -> None:
+        self._try(activity, load, self._open)
+
+    def change(self, document: Document, refit: bool = False) -> None:
+        if self._remaking:
+            self.derive(self._remaking[0], document, self._remaking[1])
+        elif refit or document != self.document:
+            self._go(self.history.then(document), refit)
+
+    def derive(self, activity: str, document: Document, make_table: Callable[[], Table]) -> None:
+        """Change to a document whose table takes time to make."""
+        self._try(
+            activity,
+            lambda _: Workspace(replace(document, table=make_table())),
+            lambda workspace: self._adopt(self.history.then(workspace.document)),
+        )
+        self.document, self._remaking = document, (activity, make_table)
+
+    def undo(self) -> None:
+        self._go(self.history.undone())
+
+    def redo(self) -> None:
+        self._go(self.history.redone())
+
+    def select(self, rows: Flags | None) -> None:
+        self.selection = rows if rows is not None and rows.any() else None
+        self.selected.emit()
+        self.restaged.emit()
+
+    def stop(self) -> None:
+        """End a plain run where it has got to. Anything else is abandoned."""
+        fit, document = self.fit, self.history.present
+        if self._candidate:
+            self._drop_candidate()
+        elif self._worker and fit and fit.run and fit.run is self._planned and document:
+            if fit.run.solution is None:
+                self._worker.cancel()
+                so_far = Workspace(document, fit.run, tuple(fit.moments))
+                self._try("Stopping", lambda _: so_far, lambda _: None)
+        elif self._worker:
+            self._abandon()
+
+    def _go(self, history: History, refit: bool = False) -> None:
+        document, shown = history.present, self.history.present
+        assert document
+        if shown and document.fits_like(shown) and not refit:
+            self._drop_candidate()
+            self._adopt(history)
+            self._show(self.fit)
+        else:
+            self._try(
+                "Preparing the data", lambda _: Workspace(document), lambda _: self._adopt(history)
+            )
+            self.document = document
+            self.edited.emit()
+
+    def _try(
+        self,
+        activity: str,
+        load: Callable[[Job], Workspace],
+        on_acceptance: Callable[[Workspace], None],
+    ) -> None:
+        if self._candidate:
+            self._candidate.cancel()
+        self.requested.emit()
+        dataset, run = (self.fit.dataset, self.fit.run) if self.fit else (None, None)
+        worker = self._candidate = FitWorker(activity, load, dataset, run)
+        self._on_acceptance, self._remaking = on_acceptance, None
+        worker.prepared.connect(self._accept)
+        worker.led.connect(self._show_leader)
+        worker.planned.connect(self._expect)
+        worker.stepped.connect(self._add_moment)
+        worker.failed.connect(self._refuse)
+        self.jobs.start(worker, self._finish)
+
+    def _open(self, workspace: Workspace) -> None:
+        self._settled = None
+        self._adopt(History().then(workspace.document))
+        self.opened.emit(workspace)
+
+    def _adopt(self, history: History) -> None:
+        self.history, self.document, self._remaking = history, history.present, None
+        settled = self._settled and self._settled[0].present
+        if self._settled and settled and self.document and self.document.fits_like(settled):
+            self._settled = history, self._settled[1]
+        self.edited.emit()
+
+    def _accept(self, worker: FitWorker, workspace: Workspace, dataset: Dataset) -> None:
+        if worker is not self._candidate:
+            return
+        if self._worker:
+            self._worker.cancel()
+        self._worker, self._candidate, self._planned = worker, None, None
+        self._on_acceptance(workspace)
+        # With the same data, the old fit stays up until there is something new to show.
+        if not self.fit or self.fit.dataset is not dataset:
+            self._show(Fit(dataset))
+
+    def _show_leader(self, worker: FitWorker, step: Step) -> None:
+        if worker is self._worker and self.fit:
+            self._show(Fit(self.fit.dataset, step.mixture.reordered(step.mixture.by_size)))
+
+    def _expect(self, worker: FitWorker, run: Run) -> None:
+        if worker is self._worker:
+            self._planned = run
+
+    def _add_moment(self, worker: FitWorker, moment: Moment) -> None:
+        if worker is not self._worker or not self.fit:
+            return
+        if moment.iteration:
+            self.fit.moments.append(moment)
+            self.stepped.emit()
+        else:
+            self._show(Fit(self.fit.dataset, run=self._planned, moments=[moment]))
+
+    def _finish(self, result: Result) -> None:
+        assert self.fit
+        self._worker = None
+        finished = replace(self.fit, result=result)
+        self._settled = self.history, finished
+        self._show(finished)
+
+    def _refuse(self, worker: FitWorker, _error: Exception) -> None:
+        if worker is self._candidate:
+            self._drop_candidate()
+        elif worker is self._worker:
+            self._abandon()
+
+    def _drop_candidate(self) -> None:
+        if self._candidate:
+            self._candidate.cancel()
+            self._candidate = None
+            self._adopt(self.history)
+
+    def _abandon(self) -> None:
+        """Go back to the last finished fit or, if there is none, to the bare data."""
+        assert self._worker
+        assert self.fit
+        self._worker.cancel()
+        self._worker = None
+        history, fit = self._settled or (self.history, Fit(self.fit.dataset))
+        self._adopt(history)
+        self._show(fit)
+
+    def _show(self, fit: Fit | None) -> None:
+        if not (fit and self.document):
+            return
+        before, self.fit = self.fit, fit
+        mixture = fit.destination
+        self.looks = looks_of(fit.dataset, mixture, self.document.tags) if mixture else ()
+        if self.selection is not None and (not before or before.dataset is not fit.dataset):
+            self.selection = None
+            self.selected.emit()
+        if not before or before.moments is not fit.moments:
+            self.began.emit()
+        self.restaged.emit()
+        if not before or before.result is not fit.result:
+            self.ended.emit()

@@ -1,0 +1,1 @@
+"""Widgets that show the fit. They draw and make requests, and compute nothing."""

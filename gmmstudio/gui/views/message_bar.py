@@ -1,0 +1,166 @@
+"""The bar along the bottom: errors, notices with their cures, and progress."""
+
+import traceback
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
+
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.errors import InputError
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import boxed, label, row
+
+COMPILING = "Getting ready for first use"
+
+_QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
+_BETWEEN_KERNELS_MS = 600
+_REMARK_MS = 6000
+
+
+class MessageBar(QFrame):
+    compiling = Signal(object)  # may be emitted from any thread
+    activity_changed = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("bar")
+        self._session = session
+        self._error, self._details, self._remark = "", "", ""
+        self._notices: tuple[Notice, ...] = ()
+        self._index = 0
+        self._compiler_busy = False
+
+        self.message = label(wrap=True)
+        self.cure, self.next = QPushButton(), QPushButton()
+        self.cure.clicked.connect(self._cure)
+        self.next.clicked.connect(self._advance)
+        self.activity = label(style="muted")
+        self._meter = QProgressBar(textVisible=False)
+        self._meter.setFixedWidth(120)
+        self.cancel = QPushButton("Cancel")
+        self.cancel.clicked.connect(self._cancel)
+        self.progress = boxed(row(self.activity, self._meter, self.cancel, spacing=10))
+        self.progress.hide()
+        layout = row(self.message, self.cure, self.next, self.progress, spacing=8)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(14, 3, 10, 3)
+        self.setLayout(layout)
+        self.setFixedHeight(42)
+
+        self._patience, self._cooling, self._fading = (
+            QTimer(self, singleShot=True, interval=interval)
+            for interval in (_QUIET_MS, _BETWEEN_KERNELS_MS, _REMARK_MS)
+        )
+        self._patience.timeout.connect(self._show_progress)
+        self._cooling.timeout.connect(self._show_progress)
+        self._fading.timeout.connect(lambda: self.remark(""))
+        self.compiling.connect(self._note_compiler)
+        session.jobs.changed.connect(self._track_jobs)
+        session.ended.connect(self._take_notices)
+        self._refresh()
+
+    @property
+    def compiling_lately(self) -> bool:
+        return self._compiler_busy or self._cooling.isActive()
+
+    def add_notices(self, notices: Sequence[Notice]) -> None:
+        """Put the notices about another file ahead of this fit's own. No cure applies to them."""
+        self._notices, self._index = (*(Notice(each.text) for each in notices), *self._notices), 0
+        self._refresh()
+
+    def remark(self, text: str) -> None:
+        """Say for a few seconds that something went well."""
+        self._remark = text
+        if text:
+            self._error = ""
+            self._fading.start()
+        self._refresh()
+
+    def complain(self, error: BaseException) -> None:
+        self._details = ""
+        if isinstance(error, InputError):
+            self._error = str(error)
+        elif isinstance(error, MemoryError):
+            self._error = "There is not enough memory for this; try fewer rows or columns."
+        else:
+            self._error = "Something went wrong that should not have. Your work can still be saved."
+            self._details = "".join(traceback.format_exception(error))
+        self._refresh()
+
+    def dismiss(self) -> None:
+        self._error = ""
+        self._refresh()
+
+    def _take_notices(self) -> None:
+        fit = self._session.fit
+        if fit:
+            self._notices = fit.result.notices if fit.result else fit.dataset.notices
+            self._index = 0
+            self._refresh()
+
+    @property
+    def _notice(self) -> Notice | None:
+        return self._notices[self._index] if self._notices and not self._remark else None
+
+    def _refresh(self) -> None:
+        notice = None if self._error else self._notice
+        self.message.setText(self._error or self._remark or (notice.text if notice else ""))
+        self.message.setObjectName("error" if self._error else "")
+        self.style().polish(self.message)
+        if self._error:
+            cure, following = "Copy details" if self._details else "", "Dismiss"
+        else:
+            cure = notice.cure.button if notice and notice.cure else ""
+            several = notice and len(self._notices) > 1
+            following = f"Notice {self._index + 1} of {len(self._notices)}  ›" if several else ""
+        for button, text in ((self.cure, cure), (self.next, following)):
+            button.setText(text)
+            button.setVisible(bool(text))
+
+    def _advance(self) -> None:
+        if not self._error:
+            self._index = (self._index + 1) % len(self._notices)
+        self.dismiss()
+
+    def _cure(self) -> None:
+        notice, document = self._notice, self._session.document
+        if self._error:
+            QGuiApplication.clipboard().setText(self._details)
+        elif notice and notice.cure and document:
+            self._session.change(
+                document.with_settings(**vars(notice.cure.applied(document.settings)))
+            )
+
+    def _cancel(self) -> None:
+        if self._session.busy:
+            self._session.stop()
+        elif job := self._session.jobs.foremost:
+            job.cancel()
+        self._show_progress()
+
+    def _note_compiler(self, busy: bool) -> None:
+        self._compiler_busy = busy
+        self._cooling.start()
+        self._show_progress()
+
+    def _track_jobs(self) -> None:
+        if not self.progress.isHidden():
+            self._show_progress()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def _show_progress(self) -> None:
+        job = self._session.jobs.foremost
+        compiling = self.compiling_lately
+        activity = (
+            f"{COMPILING} (only this once)…" if compiling else f"{job.activity}…" if job else ""
+        )
+        fraction = job.fraction if job and not compiling else None
+        self.activity.setText(activity)
+        self._meter.setRange(0, 0 if fraction is None else 1000)
+        self._meter.setValue(round(1000 * (fraction or 0)))
+        self.cancel.setVisible(bool(job and job.cancellable))
+        self.progress.setVisible(bool(activity))
+        self.activity_changed.emit(activity)

@@ -1,0 +1,99 @@
+"""A pyqtgraph plot in the app's theme."""
+
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame
+
+from gmmstudio.drawing.geometry import tick_label, ticks
+from gmmstudio.drawing.overlay import sized
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.words import shortened
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    """One level of round ticks: the same as in exported figures."""
+
+    def __init__(self, side: str, least_step: float) -> None:
+        super().__init__(side, maxTickLength=3)
+        self._least_step = least_step
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickTextOffset=4, tickAlpha=255)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        spacing = 62 if self.orientation == "bottom" else 32
+        step, values = ticks(min(low, high), max(low, high), size / spacing, self._least_step)
+        return [(step, values.tolist())]
+
+    def tickStrings(self, values: list[float], _scale: float, step: float) -> list[str]:
+        return [tick_label(value, step) for value in values]
+
+
+class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self, plot: "Plot") -> None:
+        super().__init__()
+        self._plot, self._rect = plot, QRectF()
+        self.setParentItem(plot.box)
+        plot.box.sigResized.connect(self._resize)
+
+    def _resize(self) -> None:
+        self.prepareGeometryChange()
+        self._rect = self._plot.box.rect()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        self._plot.paint_contents(painter)
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, box: Any = None, whole_steps: bool = False) -> None:
+        axes = {"bottom": _Axis("bottom", float(whole_steps)), "left": _Axis("left", 0.0)}
+        super().__init__(axisItems=axes, viewBox=box, enableMenu=False)
+        self.box = self.getViewBox()
+        self.box.disableAutoRange()
+        self.hideButtons()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(False)  # so that a dropped file reaches the window
+        self._titles, self._muted = ("", ""), "#888888"
+        self._canvas = _Canvas(self)
+
+    def paint_contents(self, painter: QPainter) -> None:
+        """Paint in the box's own pixels, as exports do, so that the two share their painting."""
+
+    def redraw(self) -> None:
+        self._canvas.update()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.setBackground(theme.paper)
+        self._muted = theme.muted
+        for side in ("bottom", "left"):
+            axis = self.getAxis(side)
+            axis.setPen(theme.line)
+            axis.setTextPen(theme.muted)
+            axis.setTickFont(sized(self.font(), 11))
+        self._label_axes()
+
+    def set_titles(self, across: str, up: str) -> None:
+        if (across, up) != self._titles:
+            self._titles = across, up
+            self._label_axes()
+
+    def fit_left_axis(self, low: float, high: float) -> None:
+        """Make room for the labels ahead of painting, so that the plot does not jump."""
+        step, values = ticks(low, high, 12)
+        longest = max((len(tick_label(value, step)) for value in values), default=1)
+        width = 7 * max(longest, 3) + 8 + 20 * bool(self._titles[1])
+        if width != self.getAxis("left").fixedWidth:
+            self.getAxis("left").setWidth(width)
+
+    def _label_axes(self) -> None:
+        for side, title in zip(("bottom", "left"), self._titles, strict=True):
+            style = {"color": self._muted, "font-size": "12px"}
+            self.getAxis(side).setLabel(escape(shortened(title, 56)), **style)
+        self.getAxis("bottom").setHeight(38 if self._titles[0] else 20)

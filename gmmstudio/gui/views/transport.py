@@ -1,0 +1,62 @@
+"""Play, pause, step and scrub."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
+
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.player import NORMAL_SPEED, SPEEDS, Player
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import Chooser, label, row, styled, tool_button
+
+_HANDLE = 14
+
+
+class _Timeline(QSlider):
+    """Goes straight to where it is clicked, and not a page towards it."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            along = round(event.position().x()) - _HANDLE // 2
+            span = self.width() - _HANDLE
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, player: Player, actions: Actions) -> None:
+        super().__init__()
+        self._player = player
+        self.timeline = styled(_Timeline(Qt.Orientation.Horizontal), tip="Drag to any iteration")
+        self.timeline.setAccessibleName("Iteration")
+        self.timeline.valueChanged.connect(player.seek)
+        self.count = label(style="muted")
+        self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.count.setFixedWidth(76)
+        self.speed = Chooser("Speed: 1× is four iterations a second", self._set_speed)
+        self.speed.offer({name: name for name in SPEEDS}, NORMAL_SPEED)
+        self.speed.setFixedWidth(70)
+        self.buttons = {
+            name: tool_button(getattr(actions, name), "primary" if name == "play" else "")
+            for name in ("first", "back", "play", "forward", "last", "stop")
+        }
+        self.buttons["play"].setFixedSize(44, 30)
+        self.setLayout(
+            row(*self.buttons.values(), 8, self.timeline, self.count, self.speed, spacing=2)
+        )
+        for signal in (player.moved, session.began, session.stepped):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _set_speed(self, name: str) -> None:
+        self._player.speed = SPEEDS[name]
+
+    def _refresh(self) -> None:
+        iteration, last = self._player.iteration, self._player.last
+        with QSignalBlocker(self.timeline):
+            self.timeline.setMaximum(last)
+            self.timeline.setValue(iteration)
+        self.timeline.setEnabled(last > 0)
+        self.count.setText(f"{iteration} of {last}" if last else "")

@@ -1,0 +1,182 @@
+"""The main window: lays out the parts, and connects each command to whatever does it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QMessageBox
+
+from gmmstudio import __version__
+from gmmstudio.analysis.reproduce import as_command, as_python
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.files.workspaces import Camera, Workspace
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.exporter import Exporter
+from gmmstudio.gui.keeper import Keeper
+from gmmstudio.gui.menus import examples_menu, fill_menu_bar
+from gmmstudio.gui.opener import Opener
+from gmmstudio.gui.panels.sidebar import Sidebar
+from gmmstudio.gui.panels.view_bar import ViewBar
+from gmmstudio.gui.player import Player
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.message_bar import MessageBar
+from gmmstudio.gui.views.theatre import Theatre
+from gmmstudio.gui.views.transport import Transport
+from gmmstudio.gui.widgets import boxed, column, row
+from gmmstudio.resources import ASSETS
+
+_NAME = "GMM Studio"
+_ABOUT = (
+    f"<h3>{_NAME} {__version__}</h3>"
+    "<p>Watch EM fit a Gaussian mixture, live, beside K-means.</p>"
+    "<p>MIT licence. Built with Qt, pyqtgraph, Numba and Polars. The sample data is from Azzalini "
+    "and Bowman; Gorman, Williams and Fraser; Anderson and Fisher; and Aeberhard and Forina.</p>"
+)
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle(_NAME)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+        self._may_close = False
+        self.appearance = Appearance(self)
+        self.commands = Actions(self)
+        self.session = Session(self)
+        self.player = Player(self.session)
+        self.keeper = Keeper(self, self.session, self._camera)
+        self.opener = Opener(self, self.session, self.keeper.guard)
+
+        examples = examples_menu(self, self.opener)
+        fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
+        self.sidebar = Sidebar(self.session, self.commands, examples)
+        self.view_bar = ViewBar(self.session, self.commands)
+        self.theatre = Theatre(self.session, self.player, self.appearance)
+        self.transport = Transport(self.session, self.player, self.commands)
+        self.messages = MessageBar(self.session)
+        self.exporter = Exporter(self, self.session, self.theatre)
+
+        middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
+        middle.setStretch(1, 1)
+        middle.setContentsMargins(4, 8, 12, 8)
+        self.setCentralWidget(
+            boxed(column(row(self.sidebar, middle, spacing=0), self.messages, spacing=0))
+        )
+        self.resize(1280, 720)
+        self.theatre.setFocus()
+        self._connect_commands()
+        self._connect_parts()
+
+    def _connect_commands(self) -> None:
+        a, session, player, theatre = self.commands, self.session, self.player, self.theatre
+        handlers: dict[QAction, Callable[[], object]] = {
+            a.open: self.opener.choose_file,
+            a.paste: self.opener.paste,
+            a.reread: self.opener.review,
+            a.save: self.keeper.save,
+            a.save_as: lambda: self.keeper.save(anew=True),
+            a.export_rows: self.exporter.export_rows,
+            a.export_model: self.exporter.export_model,
+            a.export_figure: self.exporter.export_figure,
+            a.apply_model: self.exporter.apply_model,
+            a.quit: self.close,
+            a.undo: session.undo,
+            a.redo: session.redo,
+            a.copy_figure: self.exporter.copy_figure,
+            a.copy_command: lambda: self.exporter.copy_text(as_command),
+            a.copy_python: lambda: self.exporter.copy_text(as_python),
+            a.play: player.toggle,
+            a.stop: player.stop,
+            a.back: lambda: player.step(-1),
+            a.forward: lambda: player.step(1),
+            a.first: lambda: player.seek(0),
+            a.last: lambda: player.seek(player.last),
+            a.home: lambda: theatre.look_at(None),
+            a.zoom_in: lambda: theatre.zoom(1),
+            a.zoom_out: lambda: theatre.zoom(-1),
+            a.lasso: lambda: theatre.use_lasso(a.lasso.isChecked()),
+            a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
+        }
+        for action, handler in handlers.items():
+            action.triggered.connect(lambda _checked=False, handler=handler: handler())
+
+    def _connect_parts(self) -> None:
+        session, messages = self.session, self.messages
+        session.opened.connect(self._restore_camera)
+        session.jobs.failed.connect(messages.complain)
+        session.requested.connect(messages.dismiss)
+        messages.activity_changed.connect(self.theatre.set_note)
+        self.exporter.remarked.connect(messages.remark)
+        self.exporter.warned.connect(messages.add_notices)
+        self.keeper.saved.connect(lambda path: messages.remark(f"Saved {path}." if path else ""))
+        self.appearance.changed.connect(self._repaint_icons)
+        for signal in (session.edited, session.restaged, session.jobs.changed, self.keeper.saved):
+            signal.connect(self._refresh)
+        self.player.toggled.connect(self._show_playing)
+        self._refresh()
+        self._repaint_icons()
+
+    def _refresh(self) -> None:
+        a, session, document = self.commands, self.session, self.session.document
+        has_run = bool(session.fit and session.fit.moments)
+        for enabled, actions in (
+            (document, (a.save, a.save_as, a.find_best, a.new_start, a.trails)),
+            (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
+            (has_run, (a.play, a.back, a.forward, a.first, a.last)),
+            (has_run or session.busy, (a.stop,)),
+            (
+                session.result and not session.busy,
+                (a.export_rows, a.export_model, a.apply_model, a.copy_command, a.copy_python),
+            ),
+            (document and document.recipe, (a.resample,)),
+            (document and document.table.path, (a.reread,)),
+            (session.history.past, (a.undo,)),
+            (session.history.future, (a.redo,)),
+        ):
+            for action in actions:
+                action.setEnabled(bool(enabled))
+        if document:
+            name = self.keeper.path.name if self.keeper.path else document.table.name
+            self.setWindowTitle(f"{name}{' •' * self.keeper.unsaved} — {_NAME}")
+
+    def _repaint_icons(self) -> None:
+        self.commands.paint_icons(self.appearance.theme)
+        self._show_playing()
+
+    def _show_playing(self) -> None:
+        self.commands.show_playing(self.player.playing, self.appearance.theme)
+
+    def _camera(self) -> Camera:
+        bounds = self.theatre.bounds
+        return Camera(self.player.iteration, bounds and Bounds(*map(float, bounds)))
+
+    def _restore_camera(self, workspace: Workspace) -> None:
+        camera = workspace.camera
+        self.player.open_at(camera.iteration if camera else None)
+        self.theatre.open_at(Bounds(*camera.bounds) if camera and camera.bounds else None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        url = next(url for url in event.mimeData().urls() if url.isLocalFile())
+        self.opener.open_file(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.keeper.unsaved and not self._may_close:
+            event.ignore()
+            self.keeper.guard(self._close_later)
+            return
+        self.hide()  # a kernel that is being compiled cannot be interrupted
+        self.player.pause()
+        self.session.jobs.close()
+        self.theatre.close_renderer()
+
+    def _close_later(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)
