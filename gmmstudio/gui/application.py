@@ -22,7 +22,8 @@ _SWITCH_SECONDS = 0.0005
 
 
 def create_application() -> QApplication:
-    application = QApplication(sys.argv[:1])
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
     application.setOrganizationName("gmmstudio")
     application.setApplicationName("gmmstudio")
     application.setStyle("Fusion")

@@ -1,0 +1,94 @@
+"""Drives the real window as a person would."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+
+from gmmstudio.errors import InputError
+
+PATIENCE_MS = 120_000  # enough for a first compile
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+        self.session, self.player, self.theatre = window.session, window.player, window.theatre
+        self.paths = []  # what the next file dialogs give
+        self.answers = []  # and the next questions
+        self.questions = []
+        self.faults = []
+        self.session.jobs.failed.connect(self._note_failure)
+
+    def _note_failure(self, error):
+        if not isinstance(error, InputError):
+            self.faults.append(error)
+
+    def answer(self, box):
+        self.questions.append(box.text())
+        return self.answers.pop(0)
+
+    @property
+    def result(self):
+        return self.session.result
+
+    @property
+    def message(self):
+        return self.window.messages.message.text()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(self.faults or condition()), timeout=PATIENCE_MS)
+        if self.faults:
+            raise self.faults[0]
+
+    def settle(self):
+        """Wait for the work to end and the panes to show it."""
+        self.wait(lambda: self.session.jobs.idle)
+        if self.player.playing:
+            self.click(self.window.transport.buttons["last"])
+        self.wait(lambda: self.session.jobs.idle and (self.theatre.current or not self.session.fit))
+        return self.result
+
+    def click(self, widget, at=None):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, PLAIN, at or widget.rect().center())
+
+    def command(self, name, *paths):
+        action = getattr(self.window.commands, name)
+        assert action.isEnabled()
+        self.paths += paths
+        action.trigger()
+        return self.settle()
+
+    def open(self, path):
+        return self.command("open", path)
+
+    def example(self, title):
+        menu = self.window.sidebar.examples.menu()
+        next(action for action in menu.actions() if action.text() == title).trigger()
+        return self.settle()
+
+    def type(self, field, text):
+        field.selectAll()
+        QTest.keyClicks(field, str(text))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, chooser, text):
+        assert chooser.isVisible()
+        index = chooser.findText(text, Qt.MatchFlag.MatchContains)
+        assert index >= 0
+        chooser.setCurrentIndex(index)
+
+    def spot(self, plot, point):
+        """Where a point in a plot's own coordinates lies on its widget."""
+        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(*np.asarray(point, float))))
+
+    def drag(self, plot, points, modifiers=PLAIN):
+        spots = [p if isinstance(p, QPoint) else self.spot(plot, p) for p in points]
+        QTest.mousePress(plot.viewport(), LEFT, modifiers, spots[0])
+        for spot in spots[1:]:
+            QTest.qWait(15)  # pyqtgraph drops moves that come faster than 100 a second
+            QTest.mouseMove(plot.viewport(), spot)
+        QTest.mouseRelease(plot.viewport(), LEFT, modifiers, spots[-1])
