@@ -195,11 +195,14 @@ class Session(QObject):
         self._settled = self.history, finished
         self._show(finished)
 
-    def _refuse(self, worker: FitWorker, _error: Exception) -> None:
+    def _refuse(self, worker: FitWorker, error: Exception) -> None:
         if worker is self._candidate:
             self._drop_candidate()
         elif worker is self._worker:
             self._abandon()
+        else:
+            return
+        self.jobs.failed.emit(error)  # which the jobs no longer do, now that it is cancelled
 
     def _drop_candidate(self) -> None:
         if self._candidate:

@@ -1,0 +1,213 @@
+"""Playing, scrubbing, looking around and changing things while EM runs."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from gmmstudio import analyse
+from gmmstudio.data.generators import KINDS, Recipe
+from gmmstudio.data.samples import SAMPLES
+from gmmstudio.gui.examples import OPENING_RECIPE
+from gmmstudio.gui.fit_worker import FitWorker
+
+
+def endless_run(user):
+    """Start a run that goes on until it is interrupted."""
+    user.example("Overlapping")
+    document = user.session.document
+    stopping = type(document.settings.stopping)(tolerance=0, max_iterations=10**6)
+    user.type(user.window.sidebar.recipe.rows, 50_000)
+    user.settle()
+    user.session.change(user.session.document.with_settings(stopping=stopping))
+    user.wait(lambda: user.session.busy and not user.result and len(user.session.fit.moments) > 5)
+
+
+def test_the_opening_example_plays_and_the_two_methods_differ(user):
+    user.window.opener.open_example(OPENING_RECIPE)
+    user.wait(lambda: user.player.playing and user.player.position > 1)
+    mixture, kmeans = user.settle().agreements
+    moments = user.session.fit.moments
+    assert mixture.accuracy > 0.97 > 0.75 > kmeans.accuracy
+    assert len(moments) > 20
+    np.testing.assert_array_equal(moments[0].em.mixture.means, moments[0].kmeans.centres)
+    assert "converged in" in user.theatre.cards[0].caption.text()
+
+
+def test_the_worker_signals_each_iteration_from_its_own_thread(user, monkeypatch):
+    seen = []
+    original = FitWorker.run
+
+    def run(worker):
+        worker.stepped.connect(
+            lambda _, moment: seen.append((moment.iteration, worker.isCurrentThread())),
+            Qt.ConnectionType.DirectConnection,
+        )
+        original(worker)
+
+    monkeypatch.setattr(FitWorker, "run", run)
+    result = user.example("Blobs")
+    assert seen == [(i, True) for i in range(result.end.iteration + 1)]
+
+
+def test_transport_steps_scrubs_and_follows_a_click_on_the_likelihood(user):
+    user.example("Stretched")
+    transport, trace = user.window.transport, user.theatre.cards[0].trace
+    user.click(transport.buttons["first"])
+    user.settle()
+    start = user.theatre.frame.images[0]
+    for name in ("forward", "forward", "forward", "back"):
+        user.click(transport.buttons[name])
+    user.settle()
+    assert user.theatre.cards[0].caption.text().startswith("iteration 2")
+    assert user.theatre.frame.images[0] != start
+
+    user.click(trace.viewport(), user.spot(trace, (17, trace.values[17])))
+    user.settle()
+    assert transport.timeline.value() == 17
+    shown = float(user.theatre.cards[0].value.text().replace(",", "").replace("−", "-"))
+    assert shown == pytest.approx(user.session.fit.moments[17].em.log_likelihood, abs=1e-3)
+
+    user.click(transport.timeline, QPoint(1, 10))
+    user.settle()
+    assert user.theatre.frame.images[0] == start
+
+    user.click(transport.buttons["play"])
+    user.wait(lambda: user.player.position > 0.6)
+    user.click(transport.buttons["play"])
+    assert not user.player.playing
+    assert user.player.position == transport.timeline.value() >= 1
+
+
+def test_the_panes_pan_together_and_go_home(user):
+    user.example("Blobs")
+    first, second = user.theatre.panes
+    home = first.frame_viewport.bounds
+    user.drag(second, [QPoint(150, 60), QPoint(170, 60), QPoint(200, 80)])
+    user.command("zoom_in")
+    assert first.frame_viewport.bounds == pytest.approx(second.frame_viewport.bounds)
+    assert first.frame_viewport.bounds.width == pytest.approx(home.width / 1.4)
+    assert sum(first.frame_viewport.bounds[:2]) < sum(home[:2])
+    user.command("home")
+    assert second.frame_viewport.bounds == pytest.approx(home)
+
+
+def test_a_lasso_selects_the_points_inside_it(user):
+    user.example("Stretched")
+    user.command("lasso")
+    user.drag(user.theatre.panes[1], [(0, 0), (8, 0), (8, 8), (0, 8)])
+    user.settle()
+    x, y = user.result.dataset.rows.values.T
+    well_inside = (abs(x - 4) < 3.8) & (abs(y - 4) < 3.8)
+    well_outside = (abs(x - 4) > 4.2) | (abs(y - 4) > 4.2)
+    assert well_inside.sum() > 100
+    assert user.session.selection[well_inside].all()
+    assert not user.session.selection[well_outside].any()
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_each_generator_opens(user, kind):
+    assert user.example(kind.title).model.mixture.k == kind.k
+
+
+def test_the_window_and_the_library_give_the_same_numbers(user):
+    user.example("Unequal sizes")
+    sidebar = user.window.sidebar
+    user.type(sidebar.recipe.rows, 700)
+    user.type(sidebar.recipe.groups, 4)
+    user.choose(sidebar.model.shape, "diag")
+    user.settle()
+    user.click(sidebar.model.new_start)
+    expected = analyse(
+        Recipe("unequal-sizes", 700, 4), k=4, covariance="diag", start="random", seed=1
+    )
+    np.testing.assert_array_equal(user.settle().model.mixture.packed, expected.model.mixture.packed)
+
+
+def test_changing_a_setting_in_mid_run_restarts_cleanly(user):
+    endless_run(user)
+    user.type(user.window.sidebar.model.clusters, 5)
+    user.wait(lambda: len(user.session.looks) == 5 and len(user.session.fit.moments) > 5)
+    moments = user.session.fit.moments
+    assert [moment.iteration for moment in moments] == list(range(len(moments)))
+    assert {moment.em.mixture.k for moment in moments} == {5}
+
+
+def test_stop_ends_the_run_where_it_is(user):
+    endless_run(user)
+    user.click(user.window.transport.buttons["stop"])
+    result = user.settle()
+    assert result.end is user.session.fit.moments[-1]
+    assert user.message.startswith(f"Stopped at iteration {result.end.em.iteration}")
+
+
+def test_closing_in_mid_run_leaves_no_thread(user):
+    endless_run(user)
+    worker = user.session.jobs.foremost
+    assert user.window.close()
+    assert worker.isFinished()
+
+
+def test_a_cancelled_search_leaves_the_last_fit(user):
+    user.example("Overlapping")
+    user.type(user.window.sidebar.recipe.rows, 200_000)
+    before = user.settle()
+    user.type(user.window.sidebar.model.clusters, 0)
+    user.wait(lambda: user.session.fit.leader and user.window.messages.cancel.isVisible())
+    user.click(user.window.messages.cancel)
+    assert user.settle() is before
+    assert user.window.sidebar.model.clusters.value() == 3
+
+
+def test_find_best_leaves_its_run_on_the_timeline_and_can_be_undone(user):
+    plain = user.example("Overlapping")
+    user.click(user.window.sidebar.model.find_best)
+    best = user.settle()
+    climb = [moment.em.log_likelihood for moment in user.session.fit.moments]
+    assert len(climb) > 5
+    assert climb == sorted(climb)
+    assert user.player.iteration == len(climb) - 1
+    assert best.criteria.log_likelihood >= plain.criteria.log_likelihood
+    assert user.command("undo").criteria == plain.criteria
+    assert user.command("redo").criteria == best.criteria
+
+
+def test_with_many_columns_the_panes_show_the_marginal(user):
+    result = user.open(SAMPLES["Iris"])
+    user.choose(user.window.view_bar.across, "petal_length")
+    user.choose(user.window.view_bar.up, "sepal_width")
+    assert user.settle() is result
+    mixture, kmeans = user.theatre.frame.pictures
+    markers = [marker.trail[-1] for marker in mixture.markers]
+    np.testing.assert_allclose(markers, result.model.mixture.means[:, [2, 1]])
+    assert not kmeans.strokes
+
+
+@pytest.mark.parametrize("columns", [1, 2, 4])
+def test_every_way_of_looking_draws_something_different(user, columns):
+    user.open(SAMPLES["Palmer penguins"])
+    user.type(user.window.sidebar.model.clusters, 3)
+    for row in range(columns, 4):
+        user.window.sidebar.columns.columns.item(row).setCheckState(Qt.CheckState.Unchecked)
+    assert len(user.settle().model.columns) == columns
+    images = []
+    for name in ("Cluster", "Uncertainty", "Typicality", "Known class", "sex", "body_mass_g"):
+        user.choose(user.window.view_bar.colour, name)
+        user.settle()
+        images.append(user.theatre.frame.images[0])
+    for name in ("contours", "regions"):
+        if getattr(user.window.commands, name).isEnabled():
+            user.command(name)
+            images.append(user.theatre.frame.images[0])
+    assert all(images.count(image) == 1 for image in images)
+
+
+def test_keys_drive_the_timeline(user):
+    user.example("Stretched")
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_Right):
+        QTest.keyClick(user.window, key)
+    assert user.player.iteration == 2
+    QTest.keyClick(user.window, Qt.Key.Key_Space)
+    assert user.player.playing
