@@ -66,7 +66,7 @@ def kmeans_inks(stage: Stage) -> Inks:
     if not stage.moments:
         return _unfitted(stage)
     labels = nearest_centres(stage.cloud.dataset.rows, stage.centres)
-    return Inks(packed(component_colours(stage)).take(labels, mode="wrap"))
+    return Inks(packed(component_colours(stage)).take(labels, mode="clip"))
 
 
 def _whatever_the_fit(stage: Stage) -> Inks | None:

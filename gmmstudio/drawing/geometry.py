@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from gmmstudio.arrays import Floats
 
-_TURN = np.linspace(0, 2 * math.pi, 97)
+_TURN = np.linspace(0, 2 * math.pi, 65)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
@@ -44,7 +45,7 @@ class Viewport:
     width: float
     height: float
 
-    @property
+    @cached_property
     def scale(self) -> Floats:
         return np.array([self.width / self.bounds.width, -self.height / self.bounds.height])
 

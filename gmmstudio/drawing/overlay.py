@@ -1,10 +1,11 @@
 """Paints a picture's lines, markers and legend, in pixels, for the screen and for exports."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import shiboken6
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
 
 from gmmstudio.arrays import Floats
@@ -14,7 +15,7 @@ from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.pictures import Marker, Picture, Stroke
 from gmmstudio.drawing.theme import Theme
 
-_FARTHEST_PIXEL = 1e6
+_FARTHEST_PIXEL, _REACH = 1e6, 2e4
 _MOST_SWATCHES = 10
 _ROW, _PAD, _RAMP_WIDTH = 16.0, 7.0, 104.0
 
@@ -37,10 +38,11 @@ def polygon(pixels: Floats) -> QPolygonF:
     shape = QPolygonF()
     shape.resize(len(pixels))
     memory: Any = shiboken6.VoidPtr(shape.data(), pixels.size * 8, True)  # type: ignore[arg-type,call-arg]
-    np.frombuffer(memory, float).reshape(-1, 2)[:] = pixels
+    np.frombuffer(memory, float).reshape(-1, 2)[:] = pixels.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL)
     return shape
 
 
+@cache
 def _standing_out(name: str, theme: Theme) -> QColor:
     """A cluster's colour, shifted so that a line shows against the cluster's own points."""
     return QColor(name).darker(140) if theme.name == "light" else QColor(name).lighter(135)
@@ -53,6 +55,8 @@ def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> No
     painter.setClipRect(
         QRectF(0, 0, viewport.width, viewport.height), Qt.ClipOperation.IntersectClip
     )
+    if picture.boundaries is not None:
+        _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
     placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in picture.strokes]
     for stroke, pixels in placed:
         _paint_stroke(painter, stroke, pixels, theme)
@@ -66,22 +70,19 @@ def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> No
 
 
 def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
-    if len(pixels) == 2:
-        pixels = _within_reach(pixels)
-    ink = _standing_out(stroke.colour, theme)
-    ink.setAlphaF(stroke.opacity)
-    painter.setPen(
-        QPen(ink, stroke.width, Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine)
-    )
-    painter.drawPolyline(polygon(np.clip(pixels, -_FARTHEST_PIXEL, _FARTHEST_PIXEL)))
+    style = Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine
+    painter.setPen(QPen(_standing_out(stroke.colour, theme), stroke.width, style))
+    painter.drawPolyline(polygon(pixels))
 
 
-def _within_reach(ends: Floats) -> Floats:
-    """Shorten a segment, keeping its direction, since Qt cannot draw to distant coordinates."""
-    along = ends[1] - ends[0]
-    length = float(np.hypot(*along)) or 1.0
-    closest, reach = -(ends[0] @ along) / length**2, 2e4 / length
-    return np.asarray(ends[0] + np.clip([closest - reach, closest + reach], 0, 1)[:, None] * along)
+def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
+    """Shortened first, keeping their directions, since Qt cannot draw to distant coordinates."""
+    starts, along = ends[:, :1], ends[:, 1:] - ends[:, :1]
+    squares = np.square(along).sum(axis=2, keepdims=True) + 1e-9
+    closest = -(starts * along).sum(axis=2, keepdims=True) / squares
+    shares = np.clip(closest + np.array([[-1], [1]]) * _REACH / np.sqrt(squares), 0, 1)
+    painter.setPen(QPen(colour(theme.ink, 0.6), 1))
+    painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
 
 
 def _paint_label(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
@@ -100,10 +101,8 @@ def _paint_label(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme
 
 
 def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme) -> None:
-    trail = np.clip(trail, -_FARTHEST_PIXEL, _FARTHEST_PIXEL)
-    pen = QPen(colour(theme.ink, 0.8), 1.3)
     if len(trail) > 1:
-        painter.setPen(pen)
+        painter.setPen(QPen(colour(theme.ink), 1))
         painter.drawPolyline(polygon(trail))
         painter.setBrush(colour(theme.paper))
         painter.drawEllipse(QPointF(*trail[0]), 2.6, 2.6)

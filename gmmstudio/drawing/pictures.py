@@ -28,7 +28,6 @@ class Stroke:
     points: Floats  # (M, 2)
     colour: str
     width: float = 1.6
-    opacity: float = 1.0
     dashed: bool = False
     label: str = ""
 
@@ -48,6 +47,7 @@ class Picture:
     inks: Inks
     strokes: tuple[Stroke, ...] = ()
     markers: tuple[Marker, ...] = ()
+    boundaries: Floats | None = None  # (S, 2, 2): the ends of straight edges
     density: Mixture | None = None  # to draw contours of, in the plot's coordinates
     regions: Callable[[Floats], Integers] | None = None  # gives the cluster at points of the plot
 
@@ -83,8 +83,8 @@ def kmeans_picture(stage: Stage) -> Picture:
         KMEANS,
         kmeans_caption(stage),
         inks,
-        tuple(Stroke(ends, stage.theme.ink, 1.1, 0.55) for ends in _boundaries(stage, centres)),
-        _markers(stage, stage.trails(lambda moment: moment.kmeans.centres), list(numbers)),
+        markers=_markers(stage, stage.trails(lambda moment: moment.kmeans.centres), list(numbers)),
+        boundaries=_boundaries(stage, centres),
         regions=_regions(stage, lambda rows: nearest_centres(rows, centres)),
     )
 
@@ -99,7 +99,7 @@ def _ellipses(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
         Stroke(
             ellipse(marginal.means[look.component], marginal.covariances[look.component], share),
             look.colour,
-            width=2.0 if share == shares[0] else 1.3,
+            width=2.0 if share == shares[0] else 1.0,
             label=f"{share:.0%}" if look in labelled else "",
         )
         for look in stage.looks
@@ -121,15 +121,17 @@ def _curves(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
     return (*own, total)
 
 
-def _boundaries(stage: Stage, centres: Floats) -> Floats:
+def _boundaries(stage: Stage, centres: Floats) -> Floats | None:
     """Only where the plot shows every column; a projection has no true boundaries."""
     cloud, rows = stage.cloud, stage.cloud.dataset.rows
     if cloud.flat:
         ordered = np.sort(cloud.projection.of_points(centres)[:, 0])
         cuts = (ordered[1:] + ordered[:-1]) / 2
-        return np.array([[(cut, 0), (cut, 1e3 * cloud.extent.top)] for cut in cuts])
+        return np.array([[(cut, 0), (cut, 1e3 * cloud.extent.top)] for cut in cuts]).reshape(
+            -1, 2, 2
+        )
     if rows.d > 2:
-        return np.zeros((0, 2, 2))
+        return None
     return cloud.projection.of_points(boundaries(centres, 1e3 * rows.scales.max()))
 
 

@@ -20,6 +20,7 @@ from gmmstudio.engine.scoring import score_rows
 UNSELECTED_OPACITY = 0.16
 
 _OPAQUE = 0xFF00_0000
+_LEAST_RADIUS = 0.5
 _REGION_TINT = 0.13
 _CONTOURS = 9
 _BACKDROP_PIXELS = 1_000_000
@@ -30,7 +31,7 @@ def dot_style(cloud: Cloud, viewport: Viewport, n: int | None = None) -> tuple[f
     extent, shown = cloud.extent, viewport.bounds
     room = viewport.width * viewport.height * extent.width * extent.height
     crowding = (n or cloud.dataset.rows.n) * shown.width * shown.height / room
-    radius = min(max(0.62 * crowding**-0.26, 0.5), 4.2)
+    radius = min(max(0.62 * crowding**-0.26, _LEAST_RADIUS), 4.2)
     return radius, min(0.36 + 0.17 * radius, 0.85)
 
 
@@ -73,7 +74,9 @@ def _sprite(radius: float, opacity: float, stride: int) -> tuple[int, Integers]:
     squares = np.square(np.arange(size) + 0.5 - centres[:, None])
     distances = np.sqrt(squares[:, None, :, None] + squares[None, :, None, :])
     cover = np.clip(radius + 0.5 - distances, 0, 1).reshape(PHASES**2, -1)
-    used = np.sort(np.argsort(-cover)[:, : (cover > 0.1).sum(axis=1).max()])
+    # A disc no larger than a pixel is just that pixel, at a quarter of the cost.
+    count = 1 if radius <= _LEAST_RADIUS else (cover > 0.1).sum(axis=1).max()
+    used, cover = np.sort(np.argsort(-cover)[:, :count]), cover if count > 1 else cover > 0
     opacities = np.take_along_axis(cover, used, axis=1) * opacity * 256
     return size, np.stack([used // size * stride + used % size, opacities], axis=2).astype(
         np.uint32

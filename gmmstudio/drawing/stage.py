@@ -16,7 +16,7 @@ from gmmstudio.drawing.looks import Look, looks_of
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.mixture import Mixture
 
-_TRAIL_POINTS = 48
+_TRAIL_POINTS = 32
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The thread that loads, searches and runs EM, with a signal for each iteration."""
 
+import math
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
@@ -10,6 +12,10 @@ from gmmstudio.analysis.run import Run, check_fittable, plan
 from gmmstudio.engine.em import Step
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
+
+
+_LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
+_REST = 4  # for each second of work
 
 
 class FitWorker(Job):
@@ -28,6 +34,8 @@ class FitWorker(Job):
         """The dataset and run on screen are reused where they still apply."""
         super().__init__(activity)
         self._load, self._dataset, self._run = load, dataset, run
+        self.ahead = False  # of a timeline that is being played
+        self._woke = math.inf
 
     def work(self) -> Result:
         workspace = self._load(self)
@@ -48,12 +56,20 @@ class FitWorker(Job):
         self.planned.emit(self, run)
 
         self.announce("Running EM")
-        restarts = 0
+        restarts, self._woke = 0, time.perf_counter()
         for moment in workspace.moments or run.moments():
             self.check()
             self.stepped.emit(self, moment)
+            self._give_way()
             restarts += moment.restarts
         return Result(run, moment, restarts).worked_out()
+
+    def _give_way(self) -> None:
+        """While nobody is waiting for the next step, leave the cores to the frames on show."""
+        worked = time.perf_counter() - self._woke
+        if worked > _LEAST_STINT:
+            time.sleep(min(_REST * worked, _LONGEST_REST) * self.ahead)
+            self._woke = time.perf_counter()
 
     def lead(self, step: Step) -> None:
         self.led.emit(self, step)

@@ -68,6 +68,7 @@ class Player(QObject):
     def seek(self, iteration: int) -> None:
         self._goal = None
         self._clock.stop()
+        self._session.pace(ahead=False)
         self._move(iteration)
         self.toggled.emit()
 
@@ -103,6 +104,7 @@ class Player(QObject):
     def _tick(self) -> None:
         seconds = min(max(self._elapsed.restart(), 1), _LONGEST_FRAME_MS) / 1000
         self._move(self.position + self.speed * seconds)
+        self._session.pace(ahead=self.last - self.position > self.speed)
         if self.position >= self.last and not self._session.busy:
             self.pause()
 

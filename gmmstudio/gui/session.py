@@ -97,6 +97,10 @@ class Session(QObject):
     def redo(self) -> None:
         self._go(self.history.redone())
 
+    def pace(self, ahead: bool) -> None:
+        if self._worker:
+            self._worker.ahead = ahead
+
     def select(self, rows: Flags | None) -> None:
         self.selection = rows if rows is not None and rows.any() else None
         self.selected.emit()

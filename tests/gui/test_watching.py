@@ -180,7 +180,7 @@ def test_with_many_columns_the_panes_show_the_marginal(user):
     mixture, kmeans = user.theatre.frame.pictures
     markers = [marker.trail[-1] for marker in mixture.markers]
     np.testing.assert_allclose(markers, result.model.mixture.means[:, [2, 1]])
-    assert not kmeans.strokes
+    assert kmeans.boundaries is None
 
 
 @pytest.mark.parametrize("columns", [1, 2, 4])

@@ -113,15 +113,20 @@ def if_missing(builder: Any, a: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
 
 
 @_function
+def rounded(builder: Any, x: Lanes) -> Lanes:
+    return builder.fsub(_add(builder, x, _FLOATS(_ROUNDER)), _FLOATS(_ROUNDER))
+
+
+@_function
 def exp(builder: Any, x: Lanes) -> Lanes:
     """For x ≤ 0, as 2ⁿ·2ᶠ with |f| ≤ ½. The relative error is under 1e-13."""
     x = maximum(builder, x, _FLOATS(SMALLEST_EXPONENT))
     power = _multiply(builder, x, _FLOATS(1 / math.log(2)))
-    rounded = _add(builder, power, _FLOATS(_ROUNDER))
-    fraction = _subtract(builder, power, builder.fsub(rounded, _FLOATS(_ROUNDER)))
+    shifted = _add(builder, power, _FLOATS(_ROUNDER))
+    fraction = _subtract(builder, power, builder.fsub(shifted, _FLOATS(_ROUNDER)))
     fitted = Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial)
     series = _polynomial(builder, fraction, list(map(float, fitted.coef.real)))
-    exponent = builder.shl(builder.bitcast(rounded, _BITS), _BITS(_MANTISSA_BITS))
+    exponent = builder.shl(builder.bitcast(shifted, _BITS), _BITS(_MANTISSA_BITS))
     return builder.bitcast(builder.add(builder.bitcast(series, _BITS), exponent), _FLOATS)
 
 

@@ -10,6 +10,7 @@ PHASES = 4  # positions within a pixel, each way
 # A pixel's channels, spaced 16 bits apart so that one multiplication scales all three.
 _SPACED = np.uint64(0x0000_00FF_00FF_00FF)
 _HALVES = np.uint64(0x0000_0080_0080_0080)
+_PHASES = np.uint64(PHASES)
 _OPAQUE = np.uint64(0xFF00_0000)
 _BYTE, _THREE_BYTES, _FULL = np.uint64(8), np.uint64(24), np.uint64(256)
 
@@ -30,15 +31,16 @@ def splat(
     (PHASES², T, 2): for each position within a pixel, offsets from the corner and opacities of 256.
     """
     height, width = image.shape
-    pixels = image.reshape(height * width)
+    pixels, stride = image.reshape(height * width), np.uint64(width)
     x_scale, x_shift, y_scale, y_shift = to_pixels
-    for i in range(len(xs)):
+    # Every index is unsigned, which spares it Numba's test for a negative one.
+    for i in range(np.uint64(len(xs))):
         x, y = xs[i] * x_scale + x_shift, ys[i] * y_scale + y_shift
-        if not (0 <= x < width - size and 0 <= y < height - size):
+        if not ((x >= 0) & (x < width - size) & (y >= 0) & (y < height - size)):
             continue
-        column, row = np.uint32(x * PHASES), np.uint32(y * PHASES)
-        corner = np.uint32(row // PHASES * width + column // PHASES)
-        phase = np.uint32(row % PHASES * PHASES + column % PHASES)
+        column, row = np.uint64(np.int32(x * PHASES)), np.uint64(np.int32(y * PHASES))
+        corner = row // _PHASES * stride + column // _PHASES
+        phase = row % _PHASES * _PHASES + column % _PHASES
         ink = np.uint64(colours[i])
         ink = (ink | ink << _THREE_BYTES) & _SPACED
         for tap in range(taps.shape[1]):

@@ -7,6 +7,8 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
+    SCALE,
+    SHARE,
     Density,
     Tiles,
     log_height,
@@ -21,6 +23,7 @@ from gmmstudio.engine.kernels.lanes import (
     if_less,
     load,
     maximum,
+    rounded,
     store,
 )
 
@@ -62,16 +65,15 @@ def blend(
     """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
-    mixed = np.zeros((1, 3, LANES))
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch)
+        packed = every(0.0)
         for channel in range(3):
-            value = every(0.5)
+            value = every(0.0)
             for k in range(count + 1):
-                value += palette[k, channel] * responsibility(scratch, k)
-            store(mixed, 0, channel, value)
-        red, green, blue, out = mixed[0, 0], mixed[0, 1], mixed[0, 2], colours[tile * LANES :]
+                value += palette[k, channel] * load(scratch, k, SHARE)
+            packed = 256.0 * packed + rounded(value * load(scratch, count + 1, SCALE))
+        store(scratch, 0, SHARE, packed)
+        out = colours[tile * LANES :]
         for lane in range(LANES):
-            out[lane] = (
-                np.int32(red[lane]) << 16 | np.int32(green[lane]) << 8 | np.int32(blue[lane])
-            )
+            out[lane] = np.int32(scratch[0, SHARE, lane])

@@ -1,0 +1,129 @@
+"""Frame rates and stalls of the real window. Needs a display: `python -m benchmarks.window`.
+
+A frame counts once a pane has painted a new image. A stall is the longest gap between the ticks
+of a 2 ms timer on the window's thread.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+
+from gmmstudio.data.generators import Recipe, generate
+from gmmstudio.engine.stopping import Stopping
+from gmmstudio.files.tables import write_table
+from gmmstudio.files.workspaces import Workspace
+from gmmstudio.gui.application import create_application, tending
+from gmmstudio.gui.examples import OPENING_RECIPE, example
+from gmmstudio.gui.window import Window
+
+SECONDS = 4
+
+
+class Watch:
+    """Runs the event loop, and notes its longest stall and the frames that were painted."""
+
+    def __init__(self, window):
+        self.window, self.painted = window, set()
+        pane = window.theatre.panes[1]
+        paint = pane.paint_contents
+
+        def counting(painter):
+            paint(painter)
+            self.painted.add(pane._image.cacheKey())
+
+        pane.paint_contents = counting
+
+    def until(self, condition, each_tick=lambda: None):
+        loop, ticks = QEventLoop(), [time.perf_counter()]
+        self.painted.clear()
+
+        def tick():
+            ticks.append(time.perf_counter())
+            each_tick()
+            if condition():
+                loop.quit()
+
+        timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(tick)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        self.seconds = ticks[-1] - ticks[0]
+        self.stall = max(b - a for a, b in zip(ticks, ticks[1:], strict=False))
+
+    def for_a_while(self, each_tick=lambda: None):
+        end = time.perf_counter() + SECONDS
+        self.until(lambda: time.perf_counter() > end, each_tick)
+        return len(self.painted) / self.seconds
+
+    def settle(self):
+        self.until(lambda: self.window.session.jobs.idle and self.window.theatre.current)
+
+    def report(self, what, figure):
+        print(f"{what:58}{figure:>12}   longest stall {1000 * self.stall:4.0f} ms", flush=True)
+
+
+def frames(watch, n, k):
+    window, session, player = watch.window, watch.window.session, watch.window.player
+    document = example(Recipe("overlapping", n, k, seed=11))
+    for state, cap in (("playing", 60), ("while EM runs flat out", 10**6)):
+        endless = replace(document.settings, stopping=Stopping(tolerance=0, max_iterations=cap))
+        session.open("", lambda _, s=endless: Workspace(replace(document, settings=s)))
+        watch.until(
+            lambda: player.playing and session.fit.run.settings.stopping.max_iterations == cap
+        )  # noqa: B023
+        if cap < 100:
+            watch.until(lambda: not session.busy)
+        watch.report(f"{n:,} points, K={k}, {state}", f"{watch.for_a_while():.0f} fps")
+        player.stop()
+        watch.until(lambda: session.jobs.idle and window.theatre.current)
+
+
+def open_file(watch, folder):
+    path = Path(folder) / "large.csv"
+    write_table(path, generate(Recipe("unequal-spreads", 1_000_000, 5, seed=3)))
+    watch.window.opener.open_file(path)
+    watch.until(lambda: watch.window.session.result and watch.window.session.document.table.path)
+    watch.report("open 1,000,000 rows, choose K and the family", f"{watch.seconds:.1f} s")
+
+
+def first_run(watch):
+    window = watch.window
+    window.opener.open_example(OPENING_RECIPE)
+    watch.until(lambda: window.theatre.frame and window.theatre.frame.pictures[0].strokes)
+    watch.report("first run: compile, then the first frame of EM", f"{watch.seconds:.1f} s")
+    watch.until(lambda: window.session.jobs.idle)
+    window.commands.find_best.trigger()
+    watch.until(lambda: window.session.jobs.idle)
+    watch.report("first run: compile, then the first search", f"{watch.seconds:.1f} s")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        create_application()
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        window = Window()
+        window.show()
+        watch = Watch(window)
+        with tending(window):
+            if "--first-run" in sys.argv:
+                first_run(watch)
+            else:
+                for n, k in ((100_000, 3), (100_000, 8), (1_000_000, 3), (1_000_000, 8)):
+                    frames(watch, n, k)
+                open_file(watch, folder)
+        window.close()
+        if len(sys.argv) == 1:
+            command = [sys.executable, "-m", "benchmarks.window", "--first-run"]
+            subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": folder}, check=True)
+
+
+if __name__ == "__main__":
+    main()
