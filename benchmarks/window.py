@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
@@ -23,6 +23,7 @@ from gmmstudio.gui.examples import OPENING_RECIPE, example
 from gmmstudio.gui.window import Window
 
 SECONDS = 4
+ENDLESS = 10**6
 
 
 class Watch:
@@ -55,7 +56,7 @@ class Watch:
         loop.exec()
         timer.stop()
         self.seconds = ticks[-1] - ticks[0]
-        self.stall = max(b - a for a, b in zip(ticks, ticks[1:], strict=False))
+        self.stall = max(b - a for a, b in pairwise(ticks))
 
     def for_a_while(self, each_tick=lambda: None):
         end = time.perf_counter() + SECONDS
@@ -69,20 +70,16 @@ class Watch:
         print(f"{what:58}{figure:>12}   longest stall {1000 * self.stall:4.0f} ms", flush=True)
 
 
-def frames(watch, n, k):
+def frames(watch, n, k, state, iterations):
     window, session, player = watch.window, watch.window.session, watch.window.player
-    document = example(Recipe("overlapping", n, k, seed=11))
-    for state, cap in (("playing", 60), ("while EM runs flat out", 10**6)):
-        endless = replace(document.settings, stopping=Stopping(tolerance=0, max_iterations=cap))
-        session.open("", lambda _, s=endless: Workspace(replace(document, settings=s)))
-        watch.until(
-            lambda: player.playing and session.fit.run.settings.stopping.max_iterations == cap
-        )  # noqa: B023
-        if cap < 100:
-            watch.until(lambda: not session.busy)
-        watch.report(f"{n:,} points, K={k}, {state}", f"{watch.for_a_while():.0f} fps")
-        player.stop()
-        watch.until(lambda: session.jobs.idle and window.theatre.current)
+    stopping = Stopping(tolerance=0, max_iterations=iterations)
+    document = example(Recipe("overlapping", n, k, seed=11)).with_settings(stopping=stopping)
+    session.open("", lambda _: Workspace(document))
+    watch.until(lambda: player.playing and session.history.present is document)
+    watch.until(lambda: iterations == ENDLESS or not session.busy)
+    watch.report(f"{n:,} points, K={k}, {state}", f"{watch.for_a_while():.0f} fps")
+    player.stop()
+    watch.until(lambda: session.jobs.idle and window.theatre.current)
 
 
 def open_file(watch, folder):
@@ -117,7 +114,8 @@ def main():
                 first_run(watch)
             else:
                 for n, k in ((100_000, 3), (100_000, 8), (1_000_000, 3), (1_000_000, 8)):
-                    frames(watch, n, k)
+                    frames(watch, n, k, "playing back", 60)
+                    frames(watch, n, k, "while EM runs", ENDLESS)
                 open_file(watch, folder)
         window.close()
         if len(sys.argv) == 1:

@@ -1,10 +1,15 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from gmmstudio.drawing.qt_libraries import require_qt
+from gmmstudio.errors import InputError
+
+try:
+    require_qt(window=False)
+except InputError as error:
+    raise pytest.UsageError(error) from None
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -17,3 +22,10 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no ../shared folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    from gmmstudio.gui.application import create_application
+
+    return create_application()

@@ -8,10 +8,10 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 
-# After Okabe and Ito's and Tol's colour-blind-safe sets, at a lightness that suits both themes.
+# Any two of these stay apart under each kind of colour blindness, and show on both themes.
 _FIRST = (
-    *("#2f80d9", "#f0a020", "#12a584", "#d9558c", "#62c3f0", "#d8531e"),
-    *("#7c62d6", "#b5b82e", "#9a6a4a", "#f2a0c0"),
+    *("#2e7acf", "#f09a20", "#14bd84", "#c93d62", "#7bd0f5", "#7041cd"),
+    *("#fca6c1", "#7a6a19", "#cfd060", "#496d8e"),
 )
 # From low to high, dull to vivid, so that high values stand out on either background.
 RAMP = ("#7f9cc9", "#8a6fd1", "#cc4b9a", "#f0653c", "#fbb917")

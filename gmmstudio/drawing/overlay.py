@@ -109,7 +109,8 @@ def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme
     x, y = trail[-1]
     painter.setPen(QPen(colour(theme.paper), 1.8))
     painter.setBrush(_standing_out(marker.colour, theme))
-    painter.drawEllipse(QPointF(x, y), 8.5, 8.5)
+    radius = 8.5 if marker.label else 7
+    painter.drawEllipse(QPointF(x, y), radius, radius)
     painter.drawText(QRectF(x - 10, y - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, marker.label)
 
 

@@ -1,6 +1,6 @@
 """What each pane shows, in the plot's coordinates and at no particular size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +59,8 @@ def mixture_picture(stage: Stage) -> Picture:
     cloud, mixture = stage.cloud, stage.mixture
     marginal = cloud.projection.of_mixture(mixture)
     strokes = _curves(stage, marginal) if cloud.flat else _ellipses(stage, marginal)
-    numbers = [look.number for look in by_component(stage.looks)]
+    # Clusters are numbered by their final size, so only once the run has ended.
+    numbers = [str(look.number) for look in by_component(stage.looks) if stage.result]
     return Picture(
         stage,
         MIXTURE,
@@ -77,13 +78,13 @@ def kmeans_picture(stage: Stage) -> Picture:
     if not stage.moments:
         return Picture(stage, KMEANS, "", inks)
     centres = stage.centres
-    numbers = stage.moments[-1].kmeans.by_size.argsort() + 1
     return Picture(
         stage,
         KMEANS,
         kmeans_caption(stage),
         inks,
-        markers=_markers(stage, stage.trails(lambda moment: moment.kmeans.centres), list(numbers)),
+        _histogram(stage) if stage.cloud.flat else (),
+        _markers(stage, stage.trails(lambda moment: moment.kmeans.centres)),
         boundaries=_boundaries(stage, centres),
         regions=_regions(stage, lambda rows: nearest_centres(rows, centres)),
     )
@@ -107,6 +108,12 @@ def _ellipses(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
     )
 
 
+def _histogram(stage: Stage) -> tuple[Stroke]:
+    edges, heights = stage.cloud.histogram
+    outline = np.column_stack([np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1)])
+    return (Stroke(outline, stage.theme.unfitted, 1.0),)
+
+
 def _curves(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
     """Each weighted component of a one-dimensional mixture, and their sum."""
     extent = stage.cloud.extent
@@ -118,7 +125,7 @@ def _curves(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
     total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), stage.theme.ink, 1.4, dashed=True)
     colours = component_colours(stage)
     own = (Stroke(np.column_stack([xs, ys]), colours[k], 2.2) for k, ys in enumerate(densities))
-    return (*own, total)
+    return (*_histogram(stage), *own, total)
 
 
 def _boundaries(stage: Stage, centres: Floats) -> Floats | None:
@@ -135,14 +142,13 @@ def _boundaries(stage: Stage, centres: Floats) -> Floats | None:
     return cloud.projection.of_points(boundaries(centres, 1e3 * rows.scales.max()))
 
 
-def _markers(stage: Stage, trails: Floats, numbers: list[int]) -> tuple[Marker, ...]:
-    """Clusters are numbered by their final size, so only once the run has ended."""
+def _markers(stage: Stage, trails: Floats, labels: Sequence[str] = ()) -> tuple[Marker, ...]:
     placed = stage.cloud.projection.of_points(trails)
     if stage.cloud.flat:
         placed = np.pad(placed[-1:], ((0, 0), (0, 0), (0, 1)))
         placed[..., 1] = 0.95 * stage.cloud.extent.top
     return tuple(
-        Marker(placed[:, k], colour, str(numbers[k]) if stage.result else "")
+        Marker(placed[:, k], colour, labels[k] if labels else "")
         for k, colour in enumerate(component_colours(stage)[:-1])
     )
 

@@ -13,7 +13,6 @@ from gmmstudio.engine.em import Step
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 
-
 _LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
 _REST = 4  # for each second of work
 

@@ -15,6 +15,7 @@ from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.exporter import Exporter
 from gmmstudio.gui.keeper import Keeper
+from gmmstudio.gui.keyboard import Keyboard
 from gmmstudio.gui.menus import examples_menu, fill_menu_bar
 from gmmstudio.gui.opener import Opener
 from gmmstudio.gui.panels.sidebar import Sidebar
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self._may_close = False
         self.appearance = Appearance(self)
         self.commands = Actions(self)
+        self._keyboard = Keyboard(self)
         self.session = Session(self)
         self.player = Player(self.session)
         self.keeper = Keeper(self, self.session, self._camera)

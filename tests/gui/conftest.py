@@ -4,14 +4,8 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from gmmstudio.gui.application import create_application
 from gmmstudio.gui.window import Window
 from tests.gui.user import User
-
-
-@pytest.fixture(scope="session")
-def qapp():
-    return create_application()
 
 
 @pytest.fixture

@@ -166,3 +166,4 @@ class PreviewDialog(QDialog):
                 else:
                     item.setForeground(self.palette().placeholderText())
                 self.cells.setItem(i, j, item)
+        self.cells.resizeColumnsToContents()

@@ -1,0 +1,113 @@
+import itertools
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtGui import QImage
+from scipy.spatial import Delaunay
+from scipy.stats import multivariate_normal
+
+from gmmstudio import Recipe, analyse
+from gmmstudio.analysis.document import Document
+from gmmstudio.cli.main import main
+from gmmstudio.data.samples import SAMPLES
+from gmmstudio.drawing.colouring import component_colours, mixture_inks
+from gmmstudio.drawing.colours import channels, palette
+from gmmstudio.drawing.geometry import Viewport
+from gmmstudio.drawing.pictures import kmeans_picture
+from gmmstudio.drawing.qt_libraries import advice
+from gmmstudio.drawing.raster import rasterise
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.theme import LIGHT
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def staged(source, **options):
+    result = analyse(source, **options)
+    return Stage.at_end(result, Document(result.dataset.table), LIGHT)
+
+
+def test_each_colour_is_the_blend_of_the_responsibilities():
+    stage = staged(Recipe("overlapping"), k=3, covariance="full", start="random")
+    mixture, points = stage.mixture, stage.cloud.dataset.rows.values
+    parts = zip(mixture.weights, mixture.means, mixture.covariances, strict=True)
+    joint = np.array([w * multivariate_normal(m, c).pdf(points) for w, m, c in parts]).T
+    expected = joint / joint.sum(axis=1, keepdims=True) @ channels(component_colours(stage)[:3])
+    drawn = mixture_inks(stage).colours[:, None] >> np.array([16, 8, 0]) & 255
+    np.testing.assert_allclose(drawn, expected, atol=0.501)
+
+
+@pytest.mark.parametrize("n", [200, 600_000])
+def test_every_point_is_drawn_where_it_lies(n):
+    stage = staged(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
+    viewport = Viewport(stage.cloud.home(400, 300), 400, 300)
+    image = rasterise(kmeans_picture(stage), viewport, 1)
+    inked = np.frombuffer(image.constBits(), np.uint32).reshape(300, 400) != 0xFFFFFFFF
+    columns, rows = viewport.to_pixels(stage.cloud.points.T).astype(int).T
+    assert inked[rows, columns].all()
+    assert inked.sum() <= len(set(zip(rows, columns, strict=True))) * (90 if n == 200 else 1)
+
+
+def test_a_lasso_agrees_with_triangulation():
+    cloud = staged(Recipe("overlapping"), k=1, covariance="full").cloud
+    outline = np.array([[-3.0, -2], [4, -4], [5, 1], [0, 5]])
+    expected = Delaunay(outline).find_simplex(cloud.points.T) >= 0
+    np.testing.assert_array_equal(cloud.rows_in(outline), expected)
+
+
+def test_one_far_outlier_does_not_squash_the_view(tmp_path):
+    values = np.vstack([np.random.default_rng(0).normal(size=(300, 2)), [1e6, 1e6]])
+    pl.DataFrame(values, ["a", "b"]).write_csv(tmp_path / "far.csv")
+    assert staged(tmp_path / "far.csv").cloud.extent.width < 10
+
+
+def test_the_default_plane_parts_clusters_better_than_principal_components():
+    stage = staged(SAMPLES["Wine"], k=3, covariance="full")
+    labels = stage.result.scores.labels
+
+    def between_share(cloud):
+        points = cloud.points.T
+        means = np.array([points[labels == k].mean(axis=0) for k in range(3)])
+        return np.trace(np.linalg.solve(np.cov(points.T), np.cov(means[labels].T)))
+
+    assert between_share(stage.cloud) > between_share(replace(stage.cloud, guide=None)) + 0.1
+
+
+# Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
+EYES = {
+    "typical": np.eye(3),
+    "protan": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+
+
+@pytest.mark.parametrize("eye", EYES)
+def test_the_first_colours_differ_to_every_eye(eye):
+    linear = (channels(palette(8)) / 255) ** 2.2
+    seen = 255 * np.clip(linear @ np.transpose(EYES[eye]), 0, 1) ** (1 / 2.2)
+    assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(seen, 2)) > 45
+    assert len(set(palette(200))) == 200
+
+
+def test_figures_from_the_command_line(tmp_path):
+    source = tmp_path / "odd.csv"
+    source.write_text(SAMPLES["Old Faithful"].read_text().replace("waiting", "<b>wait & see"))
+    for suffix in ("png", "svg", "pdf"):
+        assert main(["fit", str(source), "-k", "2", "--figure", str(tmp_path / f"f.{suffix}")]) == 0
+    drawing = ElementTree.parse(tmp_path / "f.svg")
+    texts = {element.text for element in drawing.iterfind(".//{*}text")}
+    assert {"<b>wait & see", "eruptions", "K-means", "Cluster 2", "95%", "80"} <= texts
+    assert len(drawing.findall(".//{*}circle")) > 2 * 272
+    assert QImage(str(tmp_path / "f.png")).width() > 2000
+    assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_missing_libraries_are_named_by_their_packages():
+    libraries = ["libxcb-cursor.so.0", "libEGL.so.1", "libxkbcommon-x11.so.0", "libglib-2.0.so.0"]
+    assert advice(libraries).endswith(
+        "install libxcb-cursor0 libegl1 libxkbcommon-x11-0 libglib2.0-0"
+    )
