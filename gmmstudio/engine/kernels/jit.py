@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.core.registry import CPUDispatcher
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
@@ -39,9 +39,32 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, dispatcher)
 
 
+class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Hands its code to its callers as it is.
+
+    Numba would optimise it and make machine code of it here, and again in each caller up the chain.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._link_as("linkonce_odr")
+        self._shared_module = self._final_module.clone()
+        self._link_as("available_externally")
+
+    def _link_as(self, linkage: str) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = linkage
+
+
+class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
+        super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
+
+
 def _subroutine(function: _Function, allocates: bool) -> _Function:
     options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": allocates}
-    return cast(_Function, _Dispatcher(function, targetoptions=options))
+    dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_LinkOnlyCompiler)
+    return cast(_Function, dispatcher)
 
 
 def subroutine(function: _Function) -> _Function:
