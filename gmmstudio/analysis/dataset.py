@@ -19,6 +19,7 @@ from gmmstudio.words import in_rows, listed, named, quoted
 
 _MOST_CLASSES = 10_000
 _EXCESS_REPEATS = 0.2
+_SPIKE_SHARE, _SPIKE_HEIGHT, _CONTINUOUS_LEVELS = 0.03, 5, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         rows = Rows(values, None if weights is None else usable.take(weights))
         core = without(rows, isolated := isolated_rows(rows))
 
-    scaling = Scaling.identity(len(columns))
+    measured, scaling = rows, Scaling.identity(len(columns))
     if settings.standardize:
         scaling = Scaling.standardising(values, core.weights)
         rows = Rows(scaling.to_fit(values), rows.weights)
@@ -99,7 +100,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         isolated,
         classes,
         class_names,
-        (*notices, *row_notices, *_repeats(rows)),
+        (*notices, *row_notices, *_repeats(rows), *_spikes(measured, columns)),
     )
 
 
@@ -182,6 +183,23 @@ def _classes(table: Table, name: str, usable: Usable) -> tuple[Integers | None, 
         )
     codes = usable.take(codes)
     return (codes, names) if codes.max() >= 0 else (None, ())
+
+
+def _spikes(rows: Rows, columns: list[Measurement]) -> list[Notice]:
+    """Warn of a value that towers over the others in its column, as zero often does."""
+    spikes = [
+        f"{quoted(column.name)} is {levels[counts.argmax()]:.6g} in {share:.0%} of the rows"
+        for column, (levels, counts), share in zip(
+            columns, rows.levels, rows.mode_shares, strict=True
+        )
+        if len(levels) >= _CONTINUOUS_LEVELS and share >= _SPIKE_SHARE
+        if counts.max() >= _SPIKE_HEIGHT * np.sort(counts)[-2]
+    ]
+    text = (
+        f"{listed(spikes)}. One repeated value can attract a cluster: empty those cells if they "
+        "mean “no value”, or consider leaving the column out."
+    )
+    return [Notice(text)] if spikes else []
 
 
 def _repeats(rows: Rows) -> list[Notice]:

@@ -11,6 +11,7 @@ from gmmstudio.arrays import Integers
 from gmmstudio.engine.collapse import collapsed, flat_columns
 from gmmstudio.engine.em import Step
 from gmmstudio.engine.mixture import NOISE
+from gmmstudio.engine.moves import count_bumps
 from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.words import counted, in_rows, named
@@ -28,12 +29,18 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
     if run.problem.noise and run.settings.noise is Noise.AUTO:
         rows = run.dataset.usable.table_rows(np.flatnonzero(labels == NOISE))
         taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
-        yield Notice(f"A noise component is on because of isolated outliers{taken}.", Cure.NO_NOISE)
+        yield Notice(f"A noise component is on because of outliers{taken}.", Cure.NO_NOISE)
     if run.cells and run.settings.fixed_k is None:
         highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
         if end.mixture.k == highest:
             yield Notice(
                 f"The best K, {highest}, is the highest that was tried; more may fit better."
+            )
+        if (bumps := count_bumps(end.mixture)) < end.mixture.k:
+            yield Notice(
+                f"The {end.mixture.k} clusters form only {counted(bumps, 'separate peak')}. "
+                "Clusters may overlap, or several may share out one skewed or heavy-tailed "
+                f"group; compare with K = {bumps}."
             )
 
 
@@ -42,7 +49,7 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
     rows, family = problem.rows, problem.family
     cure = None if run.settings.covariance == AUTO else Cure.ANY_FAMILY
     if collapsed(problem, end).any():
-        if rows.n < max(k * family.least_rows(rows.d), 0 if family.diagonal else rows.d + k):
+        if rows.n < family.rows_needed(k, rows.d):
             simpler = "" if family.diagonal else ", or diagonal or spherical covariances"
             cause = (
                 f"{counted(rows.n, 'row')} are too few to estimate {family.name} covariances for "

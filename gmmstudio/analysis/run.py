@@ -17,8 +17,9 @@ from gmmstudio.engine.kmeans_search import best_kmeans_start
 from gmmstudio.engine.metrics import best_matching
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.noise import with_noise_if_needed
 from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import Cell, select
+from gmmstudio.engine.selection import Cell, Selection, select
 from gmmstudio.engine.solutions import Solution, replay
 from gmmstudio.engine.starts import seed_centres, start_from_centres
 from gmmstudio.errors import InputError
@@ -92,12 +93,18 @@ def plan(
     same_data = earlier is not None and earlier.dataset is dataset
     if earlier and same_data and replace(earlier.settings, solution=settings.solution) == settings:
         problem, solutions, cells = earlier.problem, list(earlier.rivals), earlier.cells
-    elif k and not automatic:
-        solutions = search(problem, k, settings.seed, settings.stopping, monitor)
     else:
-        ks = settings.k and range(settings.k[0], settings.k[1] + 1)
-        chosen = select(
-            problem, ks, families, settings.criterion, settings.seed, settings.stopping, monitor
+
+        def fit(problem: Problem, monitor: Monitor) -> Selection:
+            seed, stopping = settings.seed, settings.stopping
+            if k and not automatic:
+                return Selection(problem, search(problem, k, seed, stopping, monitor))
+            ks = settings.k and range(settings.k[0], settings.k[1] + 1)
+            return select(problem, ks, families, settings.criterion, seed, stopping, monitor)
+
+        open_to_noise = settings.noise is Noise.AUTO
+        chosen = (
+            with_noise_if_needed(fit, problem, monitor) if open_to_noise else fit(problem, monitor)
         )
         problem, solutions, cells = chosen.problem, chosen.solutions, chosen.cells
     rivals = tuple(solution.largest_first() for solution in solutions)

@@ -12,8 +12,9 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.moves import reseed, separations
 from gmmstudio.engine.stopping import Stopping
 
-_FAR = 10.0  # standard deviations
-_LEAST_FAR_ROWS = 2.5
+_FAR, _APART = 10.0, 3.0  # standard deviations
+_LEAST_FAR_ROWS, _LEAST_FAR_ROWS_BESIDE_NOISE = 2.5, 4.5
+_LEAST_FLAT_ROWS = 20
 _EMPTY_ROWS = 1e-3
 _MOST_RESTARTS = 3
 
@@ -24,29 +25,48 @@ def _rows_in(problem: Problem, step: Step) -> Floats:
     return step.mixture.weights * (rows.n if problem.whole else max(rows.total_weight, rows.n))
 
 
-def collapsed(problem: Problem, step: Step) -> Flags:
-    """(K,): on the variance floor or on too few rows, either of which buys likelihood for nothing.
+def _flat(problem: Problem, step: Step) -> Flags:
+    """(K, d): where nearly all of a component's rows have one value of a column that varies."""
+    if problem.ridge is not None:
+        return np.zeros(step.own_variances.shape, bool)
+    rows = (problem.whole or problem).rows
+    return (step.own_variances < rows.floors) & (rows.mode_shares < 1)
 
-    A small or flat group that lies far from all the sound components is a cluster all the same.
+
+def collapsed(problem: Problem, step: Step) -> Flags:
+    """(K,): on the floor, on one value or on too few rows. Each buys likelihood for nothing.
+
+    Such a component is a cluster all the same if it lies far from the sound ones, or if it is
+    flat in some columns and the others are enough to tell it from the rest.
     """
     mixture = step.mixture
     if mixture.k == 1:
         return step.floored
-    suspect = step.floored | (_rows_in(problem, step) < problem.family.least_rows(mixture.d) - 0.01)
+    sizes, flat = _rows_in(problem, step), _flat(problem, step)
+    least = problem.family.least_rows(mixture.d) - 0.01
+    suspect = step.floored | flat.any(axis=1) | (sizes < least)
+    if not suspect.any():
+        return suspect
+    for k in np.flatnonzero(flat.any(axis=1) & (sizes > max(least, _LEAST_FLAT_ROWS))):
+        suspect[k] = not _stands_apart(mixture, k, np.flatnonzero(~flat[k]))
     if suspect.any() and not suspect.all():
-        nearest = separations(mixture, ~suspect).min(axis=0)
-        far = nearest > _FAR + math.sqrt(mixture.d)
-        suspect &= ~(far & (_rows_in(problem.whole or problem, step) > _LEAST_FAR_ROWS))
+        far = separations(mixture, ~suspect).min(axis=0) > _FAR + math.sqrt(mixture.d)
+        fewest = _LEAST_FAR_ROWS_BESIDE_NOISE if problem.noise else _LEAST_FAR_ROWS
+        suspect &= ~(far & (_rows_in(problem.whole or problem, step) > fewest))
     return suspect
 
 
+def _stands_apart(mixture: Mixture, k: int, columns: Integers) -> bool:
+    if not len(columns):
+        return False
+    covariances = mixture.covariances[:, columns[:, None], columns]
+    marginal = Mixture.of(mixture.weights, mixture.means[:, columns], covariances)
+    return bool(separations(marginal, np.arange(mixture.k) != k)[:, k].min() > _APART)
+
+
 def flat_columns(problem: Problem, step: Step) -> Integers:
-    """The columns along which floored components have no spread left."""
-    floors = problem.constraints.floors
-    if not len(floors):
-        return np.zeros(0, int)
-    variances = np.diagonal(step.mixture.covariances[step.floored], axis1=1, axis2=2)
-    return np.flatnonzero((variances < 1.1 * floors).any(axis=0))
+    """The columns along which collapsed components have no spread left."""
+    return np.flatnonzero(_flat(problem, step)[collapsed(problem, step)].any(axis=0))
 
 
 def recovering_steps(

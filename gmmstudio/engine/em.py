@@ -68,6 +68,7 @@ class Step:
     mixture: Mixture
     log_likelihood: float
     floored: Flags  # (K,) the components that rest on the variance floor
+    own_variances: Floats  # (K, d) of each one's rows, whatever the family and the floor allow
     ending: Ending | None = None  # set on the last step of a run
     reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
     skips_ahead: bool = False  # whether it stands for many accelerated iterations
@@ -77,7 +78,12 @@ class Step:
         return self.ending not in (None, Ending.CAP)
 
     def reordered(self, order: Integers) -> "Step":
-        return replace(self, mixture=self.mixture.reordered(order), floored=self.floored[order])
+        return replace(
+            self,
+            mixture=self.mixture.reordered(order),
+            floored=self.floored[order],
+            own_variances=self.own_variances[order],
+        )
 
 
 class _Climb:
@@ -94,6 +100,7 @@ class _Climb:
         self._run = m_step.Run(
             mixtures,
             np.zeros((2, start.k), bool),
+            np.full((2, start.k, start.d), np.inf),
             np.array([(m_step.RUNNING, -1, -math.inf, 0, 0, 4.0)], m_step.PROGRESS),
             density_of(start, rows, problem.family.diagonal),
             problem.constraints,
@@ -131,7 +138,10 @@ class _Climb:
         status, iteration, log_likelihood = self._progress.item()[:3]
         ending = {m_step.SETTLED: self._rule, m_step.CAPPED: Ending.CAP}.get(status)
         floored = self._run.floored[m_step.KEPT].copy()
-        return Step(iteration, self.mixture(m_step.KEPT), log_likelihood, floored, ending)
+        variances = self._run.own_variances[m_step.KEPT].copy()
+        return Step(
+            iteration, self.mixture(m_step.KEPT), log_likelihood, floored, variances, ending
+        )
 
 
 def em_steps(

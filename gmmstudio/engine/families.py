@@ -1,6 +1,7 @@
 """The registry of covariance families (Celeux and Govaert, 1995), under mclust's codes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from gmmstudio.engine.kernels.constraints import EQUAL, FREE, IDENTITY
 from gmmstudio.errors import InputError
@@ -14,7 +15,7 @@ class Family:
     plain_name: str
     alias: str = ""  # scikit-learn's name
 
-    @property
+    @cached_property
     def freedoms(self) -> tuple[int, int, int]:
         volume, shape, orientation = (_LETTERS[letter] for letter in self.code.ljust(3, "I"))
         return volume, shape, orientation
@@ -30,6 +31,11 @@ class Family:
     @property
     def shares_only_axes(self) -> bool:
         return self.freedoms[1:] == (FREE, EQUAL)
+
+    @property
+    def seeks_axes(self) -> bool:
+        """Whether each M-step has to find principal axes, which is dear with many columns."""
+        return self.shares_only_axes or self.freedoms[1:] == (EQUAL, FREE)
 
     @property
     def name(self) -> str:
@@ -51,6 +57,9 @@ class Family:
         if self.freedoms[1:] == (FREE, FREE):
             return 2 * (d + 1)
         return 4 if FREE in self.freedoms else 2
+
+    def rows_needed(self, k: int, d: int) -> int:
+        return max(k * self.least_rows(d), 0 if self.diagonal else d + k)
 
 
 MULTIVARIATE = (

@@ -21,6 +21,10 @@ def contingency(first: Integers, second: Integers, shape: tuple[int, int]) -> Fl
 
 def best_matching(table: Floats) -> tuple[Integers, Integers]:
     """The rows and columns of the one-to-one matching with the greatest total (Hungarian)."""
+    favourites = table.argmax(axis=1) if table.size else np.zeros(0, int)
+    if len(set(favourites)) == len(table):  # no contest, and SciPy's solver is slow to import
+        return np.arange(len(table)), favourites
+
     from scipy.optimize import linear_sum_assignment
 
     return linear_sum_assignment(table, maximize=True)

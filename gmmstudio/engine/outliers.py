@@ -1,4 +1,4 @@
-"""Finds the few rows that lie far from all the others."""
+"""Finds the rows that lie far from the others."""
 
 import math
 
@@ -11,6 +11,10 @@ _TAIL = 0.03
 _LEAST_ROWS = 10
 _CLUSTER_SHARE = 0.005
 _MOST_CANDIDATES = 5000
+_REACH = 0.53  # in spans for each column: how near a row's company must be
+_NEIGHBOURS = 5
+_SPARSE = 3.0  # times the usual distance to a neighbour
+_MOST_LANDMARKS = 1000
 
 
 def isolated_rows(rows: Rows) -> Integers:
@@ -44,7 +48,18 @@ def isolated_rows(rows: Rows) -> Integers:
 
     company = min(max(math.ceil(_CLUSTER_SHARE * rows.n), 3), 5)
     distances, _ = cKDTree(placed(outer)).query(placed(far), k=[company])
-    return np.sort(far[np.ravel(distances) > 0.75])
+    return np.sort(far[np.ravel(distances) > _REACH * math.sqrt(max(rows.d, 2))])
+
+
+def sparse_rows(standardised: Rows) -> Integers:
+    """Rows whose neighbours are much farther off than is usual. Many may be sound."""
+    from scipy.spatial import cKDTree
+
+    points = np.nan_to_num(standardised.values)
+    landmarks = points[:: -(-len(points) // _MOST_LANDMARKS)]
+    distances = np.ravel(cKDTree(landmarks).query(points, k=[_NEIGHBOURS + 1])[0])
+    usual = np.median(distances) or np.inf
+    return np.flatnonzero(distances > _SPARSE * usual)
 
 
 def _bulk(rows: Rows) -> Floats:

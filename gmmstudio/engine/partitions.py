@@ -5,73 +5,90 @@ from functools import cached_property
 
 import numpy as np
 
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.em import Problem
 from gmmstudio.engine.kmeans import kmeans_end, nearest_centres, plus_plus_centres
 from gmmstudio.engine.kmeans_search import best_kmeans
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
-from gmmstudio.engine.outliers import isolated_rows, without
+from gmmstudio.engine.outliers import isolated_rows, sparse_rows, without
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.starts import start_from_labels
+
+_LUMPY = 0.2  # the share of rows on one value from which K-means tends to split by that value
 
 
 @dataclass(frozen=True, eq=False)
 class Partition:
+    space: "Space"
     labels: Integers
     centres: Floats  # (K, d), in the rows' own units
 
     @cached_property
-    def signature(self) -> bytes:
+    def signature(self) -> tuple[Rows, bytes]:
         """Equal for partitions that differ only in how they number their groups."""
         firsts = np.full(len(self.centres), len(self.labels))
         firsts[self.labels[::-1]] = np.arange(len(self.labels))[::-1]
-        return firsts.argsort().argsort().astype(np.int16)[self.labels].tobytes()
+        return self.space.core, firsts.argsort().argsort().astype(np.int16)[self.labels].tobytes()
+
+    def start(self, problem: Problem) -> Mixture:
+        on_core = replace(problem, rows=self.space.core, whole=problem.whole or problem)
+        return start_from_labels(on_core, self.labels, len(self.centres), self.centres)
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
     """The rows, in coordinates where K-means' distances make sense."""
 
+    core: Rows  # in their own units; those that are left to the noise have no weight
     rows: Rows
-    back: Floats  # (d', d) and
-    origin: Floats  # (d,) lead back to the rows' own units
-
-    def partition(self, centres: Floats) -> Partition:
-        return Partition(nearest_centres(self.rows, centres), centres @ self.back + self.origin)
+    back: Floats  # (d, d), which with the core's means leads back to its units
+    tilted: bool = False
 
     def seeded(self, k: int, rng: np.random.Generator) -> Partition:
-        return self.partition(plus_plus_centres(self.rows, k, rng, greedy=False))
+        return self._partition(plus_plus_centres(self.rows, k, rng, greedy=False))
 
     def settled(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
         centres = plus_plus_centres(self.rows, k, rng)
-        return self.partition(kmeans_end(self.rows, centres, 1e-4, 50, monitor).centres)
+        return self._partition(kmeans_end(self.rows, centres, 1e-4, 50, monitor).centres)
 
     def best(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
-        return self.partition(best_kmeans(self.rows, k, rng, 3, 3, monitor)[1].centres)
+        _, end = best_kmeans(self.rows, k, rng, restarts=3, swaps=3, monitor=monitor)
+        return self._partition(end.centres)
+
+    def _partition(self, centres: Floats) -> Partition:
+        labels = nearest_centres(self.rows, centres)
+        return Partition(self, labels, centres @ self.back + self.core.means)
 
 
-class Ground:
-    """The rows that a search explores, less those that belong to the noise."""
+def spaces_for(problem: Problem) -> list[Space]:
+    """One space for each way in which these rows could mislead K-means."""
+    rows = problem.rows
+    core = without(rows, isolated_rows(rows)) if problem.noise else rows
+    spaces = [_standardised(core)]
+    if rows.d > 1:
+        spaces.append(_whitened(spaces[0]))
+    lumpy = rows.mode_shares > _LUMPY
+    if lumpy.any() and not lumpy.all():
+        spaces.append(_standardised(core, muted=lumpy))
+    if problem.noise and len(sparse := sparse_rows(spaces[0].rows)):
+        spaces.append(_standardised(without(core, sparse)))
+    return spaces
 
-    def __init__(self, rows: Rows, noise: bool, muted: Integers | None = None) -> None:
-        """Partitions take no account of the `muted` columns."""
-        core = self._core = without(rows, isolated_rows(rows)) if noise else rows
-        scores = (core.values - core.means) / core.scales
-        if muted is not None:
-            scores[:, muted] = 0
-        self.standardised = Space(Rows(scores, core.weights), np.diag(core.scales), core.means)
 
-        # Whitening undoes a stretch that all the clusters share, and that K-means would cut across.
-        scores = np.nan_to_num(scores)
-        weighted = scores.T * (core.weights_of() / core.total_weight)
-        variances, axes = np.linalg.eigh(np.einsum("in,nj->ij", weighted, scores))
-        spreads = np.sqrt(np.maximum(variances, 1e-6))
-        white = Rows(np.einsum("ni,ij->nj", scores, axes / spreads), core.weights)
-        self.whitened = Space(white, (axes * spreads).T * core.scales, core.means)
+def _standardised(core: Rows, muted: Flags | None = None) -> Space:
+    scores = (core.values - core.means) / core.scales
+    if muted is not None:
+        scores[:, muted] = 0
+    return Space(core, Rows(scores, core.weights), np.diag(core.scales))
 
-    def start(self, problem: Problem, partition: Partition) -> Mixture:
-        on_core = replace(problem, rows=self._core, whole=problem.whole or problem)
-        return start_from_labels(
-            on_core, partition.labels, len(partition.centres), partition.centres
-        )
+
+def _whitened(standardised: Space) -> Space:
+    """Undoes a stretch that all the clusters share, and that K-means would cut across."""
+    core, scores = standardised.core, np.nan_to_num(standardised.rows.values)
+    # einsum, since the rounding of a matrix product depends on the number of threads.
+    weighted = scores.T * (core.weights_of() / core.total_weight)
+    variances, axes = np.linalg.eigh(np.einsum("in,nj->ij", weighted, scores))
+    spreads = np.sqrt(np.maximum(variances, 1e-6))
+    white = Rows(np.einsum("ni,ij->nj", scores, axes / spreads), core.weights)
+    return Space(core, white, (axes * spreads).T * core.scales, tilted=True)

@@ -35,7 +35,7 @@ class Rows:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return bool(self.tiles.gappy.any())
+        return bool(np.isnan(self.values.min()))
 
     @property
     def n_tiles(self) -> int:
@@ -86,6 +86,17 @@ class Rows:
         ).T.copy()
 
     @cached_property
+    def levels(self) -> list[tuple[Floats, Integers]]:
+        """Each column's distinct values, and how many rows of the glimpse have each."""
+        columns = self.values[self.glimpse].T
+        return [np.unique(column[~np.isnan(column)], return_counts=True) for column in columns]
+
+    @cached_property
+    def mode_shares(self) -> Floats:
+        """The share of each column's cells that hold its commonest value."""
+        return np.array([n.max() / n.sum() if len(n) else 0.0 for _, n in self.levels])
+
+    @cached_property
     def floors(self) -> Floats:
         """The least variance that each column can be said to have.
 
@@ -93,8 +104,7 @@ class Rows:
         are not rounded get a tiny share of a spread that outliers do not inflate.
         """
         floors = _RELATIVE_FLOOR * self.scales**2
-        for j, column in enumerate(self.values[self.glimpse].T):
-            levels = np.unique(column[~np.isnan(column)])
+        for j, (levels, _) in enumerate(self.levels):
             if len(levels) > 1:
                 quarter = len(levels) // 4
                 spread = levels[-1 - quarter] - levels[quarter]

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmmstudio.engine.collapse import flat_columns
 from gmmstudio.engine.criteria import doubt_of
 from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import family_named
-from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
+from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.moves import merge_down, split
-from gmmstudio.engine.partitions import Ground, Partition
+from gmmstudio.engine.partitions import Partition, Space, spaces_for
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
 from gmmstudio.engine.solutions import (
     SHORT_RUN,
@@ -35,7 +34,7 @@ _WORTHWHILE = 0.005  # the least gain for each row that earns a move
 # With more components than this, seeds almost never land one in each cluster without swap moves.
 _MOST_WITHOUT_SWAPS = 8
 # Simpler families have smoother likelihoods, so a run that settles in one first often ends higher.
-_DETOURS = {False: ("", "VEE", "EEE", ""), True: ("", "VEI", "EEI", "")}
+_TILTED_DETOURS, _UPRIGHT_DETOURS = ("", "VEE", "EEE", ""), ("", "VEI", "EEI", "")
 
 
 class _Recipe(NamedTuple):
@@ -53,16 +52,9 @@ def search(
 ) -> list[Solution]:
     """The distinct solutions found, best first and collapsed ones last."""
     small = on_subsample(problem, k, seed)
-    if starts is None:
-        starts = min(max(_STARTS_WORK // small.work(k), _FEWEST_STARTS), _MOST_STARTS)
-        starts = starts if k <= _MOST_WITHOUT_SWAPS else _FEWEST_STARTS
     found = distinct(
-        _explore(small, Ground(small.rows, small.noise), k, seed, starts, monitor), small
+        _explore(small, k, seed, starts or _affordable_starts(small, k), monitor), small
     )
-    # A column with a much-repeated value draws every start into the same collapse.
-    if found[0].collapsed and 0 < len(flat := flat_columns(small, found[0].end)) < small.rows.d:
-        ground = Ground(small.rows, small.noise, muted=flat)
-        found = distinct(found + _explore(small, ground, k, seed, starts, Unheard(monitor)), small)
     finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
     if small is not problem:
         return _on_all_rows(problem, finalists, stopping, monitor)
@@ -76,35 +68,42 @@ def on_subsample(problem: Problem, k: int, seed: int) -> Problem:
     return problem if rows is problem.rows else replace(problem, rows=rows, whole=problem)
 
 
+def _affordable_starts(problem: Problem, k: int) -> int:
+    if k > _MOST_WITHOUT_SWAPS:
+        return _FEWEST_STARTS
+    return min(max(_STARTS_WORK // problem.work(k), _FEWEST_STARTS), _MOST_STARTS)
+
+
 def _recipe(
-    problem: Problem, ground: Ground, k: int, seed: int, index: int, monitor: Monitor
+    problem: Problem, spaces: list[Space], k: int, seed: int, index: int, monitor: Monitor
 ) -> _Recipe:
+    """The spaces take turns. Each gives its best K-means, two plain ones, then bare seeds."""
     rng = np.random.default_rng([seed, index])
-    space = ground.whitened if index % 2 else ground.standardised
-    detour = _DETOURS[problem.family.diagonal][index // 2 % 4]
-    if index < 2 or k > _MOST_WITHOUT_SWAPS:
+    turn, space = index // len(spaces), spaces[index % len(spaces)]
+    detours = _UPRIGHT_DETOURS if problem.family.diagonal else _TILTED_DETOURS
+    detour = detours[turn % len(detours)]
+    if turn == 0 or k > _MOST_WITHOUT_SWAPS:
         return _Recipe(space.best(k, rng, monitor), detour)
     # With few rows for the parameters, what bare seeds find is mostly spurious.
-    if index % 16 >= 6 and problem.rows.n > problem.n_parameters(k):
+    if turn % 8 >= 3 and problem.rows.n > problem.n_parameters(k):
         return _Recipe(space.seeded(k, rng), detour)
     return _Recipe(space.settled(k, rng, monitor), detour)
 
 
-def _explore(
-    problem: Problem, ground: Ground, k: int, seed: int, starts: int, monitor: Monitor
-) -> list[Solution]:
+def _explore(problem: Problem, k: int, seed: int, starts: int, monitor: Monitor) -> list[Solution]:
     """A short run from each distinct start."""
+    spaces = spaces_for(problem)
     recipes = parallel_map(
-        lambda i: _recipe(problem, ground, k, seed, i, monitor), range(starts if k > 1 else 1)
+        lambda i: _recipe(problem, spaces, k, seed, i, monitor), range(starts if k > 1 else 1)
     )
-    alike: dict[tuple[bytes, str], list[_Recipe]] = {}
+    alike: dict[object, list[_Recipe]] = {}
     for recipe in recipes:
         alike.setdefault((recipe.partition.signature, recipe.detour), []).append(recipe)
     finished: list[Solution] = []
     reporting = threading.Lock()
 
     def run(group: list[_Recipe]) -> Solution | None:
-        solution = _short_run(problem, ground, group[0], monitor)
+        solution = _short_run(problem, group[0], monitor)
         if solution is None:
             return None
         with reporting:
@@ -118,12 +117,10 @@ def _explore(
     return list(filter(None, parallel_map(run, list(alike.values()))))
 
 
-def _short_run(
-    problem: Problem, ground: Ground, recipe: _Recipe, monitor: Monitor
-) -> Solution | None:
+def _short_run(problem: Problem, recipe: _Recipe, monitor: Monitor) -> Solution | None:
     first = replace(problem, family=family_named(recipe.detour)) if recipe.detour else problem
     try:
-        solution = climb_from(first, ground.start(first, recipe.partition), SHORT_RUN, monitor)
+        solution = climb_from(first, recipe.partition.start(first), SHORT_RUN, monitor)
     except SingularCovariance:
         return None
     if solution and recipe.detour:

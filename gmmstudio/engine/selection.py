@@ -4,7 +4,7 @@ Every cell of the table gets a short run. Only those that might win are converge
 get the full search.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,9 +13,11 @@ from gmmstudio.engine.criteria import Criteria, Criterion, doubt_of
 from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.model_table import Cell, ModelTable
 from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
 from gmmstudio.engine.moves import bulkiest, count_bumps, merge_down, split
-from gmmstudio.engine.partitions import Ground, Partition
+from gmmstudio.engine.obstacles import SCOUTS, obstacle
+from gmmstudio.engine.partitions import Partition, spaces_for
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
 from gmmstudio.engine.search import on_subsample, search
 from gmmstudio.engine.solutions import (
@@ -29,29 +31,25 @@ from gmmstudio.engine.solutions import (
 from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.threads import parallel_map
 
+__all__ = ["FIRST_RANGE", "HIGHEST_AUTOMATIC_K", "Cell", "Selection", "select"]
+
 FIRST_RANGE = range(1, 10)
 HIGHEST_AUTOMATIC_K = 50
 
 _SCREEN = Stopping(tolerance=2e-4, max_iterations=20)
 _CARRIED_FAMILIES = 3  # how many go on past the first range
-_CONTENDERS, _SEARCHED, _SPLITS = 10, 3, 3
-_HEAVY_WORK = 50_000_000  # of one pass; past it, a family that keeps getting worse is dropped
-
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    k: int
-    family: Family
-    criteria: Criteria | None = None
-    solution: Solution | None = None
-    reason: str = ""  # why it cannot be chosen
+_LEAP_FROM, _LEAP = 5, 3  # from this K up, so many times as many components are tried too
+_SPLITS = 3
+_CONTENDERS = 10
+_CONTENDING, _CONTENDING_A_ROW = 40, 0.004  # how far behind a short run may be, in the criterion
+_SEARCHED, _WORTH_A_SEARCH = 3, 6
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     problem: Problem  # with the chosen family
     solutions: list[Solution]  # for the chosen K, best first
-    cells: tuple[Cell, ...]
+    cells: tuple[Cell, ...] = ()
 
 
 def select(
@@ -64,198 +62,179 @@ def select(
     monitor: Monitor = SILENT,
 ) -> Selection:
     """With `ks` None, try 1 to 9 and go on upward while the best sits at the edge."""
-    table = _Table(problem, max(ks or FIRST_RANGE), families, criterion, seed, monitor)
-    for done, k in enumerate(ks or FIRST_RANGE, 1):
-        table.screen(k, families)
-        monitor.advance(0.7 * done / len(ks or FIRST_RANGE))
+    first = ks or FIRST_RANGE
+    chooser = _Chooser(problem, max(first), families, ModelTable(criterion, monitor), seed, monitor)
+    for done, k in enumerate(first, 1):
+        chooser.screen(k, families)
+        monitor.advance(0.7 * done / len(first))
     if ks is None:
-        table.extend()
-    table.try_neighbours()
-    table.converge_contenders(stopping)
+        chooser.extend()
+    chooser.try_neighbours()
+    chooser.converge_contenders(stopping)
     monitor.advance(0.85)
-    return table.search_leaders(stopping)
+    return chooser.search_leaders(stopping)
 
 
-class _Table:
+class _Chooser:
+    """Fills in a table. Short runs use a subsample if there is one; the figures use all rows."""
+
     def __init__(
         self,
         problem: Problem,
         highest: int,
         families: Sequence[Family],
-        criterion: Criterion,
+        table: ModelTable,
         seed: int,
         monitor: Monitor,
     ) -> None:
-        self._problem, self._families, self._criterion = problem, families, criterion
-        self._seed, self._monitor, self._quiet = seed, monitor, Unheard(monitor)
-        self._small = on_subsample(problem, highest, seed)
-        self._ground = Ground(self._small.rows, problem.noise)
+        self._families, self._table, self._seed = families, table, seed
+        self._monitor = Unheard(monitor)
+        small = on_subsample(problem, highest, seed)
+        self._whole = {family: replace(problem, family=family) for family in families}
+        self._small = {family: replace(small, family=family) for family in families}
+        self._rows, self._subsampled = problem.rows, small is not problem
+        self._spaces = spaces_for(small)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
-        self._cells: dict[tuple[int, Family], Cell] = {}
         self._partitions: dict[int, list[Partition]] = {}
 
-    def screen(self, k: int, families: Iterable[Family]) -> None:
-        wanted = [family for family in families if (k, family) not in self._cells]
-        self._record(Cell(k, family, reason=self._obstacle(k, family)) for family in wanted)
-        wanted = [family for family in wanted if not self._cells[k, family].reason]
-        if wanted:
-            partitions = self._partitions_into(k)
-            self._record(parallel_map(lambda one: self._screened(k, one, partitions), wanted))
+    def screen(self, k: int, families: Sequence[Family]) -> None:
+        """Give a short run to those of these cells that have had none."""
+        wanted = [family for family in families if not self._table.get(k, family)]
+        if k > self._distinct_rows:
+            reason = f"only {self._distinct_rows} distinct rows"
+            self._table.record(Cell(k, family, reason=reason) for family in wanted)
+        elif wanted:
+            if k not in self._partitions:
+                self._partitions[k] = self._partitions_into(k)
+            first = [family for family in wanted if family.diagonal or family in SCOUTS]
+            for stage in (first, [family for family in wanted if family not in first]):
+                self._table.record(parallel_map(lambda family: self._screened(k, family), stage))
+
+    def _partitions_into(self, k: int) -> list[Partition]:
+        def best(i: int) -> Partition:
+            return self._spaces[i].best(k, np.random.default_rng([self._seed, i]), self._monitor)
+
+        unlike: dict[object, Partition] = {}
+        for partition in parallel_map(best, range(len(self._spaces))):
+            unlike.setdefault(partition.signature, partition)
+        return list(unlike.values())
+
+    def _screened(self, k: int, family: Family) -> Cell:
+        small = self._small[family]
+        if reason := obstacle(small, k, self._table, self._families):
+            return Cell(k, family, reason=reason)
+        try:
+            runs = [
+                climb_from(small, partition.start(small), _SCREEN, self._monitor)
+                for partition in self._partitions[k]
+                if not (family.diagonal and partition.space.tilted)
+            ]
+            return self._cell_from_short_run(family, distinct(runs, small)[0])
+        except SingularCovariance:
+            return Cell(k, family, reason="a covariance became singular")
 
     def extend(self) -> None:
-        top = FIRST_RANGE[-1]
-        while self._ranked() and self._ranked()[0].k > top - 2 and top < HIGHEST_AUTOMATIC_K:
-            leading = list(dict.fromkeys(cell.family for cell in self._ranked()))
-            top += 1
-            self._screen_for_new_clusters(top, leading[:_CARRIED_FAMILIES])
-        if top > FIRST_RANGE[-1]:
-            self._screen_for_new_clusters(self._ranked()[0].k, self._families)
+        """Go past the first range until the leader has been compared with its neighbours."""
+        visited = set(FIRST_RANGE)
+        while self._table.ranked:
+            best = self._table.ranked[0].k
+            nearby = [best + 1, best + 2, best - 1]
+            # Many evenly spaced clusters look like a few stripes until K is near their number.
+            if best >= _LEAP_FROM and max(visited) < 2 * best:
+                nearby.append(_LEAP * best)
+            k = next((k for k in nearby if 0 < k <= HIGHEST_AUTOMATIC_K and k not in visited), 0)
+            if not k:
+                self._screen_for_new_clusters(best, self._families)
+                return
+            visited.add(k)
+            leading = list(dict.fromkeys(cell.family for cell in self._table.ranked))
+            self._screen_for_new_clusters(k, leading[:_CARRIED_FAMILIES])
 
     def _screen_for_new_clusters(self, k: int, families: Sequence[Family]) -> None:
         """Clusters are never quite Gaussian, so with enough rows a criterion falls for ever."""
         self.screen(k, families)
-        below = next((cell.solution for cell in self._ranked() if cell.k < k), None)
+        below = next((cell for cell in self._table.ranked if cell.k < k), None)
         if k in FIRST_RANGE or below is None:
             return
-        known = count_bumps(below.end.mixture)
-        self._record(
+        known = count_bumps(below.mixture)
+        self._table.record(
             replace(cell, reason="it only subdivides the clusters that fewer components find")
-            for cell in self._ranked()
-            if cell.k == k and cell.solution and count_bumps(cell.solution.end.mixture) <= known
+            for cell in self._table.ranked_at(k)
+            if not cell.reason and count_bumps(cell.mixture) <= known
         )
 
     def try_neighbours(self) -> None:
         """The leader, with two components merged or one split, is a good start for the next K."""
         tried: set[tuple[int, Family]] = set()
-        while (leaders := self._ranked()) and (leaders[0].k, leaders[0].family) not in tried:
-            leader = leaders[0]
+        while (ranked := self._table.ranked) and (ranked[0].k, ranked[0].family) not in tried:
+            leader, scales = ranked[0], self._rows.scales
             tried.add((leader.k, leader.family))
-            assert leader.solution
-            mixture, scales = leader.solution.end.mixture, self._small.rows.scales
-            moves = [merge_down(mixture, leader.k - 1)] if leader.k > 1 else []
+            if leader.k > 1:
+                self._try(merge_down(leader.mixture, leader.k - 1), leader.family)
             if leader.k + 1 in FIRST_RANGE:
-                sources = bulkiest(mixture, scales)[:_SPLITS, None]
-                moves += [split(mixture, source, scales) for source in sources]
-            for move in moves:
-                self._try(move, leader.family)
+                for source in bulkiest(leader.mixture, scales)[:_SPLITS, None]:
+                    self._try(split(leader.mixture, source, scales), leader.family)
 
     def _try(self, start: Mixture, family: Family) -> None:
-        known = self._cells.get((start.k, family))
-        if known and known.solution and (known.solution.collapsed or not known.reason):
-            run = climb_into(replace(self._small, family=family), start, self._quiet)
-            cell = run and self._from_subsample(family, run)
-            if cell and cell.solution and cell.solution.rank < known.solution.rank:
-                self._record([cell])
+        known = self._table.get(start.k, family)
+        if not known or not known.solution or (known.reason and not known.solution.collapsed):
+            return
+        if run := climb_into(self._small[family], start, self._monitor):
+            cell = self._cell_from_short_run(family, run)
+            if cell.fitted.rank < known.fitted.rank:
+                self._table.record([cell])
 
     def converge_contenders(self, stopping: Stopping) -> None:
-        contenders = self._leaders(_CONTENDERS, margin=40 + 0.004 * self._problem.rows.total_weight)
-        rule = stopping if self._small is self._problem else SHORT_RUN
-        self._record(parallel_map(lambda cell: self._converged(cell, rule), contenders))
-
-    def search_leaders(self, stopping: Stopping) -> Selection:
-        leaders = self._leaders(_SEARCHED if self._small is self._problem else 1, margin=6)
-        # Where nothing could be fitted, the least demanding cell is tried regardless.
-        leaders = leaders or [next(iter(self._cells.values()))]
-        found = {}
-        for cell in leaders:
-            problem = replace(self._problem, family=cell.family)
-            solutions = search(problem, cell.k, self._seed, stopping, self._quiet)
-            if cell.solution and cell.solution.rank < solutions[0].rank:
-                own = replace(polish(problem, cell.solution, stopping, self._quiet), reached=0)
-                solutions = distinct([*solutions, own], problem)
-                solutions[0] = replace(solutions[0], reached=max(solutions[0].reached, 1))
-            found[cell.k, cell.family] = problem, solutions
-            self._record([self._cell(cell.k, problem, solutions[0], exact=True)])
-        best = next(cell for cell in self._ranked() if (cell.k, cell.family) in found)
-        order = sorted(self._cells, key=lambda key: (key[0], self._families.index(key[1])))
-        return Selection(*found[best.k, best.family], tuple(self._cells[key] for key in order))
-
-    def _ranked(self) -> list[Cell]:
-        """The fitted cells, best first and collapsed ones last. Ties go to the simpler family."""
-        fitted = [(cell, cell.criteria) for cell in self._cells.values() if cell.criteria]
-        fitted.sort(key=lambda pair: (bool(pair[0].reason), round(pair[1][self._criterion], 4)))
-        return [cell for cell, _ in fitted]
-
-    def _value(self, cell: Cell | None) -> float:
-        return cell.criteria[self._criterion] if cell and cell.criteria else np.inf
-
-    def _leaders(self, most: int, margin: float) -> list[Cell]:
-        ranked = self._ranked()
-        # With one component, several families are one model.
-        firsts = [c for c in ranked if c.k > 1 or c is next(one for one in ranked if one.k == 1)]
-        return [
-            cell
-            for cell in firsts[:most]
-            if cell.reason == ranked[0].reason
-            and self._value(cell) <= self._value(ranked[0]) + margin
-        ]
-
-    def _record(self, cells: Iterable[Cell]) -> None:
-        before = self._ranked()[:1]
-        self._cells.update({(cell.k, cell.family): cell for cell in list(cells)})
-        if (after := self._ranked()[:1]) != before and after[0].solution:
-            self._monitor.lead(after[0].solution.end)
-
-    def _obstacle(self, k: int, family: Family) -> str:
-        rows = self._problem.rows
-        n = max(rows.n, rows.total_weight)
-        if k > self._distinct_rows:
-            return f"only {self._distinct_rows} distinct rows"
-        if n < k * family.least_rows(rows.d) or (not family.diagonal and n < rows.d + k):
-            return "too few rows for its parameters"
-        if replace(self._small, family=family).work(k) > _HEAVY_WORK:
-            a, b, c = (self._value(self._cells.get((k - i, family))) for i in (3, 2, 1))
-            if (k - 3, family) in self._cells and a <= b <= c:
-                return "not tried, as it was getting steadily worse"
-        return ""
-
-    def _partitions_into(self, k: int) -> list[Partition]:
-        if k not in self._partitions:
-            spaces = (self._ground.standardised, self._ground.whitened)
-            found = parallel_map(
-                lambda i: spaces[i].best(k, np.random.default_rng([self._seed, i]), self._quiet),
-                range(2 if self._problem.rows.d > 1 else 1),
-            )
-            self._partitions[k] = list({one.signature: one for one in found}.values())
-        return self._partitions[k]
-
-    def _screened(self, k: int, family: Family, partitions: list[Partition]) -> Cell:
-        small = replace(self._small, family=family)
-        try:
-            starts = [
-                self._ground.start(small, partition)
-                for partition in partitions[: 1 if family.diagonal else None]
-            ]
-            runs = [climb_from(small, start, _SCREEN, self._quiet) for start in starts]
-            solution = distinct(runs, small)[0]
-        except SingularCovariance:
-            return Cell(k, family, reason="a covariance became singular")
-        return self._from_subsample(family, solution)
-
-    def _from_subsample(self, family: Family, solution: Solution) -> Cell:
-        problem = replace(self._problem, family=family)
-        if self._small is not self._problem:
-            solution = polish(problem, solution, EVALUATE, self._quiet)
-        return self._cell(solution.end.mixture.k, problem, solution)
+        margin = _CONTENDING + _CONTENDING_A_ROW * self._rows.total_weight
+        contenders = self._table.leaders(_CONTENDERS, margin)
+        self._table.record(parallel_map(lambda cell: self._converged(cell, stopping), contenders))
 
     def _converged(self, cell: Cell, stopping: Stopping) -> Cell:
         """Carry on from the cell's own short run, and from the best of the other families."""
-        problem = replace(self._problem, family=cell.family)
-        assert cell.solution
-        runs: list[Solution | None] = [polish(problem, cell.solution, SHORT_RUN, self._quiet)]
-        for other in [one for one in self._ranked() if one.k == cell.k][:2]:
-            if other is not cell and other.solution and self._small is self._problem:
-                runs.append(climb_into(problem, other.solution.end.mixture, self._quiet))
-        best = distinct(runs, problem)[0]
-        if stopping is not SHORT_RUN:
-            best = polish(problem, best, stopping, self._quiet)
-        return self._cell(cell.k, problem, best)
+        problem = self._whole[cell.family]
+        own = polish(problem, cell.fitted, SHORT_RUN, self._monitor)
+        if self._subsampled:  # passes over all the rows are too dear for more
+            return self._cell(cell.family, own)
+        others = [other for other in self._table.ranked_at(cell.k)[:2] if other is not cell]
+        borrowed = [climb_into(problem, other.mixture, self._monitor) for other in others]
+        best = distinct([own, *borrowed], problem)[0]
+        return self._cell(cell.family, polish(problem, best, stopping, self._monitor))
 
-    def _cell(self, k: int, problem: Problem, solution: Solution, exact: bool = False) -> Cell:
-        rows = problem.rows if exact else self._small.rows
-        doubt = doubt_of(score_rows(solution.end.mixture, rows), rows)
+    def search_leaders(self, stopping: Stopping) -> Selection:
+        leaders = self._table.leaders(1 if self._subsampled else _SEARCHED, _WORTH_A_SEARCH)
+        # Where nothing could be fitted, the least demanding cell is tried regardless.
+        leaders = leaders or [self._table.in_order(self._families)[0]]
+        found = {(cell.k, cell.family): self._searched(cell, stopping) for cell in leaders}
+        self._table.record(
+            self._cell(family, solutions[0], exact=True) for (_, family), solutions in found.items()
+        )
+        best = next(cell for cell in self._table.ranked if (cell.k, cell.family) in found)
+        cells = self._table.in_order(self._families)
+        return Selection(self._whole[best.family], found[best.k, best.family], cells)
+
+    def _searched(self, cell: Cell, stopping: Stopping) -> list[Solution]:
+        """The search's solutions, with the cell's own if no start of the search did as well."""
+        problem = self._whole[cell.family]
+        solutions = search(problem, cell.k, self._seed, stopping, self._monitor)
+        if cell.solution and cell.solution.rank < solutions[0].rank:
+            own = polish(problem, cell.solution, stopping, self._monitor)
+            return distinct([*solutions, replace(own, reached=1)], problem)
+        return solutions
+
+    def _cell_from_short_run(self, family: Family, solution: Solution) -> Cell:
+        if self._subsampled:
+            solution = polish(self._whole[family], solution, EVALUATE, self._monitor)
+        return self._cell(family, solution)
+
+    def _cell(self, family: Family, solution: Solution, exact: bool = False) -> Cell:
+        """Unless it must be exact, ICL's charge for overlap comes from the subsample."""
+        end, problem = solution.end, self._whole[family]
+        rows = problem.rows if exact else self._small[family].rows
         criteria = Criteria(
-            solution.end.log_likelihood, problem.n_parameters(k), problem.rows.total_weight, doubt
+            end.log_likelihood,
+            problem.n_parameters(end.mixture.k),
+            problem.rows.total_weight,
+            doubt_of(score_rows(end.mixture, rows), rows),
         )
         reason = "a component collapsed" if solution.collapsed else ""
-        return Cell(k, problem.family, criteria, solution, reason)
+        return Cell(end.mixture.k, family, criteria, solution, reason)

@@ -31,8 +31,13 @@ class Solution:
     recovered: bool = False  # whether it came from restarting a collapsed component
 
     @property
-    def rank(self) -> tuple[bool, float]:
-        return self.collapsed, -self.end.log_likelihood
+    def rank(self) -> tuple[bool, bool, float]:
+        """Lower is better. Of collapsed fits, those on the floor owe it their likelihood."""
+        return (
+            self.collapsed,
+            self.collapsed and bool(self.end.floored.any()),
+            -self.end.log_likelihood,
+        )
 
     def largest_first(self) -> "Solution":
         order = self.end.mixture.by_size
@@ -55,7 +60,11 @@ def polish(problem: Problem, solution: Solution, stopping: Stopping, monitor: Mo
     if further is None:
         return replace(solution, collapsed=True)
     end = replace(further.end, iteration=solution.end.iteration + further.end.iteration)
-    return replace(solution, end=end, collapsed=further.collapsed)
+    if further.end.iteration:
+        return replace(solution, end=end, collapsed=further.collapsed)
+    # Only an M-step can tell anything new about collapse.
+    known = replace(solution.end, log_likelihood=end.log_likelihood, ending=end.ending)
+    return replace(solution, end=known)
 
 
 def climb_into(problem: Problem, mixture: Mixture, monitor: Monitor) -> Solution | None:
@@ -92,6 +101,8 @@ def same_optimum(a: Step, b: Step, problem: Problem) -> bool:
 def distinct(solutions: Sequence[Solution | None], problem: Problem) -> list[Solution]:
     """Best first and collapsed ones last, with those that found the same optimum merged."""
     found = list(filter(None, solutions))
+    if len(found) == 1:
+        return found
     tie = _TIE * problem.rows.total_weight
     groups: list[list[Solution]] = []
     for one in sorted(found, key=lambda solution: solution.rank):
@@ -104,7 +115,8 @@ def distinct(solutions: Sequence[Solution | None], problem: Problem) -> list[Sol
     for group in groups:
         # The earliest of those that tie stands for them, so that rounding does not pick the run.
         tied = [one for one in group if one.end.log_likelihood >= group[0].end.log_likelihood - tie]
-        kept.append(replace(min(tied, key=found.index), reached=sum(one.reached for one in group)))
+        first = min(tied, key=lambda one: (one.recovered, found.index(one)))
+        kept.append(replace(first, reached=sum(one.reached for one in group)))
     if not kept:
         raise SingularCovariance
     return kept

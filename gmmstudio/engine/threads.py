@@ -27,8 +27,8 @@ def _pool(_process: int) -> ThreadPoolExecutor:
 
 def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) -> list[_Outcome]:
     """Like `map`. The caller works too and never waits for a free thread, so calls may nest."""
-    if len(items) == 1:
-        return [function(items[0])]
+    if len(items) <= 1:
+        return [function(item) for item in items]
     outcomes: dict[int, _Outcome] = {}
     waiting = iter(range(len(items)))
 

@@ -1,5 +1,6 @@
 """What the estimators share."""
 
+import sys
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -22,6 +23,11 @@ class Estimator:
             raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}.")
         vars(self).update(parameters)
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        utils = sys.modules["sklearn.utils"]  # loaded, since only scikit-learn calls this
+        inputs = utils.InputTags(allow_nan=True)
+        return utils.Tags(None, utils.TargetTags(required=False), input_tags=inputs)
 
     def _require_fit(self) -> None:
         if "n_iter_" not in vars(self):

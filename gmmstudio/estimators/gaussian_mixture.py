@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, Self
 
@@ -14,10 +14,13 @@ from gmmstudio.engine.collapse import collapsed, recovering_steps
 from gmmstudio.engine.criteria import Criteria, doubt_of
 from gmmstudio.engine.em import Problem, Step, em_steps
 from gmmstudio.engine.families import family_named
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.noise import with_noise_if_needed
 from gmmstudio.engine.outliers import isolated_rows
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import Scores, score_rows
 from gmmstudio.engine.search import search
+from gmmstudio.engine.selection import Selection
 from gmmstudio.engine.solutions import replay
 from gmmstudio.engine.stopping import Ending, Stopping
 from gmmstudio.errors import InputError
@@ -115,8 +118,12 @@ class GaussianMixture(Estimator):
         given = (self.weights_init, self.means_init, self.precisions_init, self.labels_init)
         if all(part is None for part in given):
             starts = None if self.n_init == "auto" else whole_number(self.n_init, "n_init", 1)
-            best = search(problem, k, seed, stopping, starts=starts)[0]
-            steps = replay(problem, best.largest_first(), stopping)
+            found = self._found(
+                lambda one, _: Selection(one, search(one, k, seed, stopping, starts=starts)),
+                problem,
+            )
+            problem = found.problem
+            steps = replay(problem, found.solutions[0].largest_first(), stopping)
         elif stopping.tolerance:
             start = given_start(problem, k, seed, *given)
             steps = recovering_steps(problem, start, stopping, only_empty=True, hurry=hurry)
@@ -128,6 +135,9 @@ class GaussianMixture(Estimator):
             if step.ending:
                 self._adopt(problem, step)
             yield step
+
+    def _found(self, fit: Callable[[Problem, Monitor], Selection], problem: Problem) -> Selection:
+        return with_noise_if_needed(fit, problem) if self.noise == "auto" else fit(problem, SILENT)
 
     def _problem(self, rows: Rows) -> Problem:
         if self.noise not in (True, False, "auto"):

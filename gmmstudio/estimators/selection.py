@@ -52,7 +52,10 @@ def select_model(
         families = tuple(dict.fromkeys(family_named(name, rows.d) for name in names))
     seed, stopping = seed_from(random_state), Stopping()
     best = GaussianMixture(noise=noise, random_state=seed)
-    chosen = select(best._problem(rows), ks, families, Criterion(criterion), seed, stopping)
+    chosen = best._found(
+        lambda problem, _: select(problem, ks, families, Criterion(criterion), seed, stopping),
+        best._problem(rows),
+    )
     (last,) = deque(replay(chosen.problem, chosen.solutions[0].largest_first(), stopping), maxlen=1)
     best.set_params(n_components=last.mixture.k, covariance_type=chosen.problem.family.name)
     best._adopt(chosen.problem, last)

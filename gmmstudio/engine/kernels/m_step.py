@@ -43,6 +43,7 @@ class Stop(NamedTuple):
 class Run(NamedTuple):
     mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
     floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
+    own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them
     progress: NDArray[Any]  # one PROGRESS record
     density: Density  # of the trial
     constraints: Constraints
@@ -168,6 +169,7 @@ def _judge(run: Run, log_likelihood: float, total_weight: float) -> bool:
     _copy(kept, trial)
     for k in range(len(kept) - 1):
         run.floored[KEPT, k] = run.floored[TRIAL, k]
+    copy_into(run.own_variances[KEPT], run.own_variances[TRIAL])
     if progress.calm >= stop.patience:
         progress.status = SETTLED
     elif progress.iteration >= stop.max_iterations:
@@ -198,6 +200,9 @@ def advance(run: Run, sums: Floats, total_weight: float) -> None:
             _copy(trial, mixtures[TRAIL + 2])
             _copy(mixtures[TRAIL], trial)
             progress.trail = 1
+    for k in range(len(trial) - 1):
+        for i in range(len(run.scales) - 1):
+            run.own_variances[TRIAL, k, i] = trial[k, i, i]
     constrain(trial, kept, run.constraints, run.floored[TRIAL])
     if not factorise(trial, run.density):
         progress.status = SINGULAR

@@ -1,0 +1,42 @@
+"""Why a cell of the table of models cannot be fitted, or is not worth its cost."""
+
+from collections.abc import Sequence
+
+from gmmstudio.engine.em import Problem
+from gmmstudio.engine.families import Family, family_named
+from gmmstudio.engine.model_table import ModelTable
+
+_HEAVY_WORK = 50_000_000  # of one pass; below it, everything is worth trying
+_MOST_COLUMNS_FOR_AXES = 100
+_FAR_BEHIND = 1.0  # in the criterion, for each row
+
+# Every other tilted family lies between these two, which are cheaper to fit.
+SCOUTS = (family_named("EEE"), family_named("VVV"))
+
+
+def obstacle(problem: Problem, k: int, table: ModelTable, families: Sequence[Family]) -> str:
+    """Empty if there is none. `families` are all those that the table compares."""
+    family, rows = problem.family, (problem.whole or problem).rows
+    if max(rows.n, rows.total_weight) < family.rows_needed(k, rows.d):
+        return "too few rows for its parameters"
+    scouted = not family.diagonal and family not in SCOUTS and set(SCOUTS) <= set(families)
+    if scouted and family.seeks_axes and rows.d > _MOST_COLUMNS_FOR_AXES:
+        return "not tried, as it is slow with so many columns"
+    if problem.work(k) <= _HEAVY_WORK:
+        return ""
+    if scouted and all(cell.family.diagonal for cell in table.ranked_at(k)[:1]):
+        return "not tried, as tilting the clusters did not pay"
+    return _losing(family, k, table, _FAR_BEHIND * rows.total_weight)
+
+
+def _losing(family: Family, k: int, table: ModelTable, far: float) -> str:
+    earlier = [table.get(k - back, family) for back in (3, 2, 1)]
+    first, second, third = map(table.value, earlier)
+    if all(earlier) and first <= second <= third:
+        return "not tried, as it was getting steadily worse"
+    if all(earlier[1:]) and table.ranked_at(k - 2) and table.ranked_at(k - 1):
+        lag_before = second - table.value(table.ranked_at(k - 2)[0])
+        lag = third - table.value(table.ranked_at(k - 1)[0])
+        if lag >= lag_before > far:
+            return "not tried, as it was falling far behind other families"
+    return ""

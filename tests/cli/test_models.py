@@ -1,0 +1,76 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gmmstudio.cli.main import main
+from tests.clouds import triangle, with_gaps
+
+VERSION_1 = Path(__file__).with_name("model_version_1.json")
+RESULTS = pl.col("^(cluster|cluster_name|p_.|uncertainty|log_density|typicality|kmeans_cluster)$")
+
+
+def test_a_saved_model_scores_rows_as_the_fit_did_in_any_column_order(cli):
+    X = np.r_[with_gaps(triangle(d=3)[0], 0.05), [[900, 0, 0]]]
+    X[:20, 2] = -999
+    table = pl.DataFrame(X, ["a", "b", "c"])
+    table.write_csv("in.csv")
+    table.select("c", pl.lit("x").alias("extra"), "a", "b").write_csv("shuffled.csv")
+    assert cli.fit("in.csv", "--model", "m.json", "-o", "fitted.csv")["noise_weight"] > 0
+    cli.run("predict", "m.json", "shuffled.csv", "-o", "predicted.csv")
+    fitted, predicted = (
+        pl.read_csv(name).select(RESULTS) for name in ("fitted.csv", "predicted.csv")
+    )
+    assert fitted.width == 9
+    assert fitted.equals(predicted)
+
+
+def test_a_model_of_the_first_version_still_opens(cli):
+    cli.run("predict", VERSION_1, "faithful.csv", "-o", "out.csv")
+    assert pl.read_csv("out.csv")["log_density"].sum() == pytest.approx(-1130.264, abs=1e-3)
+
+
+def test_a_model_can_be_sampled(cli):
+    cli.run("generate", VERSION_1, "-n", 20_000, "-o", "sample.csv")
+    means = pl.read_csv("sample.csv").drop("label").mean().row(0)
+    assert means == pytest.approx(pl.read_csv("faithful.csv").mean().row(0), rel=0.01)
+
+
+def test_other_columns_are_refused_and_other_units_pointed_out(cli):
+    assert "“eruptions”" in cli.refusal("predict", VERSION_1, "iris.csv", "-o", "out.csv")
+    pl.read_csv("faithful.csv").with_columns(pl.col("waiting") * 60).write_csv("seconds.csv")
+    assert "units of “waiting”" in cli.run("predict", VERSION_1, "seconds.csv", "-o", "out.csv").err
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "damaged"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"weight": 0.', '"weight": 1.'), "damaged"),
+        (lambda text: text.replace('"waiting"', '"eruptions"'), "damaged"),
+        (lambda text: "[1, 2]", "not a GMM Studio model"),
+        (lambda text: "a,b\n1,2\n", "not a GMM Studio model"),
+    ],
+)
+def test_a_damaged_model_is_refused(cli, damage, cause):
+    Path("m.json").write_text(damage(VERSION_1.read_text()))
+    assert cause in cli.refusal("predict", "m.json", "faithful.csv", "-o", "out.csv")
+
+
+def variants(value):
+    """Every way to replace one part of a document."""
+    yield from (None, "x", -1, [], {})
+    if isinstance(value, dict):
+        for key in value:
+            yield from ({**value, key: variant} for variant in variants(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([variant, *value[1:]] for variant in variants(value[0]))
+
+
+def test_no_change_to_a_model_crashes_predict(cli):
+    for document in variants(json.loads(VERSION_1.read_text())):
+        Path("m.json").write_text(json.dumps(document))
+        assert main(["predict", "m.json", "faithful.csv", "-o", "out.csv"]) in (0, 2)
