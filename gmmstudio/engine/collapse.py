@@ -25,14 +25,6 @@ def _rows_in(problem: Problem, step: Step) -> Floats:
     return step.mixture.weights * (rows.n if problem.whole else max(rows.total_weight, rows.n))
 
 
-def _flat(problem: Problem, step: Step) -> Flags:
-    """(K, d): where nearly all of a component's rows have one value of a column that varies."""
-    if problem.ridge is not None:
-        return np.zeros(step.own_variances.shape, bool)
-    rows = (problem.whole or problem).rows
-    return (step.own_variances < rows.floors) & (rows.mode_shares < 1)
-
-
 def collapsed(problem: Problem, step: Step) -> Flags:
     """(K,): on the floor, on one value or on too few rows. Each buys likelihood for nothing.
 
@@ -42,13 +34,13 @@ def collapsed(problem: Problem, step: Step) -> Flags:
     mixture = step.mixture
     if mixture.k == 1:
         return step.floored
-    sizes, flat = _rows_in(problem, step), _flat(problem, step)
+    sizes, flat = _rows_in(problem, step), step.flat
     least = problem.family.least_rows(mixture.d) - 0.01
     suspect = step.floored | flat.any(axis=1) | (sizes < least)
     if not suspect.any():
         return suspect
     for k in np.flatnonzero(flat.any(axis=1) & (sizes > max(least, _LEAST_FLAT_ROWS))):
-        suspect[k] = not _stands_apart(mixture, k, np.flatnonzero(~flat[k]))
+        suspect[k] = not _stands_apart(mixture, int(k), np.flatnonzero(~flat[k]))
     if suspect.any() and not suspect.all():
         far = separations(mixture, ~suspect).min(axis=0) > _FAR + math.sqrt(mixture.d)
         fewest = _LEAST_FAR_ROWS_BESIDE_NOISE if problem.noise else _LEAST_FAR_ROWS
@@ -66,7 +58,7 @@ def _stands_apart(mixture: Mixture, k: int, columns: Integers) -> bool:
 
 def flat_columns(problem: Problem, step: Step) -> Integers:
     """The columns along which collapsed components have no spread left."""
-    return np.flatnonzero(_flat(problem, step)[collapsed(problem, step)].any(axis=0))
+    return np.flatnonzero(step.flat[collapsed(problem, step)].any(axis=0))
 
 
 def recovering_steps(

@@ -49,6 +49,14 @@ class Problem:
             floors = np.full_like(floors, floors.max())
         return Constraints(*self.family.freedoms, floors, 0.0)
 
+    @cached_property
+    def flat_below(self) -> Floats:
+        """(d,): a component whose rows vary less than this has, in effect, one value."""
+        if self.ridge is not None:
+            return np.full(self.rows.d, -np.inf)
+        rows = (self.whole or self).rows
+        return np.where(rows.mode_shares < 1, rows.floors, -np.inf)
+
     @property
     def box(self) -> Floats | None:
         return (self.whole or self).rows.box if self.noise else None
@@ -68,7 +76,7 @@ class Step:
     mixture: Mixture
     log_likelihood: float
     floored: Flags  # (K,) the components that rest on the variance floor
-    own_variances: Floats  # (K, d) of each one's rows, whatever the family and the floor allow
+    flat: Flags  # (K, d) where nearly all of a component's rows have one value of a column
     ending: Ending | None = None  # set on the last step of a run
     reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
     skips_ahead: bool = False  # whether it stands for many accelerated iterations
@@ -78,12 +86,8 @@ class Step:
         return self.ending not in (None, Ending.CAP)
 
     def reordered(self, order: Integers) -> "Step":
-        return replace(
-            self,
-            mixture=self.mixture.reordered(order),
-            floored=self.floored[order],
-            own_variances=self.own_variances[order],
-        )
+        mixture = self.mixture.reordered(order)
+        return replace(self, mixture=mixture, floored=self.floored[order], flat=self.flat[order])
 
 
 class _Climb:
@@ -93,7 +97,7 @@ class _Climb:
         self, problem: Problem, start: Mixture, stopping: Stopping, accelerate: bool = False
     ) -> None:
         rows, self._box, self._rule = problem.rows, start.box, stopping.rule
-        self._rows, self._work = rows, problem.work(start.k)
+        self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
         self._chunks = chunks(rows.n_tiles, self._work, start.packed.size)
         mixtures = np.zeros((m_step.TRAIL + 3 * accelerate, *start.packed.shape))
         mixtures[: m_step.TRAIL] = start.packed
@@ -138,10 +142,8 @@ class _Climb:
         status, iteration, log_likelihood = self._progress.item()[:3]
         ending = {m_step.SETTLED: self._rule, m_step.CAPPED: Ending.CAP}.get(status)
         floored = self._run.floored[m_step.KEPT].copy()
-        variances = self._run.own_variances[m_step.KEPT].copy()
-        return Step(
-            iteration, self.mixture(m_step.KEPT), log_likelihood, floored, variances, ending
-        )
+        flat = self._run.own_variances[m_step.KEPT] < self._flat_below
+        return Step(iteration, self.mixture(m_step.KEPT), log_likelihood, floored, flat, ending)
 
 
 def em_steps(

@@ -14,7 +14,7 @@ from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.selection import Selection
 
 _MOST_NOISE = 0.4
-_WIDER = 3.0  # times, in standard deviation
+_WIDER, _WIDER_BY_WEIGHT = 2.5, 8.0  # times, in standard deviation; a heavy one must be wider
 _CLEARLY_BETTER = 10.0  # in BIC
 
 
@@ -45,12 +45,13 @@ def _bic(fit: Selection) -> float:
 
 
 def _has_a_net(mixture: Mixture) -> bool:
-    """Whether a minor component is, in some direction, far wider than the heaviest one."""
-    order = mixture.by_size
-    for reference in order[:2]:  # the heaviest may itself be the net
-        whitener = np.linalg.inv(np.linalg.cholesky(mixture.covariances[reference]))
-        minor = mixture.covariances[mixture.weights < _MOST_NOISE]
-        if (np.linalg.eigvalsh(whitener @ minor @ whitener.T) > _WIDER**2).any():
+    """Whether a minor component is, in some direction, far wider than a major one."""
+    minor = mixture.weights < _MOST_NOISE
+    wider = _WIDER + _WIDER_BY_WEIGHT * mixture.weights[minor, None]
+    for major in mixture.by_size[:2]:  # the heaviest may itself be the net
+        whitener = np.linalg.inv(np.linalg.cholesky(mixture.covariances[major]))
+        variances = np.linalg.eigvalsh(whitener @ mixture.covariances[minor] @ whitener.T)
+        if (variances > wider**2).any():
             return True
     return False
 

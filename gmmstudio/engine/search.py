@@ -29,6 +29,7 @@ from gmmstudio.engine.threads import parallel_map
 _MOST_STARTS, _FEWEST_STARTS = 32, 8
 _STARTS_WORK = 300_000_000  # of one pass from every start, beyond which there are fewer starts
 _FINALISTS, _CONTENDERS = 8, 3
+_LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
 _CONTENDING = 0.01  # in log-likelihood for each row
 _WORTHWHILE = 0.005  # the least gain for each row that earns a move
 # With more components than this, seeds almost never land one in each cluster without swap moves.
@@ -57,14 +58,14 @@ def search(
     )
     finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
     if small is not problem:
-        return _on_all_rows(problem, finalists, stopping, monitor)
+        return _on_all_rows(problem, finalists, seed, stopping, monitor)
     return distinct(
         parallel_map(lambda one: polish(problem, one, stopping, monitor), finalists), problem
     )
 
 
-def on_subsample(problem: Problem, k: int, seed: int) -> Problem:
-    rows = subsample(problem.rows, k, np.random.default_rng(seed))
+def on_subsample(problem: Problem, k: int, seed: int, times: int = 1) -> Problem:
+    rows = subsample(problem.rows, k, np.random.default_rng(seed), times)
     return problem if rows is problem.rows else replace(problem, rows=rows, whole=problem)
 
 
@@ -156,13 +157,17 @@ def _rearranged(problem: Problem, best: Solution, monitor: Monitor) -> list[Solu
 
 
 def _on_all_rows(
-    problem: Problem, solutions: list[Solution], stopping: Stopping, monitor: Monitor
+    problem: Problem, solutions: list[Solution], seed: int, stopping: Stopping, monitor: Monitor
 ) -> list[Solution]:
     """Rank a subsample's solutions on all the rows, spending passes only on those that may win."""
     solutions = distinct([polish(problem, one, EVALUATE, monitor) for one in solutions], problem)
     bar = solutions[0].end.log_likelihood - _CONTENDING * problem.rows.total_weight
     close = sum(one.end.log_likelihood > bar for one in solutions[:_CONTENDERS])
     if close > 1:
-        solutions[:close] = [polish(problem, one, SHORT_RUN, monitor) for one in solutions[:close]]
+        larger = on_subsample(problem, solutions[0].end.mixture.k, seed, _LARGER_SUBSAMPLE)
+        solutions[:close] = [
+            polish(problem, polish(larger, one, SHORT_RUN, monitor), EVALUATE, monitor)
+            for one in solutions[:close]
+        ]
         solutions = distinct(solutions, problem)
     return distinct([polish(problem, solutions[0], stopping, monitor), *solutions[1:]], problem)

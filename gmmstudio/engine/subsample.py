@@ -10,13 +10,13 @@ _ROWS_PER_MEAN_CELL = 20
 _FARTHEST = 100.0
 
 
-def subsample(rows: Rows, k: int, rng: np.random.Generator) -> Rows:
+def subsample(rows: Rows, k: int, rng: np.random.Generator, times: int = 1) -> Rows:
     """The rows themselves if they are few, or else a coreset with the same total weight.
 
     Half of each row's chance is uniform and half grows with its distance from the middle, so a
     small distant cluster is not missed (Bachem, Lucic and Krause, 2018).
     """
-    size = max(_LEAST_SIZE, _ROWS_PER_MEAN_CELL * k * rows.d)
+    size = times * max(_LEAST_SIZE, _ROWS_PER_MEAN_CELL * k * rows.d)
     if rows.n <= 1.5 * size:
         return rows
     chances, inverse_variances = np.empty(rows.n), 1 / (rows.d * rows.scales**2)

@@ -29,6 +29,7 @@ class _EmStep:
     ending: Ending | None
     reseeded: int
     skips_ahead: bool
+    flat: tuple[int, ...] = ()  # the flat indices of the cells that are set
 
     @classmethod
     def of(cls, step: Step) -> "_EmStep":
@@ -40,11 +41,13 @@ class _EmStep:
             step.ending,
             step.reseeded,
             step.skips_ahead,
+            tuple(np.flatnonzero(step.flat).tolist()),
         )
 
     def with_mixture(self, mixture: Mixture) -> Step:
         floored = np.array(self.floored).reshape(mixture.k)
-        return Step(**{**vars(self), "floored": floored, "mixture": mixture})
+        flat = np.isin(np.arange(mixture.means.size), self.flat).reshape(mixture.means.shape)
+        return Step(**{**vars(self), "floored": floored, "flat": flat, "mixture": mixture})
 
 
 @dataclass(frozen=True)
