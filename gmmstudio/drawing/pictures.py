@@ -68,8 +68,8 @@ def mixture_picture(stage: Stage) -> Picture:
         inks,
         strokes,
         _markers(stage, stage.mean_trails, numbers),
-        marginal if stage.view.contours and not cloud.flat else None,
-        _regions(stage, lambda rows: score_rows(mixture, rows).labels),
+        density=marginal if stage.view.contours and not cloud.flat else None,
+        regions=_regions(stage, lambda rows: score_rows(mixture, rows).labels),
     )
 
 
