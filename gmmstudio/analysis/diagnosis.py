@@ -36,6 +36,8 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
             yield Notice(
                 f"The best K, {highest}, is the highest that was tried; more may fit better."
             )
+        elif not run.settings.k and end.mixture.k > highest // 2:
+            yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
         if (bumps := count_bumps(end.mixture)) < end.mixture.k:
             yield Notice(
                 f"The {end.mixture.k} clusters form only {counted(bumps, 'separate peak')}. "

@@ -39,6 +39,7 @@ HIGHEST_AUTOMATIC_K = 50
 _SCREEN = Stopping(tolerance=2e-4, max_iterations=20)
 _CARRIED_FAMILIES = 3  # how many go on past the first range
 _LEAP_FROM, _LEAP = 5, 3  # from this K up, so many times as many components are tried too
+_NEW_BUMPS = 1 / 3  # the least share of the added components that must be clusters of their own
 _SPLITS = 3
 _CONTENDERS = 10
 _CONTENDING, _CONTENDING_A_ROW = 40, 0.004  # how far behind a short run may be, in the criterion
@@ -156,11 +157,11 @@ class _Chooser:
         below = next((cell for cell in self._table.ranked if cell.k < k), None)
         if k in FIRST_RANGE or below is None:
             return
-        known = count_bumps(below.mixture)
+        needed = count_bumps(below.mixture) + max((k - below.k) * _NEW_BUMPS, 1)
         self._table.record(
             replace(cell, reason="it only subdivides the clusters that fewer components find")
             for cell in self._table.ranked_at(k)
-            if not cell.reason and count_bumps(cell.mixture) <= known
+            if not cell.reason and count_bumps(cell.mixture) < needed
         )
 
     def try_neighbours(self) -> None:
