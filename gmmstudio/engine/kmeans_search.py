@@ -22,7 +22,8 @@ def _swapped(rows: Rows, step: KMeansStep, rng: np.random.Generator) -> Floats:
     np.fill_diagonal(gaps, np.inf)
     merging_costs = (gaps * sizes[:, None] * (sizes / (sizes[:, None] + sizes))).min(axis=1)
     rank = min(rng.geometric(0.3) - 1, len(centres) - 1)
-    dropped = np.argsort(merging_costs.astype(np.float32), kind="stable")[rank]
+    coarse = np.log(merging_costs + 1e-300).round(6)  # so that rounding does not order a pair
+    dropped = np.argsort(coarse, kind="stable")[rank]
     return plus_plus_centres(rows, len(centres), rng, np.delete(centres, dropped, axis=0))
 
 

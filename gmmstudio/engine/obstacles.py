@@ -6,7 +6,8 @@ from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import Family, family_named
 from gmmstudio.engine.model_table import ModelTable
 
-_HEAVY_WORK = 50_000_000  # of one pass; below it, everything is worth trying
+_HEAVY_WORK = 50_000_000  # of one iteration; below it, everything is worth trying
+_WORK_FOR_A_CELL = 100  # of a covariance, in the M-step
 _MOST_COLUMNS_FOR_AXES = 100
 _FAR_BEHIND = 1.0  # in the criterion, for each row
 
@@ -22,7 +23,7 @@ def obstacle(problem: Problem, k: int, table: ModelTable, families: Sequence[Fam
     scouted = not family.diagonal and family not in SCOUTS and set(SCOUTS) <= set(families)
     if scouted and family.seeks_axes and rows.d > _MOST_COLUMNS_FOR_AXES:
         return "not tried, as it is slow with so many columns"
-    if problem.work(k) <= _HEAVY_WORK:
+    if problem.work(k) + _WORK_FOR_A_CELL * k * rows.d**2 <= _HEAVY_WORK:
         return ""
     if scouted and all(cell.family.diagonal for cell in table.ranked_at(k)[:1]):
         return "not tried, as tilting the clusters did not pay"
@@ -34,9 +35,12 @@ def _losing(family: Family, k: int, table: ModelTable, far: float) -> str:
     first, second, third = map(table.value, earlier)
     if all(earlier) and first <= second <= third:
         return "not tried, as it was getting steadily worse"
-    if all(earlier[1:]) and table.ranked_at(k - 2) and table.ranked_at(k - 1):
-        lag_before = second - table.value(table.ranked_at(k - 2)[0])
-        lag = third - table.value(table.ranked_at(k - 1)[0])
+    if all(earlier[1:]) and not family.diagonal:
+        lag_before, lag = second - _best_upright(table, k - 2), third - _best_upright(table, k - 1)
         if lag >= lag_before > far:
-            return "not tried, as it was falling far behind other families"
+            return "not tried, as it was falling far behind simpler families"
     return ""
+
+
+def _best_upright(table: ModelTable, k: int) -> float:
+    return table.value(next((cell for cell in table.ranked_at(k) if cell.family.diagonal), None))

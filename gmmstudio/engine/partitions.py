@@ -15,6 +15,7 @@ from gmmstudio.engine.outliers import isolated_rows, sparse_rows, without
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.starts import start_from_labels
 
+_MOST_COLUMNS_TO_WHITEN = 100  # with more, whitening drowns the clusters in noise
 _LUMPY = 0.2  # the share of rows on one value from which K-means tends to split by that value
 
 
@@ -66,7 +67,7 @@ def spaces_for(problem: Problem) -> list[Space]:
     rows = problem.rows
     core = without(rows, isolated_rows(rows)) if problem.noise else rows
     spaces = [_standardised(core)]
-    if rows.d > 1:
+    if 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2):
         spaces.append(_whitened(spaces[0]))
     lumpy = rows.mode_shares > _LUMPY
     if lumpy.any() and not lumpy.all():
