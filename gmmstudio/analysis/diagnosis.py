@@ -10,11 +10,13 @@ from gmmstudio.analysis.settings import AUTO, Noise
 from gmmstudio.arrays import Integers
 from gmmstudio.engine.collapse import collapsed, flat_columns
 from gmmstudio.engine.em import Step
-from gmmstudio.engine.mixture import NOISE
+from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.moves import count_bumps
 from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.words import counted, in_rows, named
+
+_FEW_VALUES = 7
 
 
 def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[Notice]:
@@ -31,18 +33,34 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
         yield Notice(f"A noise component is on because of outliers{taken}.", Cure.NO_NOISE)
     if run.cells and run.settings.fixed_k is None:
-        highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
-        if end.mixture.k == highest:
+        yield from _edge_of_range(run, end.mixture.k)
+        yield from _surplus_clusters(run, end.mixture)
+
+
+def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
+    highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
+    if k == highest:
+        yield Notice(f"The best K, {k}, is the highest that was tried; more may fit better.")
+    elif not run.settings.k and k > highest // 2:
+        yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
+
+
+def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
+    """A criterion counts the Gaussians that describe the data, which may outnumber its groups."""
+    coarse = np.array([len(values) <= _FEW_VALUES for values, _ in run.dataset.rows.levels])
+    if (peaks := count_bumps(mixture)) < mixture.k:
+        yield Notice(
+            f"The {mixture.k} clusters form only {counted(peaks, 'separate peak')}. They may "
+            "overlap, or several may share one skewed or heavy-tailed group; "
+            f"compare with K = {peaks}."
+        )
+    elif coarse.any() and not coarse.all():
+        peaks = count_bumps(mixture.marginal(np.flatnonzero(~coarse)))
+        names = named([run.dataset.columns[j] for j in np.flatnonzero(coarse)])
+        if peaks < mixture.k:
             yield Notice(
-                f"The best K, {highest}, is the highest that was tried; more may fit better."
-            )
-        elif not run.settings.k and end.mixture.k > highest // 2:
-            yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
-        if (bumps := count_bumps(end.mixture)) < end.mixture.k:
-            yield Notice(
-                f"The {end.mixture.k} clusters form only {counted(bumps, 'separate peak')}. "
-                "Clusters may overlap, or several may share out one skewed or heavy-tailed "
-                f"group; compare with K = {bumps}."
+                f"Some clusters differ mainly in columns with few values ({names}); "
+                f"compare with K = {peaks}, or leave those out."
             )
 
 

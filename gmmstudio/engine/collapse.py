@@ -51,9 +51,8 @@ def collapsed(problem: Problem, step: Step) -> Flags:
 def _stands_apart(mixture: Mixture, k: int, columns: Integers) -> bool:
     if not len(columns):
         return False
-    covariances = mixture.covariances[:, columns[:, None], columns]
-    marginal = Mixture.of(mixture.weights, mixture.means[:, columns], covariances)
-    return bool(separations(marginal, np.arange(mixture.k) != k)[:, k].min() > _APART)
+    others = np.arange(mixture.k) != k
+    return bool(separations(mixture.marginal(columns), others)[:, k].min() > _APART)
 
 
 def flat_columns(problem: Problem, step: Step) -> Integers:

@@ -81,6 +81,11 @@ class Mixture:
     def reordered(self, order: Integers) -> "Mixture":
         return Mixture(self.packed[[*order, self.k]], self.box)
 
+    def marginal(self, columns: Integers) -> "Mixture":
+        kept = np.append(columns, self.d)
+        box = None if self.box is None else self.box[:, columns]
+        return Mixture(np.ascontiguousarray(self.packed[:, kept[:, None], kept]), box)
+
     def with_noise(self, weight: float, box: Floats) -> "Mixture":
         weights = self.weights * (1 - weight) / self.weights.sum()
         return Mixture.of(weights, self.means, self.covariances, weight, box)

@@ -101,6 +101,11 @@ def test_a_binary_column_does_not_slice_the_clusters(fit, chances, options):
     assert ari(CLASSES, result.scores.labels) > 0.9
 
 
+def test_clusters_sliced_by_a_coarse_column_are_pointed_out(fit):
+    result = fit(np.c_[X, random().integers(0, 3, 600)])
+    assert result.model.mixture.k == 3 or "compare with K = 3" in said(result)
+
+
 def test_counts_are_clustered(fit):
     rows = random().poisson(np.array([[1, 20, 5], [15, 2, 6], [30, 30, 0.5]])[CLASSES])
     assert ari(CLASSES, fit(rows, k=3).scores.labels) > 0.97
