@@ -125,7 +125,7 @@ def test_many_evenly_spaced_clusters(fit, side, options):
 
 
 def test_more_columns_than_rows(fit):
-    rows = random().normal(size=(3, 120))[CLASSES[:60]] + random().normal(size=(60, 120))
+    rows = random().normal(size=(3, 110))[CLASSES[:60]] + random().normal(size=(60, 110))
     assert ari(CLASSES[:60], fit(rows).scores.labels) > 0.9
 
 

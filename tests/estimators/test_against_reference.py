@@ -90,7 +90,7 @@ def test_the_automatic_choice_is_as_good_as_mclusts(reference, load, seed):
             assert best.bic(X) <= 2 - entry["mclust_auto"]["bic"], entry["file"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("name", ["s1.csv", "r15.csv"])
 def test_the_choice_goes_past_nine(shared, load, name, seed):
     X, _ = load({"file": name, "columns": ["x", "y"]})

@@ -1,11 +1,19 @@
 import numpy as np
 import pytest
 from sklearn import base, cluster, mixture, pipeline, preprocessing
+from threadpoolctl import threadpool_limits
 
 from gmmstudio import GaussianMixture, KMeans
 from tests.clouds import ari, tilted, triangle
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_thread():
+    """On small data and a busy machine, the oracle's threads mostly wait for each other."""
+    with threadpool_limits(1):
+        yield
 
 
 def close(ours, theirs):
