@@ -20,8 +20,16 @@ class Document:
     tags: tuple[Tag, ...] = ()
 
     def with_settings(self, **changes: Any) -> "Document":
-        """Any change of model starts again from the likeliest solution."""
-        return replace(self, settings=replace(self.settings, **{"solution": 1, **changes}))
+        """A change also lets go of the choices that were made under the old settings."""
+        old = self.settings
+        changed = {name for name, value in changes.items() if value != getattr(old, name)}
+        columns = changes["data"].columns if "data" in changes else old.data.columns
+        lapsed: dict[str, Any] = {"solution": 1}
+        if changed & {"k", "start", "seed"} or columns != old.data.columns:
+            lapsed["begin"] = None
+        if "covariance" in changed:
+            lapsed["variance"] = 0.0
+        return replace(self, settings=replace(old, **{**lapsed, **changes}))
 
     def with_data(self, **changes: Any) -> "Document":
         return self.with_settings(data=replace(self.settings.data, **changes))

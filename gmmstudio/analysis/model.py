@@ -48,8 +48,7 @@ class Model:
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
-        scales, shifts = self.scaling.scales, self.scaling.shifts
-        return self.mixture.rescaled(1 / scales, -shifts / scales)
+        return self.mixture.standardised(self.scaling.scales, self.scaling.shifts)
 
     def assign(self, rows: Rows, usable: Usable) -> dict[str, pl.Series]:
         """The result columns for scaled rows, with one cell for each row of their table."""

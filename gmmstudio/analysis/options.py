@@ -1,15 +1,19 @@
 """Settings as flat, named options: the form in which the command line and scripts give them."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
-from gmmstudio.analysis.settings import AUTO, DataSettings, Noise, Settings
+import numpy as np
+
+from gmmstudio.analysis.settings import AUTO, DataSettings, Noise, Placed, Settings
 from gmmstudio.data.table import Dialect
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.families import family_named
+from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.engine.stopping import RULES, Stopping
 from gmmstudio.errors import InputError
@@ -33,17 +37,28 @@ def settings_from(
     keep_codes: bool = False,
     criterion: str = "bic",
     start: str = SEARCH,
+    begin: str | Sequence[Any] | None = None,
+    variance: float = 0.0,
     stop: str = Stopping.rule,
     tol: float = Stopping.tolerance,
     max_iter: int = Stopping.max_iterations,
     seed: int = 0,
     solution: int = 1,
 ) -> Settings:
-    for name, value in (("tolerance", tol), ("iteration limit", max_iter), ("seed", seed)):
+    for name, value in (
+        ("tolerance", tol),
+        ("iteration limit", max_iter),
+        ("seed", seed),
+        ("variance", variance),
+    ):
         if not 0 <= value < 2**63:
             raise InputError(f"The {name} cannot be {value}; give a number from 0 up.")
     if covariance != AUTO:
         family_named(covariance)
+    placed = None if begin is None else _placed(begin)
+    if placed:
+        k = len(placed.weights) if k == AUTO else k
+        start = Seeding.RANDOM_ROWS if start == SEARCH else start
     chosen = None if columns is None else tuple(columns)
     return Settings(
         DataSettings(chosen, label, id, weights, standardize, not keep_codes),
@@ -52,6 +67,8 @@ def settings_from(
         _one_of(tuple(Criterion), criterion, "criterion"),
         _one_of(tuple(Noise), noise, "noise setting"),
         None if start == SEARCH else _one_of(tuple(Seeding), start, "start"),
+        placed,
+        float(variance),
         Stopping(_one_of(RULES, stop, "stopping rule"), tol, max_iter),
         seed,
         solution,
@@ -80,6 +97,8 @@ def options_of(settings: Settings, dialect: Dialect) -> dict[str, Any]:
         "keep_codes": not data.missing_codes,
         "criterion": settings.criterion.value,
         "start": settings.start.value if settings.start else SEARCH,
+        "begin": settings.begin and json.dumps(list(zip(*astuple(settings.begin), strict=True))),
+        "variance": settings.variance,
         "stop": stopping.rule.value,
         "tol": stopping.tolerance,
         "max_iter": stopping.max_iterations,
@@ -100,6 +119,26 @@ def _range_of(text: str) -> tuple[int, int] | None:
             f"K cannot be “{text}”; give a number from 1 up, a range like 2-6, or auto."
         )
     return int(match[1]), int(match[2] or match[1])
+
+
+def _placed(given: str | Sequence[Any]) -> Placed:
+    """From each component's weight, mean and covariance. One number is a round variance."""
+    try:
+        weights, means, spreads = zip(
+            *json.loads(given) if isinstance(given, str) else given, strict=True
+        )
+        centres = np.array(means, float)
+        covariances = [
+            each if np.ndim(each) else each * np.eye(centres.shape[1]) for each in spreads
+        ]
+        mixture = Mixture.of(np.array(weights, float), centres, np.array(covariances, float))
+        mixture.check()
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(
+            "That start is not a mixture; give [[weight, [mean], [[covariance]]], …] with weights "
+            "that add up to 1."
+        ) from error
+    return replace(Placed.of(mixture), weights=tuple(mixture.weights.tolist()))
 
 
 def _one_of(choices: Sequence[_Choice], given: str, what: str) -> _Choice:

@@ -21,7 +21,7 @@ from gmmstudio.engine.noise import with_noise_if_needed
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import Cell, Selection, select
 from gmmstudio.engine.solutions import Solution, replay
-from gmmstudio.engine.starts import seed_centres, start_from_centres
+from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted
 
@@ -68,6 +68,10 @@ def check_fittable(dataset: Dataset, settings: Settings) -> None:
         family_named(settings.covariance, dataset.rows.d)
     if settings.start and settings.fixed_k is None:
         raise InputError("A run from one start needs one K; give -k a number.")
+    if settings.begin and np.shape(settings.begin.means) != (settings.fixed_k, dataset.rows.d):
+        raise InputError("The given start does not match K and the fitted columns; choose another.")
+    if settings.variance and settings.covariance.upper() not in ("EII", "E"):
+        raise InputError("Only round components of one size can hold a variance; use family EII.")
 
 
 def plan(
@@ -81,8 +85,11 @@ def plan(
     noise = (
         len(dataset.isolated) > 0 if settings.noise is Noise.AUTO else settings.noise is Noise.ON
     )
-    problem = Problem(rows, families[-1], noise=noise)
+    problem = Problem(rows, families[-1], noise=noise, variance=settings.variance)
 
+    if settings.begin:
+        placed = settings.begin.mixture.standardised(dataset.scaling.scales, dataset.scaling.shifts)
+        return Run(dataset, settings, problem, with_first_noise(problem, placed), placed.means)
     if settings.start and k:
         centres = seed_centres(
             rows, k, settings.start, np.random.default_rng(settings.seed), monitor

@@ -28,3 +28,7 @@ class View:
     trails: bool = True
     contours: bool = False
     regions: bool = False
+    half_steps: bool = False
+    truth: bool = False
+    four_panes: bool = False
+    lesson: str = ""

@@ -67,6 +67,7 @@ def _fit() -> _Parser:
     _add_output(add, "every row with its cluster", required=False)
     add("--model", dest="model_path", type=Path, metavar="M.json", help="the model")
     add("--figure", type=Path, metavar="F", help="both fits, drawn: .png, .svg or .pdf")
+    add("--animation", type=Path, metavar="A.gif", help="the run, animated")
     add("--json", dest="json_summary", action="store_true", help="print the summary as JSON")
     return parser
 
@@ -85,7 +86,7 @@ def _generate() -> _Parser:
     add = parser.add_argument
     add("source", nargs="?", metavar="NAME|MODEL.json", help="a kind of data, or a model")
     add("--list", dest="list_kinds", action="store_true", help="print the names")
-    add("-n", type=int, metavar="ROWS", help="how many rows (1500)")
+    add("-n", type=int, metavar="ROWS", help="how many rows")
     add("-k", type=int, metavar="N", help="how many clusters")
     add("--overlap", type=float, metavar="X", help="from 0, well apart, to 1 (0.3)")
     add("--seed", type=int, metavar="N", help="(0)")
@@ -122,6 +123,8 @@ def _add_fit_options(parser: _Parser) -> None:
         metavar="KIND",
         help="search, or one run from random, k-means++ or kmeans (search)",
     )
+    add("--begin", metavar="JSON", help="one run from [[weight, mean, covariance], …]")
+    add("--variance", type=float, metavar="X", help="hold the variance of family EII at this")
     add("--stop", metavar="RULE", help="watch the likelihood, means or parameters (likelihood)")
     add("--tol", type=float, metavar="X", help="the change that counts as none (1e-8)")
     add("--max-iter", type=int, metavar="N", help="the iteration limit (3000)")

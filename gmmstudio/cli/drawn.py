@@ -1,11 +1,13 @@
 """The outputs of `gmmstudio fit` that need Qt, though no display."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.pictures import PICTURES
 from gmmstudio.drawing.stage import Stage
@@ -19,3 +21,8 @@ _APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])
 def write_figure(path: Path, result: Result) -> None:
     stage = Stage.at_end(result, Document(result.dataset.table, result.run.settings), LIGHT)
     write_bytes(path, Figure([picture(stage) for picture in PICTURES]).encoded(path.suffix))
+
+
+def write_animation(path: Path, result: Result) -> None:
+    stage = Stage.at_end(result, Document(result.dataset.table, result.run.settings), LIGHT)
+    write_bytes(path, animate(replace(stage, moments=list(result.run.moments()))))

@@ -18,6 +18,7 @@ def run(
     output: Path | None = None,
     model_path: Path | None = None,
     figure: Path | None = None,
+    animation: Path | None = None,
     json_summary: bool = False,
     force: bool = False,
     **options: Any,
@@ -25,7 +26,8 @@ def run(
     check_output(output, WRITE_SUFFIXES, file, force)
     check_output(model_path, (), file, force)
     check_output(figure, FIGURE_SUFFIXES, file, force)
-    if figure:
+    check_output(animation, (".gif",), file, force)
+    if figure or animation:
         require_qt(window=False)
     with noting_compilation():
         result = analyse(file, **options)
@@ -37,5 +39,9 @@ def run(
             from gmmstudio.cli.drawn import write_figure
 
             write_figure(figure, result)
+        if animation:
+            from gmmstudio.cli.drawn import write_animation
+
+            write_animation(animation, result)
         print_notices(result.notices)
         print(json.dumps(as_json(result)) if json_summary else as_text(result))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.data.generators import KINDS, Recipe, generate
+from gmmstudio.data.generators import ALL_KINDS, USUAL_ROWS, Recipe, generate
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
@@ -13,7 +13,7 @@ def run(
     source: str | None = None, output: Path | None = None, list_kinds: bool = False, **options: Any
 ) -> None:
     if list_kinds:
-        print("\n".join(KINDS))
+        print("\n".join(ALL_KINDS))
         return
     if source is None or output is None:
         raise InputError(
@@ -30,4 +30,6 @@ def run(
     else:
         from gmmstudio.files.models import read_model  # loads Numba, which the rest can do without
 
-        write_table(output, read_model(Path(source)).sample(recipe.n, recipe.seed))
+        write_table(
+            output, read_model(Path(source)).sample(options.get("n", USUAL_ROWS), recipe.seed)
+        )

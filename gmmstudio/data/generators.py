@@ -1,15 +1,19 @@
-"""Seeded two-dimensional data, each kind made to show one thing about clustering."""
+"""Seeded data, each kind made to show one thing about clustering."""
 
 import math
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
+from gmmstudio.resources import ASSETS
 
+USUAL_ROWS = 1500
 MOST_ROWS = 20_000_000
 MOST_CLUSTERS = 100
 
@@ -17,8 +21,8 @@ MOST_CLUSTERS = 100
 @dataclass(frozen=True)
 class Recipe:
     kind: str = "stretched"
-    n: int = 1500
-    k: int | None = None  # None for the kind's usual number
+    n: int | None = None  # None, here and for k, means the kind's usual number
+    k: int | None = None
     overlap: float = 0.3  # from 0, well apart, to 1, run together
     seed: int = 0
 
@@ -106,6 +110,9 @@ class Kind:
     place: Callable[[_Draw], Floats]
     k: int = 3
     largest_to_smallest: float = 1.0
+    n: int = USUAL_ROWS
+    columns: tuple[str, ...] = ("x", "y")
+    weights: tuple[float, ...] = ()  # of a kind that is one stated mixture, and so has one K
 
 
 KINDS = {
@@ -124,10 +131,22 @@ KINDS = {
 }
 
 
+def _design(weights: list[float], means: Any, deviations: Any, **rest: Any) -> Kind:
+    def place(draw: _Draw) -> Floats:
+        centres, spreads = np.array(means)[draw.labels], np.array(deviations)[draw.labels]
+        return np.asarray(centres + spreads * draw.normal[:, : centres.shape[1]])
+
+    return Kind(place=place, k=len(weights), weights=tuple(weights), **rest)
+
+
+_STATED = tomllib.loads((ASSETS / "designs.toml").read_text(encoding="utf-8"))
+ALL_KINDS = KINDS | {name: _design(**entry) for name, entry in _STATED.items()}
+
+
 def kind_named(name: str) -> Kind:
-    kind = KINDS.get(name.lower().replace("_", "-").replace(" ", "-"))
+    kind = ALL_KINDS.get(name.lower().replace("_", "-").replace(" ", "-"))
     if kind is None:
-        raise InputError(f"There is no data set “{name}”; choose from {', '.join(KINDS)}.")
+        raise InputError(f"There is no data set “{name}”; choose from {', '.join(ALL_KINDS)}.")
     return kind
 
 
@@ -137,20 +156,25 @@ def check_row_count(n: int) -> None:
 
 
 def generate(recipe: Recipe) -> Table:
-    """Columns x, y and label, the last being the cluster that made the row, from 1."""
+    """The measurements and a label, which is the cluster that made the row, from 1."""
     kind = kind_named(recipe.kind)
     k = kind.k if recipe.k is None else recipe.k
-    check_row_count(recipe.n)
+    n = kind.n if recipe.n is None else recipe.n
+    check_row_count(n)
+    if kind.weights and (k, recipe.overlap) != (kind.k, Recipe.overlap):
+        raise InputError(f"“{recipe.kind}” is one stated mixture; leave out -k and --overlap.")
     if not 1 <= k <= MOST_CLUSTERS:
         raise InputError(f"Cannot generate {k} clusters; ask for 1 to {MOST_CLUSTERS}.")
     if not 0 <= recipe.overlap <= 1:
         raise InputError(f"An overlap of {recipe.overlap:g} is out of range; give 0 to 1.")
     # The layout has its own stream, so that it stays put when N changes.
     layout, rows = np.random.default_rng(recipe.seed).spawn(2)
-    shares = np.geomspace(kind.largest_to_smallest, 1, k)
-    quantiles = (rows.permutation(recipe.n) + 0.5) / recipe.n
+    shares = (
+        np.array(kind.weights) if kind.weights else np.geomspace(kind.largest_to_smallest, 1, k)
+    )
+    quantiles = (rows.permutation(n) + 0.5) / n
     labels = np.searchsorted(shares.cumsum() / shares.sum(), quantiles)
-    normal = rows.standard_normal((recipe.n, 2))
+    normal = rows.standard_normal((n, 2))
     points = kind.place(_Draw(k, labels, normal, 0.6 + 2.6 * recipe.overlap, layout))
-    x, y = np.ascontiguousarray(points.T)
-    return Table.of_numbers(kind.title, {"x": x, "y": y}, {"label": labels + 1})
+    columns = dict(zip(kind.columns, np.ascontiguousarray(points.T), strict=True))
+    return Table.of_numbers(kind.title, columns, {"label": labels + 1})

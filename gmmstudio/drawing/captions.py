@@ -15,14 +15,16 @@ from gmmstudio.engine.stopping import Ending
 
 
 def mixture_caption(stage: Stage) -> str:
-    if stage.leader:
-        return "the best so far"
+    if stage.draft or stage.leader:
+        return "in your hand" if stage.draft else "the best so far"
     step = stage.moment.em
     progress = "restarted a component" if step.reseeded else _progress(step)
     return progress + _accuracy(stage, step, 0)
 
 
 def kmeans_caption(stage: Stage) -> str:
+    if stage.draft:
+        return ""
     return _progress(stage.moment.kmeans) + _accuracy(stage, stage.moment.kmeans, 1)
 
 

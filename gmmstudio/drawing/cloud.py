@@ -9,7 +9,7 @@ from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.projection import Projection, project
 from gmmstudio.analysis.view import Plane, View
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.geometry import Bounds, Viewport, distances_to_segments
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
@@ -110,6 +110,15 @@ class Cloud:
             return None
         offsets = (self.points[:, near].T - (x, y)) / reach
         return int(near[np.square(offsets).sum(axis=1).argmin()])
+
+    def rows_near(self, viewport: Viewport, path: Floats, radius: float) -> Integers:
+        """The rows within `radius` of a path (M, 2), both in pixels."""
+        corners = viewport.to_plot(np.array([path.min(axis=0) - radius, path.max(axis=0) + radius]))
+        near = self._within(Bounds(*np.sort(corners, axis=0).T.ravel()))
+        pixels, hit = viewport.to_pixels(self.points[:, near].T), np.zeros(len(near), bool)
+        for start, end in zip(path, [*path[1:], path[-1]], strict=True):
+            hit |= distances_to_segments(pixels, start, end) <= radius
+        return near[hit]
 
     def rows_in(self, outline: Floats) -> Flags:
         """Which rows lie inside a closed outline (M, 2), by the even-odd rule."""

@@ -1,5 +1,6 @@
 """Each point's colour, and the legend that explains it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from gmmstudio.drawing.colours import channels, packed, palette, ramp
 from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.engine.kmeans import nearest_centres
+from gmmstudio.engine.metrics import best_matching
 from gmmstudio.engine.scoring import blend_colours, score_rows
 from gmmstudio.words import shortened
 
@@ -42,8 +44,8 @@ def mixture_inks(stage: Stage) -> Inks:
     if shared := _whatever_the_fit(stage):
         return shared
     if not stage.looks:
-        return _unfitted(stage)
-    mixture, colours = stage.mixture, component_colours(stage)
+        return unfitted_inks(stage)
+    mixture, colours = stage.mixture_at(stage.colours_at), component_colours(stage)
     if colouring in (Colouring.UNCERTAINTY, Colouring.TYPICALITY):
         scores = score_rows(mixture, rows)
         if colouring is Colouring.UNCERTAINTY:
@@ -64,17 +66,36 @@ def kmeans_inks(stage: Stage) -> Inks:
     if shared := _whatever_the_fit(stage):
         return shared
     if not stage.moments:
-        return _unfitted(stage)
-    labels = nearest_centres(stage.cloud.dataset.rows, stage.centres)
+        return unfitted_inks(stage)
+    labels = nearest_centres(stage.cloud.dataset.rows, stage.centres_at(stage.colours_at))
     return Inks(packed(component_colours(stage)).take(labels, mode="clip"))
+
+
+def class_inks(stage: Stage) -> Inks:
+    dataset = stage.cloud.dataset
+    assert dataset.classes is not None
+    title, colours = dataset.settings.label or "", class_colours(stage)
+    return _categories(stage, title, dataset.classes, dataset.class_names, colours)
+
+
+def class_colours(stage: Stage) -> list[str]:
+    """Each class takes the colour of the cluster that ends nearest to it, if one is left."""
+    if not (stage.truth and stage.looks and stage.moments):
+        return []
+    means, found = stage.truth.mixture.means, stage.moments[-1].em.mixture.means
+    offsets = (means[:, None] - found) / stage.cloud.dataset.rows.scales
+    own = component_colours(stage)
+    matched = {
+        i: own[k] for i, k in zip(*best_matching(-np.square(offsets).sum(axis=2)), strict=True)
+    }
+    spare = iter(palette(len(means), own))
+    return [matched.get(i) or next(spare) for i in range(len(means))]
 
 
 def _whatever_the_fit(stage: Stage) -> Inks | None:
     dataset, view = stage.cloud.dataset, stage.view
     if view.colouring is Colouring.CLASS and dataset.classes is not None:
-        return _categories(
-            stage, dataset.settings.label or "", dataset.classes, dataset.class_names
-        )
+        return class_inks(stage)
     if view.colouring is Colouring.COLUMN and view.colour_column in dataset.table.cells.columns:
         numbers = dataset.table.column(view.colour_column).numbers
         if numbers is not None:
@@ -84,12 +105,14 @@ def _whatever_the_fit(stage: Stage) -> Inks | None:
     return None
 
 
-def _unfitted(stage: Stage) -> Inks:
+def unfitted_inks(stage: Stage) -> Inks:
     return Inks(np.repeat(packed([stage.theme.unfitted]), stage.cloud.dataset.rows.n))
 
 
-def _categories(stage: Stage, title: str, codes: Integers, names: tuple[str, ...]) -> Inks:
-    colours = palette(min(len(names), _MOST_CATEGORIES))
+def _categories(
+    stage: Stage, title: str, codes: Integers, names: tuple[str, ...], colours: Sequence[str] = ()
+) -> Inks:
+    colours = colours or palette(min(len(names), _MOST_CATEGORIES))
     table = np.append(np.resize(packed(colours), len(names)), packed([stage.theme.unfitted]))
     swatches = tuple(zip(colours, map(shortened, names), strict=False))
     return Inks(table[codes], Legend(shortened(title), swatches))

@@ -86,6 +86,13 @@ def boundaries(centres: Floats, reach: float) -> Floats:
     return np.asarray(middles[real, None] + ends[:, :, None] * along[real, None])
 
 
+def distances_to_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    """Many points to one segment, or one point to many."""
+    along, offsets = ends - starts, points - starts
+    shares = (offsets * along).sum(axis=-1) / (np.square(along).sum(axis=-1) + 1e-12)
+    return np.asarray(np.hypot(*(offsets - shares.clip(0, 1)[:, None] * along).T))
+
+
 def ticks(low: float, high: float, most: float, least_step: float = 0.0) -> tuple[float, Floats]:
     """A round step, and its multiples between low and high."""
     rough = max((high - low) / max(most, 2), least_step, 1e-300)

@@ -1,5 +1,6 @@
 """Paints a picture's lines, markers and legend, in pixels, for the screen and for exports."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -36,6 +37,8 @@ def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
 def polygon(pixels: Floats) -> QPolygonF:
     """Filled through its memory, since a QPointF for each point would take much of a frame."""
     shape = QPolygonF()
+    if not len(pixels):
+        return shape
     shape.resize(len(pixels))
     memory: Any = shiboken6.VoidPtr(shape.data(), pixels.size * 8, True)  # type: ignore[arg-type,call-arg]
     np.frombuffer(memory, float).reshape(-1, 2)[:] = pixels.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL)
@@ -57,16 +60,26 @@ def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> No
     )
     if picture.boundaries is not None:
         _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
-    placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in picture.strokes]
+    paint_marks(painter, picture.markers, picture.strokes, viewport, theme)
+    painter.restore()
+
+
+def paint_marks(
+    painter: QPainter,
+    markers: Sequence[Marker],
+    strokes: Sequence[Stroke],
+    viewport: Viewport,
+    theme: Theme,
+) -> None:
+    placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in strokes]
     for stroke, pixels in placed:
         _paint_stroke(painter, stroke, pixels, theme)
     painter.setFont(sized(painter.font(), 10, bold=True))
     for stroke, pixels in placed:
         if stroke.label:
             _paint_label(painter, stroke, pixels, theme)
-    for marker in picture.markers:
+    for marker in markers:
         _paint_marker(painter, marker, viewport.to_pixels(marker.trail), theme)
-    painter.restore()
 
 
 def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:

@@ -7,16 +7,25 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.captions import kmeans_caption, mixture_caption
-from gmmstudio.drawing.colouring import Inks, component_colours, kmeans_inks, mixture_inks
+from gmmstudio.drawing.colouring import (
+    Inks,
+    class_inks,
+    component_colours,
+    kmeans_inks,
+    mixture_inks,
+    unfitted_inks,
+)
 from gmmstudio.drawing.geometry import boundaries, ellipse
 from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.bound import Bound
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 
 MIXTURE, KMEANS = "Gaussian mixture", "K-means"
+CLASSES, UNLABELLED = "True classes", "What the algorithms see"
 ENCLOSED_SHARES = (0.5, 0.95)
 
 _MOST_WITH_LABELS = 5
@@ -30,6 +39,7 @@ class Stroke:
     width: float = 1.6
     dashed: bool = False
     label: str = ""
+    component: int | None = None  # whose outline it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +60,7 @@ class Picture:
     boundaries: Floats | None = None  # (S, 2, 2): the ends of straight edges
     density: Mixture | None = None  # to draw contours of, in the plot's coordinates
     regions: Callable[[Floats], Integers] | None = None  # gives the cluster at points of the plot
+    value: float | None = None  # the log-likelihood of a draft, which no run has recorded
 
 
 def mixture_picture(stage: Stage) -> Picture:
@@ -66,10 +77,13 @@ def mixture_picture(stage: Stage) -> Picture:
         MIXTURE,
         mixture_caption(stage),
         inks,
-        strokes,
-        _markers(stage, stage.mean_trails, numbers),
+        _ghosts(stage) * stage.view.truth + strokes,
+        _markers(
+            stage, stage.trails(lambda moment: moment.em.mixture.means, mixture.means), numbers
+        ),
         density=marginal if stage.view.contours and not cloud.flat else None,
         regions=_regions(stage, lambda rows: score_rows(mixture, rows).labels),
+        value=_log_likelihood(stage, stage.draft) if stage.draft else None,
     )
 
 
@@ -84,13 +98,41 @@ def kmeans_picture(stage: Stage) -> Picture:
         kmeans_caption(stage),
         inks,
         _histogram(stage) if stage.cloud.flat else (),
-        _markers(stage, stage.trails(lambda moment: moment.kmeans.centres)),
+        _markers(stage, stage.trails(lambda moment: moment.kmeans.centres, centres)),
         boundaries=_boundaries(stage, centres),
         regions=_regions(stage, lambda rows: nearest_centres(rows, centres)),
     )
 
 
+def classes_picture(stage: Stage) -> Picture:
+    return Picture(stage, CLASSES, "", class_inks(stage), _ghosts(stage))
+
+
+def unlabelled_picture(stage: Stage) -> Picture:
+    return Picture(stage, UNLABELLED, "", unfitted_inks(stage))
+
+
 PICTURES = (mixture_picture, kmeans_picture)
+FOUR_PICTURES = (*PICTURES, classes_picture, unlabelled_picture)
+
+
+def _log_likelihood(stage: Stage, mixture: Mixture) -> float:
+    dataset = stage.cloud.dataset
+    return Bound.at(mixture, dataset.rows).log_likelihood - dataset.log_jacobian
+
+
+def _ghosts(stage: Stage) -> tuple[Stroke, ...]:
+    """The true classes' 95% ellipses or, for one column, their curves."""
+    if stage.truth is None:
+        return ()
+    truth = stage.cloud.projection.of_mixture(stage.truth.mixture)
+    if stage.cloud.flat:
+        xs, densities = _densities(stage, truth, truth.weights)
+        outlines = [np.column_stack([xs, ys]) for ys in densities]
+    else:
+        shapes = zip(truth.means, truth.covariances, strict=True)
+        outlines = [ellipse(*shape, ENCLOSED_SHARES[-1]) for shape in shapes]
+    return tuple(Stroke(outline, stage.theme.muted, 1.2, dashed=True) for outline in outlines)
 
 
 def _ellipses(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
@@ -102,6 +144,7 @@ def _ellipses(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
             look.colour,
             width=2.0 if share == shares[0] else 1.0,
             label=f"{share:.0%}" if look in labelled else "",
+            component=look.component,
         )
         for look in stage.looks
         for share in shares
@@ -114,15 +157,20 @@ def _histogram(stage: Stage) -> tuple[Stroke]:
     return (Stroke(outline, stage.theme.unfitted, 1.0),)
 
 
+def _densities(stage: Stage, marginal: Mixture, weights: Floats) -> tuple[Floats, Floats]:
+    """Places along the axis, and (K, M) each weighted component's density at them."""
+    extent = stage.cloud.extent
+    means, spreads = marginal.means, np.sqrt(marginal.covariances[:, 0])
+    near_means = means + spreads * np.linspace(-4, 4, 33)
+    xs = np.union1d(np.linspace(extent.left, extent.right, 120), near_means)
+    heights = weights[:, None] / (spreads * np.sqrt(2 * np.pi))
+    return xs, heights * np.exp(-0.5 * ((xs - means) / spreads) ** 2)
+
+
 def _curves(stage: Stage, marginal: Mixture) -> tuple[Stroke, ...]:
     """Each weighted component of a one-dimensional mixture, and their sum."""
-    extent = stage.cloud.extent
-    means, spreads = marginal.means[:, 0], np.sqrt(marginal.covariances[:, 0, 0])
-    near_means = means[:, None] + spreads[:, None] * np.linspace(-4, 4, 41)
-    xs = np.union1d(np.linspace(extent.left, extent.right, 200), near_means)
-    heights = stage.mixture.weights / (spreads * np.sqrt(2 * np.pi))
-    densities = heights[:, None] * np.exp(-0.5 * ((xs - means[:, None]) / spreads[:, None]) ** 2)
-    total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), stage.theme.ink, 1.4, dashed=True)
+    xs, densities = _densities(stage, marginal, stage.mixture.weights)
+    total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), stage.theme.ink, 1.0)
     colours = component_colours(stage)
     own = (Stroke(np.column_stack([xs, ys]), colours[k], 2.2) for k, ys in enumerate(densities))
     return (*_histogram(stage), *own, total)

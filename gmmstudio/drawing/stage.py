@@ -9,6 +9,7 @@ import numpy as np
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Moment
+from gmmstudio.analysis.truth import Truth
 from gmmstudio.analysis.view import View
 from gmmstudio.arrays import Flags, Floats
 from gmmstudio.drawing.cloud import Cloud
@@ -30,6 +31,8 @@ class Stage:
     leader: Mixture | None = None  # the best so far, while a search has yet to give a run
     selected: Flags | None = None
     position: float = 0.0  # the iteration; between two, the parameters glide
+    draft: Mixture | None = None  # in the user's hand, and so in place of the run's
+    truth: Truth | None = None
 
     @classmethod
     def at_end(cls, result: Result, document: Document, theme: Theme) -> "Stage":
@@ -39,34 +42,54 @@ class Stage:
         return cls(cloud, view, theme, [result.end], looks, result)
 
     @property
+    def four_panes(self) -> bool:
+        return self.view.four_panes and self.truth is not None
+
+    @property
+    def shapes_at(self) -> float:
+        """In half steps, the shapes move through the first half of an iteration: its M-step."""
+        whole, share = divmod(self.position, 1)
+        return whole + min(2 * share, 1) if self.view.half_steps else self.position
+
+    @property
+    def colours_at(self) -> float:
+        """And the colours through the second half: the next E-step."""
+        whole, share = divmod(self.position, 1)
+        return whole + max(2 * share - 1, 0) if self.view.half_steps else self.position
+
+    @property
     def moment(self) -> Moment:
-        return self.moments[round(self.position)]
+        return self.moments[round(self.shapes_at)]
 
     @property
     def mixture(self) -> Mixture:
-        if self.leader:
-            return self.leader
-        packed = self._glide(lambda moment: moment.em.mixture.packed)
-        return Mixture(packed, self.moment.em.mixture.box)
+        return self.mixture_at(self.shapes_at)
 
     @property
     def centres(self) -> Floats:
-        return self._glide(lambda moment: moment.kmeans.centres)
+        return self.centres_at(self.shapes_at)
 
-    @property
-    def mean_trails(self) -> Floats:
-        return (
-            self.leader.means[None] if self.leader else self.trails(lambda at: at.em.mixture.means)
+    def mixture_at(self, position: float) -> Mixture:
+        if apart := self.draft or self.leader:
+            return apart
+        packed = self._glide(lambda moment: moment.em.mixture.packed, position)
+        return Mixture(packed, self.moment.em.mixture.box)
+
+    def centres_at(self, position: float) -> Floats:
+        if self.draft:
+            return self.draft.means
+        return self._glide(lambda moment: moment.kmeans.centres, position)
+
+    def trails(self, of: Callable[[Moment], Floats], now: Floats) -> Floats:
+        """(T, K, d): some places on the way to where things are now. Most are early."""
+        wanted = self.view.trails and not (self.draft or self.leader)
+        passed = np.geomspace(1, int(self.shapes_at) + 1, _TRAIL_POINTS * wanted)
+        return np.array(
+            [*(of(self.moments[int(step) - 1]) for step in np.unique(passed.round())), now]
         )
 
-    def trails(self, of: Callable[[Moment], Floats]) -> Floats:
-        """(T, K, d): some positions on the way here. Early steps are the long ones."""
-        passed = np.geomspace(1, int(self.position) + 1, _TRAIL_POINTS * self.view.trails)
-        steps = np.unique(passed.round()) - 1
-        return np.array([*(of(self.moments[int(step)]) for step in steps), self._glide(of)])
-
-    def _glide(self, of: Callable[[Moment], Floats]) -> Floats:
-        before, share = math.floor(self.position), self.position % 1
-        if not share:
+    def _glide(self, of: Callable[[Moment], Floats], position: float) -> Floats:
+        before, share = math.floor(position), position % 1
+        if share < 1e-9:
             return of(self.moments[before])
         return (1 - share) * of(self.moments[before]) + share * of(self.moments[before + 1])

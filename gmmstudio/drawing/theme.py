@@ -15,6 +15,7 @@ class Theme:
     accent: str
     on_accent: str
     danger: str
+    bound: str  # the lower bound, beside the likelihood in the accent
     unfitted: str  # points without a cluster
 
 
@@ -29,6 +30,7 @@ LIGHT = Theme(
     accent="#2563d9",
     on_accent="#ffffff",
     danger="#c22f3a",
+    bound="#d9730d",
     unfitted="#9aa2b1",
 )
 DARK = Theme(
@@ -42,5 +44,6 @@ DARK = Theme(
     accent="#6aa2ff",
     on_accent="#0e1420",
     danger="#ff8088",
+    bound="#ffb057",
     unfitted="#7b8496",
 )

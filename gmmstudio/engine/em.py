@@ -39,6 +39,7 @@ class Problem:
     ridge: float | None = None  # added to every variance; None to use the rows' floors instead
     noise: bool = False
     whole: "Problem | None" = None  # the problem of which this is a subsample
+    variance: float = 0.0  # if not zero, what a round family's variance is held at
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -47,7 +48,7 @@ class Problem:
         floors = (self.whole or self).rows.floors
         if self.family.spherical:
             floors = np.full_like(floors, floors.max())
-        return Constraints(*self.family.freedoms, floors, 0.0)
+        return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 
     @cached_property
     def flat_below(self) -> Floats:
@@ -62,7 +63,7 @@ class Problem:
         return (self.whole or self).rows.box if self.noise else None
 
     def n_parameters(self, k: int) -> int:
-        return self.family.n_parameters(k, self.rows.d, self.noise)
+        return self.family.n_parameters(k, self.rows.d, self.noise) - bool(self.variance)
 
     def work(self, k: int) -> int:
         return pass_work(self.rows, k, self.family.diagonal)

@@ -100,6 +100,10 @@ class Mixture:
             None if self.box is None else self.box * scales + shifts,
         )
 
+    def standardised(self, scales: Floats, shifts: Floats) -> "Mixture":
+        """The mixture of (x − shifts) / scales."""
+        return self.rescaled(1 / scales, -shifts / scales)
+
     def sample(self, n: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
         """Draw a component by weight, then a point from it, n times."""
         shares = self.packed[:, -1, -1]

@@ -114,7 +114,9 @@ def restore_run(
     units = [stored.scales, stored.shifts], [scaling.scales, scaling.shifts]
     if stored.columns != dataset.columns or not np.allclose(*units, atol=1e-9 * scaling.scales):
         raise ValueError("the run is not of this data")
-    problem = Problem(dataset.rows, family_named(stored.family), noise=stored.noise)
+    problem = Problem(
+        dataset.rows, family_named(stored.family), noise=stored.noise, variance=settings.variance
+    )
     k = len(stored.em[0].floored)
 
     def mixture(packed: Floats) -> Mixture:

@@ -21,6 +21,7 @@ class Actions:
         self.export_rows = add("Export &rows…", "Ctrl+E", "Save every row with its cluster")
         self.export_model = add("Export &model…", "Ctrl+M")
         self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
+        self.export_animation = add("Export a&nimation…")
         self.apply_model = add("A&pply to another file…")
         self.quit = add("&Quit", "Ctrl+Q")
 
@@ -48,7 +49,28 @@ class Actions:
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
         self.regions = add("&Decision regions", "D")
-        for action in (self.lasso, self.trails, self.contours, self.regions):
+        for action in (self.trails, self.contours, self.regions):
+            action.setCheckable(True)
+        self.present = add("&Present", "F11", "Full screen, with large type")
+
+        self.steer = add(
+            "Move &components", "V", "Drag a mean or an ellipse; elsewhere, pan", "pointer"
+        )
+        self.components = add("&Add or remove a component", "A", icon_name="component")
+        self.spray = add("&Spray points", "B", icon_name="spray")
+        self.erase = add("&Erase points", "E", icon_name="erase")
+        self.carry = add("&Move points", "M", icon_name="carry")
+        self.tools = (self.steer, self.components, self.spray, self.erase, self.carry, self.lasso)
+        self.canvas = add("&Blank canvas")
+        self.design = add("&Design a mixture…")
+
+        self.lessons = add("&Lessons…", "Ctrl+L", "Eleven short demonstrations")
+        self.end_lesson = add("&Close the lesson")
+        self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
+        self.truth = add("Show the &true ellipses", "G")
+        self.four_panes = add("&Four panes", "4")
+        self.supervise = add("Start from the true c&lasses")
+        for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
             action.setCheckable(True)
         self.about = add("&About GMM Studio")
 

@@ -1,5 +1,6 @@
 """Light and dark: the theme in force, and the style sheet that it gives the widgets."""
 
+import re
 from dataclasses import asdict
 from string import Template
 
@@ -18,7 +19,7 @@ class Appearance(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.theme = LIGHT
+        self.theme, self.magnification = LIGHT, 1.0
         self.choice = str(QSettings().value("appearance", "system"))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
@@ -26,6 +27,10 @@ class Appearance(QObject):
     def choose(self, choice: str) -> None:
         self.choice = choice
         QSettings().setValue("appearance", choice)
+        self._apply()
+
+    def magnify(self, factor: float) -> None:
+        self.magnification = factor
         self._apply()
 
     def _apply(self) -> None:
@@ -36,6 +41,9 @@ class Appearance(QObject):
         assert isinstance(application, QApplication)
         sheet = Template((ASSETS / "style.qss").read_text(encoding="utf-8"))
         styled = sheet.substitute(asdict(self.theme), icons=(ASSETS / "icons").as_posix())
+        styled = re.sub(
+            r"(?<=font-size: )\d+", lambda size: f"{int(size[0]) * self.magnification:.0f}", styled
+        )
         if application.styleSheet() != styled:
             application.setPalette(_palette(self.theme))
             application.setStyleSheet(styled)

@@ -1,16 +1,19 @@
-"""Generated data as a document, ready to be watched."""
+"""Made-up data as a document, ready to be watched."""
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.settings import DataSettings, Settings
 from gmmstudio.data.generators import Recipe, generate, kind_named
+from gmmstudio.data.table import Table
 from gmmstudio.engine.starts import Seeding
 
 # EM untangles this from a poor start, and K-means cannot.
 OPENING_RECIPE = Recipe("stretched", seed=3)
 
 
-def example(recipe: Recipe) -> Document:
-    k = recipe.k or kind_named(recipe.kind).k
+def to_watch(table: Table, k: int, recipe: Recipe | None = None) -> Document:
     data = DataSettings(standardize=False)
-    settings = Settings(data, (k, k), "full", start=Seeding.RANDOM_ROWS)
-    return Document(generate(recipe), settings, recipe)
+    return Document(table, Settings(data, (k, k), "full", start=Seeding.RANDOM_ROWS), recipe)
+
+
+def example(recipe: Recipe) -> Document:
+    return to_watch(generate(recipe), recipe.k or kind_named(recipe.kind).k, recipe)

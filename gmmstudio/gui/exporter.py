@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.model import Model
 from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.looks import named_model
 from gmmstudio.drawing.pictures import PICTURES
@@ -71,7 +72,12 @@ class Exporter(QObject):
     def export_figure(self) -> None:
         stage = self._theatre.stage
         assert stage
-        still = replace(stage, position=round(stage.position))
+        still = replace(
+            stage,
+            position=round(2 * stage.position) / 2
+            if stage.view.half_steps
+            else round(stage.position),
+        )
         dialog = FigureDialog(self._window, self._session.jobs, still, self._theatre.bounds)
         outcome, figure, scale = dialog.exec(), dialog.figure, dialog.scale.value()
         dialog.deleteLater()
@@ -83,6 +89,15 @@ class Exporter(QObject):
             and (path := self.ask("Save figure", "figure", _FIGURE_KINDS))
         ):
             self.write(path, lambda: write_bytes(path, figure.encoded(path.suffix, scale)))
+
+    def export_animation(self) -> None:
+        stage, bounds = self._theatre.stage, self._theatre.bounds
+        assert stage
+        if path := self.ask("Export animation", "run", {".gif": "Animated GIF"}):
+            self._session.jobs.start(
+                Job("Drawing the run", lambda job: animate(stage, bounds, job)),
+                lambda gif: self.write(path, lambda: write_bytes(path, gif)),
+            )
 
     def copy_figure(self) -> None:
         stage, bounds = self._theatre.stage, self._theatre.bounds

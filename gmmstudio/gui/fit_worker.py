@@ -36,9 +36,12 @@ class FitWorker(Job):
         self.ahead = False  # of a timeline that is being played
         self._woke = math.inf
 
-    def work(self) -> Result:
+    def work(self) -> Result | None:
         workspace = self._load(self)
         table, settings = workspace.document.table, workspace.document.settings
+        if not table.n_rows:  # a blank canvas
+            self.prepared.emit(self, workspace, None)
+            return None
         dataset = workspace.run.dataset if workspace.run else self._dataset
         if not (
             dataset

@@ -29,7 +29,7 @@ class Keeper(QObject):
         """Looking around is not work, and neither is playing with an example."""
         now, kept = self._session.history.present, self._kept
         if now is None or kept is None:
-            return now is not None
+            return bool(now and now.table.n_rows)
         playing = now.recipe is not None and self.path is None
         return now.tags != kept.tags or not (playing or now.fits_like(kept))
 

@@ -30,20 +30,32 @@ def fill_menu_bar(
         "&File": [
             [a.open, _recent_menu(bar, opener)],
             [a.save, a.save_as],
-            [a.export_rows, a.export_model, a.export_figure, a.apply_model],
+            [a.export_rows, a.export_model, a.export_figure, a.export_animation, a.apply_model],
             [a.quit],
         ],
         "&Edit": [[a.undo, a.redo], [a.paste], [a.copy_figure, a.copy_command, a.copy_python]],
-        "&Data": [[examples, a.resample], [a.reread]],
+        "&Data": [
+            [examples, a.resample],
+            [a.reread],
+            [a.canvas, a.design],
+            [a.spray, a.erase, a.carry],
+        ],
         "F&it": [
             [a.find_best, a.new_start],
             [a.play, a.stop],
             [a.back, a.forward, a.first, a.last],
+            [a.steer, a.components],
         ],
         "&View": [
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
             [a.trails, a.contours, a.regions],
             [_appearance_menu(bar, appearance)],
+        ],
+        "&Learn": [
+            [a.lessons, a.end_lesson],
+            [a.half_steps],
+            [a.truth, a.four_panes, a.supervise],
+            [a.present],
         ],
         "&Help": [[a.about]],
     }

@@ -59,7 +59,10 @@ class Opener(QObject):
         self._guard(lambda: self._read(path, overrides or Dialect(), settings or Settings()))
 
     def open_example(self, recipe: Recipe) -> None:
-        self._guard(lambda: self._session.open("Generating", lambda _: Workspace(example(recipe))))
+        self.open_document(lambda: example(recipe))
+
+    def open_document(self, make: Callable[[], Document]) -> None:
+        self._guard(lambda: self._session.open("Generating", lambda _: Workspace(make())))
 
     def paste(self) -> None:
         clipboard = QGuiApplication.clipboard()

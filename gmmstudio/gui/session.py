@@ -164,15 +164,17 @@ class Session(QObject):
             self._settled = history, self._settled[1]
         self.edited.emit()
 
-    def _accept(self, worker: FitWorker, workspace: Workspace, dataset: Dataset) -> None:
+    def _accept(self, worker: FitWorker, workspace: Workspace, dataset: Dataset | None) -> None:
         if worker is not self._candidate:
             return
         if self._worker:
             self._worker.cancel()
         self._worker, self._candidate, self._planned = worker, None, None
         self._on_acceptance(workspace)
+        if dataset is None:
+            self._clear()
         # With the same data, the old fit stays up until there is something new to show.
-        if not self.fit or self.fit.dataset is not dataset:
+        elif not self.fit or self.fit.dataset is not dataset:
             self._show(Fit(dataset))
 
     def _show_leader(self, worker: FitWorker, step: Step) -> None:
@@ -192,8 +194,20 @@ class Session(QObject):
         else:
             self._show(Fit(self.fit.dataset, run=self._planned, moments=[moment]))
 
-    def _finish(self, result: Result) -> None:
-        assert self.fit
+    def _clear(self) -> None:
+        self.fit, self.looks, self.selection, self._worker, self._settled = (
+            None,
+            (),
+            None,
+            None,
+            None,
+        )
+        for signal in (self.selected, self.began, self.restaged, self.ended):
+            signal.emit()
+
+    def _finish(self, result: Result | None) -> None:
+        if not (result and self.fit):
+            return
         self._worker = None
         finished = replace(self.fit, result=result)
         self._settled = self.history, finished

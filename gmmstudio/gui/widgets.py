@@ -138,6 +138,8 @@ def push_button(action: QAction, text: str, style: str = "") -> QPushButton:
     button.setEnabled(action.isEnabled())
     button.clicked.connect(action.trigger)
     action.enabledChanged.connect(button.setEnabled)
+    button.setCheckable(action.isCheckable())
+    action.toggled.connect(button.setChecked)
     return button
 
 

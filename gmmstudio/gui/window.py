@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from gmmstudio import __version__
@@ -13,7 +13,9 @@ from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.files.workspaces import Camera, Workspace
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.classroom.classroom import Classroom
 from gmmstudio.gui.exporter import Exporter
+from gmmstudio.gui.hands.hands import Hands
 from gmmstudio.gui.keeper import Keeper
 from gmmstudio.gui.keyboard import Keyboard
 from gmmstudio.gui.menus import examples_menu, fill_menu_bar
@@ -22,6 +24,7 @@ from gmmstudio.gui.panels.sidebar import Sidebar
 from gmmstudio.gui.panels.view_bar import ViewBar
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
+from gmmstudio.gui.stage_manager import StageManager
 from gmmstudio.gui.views.message_bar import MessageBar
 from gmmstudio.gui.views.theatre import Theatre
 from gmmstudio.gui.views.transport import Transport
@@ -29,6 +32,7 @@ from gmmstudio.gui.widgets import boxed, column, row
 from gmmstudio.resources import ASSETS
 
 _NAME = "GMM Studio"
+_PRESENTING = "Space plays, ← and → step, R takes a new start, H takes half steps, Esc leaves."
 _ABOUT = (
     f"<h3>{_NAME} {__version__}</h3>"
     "<p>Watch EM fit a Gaussian mixture, live, beside K-means.</p>"
@@ -56,7 +60,18 @@ class Window(QMainWindow):
         fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
         self.sidebar = Sidebar(self.session, self.commands, examples)
         self.view_bar = ViewBar(self.session, self.commands)
-        self.theatre = Theatre(self.session, self.player, self.appearance)
+        self.theatre = Theatre(
+            StageManager(self.session, self.player, self.appearance), self.appearance
+        )
+        self._hands = Hands(self.session, self.player, self.theatre, self.commands)
+        self.classroom = Classroom(
+            self.session,
+            self.player,
+            self.appearance,
+            self.commands,
+            self.opener,
+            self.theatre.cards[0].trace,
+        )
         self.transport = Transport(self.session, self.player, self.commands)
         self.messages = MessageBar(self.session)
         self.exporter = Exporter(self, self.session, self.theatre)
@@ -65,7 +80,11 @@ class Window(QMainWindow):
         middle.setStretch(1, 1)
         middle.setContentsMargins(4, 8, 12, 8)
         self.setCentralWidget(
-            boxed(column(row(self.sidebar, middle, spacing=0), self.messages, spacing=0))
+            boxed(
+                column(
+                    row(self.sidebar, middle, self.classroom, spacing=0), self.messages, spacing=0
+                )
+            )
         )
         self.resize(1280, 720)
         self.theatre.setFocus()
@@ -99,7 +118,8 @@ class Window(QMainWindow):
             a.home: lambda: theatre.look_at(None),
             a.zoom_in: lambda: theatre.zoom(1),
             a.zoom_out: lambda: theatre.zoom(-1),
-            a.lasso: lambda: theatre.use_lasso(a.lasso.isChecked()),
+            a.present: lambda: self._present(a.present.isChecked()),
+            a.export_animation: self.exporter.export_animation,
             a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
         }
         for action, handler in handlers.items():
@@ -109,6 +129,10 @@ class Window(QMainWindow):
         session, messages = self.session, self.messages
         session.opened.connect(self._restore_camera)
         session.jobs.failed.connect(messages.complain)
+        self.theatre.failed.connect(session.jobs.failed)
+        self.classroom.remarked.connect(messages.remark)
+        for card in self.theatre.cards:
+            card.trace.sought.connect(self.player.seek)
         session.requested.connect(messages.dismiss)
         messages.activity_changed.connect(self.theatre.set_note)
         self.exporter.remarked.connect(messages.remark)
@@ -125,13 +149,21 @@ class Window(QMainWindow):
         a, session, document = self.commands, self.session, self.session.document
         has_run = bool(session.fit and session.fit.moments)
         for enabled, actions in (
-            (document, (a.save, a.save_as, a.find_best, a.new_start, a.trails)),
+            (document, (a.trails,)),
+            (session.fit, (a.save, a.save_as, a.find_best, a.new_start)),
             (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
             (has_run, (a.play, a.back, a.forward, a.first, a.last)),
             (has_run or session.busy, (a.stop,)),
             (
                 session.result and not session.busy,
-                (a.export_rows, a.export_model, a.apply_model, a.copy_command, a.copy_python),
+                (
+                    a.export_rows,
+                    a.export_model,
+                    a.export_animation,
+                    a.apply_model,
+                    a.copy_command,
+                    a.copy_python,
+                ),
             ),
             (document and document.recipe, (a.resample,)),
             (document and document.table.path, (a.reread,)),
@@ -150,6 +182,22 @@ class Window(QMainWindow):
 
     def _show_playing(self) -> None:
         self.commands.show_playing(self.player.playing, self.appearance.theme)
+
+    def _present(self, wanted: bool) -> None:
+        """Only the panes, the timeline and the lesson remain, and the keyboard drives them."""
+        self.commands.present.setChecked(wanted)
+        for part in (self.menuBar(), self.sidebar, self.view_bar):
+            part.setVisible(not wanted)
+        state = self.windowState() & ~Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | Qt.WindowState.WindowFullScreen if wanted else state)
+        self.appearance.magnify(max(1.25, self.screen().size().height() / 640) if wanted else 1.0)
+        self.messages.remark(_PRESENTING if wanted else "")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.commands.present.isChecked():
+            self._present(False)
+        else:
+            super().keyPressEvent(event)
 
     def _camera(self) -> Camera:
         bounds = self.theatre.bounds

@@ -81,7 +81,7 @@ def test_transport_steps_scrubs_and_follows_a_click_on_the_likelihood(user):
 
 def test_the_panes_pan_together_and_go_home(user):
     user.example("Blobs")
-    first, second = user.theatre.panes
+    first, second = user.theatre.panes[:2]
     home = first.frame_viewport.bounds
     user.drag(second, [QPoint(150, 60), QPoint(170, 60), QPoint(200, 80)])
     user.command("zoom_in")

@@ -37,6 +37,7 @@ class Constraints(NamedTuple):
     orientation: int
     floors: Floats  # (d,) the least variance along each column; empty for no floor
     ridge: float  # added to every variance
+    variance: float = 0.0  # if not zero, what a round family's variance is held at
 
 
 @allocating_subroutine
@@ -51,7 +52,7 @@ def constrain(mixture: Floats, previous: Floats, rules: Constraints, floored: Fl
     if rules.volume == EQUAL and rules.shape != FREE and rules.orientation != FREE:
         _pool(mixture)
     for k in range(count):
-        variance = _trace(mixture[k]) / d
+        variance = rules.variance if rules.variance > 0 else _trace(mixture[k]) / d
         for i in range(d):
             if rules.shape == IDENTITY:
                 mixture[k, i, i] = variance

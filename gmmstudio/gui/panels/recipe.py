@@ -38,8 +38,11 @@ class RecipePanel(Panel):
         recipe = document.recipe
         self.setVisible(recipe is not None)
         if recipe:
-            self.rows.display(recipe.n)
-            self.groups.display(recipe.k or kind_named(recipe.kind).k)
+            kind = kind_named(recipe.kind)
+            self.rows.display(recipe.n or kind.n)
+            self.groups.display(recipe.k or kind.k)
+            for control in (self.groups, self.overlap):
+                control.setEnabled(not kind.weights)
             with QSignalBlocker(self.overlap):
                 self.overlap.setValue(round(recipe.overlap * _OVERLAP_STEPS))
 

@@ -47,6 +47,13 @@ class Sidebar(QScrollArea):
             self.fold,
             self.advanced,
             None,
+            row(
+                label("HANDS ON", "heading"), None, *map(tool_button, actions.tools[:-1]), spacing=1
+            ),
+            row(
+                push_button(actions.lessons, "Lessons…"),
+                push_button(actions.half_steps, "Half steps"),
+            ),
             spacing=8,
         )
         layout.setContentsMargins(14, 14, 10, 10)

@@ -34,7 +34,7 @@ class ViewBar(Panel):
         for name, action in self._layers.items():
             action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
         menu = QMenu(self)
-        menu.addActions(list(self._layers.values()))
+        menu.addActions([*self._layers.values(), actions.truth, actions.four_panes])
         actions.layers.setMenu(menu)
         layers = tool_button(actions.layers)
         layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

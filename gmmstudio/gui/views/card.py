@@ -1,48 +1,76 @@
-"""One algorithm's column: its title, its pane, and the curve that it climbs or descends."""
+"""A pane with its title and, for an algorithm, the curve that it climbs or descends."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel
 
 from gmmstudio.analysis.run import Moment
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.drawing.pictures import Picture
+from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.views.pane import Pane
 from gmmstudio.gui.views.trace import Trace
-from gmmstudio.gui.widgets import Line, column, label, row
+from gmmstudio.gui.widgets import Line, boxed, column, label, row
 
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+def _line(left: QLabel, right: QLabel) -> QBoxLayout:
+    right.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    line = row(left, right)
+    line.setStretch(1, 1)
+    line.setContentsMargins(8, 2, 4, 0)
+    return line
 
 
 class Card(QFrame):
-    def __init__(self, title: str, of: Callable[[Moment], tuple[int, float]]) -> None:
+    def __init__(
+        self, title: str, of: Callable[[Moment], tuple[int, float]] = lambda _: (0, 0.0)
+    ) -> None:
+        """`of` gives an algorithm's own iteration at a moment, and the value of its curve."""
         super().__init__()
         self.setObjectName("card")
         self.pane, self.trace = Pane(), Trace(of)
         self.caption, self.quantity, self.value = Line("muted"), label("", "heading"), Line("muted")
-        heading, footing = row(label(title, "title"), self.caption), row(self.quantity, self.value)
-        for line, text in ((heading, self.caption), (footing, self.value)):
-            text.setAlignment(_RIGHT)
-            line.setStretch(1, 1)
-            line.setContentsMargins(8, 2, 4, 0)
+        self.footing = boxed(column(_line(self.quantity, self.value), self.trace, spacing=4))
         self.pane.setAccessibleName(f"{title} scatter plot")
         self.trace.setToolTip("Click to go to an iteration")
         self.trace.setMinimumHeight(76)
-        self.pane.setMinimumSize(200, 180)
-        layout = column(heading, self.pane, footing, self.trace, spacing=4)
+        layout = column(
+            _line(label(title, "title"), self.caption), self.pane, self.footing, spacing=4
+        )
         layout.setContentsMargins(5, 7, 8, 5)
-        layout.setStretch(1, 4)
-        layout.setStretch(3, 1)
+        layout.setStretch(1, 15)
+        layout.setStretch(2, 4)
         self.setLayout(layout)
 
-    def set_theme(self, theme: Theme) -> None:
-        self.pane.set_theme(theme)
-        self.trace.set_theme(theme)
+    def set_theme(self, theme: Theme, magnification: float) -> None:
+        for plot in (self.pane, self.trace):
+            plot.set_theme(theme, magnification)
 
-    def show_value(self, iteration: int) -> None:
-        values = self.trace.values
-        value = values[min(iteration, len(values) - 1)] if len(values) else None
+    def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
+        self.pane.show_picture(picture, image, drawn)
+        self.pane.fit_left_axis(*picture.stage.cloud.extent[2:])
+        self.caption.setText(picture.caption)
+
+    def follow(self, quantity: str, stage: Stage, offset: float = 0.0) -> None:
+        self.quantity.setText(quantity)
+        self.trace.follow(stage.moments, stage.position, offset)
+        values, picture = self.trace.values, self.pane.picture
+        value = values[min(round(stage.shapes_at), len(values) - 1)] if len(values) else None
+        if stage.draft and picture:
+            value = picture.value
         text = (
             "" if value is None else f"{value:,.3f}" if 1 <= abs(value) < 1e12 else f"{value:.6g}"
         )
         self.value.setText(text.replace("-", "−"))
+
+    def clear(self, bounds: Bounds) -> None:
+        self.pane.picture = None
+        self.pane.set_titles("x", "y")
+        self.pane.look_at(bounds)
+        self.pane.fit_left_axis(*bounds[2:])
+        self.trace.follow((), 0)
+        for text in (self.caption, self.value):
+            text.setText("")

@@ -1,10 +1,12 @@
 """What the pointer's card says about a row."""
 
+from collections.abc import Iterator
 from html import escape
 
 import numpy as np
 
 from gmmstudio.analysis.model import NOISE_NAME
+from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
@@ -30,13 +32,27 @@ def describe_row(stage: Stage, row: int) -> str:
     names = [*dataset.columns[:_MOST_COLUMNS], *([label] if label else [])]
     lines = [pair(f'<font color="{muted}">{escape(shortened(n))}</font>', cell(n)) for n in names]
     if stage.result:  # by then the kernel is compiled, so this cannot hold up the window
-        scores = score_rows(stage.mixture, Rows(dataset.rows.values[[row]]), probabilities=True)
-        shares = scores.probabilities[0]
-        clusters = [(shares[look.component], look.colour, look.name) for look in stage.looks]
-        clusters += [(share, stage.theme.unfitted, NOISE_NAME) for share in shares[len(clusters) :]]
-        lines += [
-            pair(f'<font color="{colour}">●</font> {escape(shortened(name))}', f"{share:.1%}")
-            for share, colour, name in sorted(clusters, reverse=True)[:_MOST_CLUSTERS]
-        ]
+        lines += [pair(*line) for line in _responsibilities(stage, row)]
     title = cell(identifier) if identifier else f"Row {line + 1:,}"
     return f'<b>{title}</b><table style="white-space: nowrap">{"".join(lines)}</table>'
+
+
+def _responsibilities(stage: Stage, row: int) -> Iterator[tuple[str, str]]:
+    """In half steps they are worked out: weight × density, over the sum of those."""
+    dataset, mixture = stage.cloud.dataset, stage.mixture_at(stage.colours_at)
+    values = dataset.rows.values[[row]]
+    scores = score_rows(mixture, Rows(values), probabilities=True)
+    shares, weights = scores.probabilities[0], [*mixture.weights, mixture.noise_weight]
+    log_scales = np.log(dataset.scaling.scales)[~np.isnan(values[0])]
+    density = np.exp(np.clip(scores.log_density[0] - log_scales.sum(), -700, 700))
+    looks = [(look.colour, look.name) for look in by_component(stage.looks)]
+    looks.append((stage.theme.unfitted, NOISE_NAME))
+    if stage.view.half_steps:
+        yield "", f'<font color="{stage.theme.muted}">weight × density ÷ their sum</font>'
+    for k in np.argsort(-shares)[:_MOST_CLUSTERS]:
+        (colour, name), own = looks[k], shares[k] * density / weights[k]
+        working = f"{weights[k]:.3g} × {own:.3g} ÷ {density:.3g} = " * stage.view.half_steps
+        yield (
+            f'<font color="{colour}">●</font> {escape(shortened(name))}',
+            f"{working}{shares[k]:.1%}",
+        )

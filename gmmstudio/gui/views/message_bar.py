@@ -95,10 +95,9 @@ class MessageBar(QFrame):
 
     def _take_notices(self) -> None:
         fit = self._session.fit
-        if fit:
-            self._notices = fit.result.notices if fit.result else fit.dataset.notices
-            self._index = 0
-            self._refresh()
+        source = fit and (fit.result or fit.dataset)
+        self._notices, self._index = source.notices if source else (), 0
+        self._refresh()
 
     @property
     def _notice(self) -> Notice | None:

@@ -1,5 +1,6 @@
 """A pyqtgraph plot in the app's theme."""
 
+import sys
 from html import escape
 from typing import Any
 
@@ -8,9 +9,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame
 
-from gmmstudio.drawing.geometry import tick_label, ticks
+from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
 from gmmstudio.drawing.overlay import sized
-from gmmstudio.drawing.theme import Theme
+from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.words import shortened
 
 
@@ -19,12 +20,12 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, side: str, least_step: float) -> None:
         super().__init__(side, maxTickLength=3)
-        self._least_step = least_step
+        self._least_step, self.magnification = least_step, 1.0
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=4, tickAlpha=255)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        spacing = 62 if self.orientation == "bottom" else 32
+        spacing = (62 if self.orientation == "bottom" else 32) * self.magnification
         step, values = ticks(min(low, high), max(low, high), size / spacing, self._least_step)
         return [(step, values.tolist())]
 
@@ -47,7 +48,11 @@ class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
         return self._rect
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        self._plot.paint_contents(painter)
+        try:
+            painter.scale(self._plot.magnification, self._plot.magnification)
+            self._plot.paint_contents(painter)
+        except Exception as error:  # one that reaches Qt in mid-paint ends the process
+            sys.excepthook(type(error), error, error.__traceback__)
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -60,8 +65,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
-        self._titles, self._muted = ("", ""), "#888888"
+        self.theme, self.magnification, self._titles = LIGHT, 1.0, ("", "")
         self._canvas = _Canvas(self)
+
+    @property
+    def frame_viewport(self) -> Viewport:
+        """In pixels before magnification."""
+        (left, right), (bottom, top) = self.box.viewRange()
+        size = self.box.rect().size() / self.magnification
+        return Viewport(
+            Bounds(left, right, bottom, top), max(size.width(), 1), max(size.height(), 1)
+        )
 
     def paint_contents(self, painter: QPainter) -> None:
         """Paint in the box's own pixels, as exports do, so that the two share their painting."""
@@ -69,14 +83,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def redraw(self) -> None:
         self._canvas.update()
 
-    def set_theme(self, theme: Theme) -> None:
+    def set_theme(self, theme: Theme, magnification: float) -> None:
         self.setBackground(theme.paper)
-        self._muted = theme.muted
+        self.theme, self.magnification = theme, magnification
         for side in ("bottom", "left"):
             axis = self.getAxis(side)
             axis.setPen(theme.line)
             axis.setTextPen(theme.muted)
-            axis.setTickFont(sized(self.font(), 11))
+            axis.setTickFont(sized(self.font(), 11 * magnification))
+            axis.magnification = magnification
         self._label_axes()
 
     def set_titles(self, across: str, up: str) -> None:
@@ -89,11 +104,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         step, values = ticks(low, high, 12)
         longest = max((len(tick_label(value, step)) for value in values), default=1)
         width = 7 * max(longest, 3) + 8 + 20 * bool(self._titles[1])
+        width = round(width * self.magnification)
         if width != self.getAxis("left").fixedWidth:
             self.getAxis("left").setWidth(width)
 
     def _label_axes(self) -> None:
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
-            style = {"color": self._muted, "font-size": "12px"}
+            style = {"color": self.theme.muted, "font-size": f"{12 * self.magnification:.0f}px"}
             self.getAxis(side).setLabel(escape(shortened(title, 56)), **style)
-        self.getAxis("bottom").setHeight(38 if self._titles[0] else 20)
+        self.getAxis("bottom").setHeight((38 if self._titles[0] else 20) * self.magnification)

@@ -1,5 +1,6 @@
 """A quantity against the iteration. A click or a drag goes to that iteration."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,72 +9,95 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from gmmstudio.analysis.run import Moment
 from gmmstudio.arrays import Floats
-from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.overlay import colour, polygon
-from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.gui.views.plot import Plot
+
+_IN_VIEW = 3  # iterations
 
 
 class Trace(Plot):
     sought = Signal(object)
 
     def __init__(self, of: Callable[[Moment], tuple[int, float]]) -> None:
-        """`of` gives an algorithm's own iteration at a moment, and its value."""
         super().__init__(whole_steps=True)
         self.values: Floats = np.zeros(0)
-        self._of, self._theme, self._position = of, LIGHT, 0.0
+        self.in_halves = False
+        self._of, self._position, self._heights = of, 0.0, np.zeros(0)
         self._moments: Sequence[Moment] = ()
         self._seen = 0
-        self._bounds = Bounds(0, 1, 0, 1)
+        self._scaled: object = None
         self.box.setMouseEnabled(False, False)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-
-    def set_theme(self, theme: Theme) -> None:
-        super().set_theme(theme)
-        self._theme = theme
 
     def follow(self, moments: Sequence[Moment], position: float, offset: float = 0.0) -> None:
         if moments is not self._moments:
             self._moments, self._seen, self.values = moments, -1, np.zeros(0)
+            self._heights = np.zeros(0)
         if self._seen != len(moments):
             new = dict(map(self._of, moments[max(self._seen, 0) :]))
             fresh = [value + offset for at, value in new.items() if at >= len(self.values)]
             self.values, self._seen = np.append(self.values, fresh), len(moments)
-            self._rescale()
         self._position = position
+        self._rescale()
         self.redraw()
 
     def _rescale(self) -> None:
-        low, high = (self.values.min(), self.values.max()) if len(self.values) else (0.0, 1.0)
-        margin = max(0.12 * (high - low), 1e-6 * abs(high), 1e-300)
-        last = max(len(self.values) - 1, 4)
-        self._bounds = Bounds(-0.02 * last, 1.03 * last, low - margin, high + margin)
-        self.box.setRange(xRange=self._bounds[:2], yRange=self._bounds[2:], padding=0)
-        self.fit_left_axis(*self._bounds[2:])
-        for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(showValues=bool(len(self.values)))
+        """In half steps, only a few iterations are in view, so that each gap can be seen."""
+        first = max(math.ceil(self._position) - 1, 0) if self.in_halves else 0
+        shown = self.values[first : first + _IN_VIEW + 1] if self.in_halves else self.values
+        low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 1.0)
+        margin = max(0.12 * (high - low), 1e-9 * abs(high), 1e-300)
+        span = max(len(shown) - 1, _IN_VIEW)
+        bounds = Bounds(first - 0.02 * span, first + 1.03 * span, low - margin, high + margin)
+        if (bounds, len(shown) > 0) != self._scaled:
+            self._scaled = bounds, len(shown) > 0
+            self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+            self.fit_left_axis(*bounds[2:])
+            for side in ("left", "bottom"):
+                self.getAxis(side).setStyle(showValues=len(shown) > 0)
+
+    def show_bounds(self, moments: Sequence[Moment], heights: Floats) -> None:
+        """How high each M-step of a run raised the lower bound."""
+        if moments is self._moments:
+            self._heights = heights
+            self.redraw()
 
     def paint_contents(self, painter: QPainter) -> None:
-        if not len(self.values):
+        count = len(self.values)
+        if not count:
             return
-        viewport = Viewport(self._bounds, self.box.width(), self.box.height())
-        now = min(self._position, len(self.values) - 1)
-        # No more points than pixels, however long the run.
-        steps = np.unique(np.linspace(0, len(self.values) - 1, 160).round())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not self.in_halves:
+            self._paint_curve(
+                painter, np.arange(count, dtype=float), self.values, self.theme.accent
+            )
+            return
+        # An M-step moves both curves. The E-step after it lifts the bound to the likelihood.
+        halves, likelihoods = np.arange(2 * count - 1) / 2, np.repeat(self.values, 2)[1:]
+        bounds, heights = likelihoods.copy(), self._heights[: count - 1]
+        bounds[1 : 2 * len(heights) : 2] = np.fmin(heights, self.values[1 : len(heights) + 1])
+        self._paint_curve(painter, halves, bounds, self.theme.bound)
+        self._paint_curve(painter, halves, likelihoods, self.theme.accent)
+
+    def _paint_curve(self, painter: QPainter, xs: Floats, ys: Floats, ink: str) -> None:
+        viewport, now = self.frame_viewport, min(self._position, xs[-1])
+        # No more points than there is room for, however long the run.
+        inside = xs[(xs >= viewport.bounds.left) & (xs <= viewport.bounds.right)]
+        shown = inside[:: len(inside) // 160 + 1] if len(inside) else xs[-1:]
+        shown = np.append(shown, inside[-1:])
 
         def placed(at: Floats) -> Floats:
-            values = np.interp(at, np.arange(len(self.values)), self.values)
-            return viewport.to_pixels(np.column_stack([at, values]))
+            return viewport.to_pixels(np.column_stack([at, np.interp(at, xs, ys)]))
 
-        past = placed(np.append(steps[steps < now], now))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(colour(self._theme.unfitted, 0.7), 1))
-        painter.drawPolyline(polygon(placed(np.append(now, steps[steps > now]))))
-        painter.setPen(QPen(colour(self._theme.accent), 2))
+        past = placed(np.append(shown[shown < now], now))
+        painter.setPen(QPen(colour(ink, 0.4), 1))
+        painter.drawPolyline(polygon(placed(np.append(now, shown[shown > now]))))
+        painter.setPen(QPen(colour(ink), 2))
         painter.drawPolyline(polygon(past))
-        painter.setPen(QPen(colour(self._theme.paper), 1.5))
-        painter.setBrush(colour(self._theme.accent))
-        painter.drawEllipse(QPointF(*past[-1]), 4.5, 4.5)
+        painter.setPen(QPen(colour(self.theme.paper), 1))
+        painter.setBrush(colour(ink))
+        painter.drawEllipse(QPointF(*past[-1]), 4, 4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

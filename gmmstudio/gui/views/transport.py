@@ -59,4 +59,6 @@ class Transport(QWidget):
             self.timeline.setMaximum(last)
             self.timeline.setValue(iteration)
         self.timeline.setEnabled(last > 0)
-        self.count.setText(f"{iteration} of {last}" if last else "")
+        whole, half = divmod(self._player.half_step, 1)
+        place = f"{int(whole) or ''}½" if half else int(whole)
+        self.count.setText(f"{place} of {last}" if last else "")

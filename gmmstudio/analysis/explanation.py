@@ -1,0 +1,77 @@
+"""What a half step of EM did, in this run's own numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.run import Moment
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.bound import Bound
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.monitor import Monitor
+
+# From the old parameters, at 0, to the new, at 1, and a little way past each.
+ALONG = np.arange(-3, 15) / 10
+
+_MOST_BOUNDS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Everything is in the file's own units."""
+
+    after_m_step: bool
+    before: Moment  # whose E-step set the bound
+    mixture: Mixture  # the one on show
+    counts: Floats  # (K,) the rows that the E-step gave each component
+    log_likelihood: float  # of the mixture on show
+    # At each of ALONG, or NaN where that is no mixture. Empty where no M-step follows.
+    likelihoods: Floats
+    bounds: Floats
+
+
+def explain(
+    dataset: Dataset, moments: Sequence[Moment], position: float, curves_too: bool, monitor: Monitor
+) -> Explanation:
+    """`position` is a whole number after an E-step, and a half more after the M-step."""
+    before, after = moments[int(position)], moments[min(int(position) + 1, len(moments) - 1)]
+    old, new, rows = before.em.mixture, after.em.mixture, dataset.rows
+    bound, curves = Bound.at(old, rows), []
+    for share in ALONG if curves_too and _is_em_step(before, after) else ():
+        monitor.check()
+        between = Mixture(old.packed + share * (new.packed - old.packed), old.box)
+        try:
+            between.check()
+            curves.append((Bound.at(between, rows).log_likelihood, bound(between)))
+        except ValueError:
+            curves.append((np.nan, np.nan))
+    likelihoods, bounds = np.reshape(curves, (-1, 2)).T - dataset.log_jacobian
+    shown = (after if position % 1 else before).em
+    return Explanation(
+        bool(position % 1),
+        before,
+        shown.mixture.rescaled(dataset.scaling.scales, dataset.scaling.shifts),
+        bound.counts,
+        shown.log_likelihood - dataset.log_jacobian,
+        likelihoods,
+        bounds,
+    )
+
+
+def bounds_after_m_steps(dataset: Dataset, moments: Sequence[Moment], monitor: Monitor) -> Floats:
+    """How high each M-step raised the bound. NaN for a step that was not one of EM's."""
+    heights = []
+    for before, after in pairwise(moments[:_MOST_BOUNDS]):
+        monitor.check()
+        real = _is_em_step(before, after)
+        heights.append(
+            Bound.at(before.em.mixture, dataset.rows)(after.em.mixture) if real else np.nan
+        )
+    return np.subtract(heights, dataset.log_jacobian)
+
+
+def _is_em_step(before: Moment, after: Moment) -> bool:
+    return after.em is not before.em and not (after.em.reseeded or after.em.skips_ahead)

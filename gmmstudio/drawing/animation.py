@@ -1,0 +1,58 @@
+"""A run as an animated GIF."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.figure import Figure
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.drawing.pictures import PICTURES
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.monitor import SILENT, Monitor
+
+_MOST_FRAMES = 60
+_FRAME_MS, _FIRST_MS, _LAST_MS = 110, 900, 2500
+_SCALE = 0.8
+
+
+def positions(last: int, most: int = _MOST_FRAMES) -> Floats:
+    """Places on the timeline to draw. They crowd its start, where most happens."""
+    return np.asarray(last * np.linspace(0, 1, min(3 * last + 1, most)) ** 1.5)
+
+
+def animate(stage: Stage, bounds: Bounds | None = None, monitor: Monitor = SILENT) -> bytes:
+    places, images = positions(len(stage.moments) - 1), []
+    for done, position in enumerate(places):
+        monitor.advance(done / len(places))
+        still = replace(stage, position=float(position))
+        images.append(Figure([picture(still) for picture in PICTURES], bounds).image(_SCALE))
+    return encode_gif(images)
+
+
+def encode_gif(images: Sequence[QImage], colours: int = 128) -> bytes:
+    """With one palette for all the frames, so that what holds still is stored once."""
+    from PIL import Image
+
+    size = images[0].width(), images[0].height()
+    frames = [
+        Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX") for image in images
+    ]
+    samples = np.vstack([np.asarray(frames[i]) for i in (0, len(frames) // 3, -1)])
+    palette = Image.fromarray(samples).quantize(colours, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [_FIRST_MS, *[_FRAME_MS] * len(rest)]
+    durations[-1] = _LAST_MS
+    file = io.BytesIO()
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=durations if rest else _LAST_MS,
+        loop=0,
+    )
+    return file.getvalue()

@@ -1,0 +1,55 @@
+"""Jensen's lower bound on the log-likelihood, which is what EM really climbs."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.e_step import sweep
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import density_of, pass_work
+from gmmstudio.engine.threads import chunks, parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """The bound that the E-step at θ₀ sets: F(θ) = ℓ(θ₀) + Q(θ) − Q(θ₀)."""
+
+    origin: Mixture
+    sums: Floats  # of the E-step, packed
+
+    @classmethod
+    def at(cls, mixture: Mixture, rows: Rows) -> "Bound":
+        density, no_labels = density_of(mixture, rows, diagonal=False), np.zeros(0, np.int16)
+        spans = chunks(rows.n_tiles, pass_work(rows, mixture.k, False), mixture.packed.size)
+        parts = parallel_map(lambda span: sweep(rows.tiles, *span, density, no_labels), spans)
+        return cls(mixture, reduce(np.add, parts))
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the origin, where the bound touches it."""
+        return float(self.sums[-1, 0, 0])
+
+    @property
+    def counts(self) -> Floats:
+        """(K,): the rows that each component is responsible for."""
+        return self.sums[:-1, -1, -1]
+
+    def __call__(self, mixture: Mixture) -> float:
+        return self.log_likelihood + self._expected(mixture) - self._expected(self.origin)
+
+    def _expected(self, mixture: Mixture) -> float:
+        """Q: the expected log-likelihood of the rows with their labels, less a constant."""
+        lower, firsts = self.sums[:-1, :-1, :-1], self.sums[:-1, -1, :-1]
+        shifts = mixture.means - self.origin.means
+        crossed = firsts[:, :, None] * shifts[:, None]
+        scatters = (
+            lower + np.tril(lower, -1).transpose(0, 2, 1) - crossed - crossed.transpose(0, 2, 1)
+        )
+        scatters += self.counts[:, None, None] * shifts[:, :, None] * shifts[:, None]
+        distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
+        heights = np.log(mixture.weights) - np.linalg.slogdet(mixture.covariances)[1] / 2
+        noise = self.sums[-1, -1, -1] * np.log(mixture.noise_weight) if mixture.noise_weight else 0
+        return float(self.counts @ heights - distances.sum() / 2 + noise)

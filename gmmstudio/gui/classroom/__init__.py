@@ -1,0 +1,1 @@
+"""Lessons, and the panel that explains each half step."""

@@ -1,0 +1,98 @@
+"""The board on which a mixture is designed."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from gmmstudio.analysis.placing import with_component, without_component
+from gmmstudio.analysis.projection import Projection
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.colours import palette
+from gmmstudio.drawing.geometry import Bounds, Viewport, ellipse
+from gmmstudio.drawing.grips import Grip, grip_at
+from gmmstudio.drawing.overlay import colour, paint_marks, polygon
+from gmmstudio.drawing.pictures import ENCLOSED_SHARES, Marker, Stroke
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.mixture import Mixture
+
+MOST_COMPONENTS = 6
+
+_PLANE = Projection(np.eye(2), np.zeros(2), ("x", "y"))
+_FIRST = Mixture.of(
+    np.array([0.5, 0.3, 0.2]),
+    np.array([[-4.0, -2], [4, -2], [0, 4]]),
+    np.array([[[4, 2.4], [2.4, 2.5]], [[1.5, 0], [0, 3]], [[3.5, -0.8], [-0.8, 0.8]]]),
+)
+
+
+class Board(QWidget):
+    """The mixture and the points drawn from it so far."""
+
+    redesigned = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.setMinimumSize(560, 440)
+        self.mixture, self.points, self.labels = _FIRST, np.zeros((0, 2)), np.zeros(0, int)
+        self.picked: int | None = None
+        self.newest: Floats | None = None
+        self._theme = theme
+        self._held: tuple[Grip, Mixture] | None = None
+
+    @property
+    def viewport(self) -> Viewport:
+        size = self.width(), self.height()
+        return Viewport(Bounds(-10, 10, -8, 8).with_aspect(*size), *size)
+
+    def _marks(self) -> tuple[tuple[Marker, ...], tuple[Stroke, ...]]:
+        mixture, inks = self.mixture, palette(self.mixture.k)
+        markers = (Marker(mean[None], inks[k], str(k + 1)) for k, mean in enumerate(mixture.means))
+        strokes = (
+            Stroke(
+                ellipse(mixture.means[k], mixture.covariances[k], share),
+                inks[k],
+                3.5 if k == self.picked else 1.3,
+                component=k,
+            )
+            for k in range(mixture.k)
+            for share in ENCLOSED_SHARES
+        )
+        return tuple(markers), tuple(strokes)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        viewport, theme = self.viewport, self._theme
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colour(theme.line))
+            painter.setBrush(colour(theme.paper))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            for k, ink in enumerate(palette(self.mixture.k)):
+                painter.setPen(QPen(colour(ink, 0.75), 5, c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoints(polygon(viewport.to_pixels(self.points[self.labels == k])))
+            paint_marks(painter, *self._marks(), viewport, theme)
+            if self.newest is not None:
+                painter.setPen(QPen(colour(theme.ink), 2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(QPointF(*viewport.to_pixels(self.newest)), 8, 8)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        grip = grip_at(*self._marks(), self.viewport, _pixel(event))
+        self._held = (grip, self.mixture) if grip else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            grip, taken = self._held
+            self.redesigned.emit(grip.dragged(taken, _PLANE, self.viewport, _pixel(event)))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        grip, self._held = grip_at(self._marks()[0], (), self.viewport, _pixel(event)), None
+        if grip and self.mixture.k > 1:
+            self.redesigned.emit(without_component(self.mixture, grip.component))
+        elif not grip and self.mixture.k < MOST_COMPONENTS:
+            point = self.viewport.to_plot(_pixel(event))
+            self.redesigned.emit(with_component(self.mixture, _PLANE, point))
+
+
+def _pixel(event: QMouseEvent) -> Floats:
+    return np.array([event.position().x(), event.position().y()])

@@ -1,0 +1,125 @@
+"""The panel that holds the lesson and the explanation, and the commands of the Learn menu."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.lessons import Lesson
+from gmmstudio.analysis.truth import has_truth, supervised_fit
+from gmmstudio.data.editing import blank_table
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.classroom.designer import Designer
+from gmmstudio.gui.classroom.explainer import Explainer
+from gmmstudio.gui.classroom.gallery import Gallery
+from gmmstudio.gui.classroom.lesson_card import LessonCard
+from gmmstudio.gui.examples import to_watch
+from gmmstudio.gui.hands.steering import starting_from
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.opener import Opener
+from gmmstudio.gui.panels.panel import Panel
+from gmmstudio.gui.player import Player
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.trace import Trace
+from gmmstudio.gui.widgets import column, styled
+
+_WIDTH = 304
+_SUPERVISED = "This is the fit that knows the classes: one M-step from them. Play to let EM go on."
+
+
+class Classroom(Panel):
+    remarked = Signal(object)
+
+    def __init__(
+        self,
+        session: Session,
+        player: Player,
+        appearance: Appearance,
+        actions: Actions,
+        opener: Opener,
+        trace: Trace,
+    ) -> None:
+        super().__init__(session)
+        self._player, self._appearance, self._actions, self._opener = (
+            player,
+            appearance,
+            actions,
+            opener,
+        )
+        self.lesson = LessonCard(session, player)
+        self.explainer = Explainer(session, player, appearance, trace)
+        card = styled(QFrame(), "card")
+        layout = column(self.lesson, self.explainer, None, spacing=12)
+        layout.setStretch(1, 100)
+        layout.setContentsMargins(12, 10, 12, 10)
+        card.setLayout(layout)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setWidget(card)
+        outer = column(scroller)
+        outer.setContentsMargins(0, 8, 12, 8)
+        self.setLayout(outer)
+        self.hide()
+
+        self._toggles = {
+            name: getattr(actions, name) for name in ("half_steps", "truth", "four_panes")
+        }
+        for name, action in self._toggles.items():
+            action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
+        actions.lessons.triggered.connect(self._show_gallery)
+        actions.end_lesson.triggered.connect(lambda: self.set_view(lesson=""))
+        actions.design.triggered.connect(self._design)
+        actions.canvas.triggered.connect(
+            lambda: opener.open_document(lambda: to_watch(blank_table(), 3))
+        )
+        actions.supervise.triggered.connect(self._supervise)
+        appearance.changed.connect(self._fit_width)
+        self._fit_width()
+
+    def display(self, document: Document) -> None:
+        view, fit, actions = document.view, self.session.fit, self._actions
+        self.setVisible(bool(view.lesson or view.half_steps))
+        for name, action in self._toggles.items():
+            action.setChecked(getattr(view, name))
+        for action in (actions.truth, actions.four_panes, actions.supervise):
+            action.setEnabled(bool(fit and has_truth(fit.dataset)))
+        actions.end_lesson.setEnabled(bool(view.lesson))
+
+    def _fit_width(self) -> None:
+        self.setFixedWidth(round(_WIDTH * self._appearance.magnification) + 12)
+
+    def _show_gallery(self) -> None:
+        gallery = Gallery(self.window(), self.session.jobs, self._appearance.theme)
+        gallery.chosen.connect(self._open_lesson)
+        gallery.finished.connect(gallery.deleteLater)
+        gallery.open()
+
+    def _open_lesson(self, lesson: Lesson) -> None:
+        self._opener.open_document(lesson.document)
+
+    def _design(self) -> None:
+        designer = Designer(self.window(), self._appearance.theme)
+
+        def fit_sample() -> None:
+            document = to_watch(designer.table, designer.board.mixture.k).with_view(truth=True)
+            self._opener.open_document(lambda: document)
+
+        designer.accepted.connect(fit_sample)
+        designer.finished.connect(designer.deleteLater)
+        designer.open()
+
+    def _supervise(self) -> None:
+        session, fit = self.session, self.session.fit
+        assert fit
+        family = fit.run.problem.family if fit.run else family_named("full")
+
+        def start_there(mixture: Mixture) -> None:
+            if session.fit and session.fit.dataset is fit.dataset:
+                self._player.open_at(0)
+                session.change(starting_from(session, mixture), refit=True)
+                self.remarked.emit(_SUPERVISED)
+
+        session.jobs.start(Job("", lambda _: supervised_fit(fit.dataset, family)), start_there)

@@ -1,0 +1,104 @@
+"""The words, formulas and numbers for a half step, as rich text."""
+
+from html import escape
+
+import numpy as np
+
+from gmmstudio.analysis.explanation import ALONG, Explanation
+from gmmstudio.drawing.looks import Look
+from gmmstudio.drawing.theme import Theme
+
+_MOST_COMPONENTS, _MOST_COLUMNS = 6, 2
+_OLD, _NEW = int(np.argmin(abs(ALONG))), int(np.argmin(abs(ALONG - 1)))
+
+
+def _v(name: str, index: str = "") -> str:
+    return f"<i>{name}<sub>{index}</sub></i>"
+
+
+_R, _X, _N = _v("r", "ik"), _v("x", "i"), _v("n", "k")
+_SUM = f"∑{_v('', 'i')}"
+
+
+def _joint(k: str) -> str:
+    return f"{_v('π', k)} N({_X} | {_v('μ', k)}, Σ{_v('', k)})"
+
+
+def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
+    """Fractions side by side, each a left side, a numerator and a denominator."""
+    rule = f"border-bottom: 1px solid {theme.ink}"
+    tops = (
+        f'<td rowspan="2" valign="middle">{"&nbsp;" * 4 * bool(i)}{left} =&nbsp;</td>'
+        f'<td align="center" style="{rule}">{top}</td>'
+        for i, (left, top, _) in enumerate(fractions)
+    )
+    bottoms = (f'<td align="center">{bottom}</td>' for *_, bottom in fractions)
+    return (
+        '<table align="center" cellspacing="0" style="font-family: serif; white-space: nowrap">'
+        f"<tr>{''.join(tops)}</tr><tr>{''.join(bottoms)}</tr></table>"
+    )
+
+
+def heading(step: Explanation) -> str:
+    number = step.before.em.iteration + 1
+    return f"{'M' if step.after_m_step else 'E'}-step {number}"
+
+
+def formula(step: Explanation, theme: Theme) -> str:
+    if not step.after_m_step:
+        return _equations(theme, (_R, _joint("k"), f"∑{_v('', 'j')} {_joint('j')}"))
+    offset = f"({_X} − {_v('μ', 'k')})"
+    return _equations(
+        theme, (_v("π", "k"), _N, _v("n")), (_v("μ", "k"), f"{_SUM} {_R} {_X}", _N)
+    ) + _equations(theme, (f"Σ{_v('', 'k')}", f"{_SUM} {_R} {offset}{offset}<sup>T</sup>", _N))
+
+
+def sentence(step: Explanation) -> str:
+    if not len(step.bounds) and step.before.em.ending:
+        return "EM has ended: another step would change next to nothing."
+    if not step.after_m_step:
+        return (
+            "Each point is shared out among the components; K-means gives it to one centre. "
+            f"The bound now touches the likelihood, at {number(step.log_likelihood, ',.2f')}."
+        )
+    if not len(step.bounds):
+        return "This was not one step of EM, but a jump: a restart, or many iterations at once."
+    raised = step.bounds[_NEW] - step.bounds[_OLD]
+    gained = step.likelihoods[_NEW] - step.likelihoods[_OLD]
+    return (
+        "Each component moves to fit its share of the points, as does each K-means centre. "
+        f"The bound rose by {number(raised)} and the likelihood by {number(gained)}."
+    )
+
+
+def number(value: float, style: str = ".3g") -> str:
+    return format(value, ",.0f" if 1e3 <= abs(value) < 1e9 and "g" in style else style).replace(
+        "-", "−"
+    )
+
+
+def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts: bool) -> str:
+    """A table of each component's share, mean and standard deviation."""
+    mixture = step.mixture
+
+    def listing(values: np.ndarray) -> str:
+        return ", ".join(map(number, values[:_MOST_COLUMNS])) + ", …" * (
+            len(values) > _MOST_COLUMNS
+        )
+
+    titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
+    lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
+    for look in sorted(looks, key=lambda look: look.number)[:_MOST_COMPONENTS]:
+        k = look.component
+        lines.append(
+            [
+                f'<font color="{escape(look.colour)}">●</font>',
+                *[f"{step.counts[k]:,.1f}"] * counts,
+                f"{mixture.weights[k]:.0%}",
+                listing(mixture.means[k]),
+                listing(np.sqrt(np.diag(mixture.covariances[k]))),
+            ]
+        )
+    rows = ("".join(f'<td align="right">{cell}</td>' for cell in line) for line in lines)
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>'

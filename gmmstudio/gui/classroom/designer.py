@@ -1,0 +1,117 @@
+"""Design a mixture by hand, and sample from it in two steps: a component, then a point."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QDialog, QPushButton, QSlider, QWidget
+
+from gmmstudio.analysis.placing import reweighted
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.data.table import Table
+from gmmstudio.drawing.colours import palette
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.gui.classroom.board import MOST_COMPONENTS, Board
+from gmmstudio.gui.widgets import boxed, column, label, row, styled
+
+_BATCH, _MOST_POINTS = 200, 5000
+_HINT = "Drag a mean or an ellipse. Double-click to add or remove a component."
+
+
+class Designer(QDialog):
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Design a mixture")
+        self._rng = np.random.default_rng(0)
+        self.board = Board(theme)
+        self.board.redesigned.connect(self._redesign)
+        self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_COMPONENTS)]
+        self._shares = [label() for _ in self.weights]
+        self._lines = [boxed(row(*pair)) for pair in zip(self._shares, self.weights, strict=True)]
+        for slider, share, ink in zip(
+            self.weights, self._shares, palette(MOST_COMPONENTS), strict=True
+        ):
+            slider.setRange(1, 100)
+            slider.setStyleSheet(
+                f"::handle:horizontal, ::sub-page:horizontal {{ background: {ink} }}"
+            )
+            slider.valueChanged.connect(self._reweight)
+            share.setFixedWidth(62)
+        self.step, self.batch = styled(QPushButton(), "primary"), QPushButton(f"Draw {_BATCH} more")
+        self.use, self.caption = QPushButton(), label(wrap=True)
+        self.step.setDefault(True)
+        self.step.clicked.connect(self._take_a_step)
+        self.batch.clicked.connect(self._draw_many)
+        self.use.clicked.connect(self.accept)
+        controls = column(
+            column(label("WEIGHTS", "heading"), *self._lines, 10),
+            column(label("SAMPLING", "heading"), self.step, self.batch, self.caption),
+            None,
+            self.use,
+        )
+        side = boxed(controls)
+        side.setFixedWidth(230)
+        layout = row(column(self.board, label(_HINT, "muted")), side, spacing=14)
+        layout.setContentsMargins(16, 16, 16, 14)
+        self.setLayout(layout)
+        self._redesign(self.board.mixture)
+
+    @property
+    def table(self) -> Table:
+        x, y = np.ascontiguousarray(self.board.points.T)
+        return Table.of_numbers(
+            "Designed sample", {"x": x, "y": y}, {"label": self.board.labels + 1}
+        )
+
+    def _redesign(self, mixture: Mixture, sliding: bool = False) -> None:
+        """The points drawn so far came from another mixture, so they go."""
+        board = self.board
+        board.mixture, board.points, board.labels = mixture, board.points[:0], board.labels[:0]
+        for k, line in enumerate(self._lines):
+            line.setVisible(k < mixture.k)
+        for k, weight in enumerate(mixture.weights):
+            self._shares[k].setText(f"{k + 1}:  {weight:.0%}")
+            if not sliding:
+                with QSignalBlocker(self.weights[k]):
+                    self.weights[k].setValue(round(100 * weight))
+        self._show("Each point takes two steps: pick a component by weight, then draw from it.")
+
+    def _reweight(self) -> None:
+        mixture = self.board.mixture
+        weights = np.array([slider.value() for slider in self.weights[: mixture.k]], float)
+        self._redesign(reweighted(mixture, weights), sliding=True)
+
+    def _take_a_step(self) -> None:
+        board = self.board
+        if board.picked is None:
+            self._drawn = board.mixture.sample(1, self._rng)
+            k = int(self._drawn[1][0])
+            self._show(
+                f"Picked component {k + 1}, which had a chance of {board.mixture.weights[k]:.0%}.",
+                k,
+            )
+        else:
+            self._add(*self._drawn)
+            x, y = self._drawn[0][0]
+            text = f"Drew ({x:.2f}, {y:.2f}). EM will see the point, but not the pick."
+            self._show(text.replace("-", "−"), newest=self._drawn[0][0])
+
+    def _draw_many(self) -> None:
+        self._add(*self.board.mixture.sample(_BATCH, self._rng))
+        self._show(f"Took the same two steps {_BATCH} times.")
+
+    def _add(self, points: Floats, labels: Integers) -> None:
+        board = self.board
+        board.points, board.labels = (
+            np.vstack([board.points, points]),
+            np.append(board.labels, labels),
+        )
+
+    def _show(self, caption: str, picked: int | None = None, newest: Floats | None = None) -> None:
+        board, count = self.board, len(self.board.points)
+        board.picked, board.newest = picked, newest
+        board.update()
+        self.caption.setText(caption)
+        self.step.setText("1. Pick a component" if picked is None else "2. Draw a point from it")
+        self.batch.setEnabled(count < _MOST_POINTS)
+        self.use.setText(f"Fit these {count:,} points" if count > 1 else "Fit these points")
+        self.use.setEnabled(count > 3 * board.mixture.k)

@@ -1,0 +1,82 @@
+"""Says what the half step on show just did."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from gmmstudio.analysis.explanation import Explanation, bounds_after_m_steps, explain
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.classroom import commentary
+from gmmstudio.gui.classroom.bound_plot import BoundPlot
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.player import Player
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.trace import Trace
+from gmmstudio.gui.widgets import column, label, styled
+
+
+class Explainer(QWidget):
+    def __init__(
+        self, session: Session, player: Player, appearance: Appearance, trace: Trace
+    ) -> None:
+        super().__init__()
+        self._session, self._player, self._appearance, self._trace = (
+            session,
+            player,
+            appearance,
+            trace,
+        )
+        self._asked: object = None
+        self._traced: object = None
+        self._jobs: dict[str, Job] = {}
+        self.heading, self.sentence = label(style="title"), label(wrap=True)
+        self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.formula.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.table = styled(QLabel(textFormat=Qt.TextFormat.RichText), "small")
+        self.plot = BoundPlot()
+        layout = column(self.heading, self.sentence, self.formula, self.table, self.plot, None)
+        layout.setStretchFactor(self.plot, 100)
+        self.setLayout(layout)
+        for signal in (session.restaged, player.moved, appearance.changed):
+            signal.connect(self._ask)
+
+    def _ask(self) -> None:
+        session, fit = self._session, self._session.fit
+        view = session.history.present.view if session.history.present else None
+        if not (fit and fit.moments and view and (view.half_steps or view.lesson)):
+            self._asked = None
+            return
+        position, dataset, moments = self._player.half_step, fit.dataset, fit.moments
+        wanted = fit, position, view.half_steps, session.looks, self._appearance.theme
+        if wanted != self._asked:
+            self._asked = wanted
+            work = partial(explain, dataset, moments, position, view.half_steps)
+            self._start("step", work, partial(self._show, wanted, view.half_steps))
+        if view.half_steps and fit.result and fit.result is not self._traced:
+            self._traced = fit.result
+            work_out = partial(bounds_after_m_steps, dataset, moments)
+            self._start("bounds", work_out, partial(self._trace.show_bounds, moments))
+
+    def _start(self, kind: str, work: Callable[[Job], Any], then: Callable[[Any], None]) -> None:
+        if kind in self._jobs:
+            self._jobs[kind].cancel()
+        self._jobs[kind] = self._session.jobs.start(Job("", work), then)
+
+    def _show(self, wanted: object, half_steps: bool, step: Explanation) -> None:
+        if wanted != self._asked:
+            return
+        theme = self._appearance.theme
+        self.heading.setText(commentary.heading(step))
+        self.sentence.setText(commentary.sentence(step))
+        self.formula.setText(commentary.formula(step, theme))
+        self.table.setText(commentary.parameters(step, self._session.looks, theme, half_steps))
+        self.plot.display(step, theme)
+        # The two kinds of step take the same room, so that nothing jumps between them.
+        line = self.sentence.fontMetrics().lineSpacing()
+        self.sentence.setMinimumHeight(4 * line)
+        self.formula.setFixedHeight(round(4.9 * line))
+        for part in (self.heading, self.sentence, self.formula, self.plot):
+            part.setVisible(half_steps)

@@ -1,0 +1,101 @@
+"""Gives each click and drag in a pane to the tool in hand."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QActionGroup
+
+from gmmstudio.arrays import Flags, Floats
+from gmmstudio.errors import InputError
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.hands.gestures import Lasso
+from gmmstudio.gui.hands.painting import Painting
+from gmmstudio.gui.hands.steering import Steer, add_or_remove, grip_in
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.player import Player
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.pane import Gesture, Pane
+from gmmstudio.gui.views.theatre import Theatre
+
+
+class Hands(QObject):
+    def __init__(
+        self, session: Session, player: Player, theatre: Theatre, actions: Actions
+    ) -> None:
+        super().__init__(theatre)
+        self._session, self._player, self._theatre, self._tools = session, player, theatre, actions
+        self._group = QActionGroup(self)
+        self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        for action in actions.tools:
+            self._group.addAction(action)
+        self._group.triggered.connect(self._keep_one_in_hand)
+        actions.steer.setChecked(True)
+        session.opened.connect(self._choose_for_new_data)
+        for pane in theatre.panes:
+            pane.box.begin = partial(self._begin, pane)
+            pane.clicked.connect(partial(self._click, pane))
+            pane.hovered.connect(partial(self._point, pane))
+
+    def _keep_one_in_hand(self) -> None:
+        if self._group.checkedAction() is None:
+            self._tools.steer.setChecked(True)
+
+    def _choose_for_new_data(self) -> None:
+        empty = self._session.document and not self._session.document.table.n_rows
+        (self._tools.spray if empty else self._tools.steer).setChecked(True)
+
+    def _begin(self, pane: Pane, pixel: Floats, shift: bool) -> Gesture | None:
+        """None leaves the drag to pan. Shift swaps the lasso with whatever else is in hand."""
+        tool, tools = self._group.checkedAction(), self._tools
+        if shift != (tool is tools.lasso):
+            return Lasso(partial(self._select, pane))
+        if tool in (tools.spray, tools.erase, tools.carry):
+            return self._brush(pane, pixel)
+        grip = None if shift else grip_in(pane, pixel)
+        return Steer(self._session, self._player, self._theatre, pane, grip) if grip else None
+
+    def _brush(self, pane: Pane, pixel: Floats) -> Gesture | None:
+        if not self._session.document:
+            return None
+        painting = Painting(self._session, self._theatre, pane)
+        try:
+            if self._tools.carry.isChecked():
+                return painting.carry(pixel)
+            return painting.spray() if self._tools.spray.isChecked() else painting.erase()
+        except InputError as error:
+            self._session.jobs.failed.emit(error)
+            return None
+
+    def _click(self, pane: Pane, pixel: Floats) -> None:
+        tool, tools = self._group.checkedAction(), self._tools
+        if tool is tools.components:
+            add_or_remove(self._session, self._player, pane, pixel)
+        elif tool not in (tools.spray, tools.erase):
+            self._session.select(None)
+        elif dab := self._brush(pane, pixel):
+            dab.move(pixel)
+            dab.finish()
+
+    def _point(self, pane: Pane, pixel: Floats | None) -> None:
+        if pixel is None:
+            return
+        shape = Qt.CursorShape.CrossCursor
+        if self._tools.steer.isChecked():
+            shape = (
+                Qt.CursorShape.OpenHandCursor
+                if grip_in(pane, pixel)
+                else Qt.CursorShape.ArrowCursor
+            )
+        pane.viewport().setCursor(shape)
+
+    def _select(self, pane: Pane, outline: Floats) -> None:
+        if pane.picture is None:
+            return
+        session, cloud = self._session, pane.picture.stage.cloud
+        corners = pane.frame_viewport.to_plot(outline)
+
+        def select(rows: Flags) -> None:
+            if session.fit and session.fit.dataset is cloud.dataset:
+                session.select(rows)
+
+        session.jobs.start(Job("", lambda _: cloud.rows_in(corners)), select)

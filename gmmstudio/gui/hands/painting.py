@@ -1,0 +1,86 @@
+"""Spraying, erasing and moving the points themselves."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gmmstudio.analysis.dataset import with_defaults
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.data.editing import with_rows, with_values, without_rows
+from gmmstudio.data.table import Table
+from gmmstudio.drawing.cloud import Cloud
+from gmmstudio.errors import InputError
+from gmmstudio.gui.hands.gestures import BRUSH_RADIUS, Carry, Eraser, Spray
+from gmmstudio.gui.hands.steering import starting_from
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.views.pane import Gesture, Pane
+from gmmstudio.gui.views.theatre import Theatre
+
+_MOST_SHOWN_IN_HAND = 500
+
+
+class Painting:
+    """One stroke of a brush, in one pane."""
+
+    def __init__(self, session: Session, theatre: Theatre, pane: Pane) -> None:
+        assert session.document
+        self._session, self._theatre, self._table = session, theatre, session.document.table
+        self._viewport, self._stage = pane.frame_viewport, pane.picture and pane.picture.stage
+
+    @property
+    def _cloud(self) -> Cloud:
+        if not self._stage:
+            raise InputError("There are no points yet; spray some first.")
+        return self._stage.cloud
+
+    @property
+    def _axes(self) -> tuple[str, ...]:
+        if not self._stage:
+            return tuple(self._table.cells.columns)
+        if not self._cloud.projection.columns:
+            raise InputError("Points can be painted only on columns; choose two under View.")
+        return self._cloud.projection.titles
+
+    def spray(self) -> Gesture:
+        axes = self._axes
+
+        def add(pixels: Floats) -> None:
+            values = dict(zip(axes, self._viewport.to_plot(pixels).T, strict=False))
+            self._commit(lambda: with_rows(self._table, values))
+
+        return Spray(add)
+
+    def erase(self) -> Gesture:
+        usable = self._cloud.dataset.usable
+
+        def rub_out(pixels: Floats) -> None:
+            self._commit(lambda: without_rows(self._table, usable.table_rows(self._under(pixels))))
+
+        return Eraser(rub_out)
+
+    def carry(self, pixel: Floats) -> Gesture:
+        axes, rows = self._axes, self._under(pixel[None])
+        points, usable = self._cloud.points[:, rows].T, self._cloud.dataset.usable
+
+        def put_down(pixels: Floats) -> None:
+            shifted = points + (pixels[-1] - pixels[0]) / self._viewport.scale
+            values = dict(zip(axes, shifted.T, strict=False))
+            if len(rows):
+                self._commit(lambda: with_values(self._table, usable.table_rows(rows), values))
+
+        return Carry(put_down, held=self._viewport.to_pixels(points[:_MOST_SHOWN_IN_HAND]))
+
+    def _under(self, path: Floats) -> Integers:
+        return self._cloud.rows_near(self._viewport, path, BRUSH_RADIUS)
+
+    def _commit(self, make_table: Callable[[], Table]) -> None:
+        session, stage = self._session, self._stage
+        if not session.document or session.document.table is not self._table:
+            return
+        document = (
+            starting_from(session, stage.mixture) if stage and stage.moments else session.document
+        )
+        # Painting must not change which columns are fitted.
+        data = with_defaults(self._table, document.settings.data)
+        document = document.with_settings(data=data, begin=document.settings.begin)
+        self._theatre.open_at(self._viewport.bounds)
+        session.derive("Painting", replace(document, recipe=None), make_table)

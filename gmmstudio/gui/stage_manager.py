@@ -1,0 +1,72 @@
+"""Keeps the stage in step with the session, the timeline and the theme."""
+
+from PySide6.QtCore import QObject, Signal
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.truth import Truth, has_truth
+from gmmstudio.analysis.view import Plane, View
+from gmmstudio.drawing.cloud import Cloud
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.player import Player
+from gmmstudio.gui.session import Fit, Session
+
+
+class StageManager(QObject):
+    changed = Signal()
+    replotted = Signal(object)  # the points lie elsewhere; True if the fit will move them again
+
+    def __init__(self, session: Session, player: Player, appearance: Appearance) -> None:
+        super().__init__(session)
+        self.stage: Stage | None = None
+        self._session, self._player, self._appearance = session, player, appearance
+        self._draft: Mixture | None = None
+        for signal in (session.began, session.jobs.failed):
+            signal.connect(lambda *_: self.show_draft(None))
+        for signal in (session.restaged, player.moved, appearance.changed):
+            signal.connect(self._restage)
+        session.stepped.connect(self.changed)
+
+    @property
+    def blank(self) -> bool:
+        return self._session.history.present is not None and self._session.fit is None
+
+    def show_draft(self, mixture: Mixture | None) -> None:
+        """Show a mixture that is in the user's hand, until a run begins."""
+        self._draft = mixture
+        self._restage()
+
+    def _restage(self) -> None:
+        session = self._session
+        fit, document = session.fit, session.history.present
+        self.stage = None if fit is None or document is None else self._staged(fit, document)
+        self.changed.emit()
+
+    def _staged(self, fit: Fit, document: Document) -> Stage:
+        old = self.stage if self.stage and self.stage.cloud.dataset is fit.dataset else None
+        truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
+        return Stage(
+            self._cloud(fit, document.view, old.cloud if old else None),
+            document.view,
+            self._appearance.theme,
+            fit.moments,
+            self._session.looks,
+            fit.result,
+            fit.leader,
+            self._session.selection,
+            min(self._player.position, self._player.last),
+            self._draft,
+            old.truth if old else truth,
+        )
+
+    def _cloud(self, fit: Fit, view: View, old: Cloud | None) -> Cloud:
+        """The plane is kept through plain runs, so that they can be compared with each other."""
+        guided = fit.dataset.rows.d > 2 and view.plane is Plane.SEPARATING
+        guide = old.guide if old else None
+        if guided and fit.run and (fit.run.solution or (fit.result and not guide)):
+            guide = fit.destination
+        if old and (old.plane, old.axes, old.guide) == (view.plane, view.axes, guide):
+            return old
+        self.replotted.emit(guided and guide is None)
+        return Cloud(fit.dataset, view.plane, view.axes, guide)

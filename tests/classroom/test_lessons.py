@@ -1,0 +1,135 @@
+"""Each lesson, run to see that what its text claims does happen."""
+
+import numpy as np
+import pytest
+
+from gmmstudio import GaussianMixture
+from gmmstudio.analysis.dataset import prepare
+from gmmstudio.analysis.lessons import lessons
+from gmmstudio.analysis.result import finish
+from gmmstudio.analysis.run import plan
+from gmmstudio.cli.main import main
+from gmmstudio.engine.collapse import collapsed
+
+CLAIMS = {}
+
+
+def claim(name):
+    return lambda check: CLAIMS.setdefault(name, check)
+
+
+def fit(document):
+    return finish(plan(prepare(document.table, document.settings.data), document.settings))
+
+
+def left_to_right(result):
+    mixture = result.model.mixture
+    return mixture.reordered(np.argsort(mixture.means[:, 0]))
+
+
+def climb(result):
+    return np.array([moment.em.log_likelihood for moment in result.run.moments()])
+
+
+@pytest.mark.parametrize("name", lessons())
+def test_a_lesson_shows_what_it_claims(name):
+    lesson = lessons()[name]
+    CLAIMS[name](*(fit(lesson.document(scene)) for scene in range(len(lesson.scenes))))
+
+
+@claim("two-blobs")
+def _(result):
+    assert result.dataset.rows.n == 200
+    np.testing.assert_allclose(left_to_right(result).means, [[-1, -1], [1, 1]], atol=0.25)
+    assert (np.diff(climb(result)) >= 0).all()
+
+
+@claim("soft-assignment")
+def _(result):
+    unsure = result.scores.confidence < 0.9
+    assert 3 <= unsure.sum() < 20
+    assert np.abs(result.dataset.rows.values[unsure].sum(axis=1) - 5).max() < 1.5
+    assert np.median(result.scores.confidence) > 0.99
+
+
+@claim("one-dimension")
+def _(result):
+    mixture = left_to_right(result)
+    np.testing.assert_allclose(mixture.weights, [0.4, 0.6], atol=0.04)
+    np.testing.assert_allclose(mixture.means.ravel(), [2, 4], atol=0.12)
+    np.testing.assert_allclose(np.sqrt(mixture.covariances.ravel()), [1, 2], atol=0.08)
+    assert np.ptp(result.model.kmeans_centres) > 3
+
+
+@claim("eggs")
+def _(result):
+    mixture = left_to_right(result)
+    np.testing.assert_allclose(mixture.weights, [0.1, 0.15, 0.35, 0.25, 0.15], atol=0.01)
+    np.testing.assert_allclose(mixture.means.ravel(), [12, 38, 58, 78, 135], atol=1)
+    np.testing.assert_allclose(np.sqrt(mixture.covariances.ravel()), [2, 4, 5, 6, 11], rtol=0.1)
+
+
+@claim("where-k-means-fails")
+def _(*results):
+    for mixture, kmeans in (result.agreements for result in results):
+        assert mixture.accuracy > max(0.95, kmeans.accuracy + 0.08)
+
+
+@claim("k-means-as-a-limit")
+def _(soft):
+    hard = fit(lessons()["k-means-as-a-limit"].document().with_settings(variance=0.01))
+    np.testing.assert_allclose(soft.model.mixture.covariances, [12 * np.eye(2)] * 3)
+    assert soft.scores.confidence.mean() < 0.9 < 0.999 < hard.scores.confidence.mean()
+    np.testing.assert_allclose(hard.end.em.mixture.means, hard.end.kmeans.centres, atol=0.03)
+
+
+@claim("local-optimum")
+def _(poor, good):
+    assert poor.end.em.converged
+    assert poor.criteria.log_likelihood < good.criteria.log_likelihood - 50
+    assert (poor.model.mixture.means[:, 1] < 0).sum() == 1
+    assert good.agreements[0].accuracy > 0.98
+
+
+@claim("collapse")
+def _(result):
+    steps = [moment.em for moment in result.run.moments()]
+    restart = next(i for i, step in enumerate(steps) if step.reseeded)
+    spike = steps[restart - 1]
+    assert spike.floored.tolist() == [False, False, True]
+    np.testing.assert_allclose(spike.mixture.means[2], [0, 4], atol=0.05)
+    assert spike.log_likelihood > result.end.em.log_likelihood + 5
+    assert not collapsed(result.run.problem, result.end.em).any()
+
+
+@claim("overlap")
+def _(together, apart):
+    gains = np.diff(climb(together))
+    assert len(gains) > 10 * apart.end.em.iteration
+    nearly_still = np.argmax(gains < 0.1)
+    assert gains[nearly_still:].sum() > 1
+
+
+@claim("too-many-components")
+def _(*results):
+    assert (np.diff([result.criteria.log_likelihood for result in results]) > 0).all()
+    assert np.sign(np.diff([result.criteria.bic for result in results])).tolist() == [-1, -1, 1, 1]
+
+
+@claim("moons-and-rings")
+def _(moons, rings, *fine):
+    for coarse, many in zip((moons, rings), fine, strict=True):
+        assert max(each.ari for each in coarse.agreements) < 0.6
+        assert many.agreements[0].ari < 0.3
+        points = coarse.dataset.rows.values
+        one_blob = GaussianMixture(1).fit(points).log_likelihood_
+        assert many.criteria.log_likelihood - one_blob > 0.7 * len(points)
+
+
+def test_the_lessons_data_can_be_generated(tmp_path, capsys):
+    main(["generate", "--list"])
+    kinds = {scene.recipe.kind for lesson in lessons().values() for scene in lesson.scenes}
+    assert kinds <= set(capsys.readouterr().out.split())
+    assert main(["generate", "one-dimension", "-o", str(tmp_path / "one.csv")]) == 0
+    lines = (tmp_path / "one.csv").read_text().splitlines()
+    assert (lines[0], len(lines)) == ("x,label", 5001)
