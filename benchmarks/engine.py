@@ -101,7 +101,7 @@ def iteration() -> None:
         }
         many = 50 if n == 1_000 else 1
         ours = each_iteration(fitter(GaussianMixture, X, k, **start), 10 * many, 5)
-        peer = each_iteration(fitter(mixture.GaussianMixture, X, k, **start), 2 * many, 2)
+        peer = each_iteration(fitter(mixture.GaussianMixture, X, k, **start), 4 * many, 3)
         report(f"{n:,} × {d}, K={k}", ours, peer, target)
 
 
@@ -111,7 +111,7 @@ def families() -> None:
     labels = np.where(np.arange(len(X)) % 2, labels, np.roll(labels, 1))  # far from converged
     for family in MULTIVARIATE if mclust.installed() else ():
         fit = fitter(GaussianMixture, X, 5, covariance_type=family.code, labels_init=labels)
-        peer = mclust.iteration(X, labels, family.code, 10)
+        peer = mclust.iteration(X, labels, family.code, 20)
         report(family.code, each_iteration(fit, 30, 5), peer, 10)
 
 

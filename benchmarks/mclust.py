@@ -41,9 +41,13 @@ def choice(X: np.ndarray, repeats: int) -> list[float]:
 
 
 def iteration(X: np.ndarray, labels: np.ndarray, family: str, iterations: int) -> float:
-    """The seconds for each iteration of `me` from a partition."""
-    setup = "z <- unmap(x[, ncol(x)]); x <- x[, -ncol(x)]"
-    control = f"emControl(tol = c(0, sqrt(.Machine$double.eps)), itmax = c({iterations}, 1000))"
-    call = f"me{family}(x, z, control = {control})"
-    seconds, done = _timed(np.c_[X, labels], setup, call, 'abs(attr(fit, "info")[[1]])', 2)
-    return seconds / done
+    """The seconds for each iteration of `me` from a partition: a long run less a short one."""
+
+    def run(limit: int) -> list[float]:
+        setup = "z <- unmap(x[, ncol(x)]); x <- x[, -ncol(x)]"
+        control = f"emControl(tol = c(0, sqrt(.Machine$double.eps)), itmax = c({limit}, 1000))"
+        call = f"me{family}(x, z, control = {control})"
+        return _timed(np.c_[X, labels], setup, call, 'abs(attr(fit, "info")[[1]])', 3)
+
+    (short, few), (long, many) = run(1), run(1 + iterations)
+    return (long - short) / (many - few)

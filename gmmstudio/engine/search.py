@@ -53,9 +53,8 @@ def search(
 ) -> list[Solution]:
     """The distinct solutions found, best first and collapsed ones last."""
     small = on_subsample(problem, k, seed)
-    found = distinct(
-        _explore(small, k, seed, starts or _affordable_starts(small, k), monitor), small
-    )
+    starts = starts or _affordable_starts(small, k)
+    found = distinct(_explore(small, k, seed, starts, monitor), small)
     finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
     if small is not problem:
         return _on_all_rows(problem, finalists, seed, stopping, monitor)
