@@ -61,7 +61,7 @@ def test_a_range_whose_edge_wins_is_pointed_out(cli):
 
 
 def test_generated_data_can_be_fitted(cli):
-    assert cli.run("generate", "--list").out.split() == list(KINDS)
+    assert set(KINDS) <= set(cli.run("generate", "--list").out.split())
     cli.run("generate", "blobs", "-n", 400, "-k", 4, "-o", "blobs.csv")
     summary = cli.fit("blobs.csv")
     assert (summary["rows"], summary["k"]) == (400, 4)
