@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from gmmstudio.analysis.exclusion import excluded_rows
 from gmmstudio.analysis.measurements import Measurement, Usable, measure, numbers_in, usable_rows
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.settings import DataSettings
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.redundancy import redundant_columns
 from gmmstudio.data.scaling import Scaling
 from gmmstudio.data.table import Role, Table
@@ -65,10 +66,15 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
     notices = [Notice(text) for text in table.notices]
     if chosen.columns is None:
         notices += _left_out_by_default(table, settings)
-    columns = _varying_columns(table, settings, notices)
+    excluded = excluded_rows(settings.excluded, table.n_rows)
+    columns = _varying_columns(table, settings, excluded, notices)
     weights = _weights(table, settings.weights, notices)
-    unweighed = {} if weights is None else {"no weight": np.isnan(weights)}
-    usable, values, row_notices = usable_rows(columns, unweighed)
+    unwanted = {"excluded": excluded} | (
+        {} if weights is None else {"no weight": np.isnan(weights)}
+    )
+    usable, values, row_notices = usable_rows(columns, unwanted)
+    if not len(values):
+        raise InputError("No row is left that has both a value and a weight; use more rows.")
     rows = Rows(values, None if weights is None else usable.take(weights))
     isolated = isolated_rows(rows)
     core = without(rows, isolated)
@@ -80,7 +86,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
             Notice(f"Set aside as redundant, since other columns determine it: {names}.")
         )
         columns = [column for j, column in enumerate(columns) if j not in redundant]
-        usable, values, row_notices = usable_rows(columns, unweighed)
+        usable, values, row_notices = usable_rows(columns, unwanted)
         rows = Rows(values, None if weights is None else usable.take(weights))
         core = without(rows, isolated := isolated_rows(rows))
 
@@ -116,7 +122,7 @@ def _left_out_by_default(table: Table, settings: DataSettings) -> list[Notice]:
 
 
 def _varying_columns(
-    table: Table, settings: DataSettings, notices: list[Notice]
+    table: Table, settings: DataSettings, excluded: Flags, notices: list[Notice]
 ) -> list[Measurement]:
     names = tuple(dict.fromkeys(settings.columns or ()))
     if table.n_rows < 2:
@@ -132,7 +138,8 @@ def _varying_columns(
             raise InputError(f"{quoted(name)} cannot be both fitted and the {role}; choose one.")
     columns = [measure(table, name, None if settings.missing_codes else ()) for name in names]
     notices += [notice for column in columns for notice in column.notices]
-    varying = [c for c in columns if np.fmin.reduce(c.values) < np.fmax.reduce(c.values)]
+    kept = ((c, c.values[~excluded] if settings.excluded else c.values) for c in columns)
+    varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]
     if not varying:
         raise InputError(_ALL_CONSTANT)
     if constant := [column.name for column in columns if column not in varying]:

@@ -35,6 +35,7 @@ def settings_from(
     noise: str = "auto",
     standardize: bool = True,
     keep_codes: bool = False,
+    exclude_rows: str = "",
     criterion: str = "bic",
     start: str = SEARCH,
     begin: str | Sequence[Any] | None = None,
@@ -61,7 +62,7 @@ def settings_from(
         start = Seeding.RANDOM_ROWS if start == SEARCH else start
     chosen = None if columns is None else tuple(columns)
     return Settings(
-        DataSettings(chosen, label, id, weights, standardize, not keep_codes),
+        DataSettings(chosen, label, id, weights, standardize, not keep_codes, exclude_rows),
         _range_of(str(k)),
         covariance,
         _one_of(tuple(Criterion), criterion, "criterion"),
@@ -95,6 +96,7 @@ def options_of(settings: Settings, dialect: Dialect) -> dict[str, Any]:
         "noise": settings.noise.value,
         "standardize": data.standardize,
         "keep_codes": not data.missing_codes,
+        "exclude_rows": data.excluded,
         "criterion": settings.criterion.value,
         "start": settings.start.value if settings.start else SEARCH,
         "begin": settings.begin and json.dumps(list(zip(*astuple(settings.begin), strict=True))),

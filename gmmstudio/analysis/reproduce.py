@@ -11,8 +11,12 @@ from gmmstudio.analysis.options import options_of
 from gmmstudio.analysis.result import Result
 from gmmstudio.errors import InputError
 
+_LONGEST_ARGUMENT = 30_000  # Windows allows a command little more
+
 
 def as_command(document: Document, result: Result) -> str:
+    if len(document.settings.data.excluded) > _LONGEST_ARGUMENT:
+        raise InputError("Too many rows are excluded to list in a command; save a workspace.")
     fit = _words(_options(document, result))
     recipe = document.recipe
     if recipe is None:

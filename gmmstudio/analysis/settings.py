@@ -29,6 +29,7 @@ class DataSettings:
     weights: str = ""
     standardize: bool = True
     missing_codes: bool = True  # whether codes such as -999 count as missing
+    excluded: str = ""  # rows to leave out, as in "3,7-12"
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ def _fit() -> _Parser:
     add("--model", dest="model_path", type=Path, metavar="M.json", help="the model")
     add("--figure", type=Path, metavar="F", help="both fits, drawn: .png, .svg or .pdf")
     add("--animation", type=Path, metavar="A.gif", help="the run, animated")
+    add("--report", type=Path, metavar="R.html", help="a self-contained page about the fit")
     add("--json", dest="json_summary", action="store_true", help="print the summary as JSON")
     return parser
 
@@ -117,6 +118,7 @@ def _add_fit_options(parser: _Parser) -> None:
     add("--noise", metavar="auto|on|off", help="a uniform component for outliers (auto)")
     add("--standardize", action=argparse.BooleanOptionalAction, help="scale the columns first (on)")
     add("--keep-codes", action="store_true", help="treat codes such as -999 as numbers")
+    add("--exclude-rows", metavar="3,7-12", help="rows of data to leave out, counted from 1")
     add("--criterion", metavar="bic|icl|aic", help="what chooses K and the family (bic)")
     add(
         "--start",

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from gmmstudio.analysis.options import split_dialect
 from gmmstudio.analysis.summary import as_json, as_text
 from gmmstudio.cli.console import check_output, noting_compilation, print_notices
 from gmmstudio.drawing import FIGURE_SUFFIXES
@@ -19,6 +20,7 @@ def run(
     model_path: Path | None = None,
     figure: Path | None = None,
     animation: Path | None = None,
+    report: Path | None = None,
     json_summary: bool = False,
     force: bool = False,
     **options: Any,
@@ -27,7 +29,8 @@ def run(
     check_output(model_path, (), file, force)
     check_output(figure, FIGURE_SUFFIXES, file, force)
     check_output(animation, (".gif",), file, force)
-    if figure or animation:
+    check_output(report, (".html", ".htm"), file, force)
+    if report or figure or animation:
         require_qt(window=False)
     with noting_compilation():
         result = analyse(file, **options)
@@ -43,5 +46,9 @@ def run(
             from gmmstudio.cli.drawn import write_animation
 
             write_animation(animation, result)
+        if report:
+            from gmmstudio.cli.drawn import write_report
+
+            write_report(report, result, split_dialect(options)[0])
         print_notices(result.notices)
         print(json.dumps(as_json(result)) if json_summary else as_text(result))

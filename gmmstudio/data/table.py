@@ -1,7 +1,7 @@
 """A table as the user brought it: its cells as written, and what each column holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -61,6 +61,13 @@ class Table:
     @property
     def n_rows(self) -> int:
         return self.cells.height
+
+    def only(self, rows: Integers) -> "Table":
+        columns = (
+            column if column.numbers is None else replace(column, numbers=column.numbers[rows])
+            for column in self.columns
+        )
+        return replace(self, columns=tuple(columns), cells=self.cells[rows])
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -54,6 +54,7 @@ class ModelTable:
             (cell for cell in self._cells.values() if cell.criteria),
             key=lambda cell: (bool(cell.reason), round(self.value(cell), 4)),
         )
+        self._monitor.tabulate(tuple(self.ranked))
         if self.ranked[:1] != before:
             self._monitor.lead(self.ranked[0].fitted.end)
 

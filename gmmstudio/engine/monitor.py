@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gmmstudio.engine.em import Step
+    from gmmstudio.engine.model_table import Cell
 
 
 class Monitor:
@@ -17,6 +18,9 @@ class Monitor:
 
     def lead(self, step: "Step") -> None:
         """Called with each fit that is the best so far."""
+
+    def tabulate(self, cells: "tuple[Cell, ...]") -> None:
+        """Called with all the models compared so far, whenever they change."""
 
 
 class Unheard(Monitor):

@@ -22,11 +22,15 @@ class Actions:
         self.export_model = add("Export &model…", "Ctrl+M")
         self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
         self.export_animation = add("Export a&nimation…")
+        self.export_report = add("Export repor&t…", "Ctrl+R", "Save one web page about this fit")
+        self.export_selection = add("Export se&lection…", tip="Save the selected rows")
         self.apply_model = add("A&pply to another file…")
         self.quit = add("&Quit", "Ctrl+Q")
 
         self.undo = add("&Undo", "Ctrl+Z")
         self.redo = add("&Redo", "Ctrl+Shift+Z")
+        self.exclude = add("E&xclude selected rows", "Ctrl+Delete", "Fit again without these rows")
+        self.restore = add("&Bring back excluded rows")
         self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
         self.copy_command = add("Copy as &command")
         self.copy_python = add("Copy as P&ython")
@@ -49,7 +53,9 @@ class Actions:
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
         self.regions = add("&Decision regions", "D")
-        for action in (self.trails, self.contours, self.regions):
+        self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
+        self.workbench = add("&Workbench", "W", "Clusters, Compare, Choose K and Rows", "panel")
+        for action in (self.workbench, self.trails, self.contours, self.regions):
             action.setCheckable(True)
         self.present = add("&Present", "F11", "Full screen, with large type")
 

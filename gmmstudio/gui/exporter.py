@@ -1,6 +1,6 @@
 """Sends results out: rows, models, figures, and the recipe for the fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.looks import named_model
 from gmmstudio.drawing.pictures import PICTURES
+from gmmstudio.drawing.report.page import report
+from gmmstudio.engine.model_table import Cell
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import same_file, write_bytes
 from gmmstudio.files.models import write_model
@@ -50,6 +52,12 @@ class Exporter(QObject):
         result, model = self._fit()
         if path := self.ask("Export model", "model", {".json": "Model"}, result.dataset.table.path):
             self.write(path, lambda: write_model(path, model))
+
+    def export_report(self, cells: Sequence[Cell]) -> None:
+        result, document = self._fit()[0], self._session.document
+        assert document
+        if path := self.ask("Export report", "report", {".html": "Web page"}, document.table.path):
+            self.write(path, lambda: write_bytes(path, report(result, document, cells)))
 
     def apply_model(self) -> None:
         _, model = self._fit()

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import Cancelled
 
@@ -13,6 +14,7 @@ class Job(QThread, Monitor):
     """Each signal carries the job first: signals still arrive from one that was cancelled."""
 
     progressed = Signal(object)
+    tabulated = Signal(object, object)  # the models compared so far
     succeeded = Signal(object, object)
     failed = Signal(object, object)
 
@@ -49,6 +51,9 @@ class Job(QThread, Monitor):
 
     def advance(self, fraction: float) -> None:
         self.announce(self.activity, fraction)
+
+    def tabulate(self, cells: tuple[Cell, ...]) -> None:
+        self.tabulated.emit(self, cells)
 
     def announce(self, activity: str, fraction: float | None = None) -> None:
         self.check()

@@ -30,10 +30,16 @@ def fill_menu_bar(
         "&File": [
             [a.open, _recent_menu(bar, opener)],
             [a.save, a.save_as],
-            [a.export_rows, a.export_model, a.export_figure, a.export_animation, a.apply_model],
+            [a.export_rows, a.export_selection, a.export_model, a.apply_model],
+            [a.export_report, a.export_figure, a.export_animation],
             [a.quit],
         ],
-        "&Edit": [[a.undo, a.redo], [a.paste], [a.copy_figure, a.copy_command, a.copy_python]],
+        "&Edit": [
+            [a.undo, a.redo],
+            [a.paste],
+            [a.exclude, a.restore],
+            [a.copy_figure, a.copy_command, a.copy_python],
+        ],
         "&Data": [
             [examples, a.resample],
             [a.reread],
@@ -49,6 +55,7 @@ def fill_menu_bar(
         "&View": [
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
             [a.trails, a.contours, a.regions],
+            [a.pairs, a.workbench],
             [_appearance_menu(bar, appearance)],
         ],
         "&Learn": [

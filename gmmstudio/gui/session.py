@@ -49,6 +49,7 @@ class Session(QObject):
     stepped = Signal()
     ended = Signal()  # the result changed, to a new one or to none
     selected = Signal()
+    tabulated = Signal(object)  # the models that the search under way has compared
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -84,6 +85,7 @@ class Session(QObject):
 
     def derive(self, activity: str, document: Document, make_table: Callable[[], Table]) -> None:
         """Change to a document whose table takes time to make."""
+        document = document.with_data(excluded="")  # they were rows of the old table
         self._try(
             activity,
             lambda _: Workspace(replace(document, table=make_table())),
@@ -147,6 +149,7 @@ class Session(QObject):
         self._on_acceptance, self._remaking = on_acceptance, None
         worker.prepared.connect(self._accept)
         worker.led.connect(self._show_leader)
+        worker.tabulated.connect(self._relay_table)
         worker.planned.connect(self._expect)
         worker.stepped.connect(self._add_moment)
         worker.failed.connect(self._refuse)
@@ -180,6 +183,10 @@ class Session(QObject):
     def _show_leader(self, worker: FitWorker, step: Step) -> None:
         if worker is self._worker and self.fit:
             self._show(Fit(self.fit.dataset, step.mixture.reordered(step.mixture.by_size)))
+
+    def _relay_table(self, worker: FitWorker, cells: object) -> None:
+        if worker is self._worker:
+            self.tabulated.emit(cells)
 
     def _expect(self, worker: FitWorker, run: Run) -> None:
         if worker is self._worker:

@@ -28,7 +28,10 @@ from gmmstudio.gui.stage_manager import StageManager
 from gmmstudio.gui.views.message_bar import MessageBar
 from gmmstudio.gui.views.theatre import Theatre
 from gmmstudio.gui.views.transport import Transport
-from gmmstudio.gui.widgets import boxed, column, row
+from gmmstudio.gui.widgets import boxed, column, row, tool_button
+from gmmstudio.gui.workbench.bench import Workbench
+from gmmstudio.gui.workbench.pairs import PairsPopup
+from gmmstudio.gui.workbench.selection import SelectionCommands
 from gmmstudio.resources import ASSETS
 
 _NAME = "GMM Studio"
@@ -75,6 +78,11 @@ class Window(QMainWindow):
         self.transport = Transport(self.session, self.player, self.commands)
         self.messages = MessageBar(self.session)
         self.exporter = Exporter(self, self.session, self.theatre)
+        self.workbench = Workbench(self.session, self.appearance, self.commands)
+        self.view_bar.tools.insertWidget(0, pairs := tool_button(self.commands.pairs))
+        self.view_bar.tools.addWidget(tool_button(self.commands.workbench))
+        self.pairs = PairsPopup(self.session, self.appearance, pairs)
+        SelectionCommands(self.session, self.commands, self.exporter)
 
         middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
         middle.setStretch(1, 1)
@@ -82,7 +90,9 @@ class Window(QMainWindow):
         self.setCentralWidget(
             boxed(
                 column(
-                    row(self.sidebar, middle, self.classroom, spacing=0), self.messages, spacing=0
+                    row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0),
+                    self.messages,
+                    spacing=0,
                 )
             )
         )
@@ -102,6 +112,7 @@ class Window(QMainWindow):
             a.export_rows: self.exporter.export_rows,
             a.export_model: self.exporter.export_model,
             a.export_figure: self.exporter.export_figure,
+            a.export_report: lambda: self.exporter.export_report(self.workbench.choose_k.cells),
             a.apply_model: self.exporter.apply_model,
             a.quit: self.close,
             a.undo: session.undo,
@@ -159,6 +170,7 @@ class Window(QMainWindow):
                 (
                     a.export_rows,
                     a.export_model,
+                    a.export_report,
                     a.export_animation,
                     a.apply_model,
                     a.copy_command,
@@ -188,6 +200,7 @@ class Window(QMainWindow):
         self.commands.present.setChecked(wanted)
         for part in (self.menuBar(), self.sidebar, self.view_bar):
             part.setVisible(not wanted)
+        self.workbench.setVisible(self.commands.workbench.isChecked() and not wanted)
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if wanted else state)
         self.appearance.magnify(max(1.25, self.screen().size().height() / 640) if wanted else 1.0)

@@ -1,0 +1,190 @@
+"""Curves against K. The window and the report paint the same ones."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+
+from gmmstudio.analysis.choosing import Candidate, Elbow, telling_range
+from gmmstudio.drawing.colours import RAMP
+from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
+from gmmstudio.drawing.grids import number
+from gmmstudio.drawing.overlay import colour, polygon, sized
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.families import Family
+
+_TOP, _BOTTOM, _RIGHT = 22, 20, 4
+_TEXT = 11
+_Align = Qt.AlignmentFlag
+
+
+@dataclass(frozen=True)
+class Dot:
+    k: int
+    value: float
+    tip: str
+    family: Family | None = None
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    dots: tuple[Dot, ...]
+    colour: str = ""  # none for one that stays in the background
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    curves: tuple[Curve, ...]
+    bounds: Bounds
+    best: Dot | None = None
+    shown: Dot | None = None  # the model that is on show
+
+
+def criterion_chart(
+    ranked: Sequence[Candidate], criterion: str, shown: Candidate | None, theme: Theme
+) -> Chart:
+    """The three leading families are coloured and named."""
+    dots = {
+        one: Dot(
+            one.k,
+            one.value,
+            f"K = {one.k}. {one.family.description}\n{criterion.upper()} {number(one.value, 1)}"
+            + f"\nPassed over: {one.reason}" * bool(one.reason),
+            one.family,
+            bool(one.reason),
+        )
+        for one in ranked
+    }
+    by_k = sorted(dots.values(), key=lambda dot: dot.k)
+    colours = iter((theme.accent, RAMP[2], RAMP[3]))
+    curves = tuple(
+        Curve(tuple(dot for dot in by_k if dot.family is family), next(colours, ""), family.code)
+        for family in dict.fromkeys(one.family for one in ranked)
+    )
+    low, high = telling_range(ranked)
+    bounds = _bounds(by_k, low, max(high, shown.value) if shown else high)
+    return Chart("", curves, bounds, dots[ranked[0]], dots[shown] if shown else None)
+
+
+def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]:
+    charts = []
+    for title, values in (("Inertia", elbow.inertias), ("Silhouette", elbow.silhouettes)):
+        dots = tuple(
+            Dot(k, value, f"K = {k}\n{title} {value:,.6g}")
+            for k, value in zip(elbow.ks, values, strict=True)
+            if math.isfinite(value)
+        )
+        heights = [dot.value for dot in dots] or [0.0]
+        bounds = _bounds(dots, min(heights), max(heights))
+        shown = next((dot for dot in dots if dot.k == shown_k), None)
+        charts.append(Chart(title, (Curve(dots, theme.accent),), bounds, shown=shown))
+    inertia, silhouette = charts
+    widest = max(silhouette.curves[0].dots, key=lambda dot: dot.value, default=None)
+    return [inertia, replace(silhouette, best=widest)]
+
+
+def _bounds(dots: Sequence[Dot], low: float, high: float) -> Bounds:
+    first, last = (dots[0].k, dots[-1].k) if dots else (1, 2)
+    span, side = (high - low) or abs(low) or 1.0, max(0.5, (last - first) / 14)
+    return Bounds(first - side, last + side, low - 0.12 * span, low + 1.12 * span)
+
+
+def place(chart: Chart, width: float, height: float, font: QFont) -> tuple[QPointF, Viewport]:
+    """The plot's top left corner within a frame of this size, and its viewport."""
+    height -= _TOP + _BOTTOM
+    metrics = QFontMetricsF(sized(font, _TEXT))
+    left = 6 + max(map(metrics.horizontalAdvance, _levels(chart, height).values()), default=0)
+    return QPointF(left, _TOP), Viewport(chart.bounds, width - left - _RIGHT, height)
+
+
+def _levels(chart: Chart, height: float) -> dict[float, str]:
+    step, values = ticks(chart.bounds.bottom, chart.bounds.top, max(height / 30, 4.5))
+    return {value: tick_label(value, step) for value in values}
+
+
+def paint_chart(
+    painter: QPainter,
+    chart: Chart,
+    size: tuple[float, float],
+    theme: Theme,
+    hovered: Dot | None = None,
+) -> None:
+    corner, viewport = place(chart, *size, painter.font())
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(sized(painter.font(), _TEXT))
+    _paint_heading(painter, chart, size[0], theme)
+    painter.translate(corner)
+    _paint_axes(painter, chart, viewport, theme)
+    painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
+    for curve in reversed(chart.curves):
+        lit = theme.ink if hovered in curve.dots else ""
+        _paint_curve(painter, replace(curve, colour=curve.colour or lit), viewport, theme)
+    for dot in filter(None, (chart.shown, hovered)):
+        painter.setPen(QPen(colour(theme.ink), 1.4))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QPointF(*viewport.to_pixels(np.array([dot.k, dot.value]))), 7, 7)
+    if chart.best:
+        turns = np.arange(10) * np.pi / 5
+        star = np.tile([5.6, 2.4], 5)[:, None] * np.column_stack([np.sin(turns), -np.cos(turns)])
+        middle = viewport.to_pixels(np.array([chart.best.k, chart.best.value]))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(theme.ink))
+        painter.drawPolygon(polygon(middle + star))
+    painter.restore()
+
+
+def _paint_heading(painter: QPainter, chart: Chart, width: float, theme: Theme) -> None:
+    line = QRectF(0, 0, width, _TOP - 6)
+    painter.setPen(colour(theme.muted))
+    painter.drawText(line, _Align.AlignVCenter, chart.title)
+    keys = [(curve.colour, curve.name) for curve in chart.curves if curve.colour and curve.name]
+    keys += [(theme.unfitted, "others")] * any(not curve.colour for curve in chart.curves)
+    for ink, name in reversed(keys):
+        painter.setPen(colour(theme.muted))
+        painter.drawText(line, _Align.AlignVCenter | _Align.AlignRight, name)
+        right, y = (
+            line.right() - painter.fontMetrics().horizontalAdvance(name) - 5,
+            line.center().y(),
+        )
+        painter.setPen(QPen(colour(ink), 2))
+        painter.drawLine(QPointF(right - 10, y), QPointF(right, y))
+        line.setRight(right - 21)
+
+
+def _paint_axes(painter: QPainter, chart: Chart, viewport: Viewport, theme: Theme) -> None:
+    bounds = chart.bounds
+    for value, text in _levels(chart, viewport.height).items():
+        y = (value - bounds.top) * viewport.scale[1]
+        painter.setPen(QPen(colour(theme.hover), 1))
+        painter.drawLine(QPointF(0, y), QPointF(viewport.width, y))
+        painter.setPen(colour(theme.muted))
+        painter.drawText(
+            QRectF(-105, y - 7, 100, 14), _Align.AlignRight | _Align.AlignVCenter, text
+        )
+    painter.setPen(QPen(colour(theme.line), 1))
+    painter.drawLine(QPointF(0, viewport.height), QPointF(viewport.width, viewport.height))
+    painter.setPen(colour(theme.muted))
+    under = QRectF(-20, viewport.height + 3, 40, 14)
+    painter.drawText(under.translated(-10, 0), _Align.AlignCenter, "K")
+    for k in ticks(max(bounds.left, 1), bounds.right, viewport.width / 17, 1)[1]:
+        x = (k - bounds.left) * viewport.scale[0]
+        painter.drawText(under.translated(x, 0), _Align.AlignCenter, f"{k:.0f}")
+
+
+def _paint_curve(painter: QPainter, curve: Curve, viewport: Viewport, theme: Theme) -> None:
+    ink = colour(curve.colour) if curve.colour else colour(theme.unfitted, 0.5)
+    points = np.array([(dot.k, dot.value) for dot in curve.dots]).reshape(-1, 2)
+    pixels, radius = np.clip(viewport.to_pixels(points), -1e4, 1e4), 2.2 if curve.colour else 1.3
+    painter.setPen(QPen(ink, 1.6 if curve.colour else 1))
+    painter.drawPolyline(polygon(pixels[[not dot.hollow for dot in curve.dots]]))
+    painter.setPen(QPen(ink, 1))
+    for dot, pixel in zip(curve.dots, pixels, strict=True):
+        painter.setBrush(colour(theme.paper) if dot.hollow else ink)
+        painter.drawEllipse(QPointF(*pixel), radius, radius)

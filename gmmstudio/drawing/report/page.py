@@ -1,0 +1,190 @@
+"""What the report says, in order."""
+
+from collections.abc import Sequence
+
+from gmmstudio import __version__
+from gmmstudio.analysis.choosing import candidates, elbow_of, shown_among, spans_ks
+from gmmstudio.analysis.comparison import Comparison, compare
+from gmmstudio.analysis.crosstab import links_of
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.profiles import profiles_of, rivals_of
+from gmmstudio.analysis.reproduce import as_command
+from gmmstudio.analysis.result import Result
+from gmmstudio.analysis.summary import ending_sentence, model_sentence
+from gmmstudio.drawing import grids
+from gmmstudio.drawing.charts import criterion_chart, elbow_charts
+from gmmstudio.drawing.figure import Figure
+from gmmstudio.drawing.looks import Look
+from gmmstudio.drawing.pairs import Pairs
+from gmmstudio.drawing.pictures import PICTURES
+from gmmstudio.drawing.report import markup
+from gmmstudio.drawing.report.markup import beside, block, element, facts, section, table, text
+from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.errors import InputError
+from gmmstudio.resources import ASSETS
+from gmmstudio.words import counted
+
+_MOST_LINKS, _MOST_LISTED = 4, 6
+_MOST_CROSSED = 16  # clusters; past it, tables of counts would run to pages
+
+
+def report(
+    result: Result, document: Document, cells: Sequence[Cell] = (), monitor: Monitor = SILENT
+) -> bytes:
+    """`cells` are models that were compared before this one was picked by hand."""
+    stage, comparison = Stage.at_end(result, document, LIGHT), compare(result, monitor)
+    figure = Figure([picture(stage) for picture in PICTURES]).image(markup.SCALE)
+    title = f"Clusters in {result.dataset.table.name}"
+    body = (
+        element("header", text("h1", title), text("p", model_sentence(result), "lead")),
+        markup.picture(figure, "The Gaussian mixture beside K-means"),
+        _data(result),
+        _clusters(result, stage.looks, monitor),
+        _model(result, cells or result.run.cells, monitor),
+        _comparison(result, comparison, stage.looks),
+        _reproduction(result, document),
+    )
+    style = (ASSETS / "report.css").read_text(encoding="utf-8")
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"{text('title', title)}<style>\n{style}</style></head>\n{element('body', *body)}</html>\n"
+    ).encode(errors="replace")
+
+
+def _data(result: Result) -> str:
+    dataset, settings = result.dataset, result.dataset.settings
+    notices = [text("li", notice.text) for notice in result.notices]
+    scaling = "Each column standardised" if settings.standardize else "None"
+    return section(
+        "Data",
+        facts(
+            {
+                "Rows fitted": f"{dataset.rows.n:,} of {dataset.table.n_rows:,}",
+                "Columns": ", ".join(dataset.columns),
+                "Scaling": f"{scaling}; results are in the file's own units",
+                "Known classes": settings.label or "",
+                "Row weights": settings.weights,
+            }
+        ),
+        element("ul", *notices, style="notices") if notices else "",
+    )
+
+
+def _clusters(result: Result, looks: tuple[Look, ...], monitor: Monitor) -> str:
+    profiles, heads = profiles_of(result), grids.cluster_heads(looks)
+    lines = [
+        element(
+            "tr",
+            markup.head(head),
+            *(text("td", each) for each in (f"{n:,}", f"{weight:.1%}", traits)),
+        )
+        for head, (n, weight, traits) in zip(heads, profiles.outline, strict=False)
+    ]
+    titles = (text("th", title) for title in ("Cluster", "Rows", "Weight", "What sets it apart"))
+    key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
+    parts = [
+        element("table", element("thead", element("tr", *titles)), *lines, style="roster"),
+        block("Profile", text("p", key, "muted"), table(grids.profile_grid(profiles, looks))),
+    ]
+    if len(looks) <= _MOST_CROSSED:
+        parts.append(
+            beside(
+                block(
+                    f"Against {link.column}",
+                    text(
+                        "p",
+                        f"{link.verdict.capitalize()} link (Cramér's V {link.strength:.2f})",
+                        "muted",
+                    ),
+                    table(grids.count_grid(link.table, heads), brief=True),
+                )
+                for link in links_of(result, monitor)[:_MOST_LINKS]
+            )
+        )
+    if result.dataset.rows.d > 2:
+        image = Pairs.of(result).image(looks, LIGHT, markup.SCALE)
+        parts.append(block("Pairs of columns", markup.picture(image, "Scatter plots of pairs")))
+    return section("Clusters", *parts)
+
+
+def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
+    run, criteria, name = result.run, result.criteria, result.run.settings.criterion.upper()
+    given = [("K", run.settings.fixed_k), ("covariance family", not run.cells)]
+    by_hand = " and the ".join(what for what, was in given if was)
+    scores = (
+        f"{each.upper()} {grids.number(getattr(criteria, each), 1)}"
+        for each in ("bic", "icl", "aic")
+    )
+    parts = [
+        facts(
+            {
+                "Chosen": model_sentence(result),
+                "Given by hand": by_hand,
+                "Run": ending_sentence(result),
+                "Log-likelihood": f"{grids.number(criteria.log_likelihood, 3)}, with "
+                + counted(criteria.n_parameters, "parameter"),
+                "Criteria": f"{', '.join(scores)} (lower is better)",
+            }
+        )
+    ]
+    ranked, tables = candidates(cells, result.dataset, run.settings.criterion), []
+    shown = shown_among(ranked, result)
+    if ranked and spans_ks(cells):
+        elbow = elbow_of(result.dataset, [one.k for one in ranked], run.settings.seed, monitor)
+        curves = markup.chart(criterion_chart(ranked, name, shown, LIGHT), 390, 300, f"{name} by K")
+        small = (
+            markup.chart(one, 390, 150, f"{one.title} by K")
+            for one in elbow_charts(elbow, run.start.k, LIGHT)
+        )
+        parts.append(
+            beside(
+                [
+                    block(f"{name} by K: ★ is best, and ○ this fit", curves),
+                    block("K-means by K", *small),
+                ]
+            )
+        )
+    if ranked:
+        tables.append(block("Leading models", table(grids.candidate_grid(ranked, name, shown))))
+    if len(rivals := rivals_of(result)) > 1:
+        grid = grids.rival_grid(
+            rivals[: max(_MOST_LISTED, run.settings.solution)], run.settings.solution
+        )
+        tables.append(block("Rival solutions of this model", table(grid)))
+    return section("The model, and why", *parts, beside(tables))
+
+
+def _comparison(result: Result, comparison: Comparison, looks: tuple[Look, ...]) -> str:
+    ours, theirs = grids.cluster_heads(looks), grids.kmeans_heads(result, looks)
+    counts = {
+        "Agreement, with the mixture across": grids.count_grid(
+            comparison.table, ours, comparison.partners, theirs
+        )
+    }
+    for name, marks, heads in (
+        ("the mixture", comparison.mixture.marks, ours),
+        ("K-means", comparison.kmeans.marks, theirs),
+    ):
+        if marks:
+            counts[f"Known classes and {name}"] = grids.count_grid(
+                marks.confusion, heads, marks.order
+            )
+    blocks = [block("Scores", table(grids.score_grid(comparison, result)))]
+    if len(looks) <= _MOST_CROSSED:
+        blocks += [block(title, table(grid, brief=True)) for title, grid in counts.items()]
+    words = f"{comparison.verdict} {comparison.agreement_sentence}"
+    return section("Compared with K-means", text("p", words), beside(blocks))
+
+
+def _reproduction(result: Result, document: Document) -> str:
+    try:
+        command = text("pre", as_command(document, result))
+    except InputError as refusal:
+        command = text("p", str(refusal))
+    return section(
+        "To reproduce it", command, text("p", f"Made by GMM Studio {__version__}.", "muted")
+    )

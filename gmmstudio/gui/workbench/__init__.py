@@ -1,0 +1,1 @@
+"""The panel at the right, where the analyst questions a finished fit."""

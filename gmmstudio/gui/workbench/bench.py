@@ -1,0 +1,59 @@
+"""The workbench's frame: its tabs, and when it is open."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBar
+
+from gmmstudio.files.workspaces import Workspace
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import boxed, column
+from gmmstudio.gui.workbench.choose_k import ChooseKTab
+from gmmstudio.gui.workbench.clusters import ClustersTab
+from gmmstudio.gui.workbench.compare import CompareTab
+from gmmstudio.gui.workbench.rows import RowsTab
+
+_WIDTH, _LEAST_WIDTH = 324, 300
+
+
+class Workbench(QFrame):
+    def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setMinimumWidth(_LEAST_WIDTH)
+        self._toggle = actions.workbench
+        self.clusters = ClustersTab(session, appearance)
+        self.compare = CompareTab(session, appearance)
+        self.choose_k = ChooseKTab(session, appearance)
+        self.rows = RowsTab(session, appearance, actions)
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.pages = QStackedWidget()
+        for title, tip, tab in (
+            ("Clusters", "What each cluster is like", self.clusters),
+            ("Compare", "The mixture against K-means", self.compare),
+            ("Choose K", "How many clusters, and of what shape", self.choose_k),
+            ("Rows", "Every row with its result", self.rows),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(title), tip)
+            self.pages.addWidget(tab)
+        self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
+        self.setLayout(column(self.tabs, self.pages, spacing=0))
+        self.hide()
+        self._toggle.toggled.connect(self.setVisible)
+        session.opened.connect(self._open_for_files)
+
+    def beside(self, middle: QLayout) -> QSplitter:
+        """The window's middle and this panel, with a handle between them."""
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        margins = middle.contentsMargins()
+        splitter.setContentsMargins(margins)
+        middle.setContentsMargins(0, 0, 0, 0)
+        splitter.addWidget(boxed(middle))
+        splitter.addWidget(self)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([2 * _WIDTH, _WIDTH])
+        return splitter
+
+    def _open_for_files(self, workspace: Workspace) -> None:
+        self._toggle.setChecked(workspace.document.recipe is None)

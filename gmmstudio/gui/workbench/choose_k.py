@@ -1,0 +1,162 @@
+"""The Choose K tab: every model that was compared, any of which a click loads."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton
+
+from gmmstudio.analysis.choosing import (
+    Candidate,
+    Elbow,
+    candidates,
+    elbow_of,
+    shown_among,
+    spans_ks,
+    sweep,
+    with_result,
+)
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.settings import Settings
+from gmmstudio.drawing.charts import Dot, criterion_chart, elbow_charts
+from gmmstudio.drawing.grids import candidate_grid
+from gmmstudio.engine.model_table import Cell
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import boxed, column, label, row, styled
+from gmmstudio.gui.workbench.chart_view import ChartView
+from gmmstudio.gui.workbench.grid_view import GridView
+from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+
+
+class ChooseKTab(Tab):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__(session, appearance)
+        self._elbow: Derived[Elbow] = self.derived()
+        self._cells: tuple[Cell, ...] = ()  # of the last finished comparison
+        self._cells_for: object = None
+        self._live: Sequence[Cell] = ()  # of one that is under way
+        self._sweep: Job | None = None
+        self._ranked: list[Candidate] = []
+
+        self.start = styled(QPushButton("Compare other values of K"), "primary")
+        self.start.setToolTip("Your fit stays as it is until you click another")
+        self.start.clicked.connect(self._start_sweep)
+        why = label("K was given, so no other value has been tried.", "muted", wrap=True)
+        self._offer = section(why, self.start)
+
+        self.title, self.best = label(style="heading"), label(wrap=True)
+        self.criterion = ChartView("Criterion against K", 196)
+        self.leaders = GridView("Leading models", "Click to load this model")
+        self.leaders.clicked.connect(lambda i, _: self._load(self._ranked[i]))
+        self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
+        for view in (self.criterion, *self.elbows):
+            view.clicked.connect(self._load)
+        key = label("click a dot to load it", "muted")
+        self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
+        mixtures = section(row(self.title, None, key), self.best, self.criterion, self.leaders)
+        self._charts = boxed(column(mixtures, self._kmeans, spacing=14))
+        self.set_body(column(self._offer, self._charts, None))
+
+        session.tabulated.connect(self._follow_fit)
+        session.ended.connect(self._keep_table)
+        session.requested.connect(self._drop_live)
+        session.jobs.changed.connect(self._notice_stop)
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self._cells if self._cells_for == self._basis() else ()
+
+    def display(self) -> bool:
+        session = self.session
+        if not (session.fit and session.history.present):
+            return False
+        dataset, settings = session.fit.dataset, session.history.present.settings
+        cells = self._live or self.cells
+        ranked = candidates(cells, dataset, settings.criterion)
+        self._offer.setVisible(not ranked)
+        self.start.setEnabled(not self._sweep)
+        self._charts.setVisible(bool(ranked))
+        if ranked:
+            self._display_charts(ranked, dataset, settings)
+        return bool(ranked or (session.result and not session.busy))
+
+    def _display_charts(
+        self, ranked: list[Candidate], dataset: Dataset, settings: Settings
+    ) -> None:
+        result, name = self.session.result, settings.criterion.upper()
+        self._ranked, shown = ranked, shown_among(ranked, result)
+        self.title.setText(f"{name}: LOWER IS BETTER")
+        lead = "So far" if self._live else "★ Best"
+        self.best.setText(f"{lead}: K = {ranked[0].k}. {ranked[0].family.description}")
+        self.criterion.display(criterion_chart(ranked, name, shown, self.theme), self.theme)
+        self.leaders.display(candidate_grid(ranked, name, shown), self.theme)
+
+        ks, elbow = sorted({one.k for one in ranked}), None
+        if not self._live:
+            work = partial(elbow_of, dataset, ks, settings.seed)
+            elbow = self._elbow.get((dataset, ks), work)
+        self._kmeans.setVisible(elbow is not None)
+        if elbow:
+            charts = elbow_charts(elbow, result.run.start.k if result else None, self.theme)
+            for view, chart in zip(self.elbows, charts, strict=True):
+                view.display(chart, self.theme)
+
+    def _basis(self) -> object:
+        """What a table must share with a fit for their scores to be comparable."""
+        fit, document = self.session.fit, self.session.history.present
+        return fit and document and (fit.dataset, document.settings.noise)
+
+    def _follow_fit(self, cells: Sequence[Cell]) -> None:
+        if spans_ks(cells):
+            self._live = cells
+            self.refresh()
+
+    def _keep_table(self) -> None:
+        """A table outlives its fit, so that the models in it can be loaded one after another."""
+        if not (result := self.session.result):
+            return
+        if spans_ks(result.run.cells):
+            self._cells, self._cells_for = result.run.cells, self._basis()
+        if self._cells_for == self._basis():
+            self._cells = with_result(self._cells, result)
+        else:
+            self._cells, self._cells_for = (), None
+            self._elbow.forget()
+        self._drop_live()
+
+    def _start_sweep(self) -> None:
+        if result := self.session.result:
+            self._sweep = Job("Comparing values of K", partial(sweep, result))
+            self._sweep.tabulated.connect(self._follow_sweep)
+            self._sweep.finished.connect(self._end_sweep)
+            self.session.jobs.start(self._sweep, self._keep_sweep)
+            self.refresh()
+
+    def _follow_sweep(self, job: Job, cells: Sequence[Cell]) -> None:
+        if job is self._sweep:
+            self._follow_fit(cells)
+
+    def _keep_sweep(self, cells: tuple[Cell, ...]) -> None:
+        self._cells, self._cells_for = cells, self._basis()
+        self._keep_table()
+
+    def _end_sweep(self) -> None:
+        if self.sender() is self._sweep:
+            self._drop_live()
+
+    def _notice_stop(self) -> None:
+        if self._live and not (self._sweep or self.session.busy):
+            self._drop_live()
+
+    def _drop_live(self) -> None:
+        if self._sweep:
+            self._sweep.cancel()
+        self._live, self._sweep = (), None
+        self.refresh()
+
+    def _load(self, choice: Dot | Candidate) -> None:
+        if document := self.session.document:
+            family = choice.family.name if choice.family else document.settings.covariance
+            k = choice.k, choice.k
+            self.session.change(document.with_settings(k=k, covariance=family, start=None))

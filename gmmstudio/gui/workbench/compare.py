@@ -1,0 +1,97 @@
+"""The Compare tab: the mixture against K-means."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+
+from gmmstudio.analysis.comparison import Comparison, compare, iteration_seconds
+from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.grids import cluster_heads, count_grid, kmeans_heads, score_grid
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import column, label, styled
+from gmmstudio.gui.workbench.grid_view import GridView
+from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+from gmmstudio.words import counted
+
+_HINT = "Click to select these rows"
+
+
+class CompareTab(Tab):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__(session, appearance)
+        self._found: Derived[tuple[Comparison, tuple[float, float]]] = self.derived()
+        self._comparison: Comparison | None = None
+
+        self.verdict, self.agreement = label(style="verdict", wrap=True), label(wrap=True)
+        self.scores = GridView("Scores")
+        self.disputed = styled(QPushButton(), tip="Pick them out in both panes and in Rows")
+        self.disputed.setCheckable(True)
+        self.disputed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.disputed.clicked.connect(self._highlight)
+        self.table = GridView("K-means against the mixture", _HINT)
+        self.table.clicked.connect(self._select_pair)
+        self.confusions = [
+            GridView(f"Classes against {of}", _HINT) for of in ("mixture", "K-means")
+        ]
+        for side, view in enumerate(self.confusions):
+            view.clicked.connect(partial(self._select_class, side))
+        self._confused = [
+            section(heading(f"KNOWN CLASSES AND {title}"), view)
+            for title, view in zip(("THE MIXTURE", "K-MEANS"), self.confusions, strict=True)
+        ]
+        key = label("mixture across", "muted")
+        self.set_body(
+            column(
+                section(self.verdict, self.scores),
+                section(heading("AGREEMENT", key), self.agreement, self.table, self.disputed),
+                *(*self._confused, None),
+                spacing=16,
+            )
+        )
+
+    def display(self) -> bool:
+        result = self.session.result
+        found = result and self._found.get(
+            result, lambda job: (compare(result, job), iteration_seconds(result))
+        )
+        if not (result and found):
+            return False
+        self._comparison, seconds = found
+        if self.differs(found):
+            self._fill(result, self._comparison, seconds)
+        self.disputed.setChecked(self.session.selection is self._comparison.disputed)
+        return True
+
+    def _fill(self, result: Result, comparison: Comparison, seconds: tuple[float, float]) -> None:
+        looks, theme = self.session.looks, self.theme
+        heads = cluster_heads(looks), kmeans_heads(result, looks)
+        self.verdict.setText(comparison.verdict)
+        self.scores.display(score_grid(comparison, result, seconds), theme)
+        self.agreement.setText(comparison.agreement_sentence)
+        self.table.display(
+            count_grid(comparison.table, heads[0], comparison.partners, heads[1]), theme
+        )
+        self.disputed.setText(f"Highlight {counted(comparison.n_disputed, 'disputed row')}")
+        self.disputed.setVisible(comparison.n_disputed > 0)
+        for i, marks in enumerate((comparison.mixture.marks, comparison.kmeans.marks)):
+            self._confused[i].setVisible(marks is not None)
+            if marks:
+                self.confusions[i].display(
+                    count_grid(marks.confusion, heads[i], marks.order), theme
+                )
+
+    def _highlight(self, wanted: bool) -> None:
+        assert self._comparison
+        self.session.select(self._comparison.disputed if wanted else None)
+
+    def _select_pair(self, row: int, cluster: int) -> None:
+        if (found := self._comparison) and cluster >= 0:
+            self.select(partial(found.table.rows_in, int(found.partners[row]), cluster))
+
+    def _select_class(self, side: int, row: int, cluster: int) -> None:
+        assert self._comparison
+        marks = (self._comparison.mixture, self._comparison.kmeans)[side].marks
+        if marks and cluster >= 0:
+            self.select(partial(marks.confusion.rows_in, int(marks.order[row]), cluster))

@@ -1,0 +1,114 @@
+"""The pairs overview: a popup in which a click takes the panes to that pair of columns."""
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from gmmstudio.analysis.projection import axis_columns
+from gmmstudio.analysis.view import Plane
+from gmmstudio.drawing.overlay import colour, sized
+from gmmstudio.drawing.pairs import Pairs
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.session import Session
+
+_MARGIN = QPoint(10, 12)
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+
+
+class PairsPopup(QWidget):
+    def __init__(self, session: Session, appearance: Appearance, button: QToolButton) -> None:
+        super().__init__(button, Qt.WindowType.Popup, mouseTracking=True)
+        self._session, self._appearance, self._button = session, appearance, button
+        self._action: QAction = button.defaultAction()
+        self.tiles: dict[tuple[str, str], QRectF] = {}
+        self._image, self._note = QImage(), ""
+        self._current: tuple[str, ...] = ()
+        self.setAccessibleName("Pairs overview")
+        self._action.triggered.connect(self._draw)
+        session.restaged.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        fit = self._session.fit
+        wide = bool(fit and fit.dataset.rows.d > 2)
+        self._button.setVisible(wide)
+        self._action.setEnabled(wide and self._session.result is not None)
+
+    def _draw(self) -> None:
+        session, theme, ratio = self._session, self._appearance.theme, self.devicePixelRatioF()
+        result, looks = session.result, session.looks
+        assert result
+
+        def draw(_: Job) -> tuple[Pairs, QImage]:
+            pairs = Pairs.of(result)
+            return pairs, pairs.image(looks, theme, ratio)
+
+        session.jobs.start(
+            Job("", draw), lambda drawn: self._open(*drawn) if session.result is result else None
+        )
+
+    def _open(self, pairs: Pairs, image: QImage) -> None:
+        result, document = self._session.result, self._session.document
+        assert result
+        assert document
+        columns, view = result.dataset.columns, document.view
+        self._image = image
+        self.tiles = {names: tile.translated(_MARGIN) for names, tile in pairs.tiles.items()}
+        self._current = axis_columns(columns, view) if view.plane is Plane.COLUMNS else ()
+        self._note = "Click a pair to see it."
+        if len(pairs.columns) < len(columns):
+            self._note += (
+                f"\nThese are the {len(pairs.columns)} of {len(columns):,} columns"
+                "\non which the clusters differ most."
+            )
+        self.setFixedSize(pairs.size.width() + 22, pairs.size.height() + 20)
+        corner = self._button.mapToGlobal(self._button.rect().bottomRight())
+        self.move(corner + QPoint(-self.width(), 4))
+        self.show()
+
+    def _pair_at(self, point: QPointF) -> tuple[str, ...]:
+        return next((names for names, tile in self.tiles.items() if tile.contains(point)), ())
+
+    def _jump(self) -> None:
+        if self._current and (document := self._session.document):
+            self.close()
+            self._session.change(document.with_view(plane=Plane.COLUMNS, axes=self._current))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._current = self._pair_at(event.position())
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._current = self._pair_at(event.position())
+        self._jump()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(Qt.Key(event.key())):
+            pairs: list[tuple[str, ...]] = [*self.tiles]
+            index = pairs.index(self._current) + step if self._current in pairs else 0
+            self._current = pairs[index % len(pairs)]
+            self.update()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._jump()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        theme = self._appearance.theme
+        with QPainter(self) as painter:
+            painter.setPen(colour(theme.line))
+            painter.setBrush(colour(theme.paper))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            painter.drawImage(_MARGIN, self._image)
+            painter.setPen(colour(theme.muted))
+            painter.setFont(sized(self.font(), 12))
+            painter.drawText(
+                self.rect().adjusted(0, 12, -14, 0), Qt.AlignmentFlag.AlignRight, self._note
+            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(colour(theme.accent), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for names, tile in self.tiles.items():
+                if set(names) == set(self._current):
+                    painter.drawRoundedRect(tile, 4, 4)

@@ -1,0 +1,140 @@
+"""The Rows tab: every fitted row with its result, to sort, filter and select."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from gmmstudio.analysis.listing import ATYPICAL_BELOW, UNCERTAIN_BELOW, Listing, Subset
+from gmmstudio.analysis.model import NOISE_NAME
+from gmmstudio.arrays import Flags, Integers
+from gmmstudio.drawing.grids import cluster_heads, kmeans_heads
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import Chooser, Line, column, push_button, row, tool_button
+from gmmstudio.gui.workbench.row_table import RowTable
+from gmmstudio.gui.workbench.tab import Derived, Tab
+from gmmstudio.words import counted
+
+_FILTER_TIP = (
+    f"Uncertain: no cluster has a probability of {UNCERTAIN_BELOW:.0%}.\n"
+    f"Atypical: farther out than {1 - ATYPICAL_BELOW:.0%} of its cluster.\n"
+    "Disputed: K-means puts it elsewhere."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Caught:
+    """A selection made elsewhere. It stays listed while rows are picked from it."""
+
+    rows: Flags
+
+
+class RowsTab(Tab):
+    def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
+        super().__init__(session, appearance)
+        self._listing: Derived[Listing] = self.derived()
+        self._order: Derived[tuple[Flags | None, Integers]] = self.derived()
+        self._subset: Subset | int = Subset.ALL
+        self._caught: _Caught | None = None
+        self._own: Flags | None = None  # the last selection that was made here
+        self._select_when_listed = False
+
+        self.filter = Chooser(_FILTER_TIP, self._filter)
+        self.count_line, self.selected_line = Line("muted"), Line("muted")
+        self.count_line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.table = RowTable()
+        self.table.picked.connect(self._pick)
+        self.table.horizontalHeader().sortIndicatorChanged.connect(self.refresh)
+        self.export = push_button(actions.export_selection, "Export…")
+        self.exclude = push_button(actions.exclude, "Exclude")
+        self.restore = tool_button(actions.restore, "link")
+
+        top, bottom = (
+            row(self.filter, self.count_line),
+            row(self.selected_line, self.export, self.exclude),
+        )
+        top.setStretch(0, 3)
+        top.setStretch(1, 2)
+        bottom.setStretch(0, 1)
+        self.set_body(column(top, self.table, bottom, self.restore, spacing=8), scrolling=False)
+        session.selected.connect(self._follow_selection)
+        session.ended.connect(self._follow_result)
+
+    def display(self) -> bool:
+        result, model = self.session.result, self.table.rows
+        listing = result and self._listing.get(result, lambda _: Listing.of(result))
+        if not (result and listing):
+            return False
+        header, subset, caught = self.table.horizontalHeader(), self._subset, self._caught
+        same_columns = model.listing and model.listing.columns == listing.columns
+        by = header.sortIndicatorSection() if same_columns else 0
+        descending = (
+            bool(same_columns) and header.sortIndicatorOrder() != Qt.SortOrder.AscendingOrder
+        )
+
+        def arrange(_job: object) -> tuple[Flags | None, Integers]:
+            rows = caught.rows if caught else listing.rows_of(subset)
+            return rows, listing.ordered(rows, by, descending)
+
+        arranged = self._order.get((listing, subset, caught, by, descending), arrange)
+        if arranged is None and model.listing is not listing:
+            return False
+        model.selection = self.session.selection
+        if restyled := self.differs(listing):
+            looks = self.session.looks
+            model.dress(cluster_heads(looks), kmeans_heads(result, looks), self.theme)
+        if arranged and arranged[1] is not model.order:
+            model.list_rows(listing, arranged[1])
+            self.table.scrollToTop()
+            if not same_columns:
+                header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+            if self._select_when_listed:
+                self._select_when_listed = False
+                self._pick(arranged[0])
+        if restyled:
+            self.table.fit_columns()
+        self.table.viewport().update()
+        self._describe(listing)
+        return True
+
+    def _describe(self, listing: Listing) -> None:
+        result, selection = listing.result, self.session.selection
+        options: dict[Subset | int, str] = {
+            subset: subset.value
+            for subset in Subset
+            if subset is not Subset.SELECTED or self._caught
+        }
+        options |= {look.number: look.name for look in self.session.looks}
+        options |= {0: NOISE_NAME} if result.run.problem.noise else {}
+        self.filter.offer(options, self._subset)
+        self.count_line.setText(counted(len(self.table.rows.order), "row"))
+        chosen = 0 if selection is None else np.count_nonzero(selection)
+        self.selected_line.setText(f"{chosen:,} selected" if chosen else "None selected")
+        self.restore.setVisible(bool(result.dataset.settings.excluded))
+
+    def _filter(self, subset: Subset | int) -> None:
+        """The rows that a filter lists are also selected, so the panes show where they lie."""
+        self._subset, self._caught, self._select_when_listed = subset, None, True
+        self.refresh()
+
+    def _pick(self, rows: Flags | None) -> None:
+        self._own = rows if rows is not None and rows.any() else None
+        if self._own is not None or self.session.selection is not None:
+            self.session.select(self._own)
+
+    def _follow_selection(self) -> None:
+        selection = self.session.selection
+        self.table.rows.selection = None  # it may be of other data than the table still lists
+        if selection is None and self._caught:
+            self._subset, self._caught = Subset.ALL, None
+        elif selection is not None and selection is not self._own:
+            self._subset, self._caught = Subset.SELECTED, _Caught(selection)
+
+    def _follow_result(self) -> None:
+        """A cluster's number means something else in another fit."""
+        if not self._caught:
+            selection = self.session.selection
+            self._caught = None if selection is None else _Caught(selection)
+            self._subset = Subset.SELECTED if self._caught else Subset.ALL

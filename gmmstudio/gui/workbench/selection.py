@@ -1,0 +1,71 @@
+"""What can be done with the selected rows."""
+
+from PySide6.QtCore import QObject
+
+from gmmstudio.analysis.exclusion import as_ranges, excluded_rows
+from gmmstudio.arrays import Integers
+from gmmstudio.drawing.looks import named_model
+from gmmstudio.files.tables import write_table
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.exporter import TABLE_KINDS, Exporter
+from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.session import Session
+
+
+class SelectionCommands(QObject):
+    def __init__(self, session: Session, actions: Actions, exporter: Exporter) -> None:
+        super().__init__(session)
+        self._session, self._actions, self._exporter = session, actions, exporter
+        actions.export_selection.triggered.connect(self._export)
+        actions.exclude.triggered.connect(self._exclude)
+        actions.restore.triggered.connect(lambda: self._set_excluded(""))
+        for signal in (session.edited, session.restaged, session.jobs.changed):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        session, actions, document = self._session, self._actions, self._session.document
+        selected = session.selection is not None
+        actions.export_selection.setEnabled(selected and bool(session.result) and not session.busy)
+        actions.exclude.setEnabled(selected and document is session.history.present)
+        actions.restore.setEnabled(bool(document and document.settings.data.excluded))
+
+    def _table_rows(self) -> Integers:
+        fit, selection = self._session.fit, self._session.selection
+        assert fit
+        assert selection is not None
+        return fit.dataset.usable.table_rows(selection.nonzero()[0])
+
+    def _export(self) -> None:
+        result, rows = self._session.result, self._table_rows()
+        assert result
+        model, table = named_model(result.model, self._session.looks), result.dataset.table
+        path = self._exporter.ask("Export the selected rows", "selection", TABLE_KINDS, table.path)
+        if path is None:
+            return
+
+        def write() -> None:
+            columns = {name: each.gather(rows) for name, each in result.assignments(model).items()}
+            write_table(path, table.only(rows), columns)
+
+        self._exporter.write(path, write)
+
+    def _exclude(self) -> None:
+        session, rows = self._session, self._table_rows()
+        assert session.document
+        table, before = session.document.table, session.document.settings.data.excluded
+
+        def joined(_: Job) -> str:
+            flags = excluded_rows(before, table.n_rows)
+            flags[rows] = True
+            return as_ranges(flags)
+
+        def exclude(ranges: str) -> None:
+            if session.document and session.document.table is table:
+                self._set_excluded(ranges)
+
+        session.jobs.start(Job("", joined), exclude)
+
+    def _set_excluded(self, ranges: str) -> None:
+        assert self._session.document
+        self._session.change(self._session.document.with_data(excluded=ranges))

@@ -1,0 +1,146 @@
+"""What the tabs share: they work only while on show, and never on the window's thread."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout, QScrollArea, QStackedWidget, QToolButton, QWidget
+
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.arrays import Flags
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import boxed, column, label, row, styled
+
+_Value = TypeVar("_Value")
+
+
+class Derived(Generic[_Value]):
+    """A value that a job works out once for each key."""
+
+    def __init__(self, jobs: Jobs, on_arrival: Callable[[], None]) -> None:
+        self._jobs, self._on_arrival = jobs, on_arrival
+        self._key: object = None
+        self._value: _Value | None = None
+        self._job: Job | None = None
+
+    def get(self, key: object, work: Callable[[Job], _Value]) -> _Value | None:
+        """None until it has arrived."""
+        if key != self._key:
+            self.forget()
+            self._key, self._job = key, self._jobs.start(Job("", work), self._arrive)
+        return self._value
+
+    def forget(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._key = self._value = self._job = None
+
+    def _arrive(self, value: _Value) -> None:
+        self._value, self._job = value, None
+        self._on_arrival()
+
+
+class Tab(QStackedWidget):
+    """While the same data is fitted again, the old content stays in place, greyed out."""
+
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__()
+        self.session, self._appearance = session, appearance
+        self.note = label(style="muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.note)
+        self._dataset: Dataset | None = None  # that the content is about
+        self._displayed: object = None
+        # Many changes may come in one turn of the event loop. They make one refresh.
+        self._pending = QTimer(self, singleShot=True, interval=0)
+        self._pending.timeout.connect(self._refresh)
+        for signal in (session.restaged, appearance.changed):
+            signal.connect(self.refresh)
+
+    @property
+    def theme(self) -> Theme:
+        return self._appearance.theme
+
+    @property
+    def current(self) -> bool:
+        """Whether the tab has caught up with the session."""
+        return not self._pending.isActive() and self.currentIndex() > 0 and self._body.isEnabled()
+
+    def display(self) -> bool:
+        """Show the session's state. False if what that takes has yet to arrive."""
+        raise NotImplementedError
+
+    def set_body(self, layout: QLayout, scrolling: bool = True) -> None:
+        layout.setContentsMargins(12, 12, 2, 12)
+        self._body = boxed(layout)
+        if not scrolling:
+            layout.setContentsMargins(10, 10, 10, 10)
+            self.addWidget(self._body)
+            return
+        self.scroller = QScrollArea(widgetResizable=True)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        # The bar keeps its room, so that text does not wrap anew when it comes and goes.
+        bar = self.scroller.verticalScrollBar()
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _least, most: bar.setEnabled(most > 0))
+        self.scroller.setWidget(self._body)
+        for widget in (self._body, self.scroller.viewport()):
+            widget.setAutoFillBackground(False)
+        self.addWidget(self.scroller)
+
+    def derived(self) -> Derived[Any]:
+        return Derived(self.session.jobs, self.refresh)
+
+    def differs(self, *shown: object) -> bool:
+        """Whether these are other than at the last call, so that the widgets need filling."""
+        before, self._displayed = self._displayed, (*shown, self.session.looks, self.theme)
+        return before != self._displayed
+
+    def select(self, rows: Callable[[], Flags | None]) -> None:
+        session, result = self.session, self.session.result
+        session.jobs.start(
+            Job("", lambda _: rows()),
+            lambda found: session.select(found) if session.result is result else None,
+        )
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self._pending.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self.session
+        dataset = session.fit.dataset if session.fit else None
+        expected = bool(session.busy or session.result)
+        if ready := self.display():
+            self._dataset = dataset
+        elif dataset is not self._dataset or not expected:
+            self._dataset = None
+        self._body.setEnabled(ready)
+        self.note.setText("Working…" if expected else "There is no fit yet.")
+        self.setCurrentIndex(int(self._dataset is not None))
+
+
+def link(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
+    button = styled(QToolButton(), "link", tip)
+    button.setText(text)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.clicked.connect(lambda: on_click())
+    return button
+
+
+def heading(title: str, *beside: QWidget) -> QBoxLayout:
+    return row(label(title, "heading"), None, *beside, spacing=4)
+
+
+def section(*parts: QWidget | QLayout) -> QWidget:
+    return boxed(column(*parts, spacing=5))
