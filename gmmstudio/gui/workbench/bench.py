@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBar
 
+from gmmstudio.analysis.view import View
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
@@ -21,7 +22,7 @@ class Workbench(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.setMinimumWidth(_LEAST_WIDTH)
-        self._toggle = actions.workbench
+        self._session, self._toggle = session, actions.workbench
         self.clusters = ClustersTab(session, appearance)
         self.compare = CompareTab(session, appearance)
         self.choose_k = ChooseKTab(session, appearance)
@@ -41,7 +42,9 @@ class Workbench(QFrame):
         self.setLayout(column(self.tabs, self.pages, spacing=0))
         self.hide()
         self._toggle.toggled.connect(self.setVisible)
+        self._toggle.triggered.connect(self._take_the_side)
         session.opened.connect(self._open_for_files)
+        session.edited.connect(self._give_way)
 
     def beside(self, middle: QLayout) -> QSplitter:
         """The window's middle and this panel, with a handle between them."""
@@ -56,4 +59,19 @@ class Workbench(QFrame):
         return splitter
 
     def _open_for_files(self, workspace: Workspace) -> None:
-        self._toggle.setChecked(workspace.document.recipe is None)
+        table = workspace.document.table
+        self._toggle.setChecked(bool(table.path or table.dialect.separator) and not self._teaching)
+
+    @property
+    def _teaching(self) -> bool:
+        """Lessons and half steps use the same side of the window, and there is room for one."""
+        document = self._session.document
+        return bool(document and (document.view.lesson or document.view.half_steps))
+
+    def _give_way(self) -> None:
+        if self._teaching:
+            self._toggle.setChecked(False)
+
+    def _take_the_side(self) -> None:
+        if self._teaching and (document := self._session.document):
+            self._session.change(document.with_view(lesson=View.lesson, half_steps=False))

@@ -97,7 +97,7 @@ class PairsPopup(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         theme = self._appearance.theme
         with QPainter(self) as painter:
-            painter.setPen(colour(theme.line))
+            painter.setPen(colour(theme.unfitted))
             painter.setBrush(colour(theme.paper))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.drawImage(_MARGIN, self._image)
