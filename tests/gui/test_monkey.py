@@ -1,0 +1,144 @@
+"""Seeded random use of the whole window, much of it in mid-run.
+
+MONKEY_ACTIONS and MONKEY_SEEDS make it longer.
+"""
+
+import os
+import random
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QMessageBox,
+    QSlider,
+    QSpinBox,
+    QTabBar,
+)
+
+from gmmstudio.analysis.lessons import lessons
+from gmmstudio.data.samples import SAMPLES
+from tests.gui.user import LEFT, PLAIN
+
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", 150))
+SEEDS = range(int(os.environ.get("MONKEY_SEEDS", 2)))
+
+
+class Monkey:
+    def __init__(self, user, seed, folder):
+        self.user, self.window, self.folder = user, user.window, folder
+        self.random = random.Random(seed)
+        (folder / "bad.csv").write_text("only,words\nin,here\n")
+
+    def pop(self, _):
+        """Stands in for the user's lists of paths and of answers."""
+        names = ["bad.csv", "work.gmmstudio", "rows.csv", "absent/x.csv", "out"]
+        return self.random.choice([self.folder / name for name in names])
+
+    def pick(self, kind):
+        root = QApplication.activeModalWidget() or self.window
+        usable = [w for w in root.findChildren(kind) if w.isVisible() and w.isEnabled()]
+        return self.random.choice(usable) if usable else None
+
+    def spot(self, widget):
+        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+
+    def trigger(self):
+        commands = self.window.commands
+        # These would wait for a person, or restyle every widget.
+        skipped = (commands.quit, commands.about, commands.present, commands.export_animation)
+        actions = [
+            a for a in vars(commands).values() if isinstance(a, QAction) and a not in skipped
+        ]
+        if not QApplication.activeModalWidget():
+            self.random.choice(actions).trigger()
+
+    def open(self):
+        lesson = self.random.choice(list(lessons().values()))
+        if self.random.random() < 0.5:
+            self.window.opener.open_file(self.random.choice(list(SAMPLES.values())))
+        else:
+            self.window.opener.open_document(lesson.document)
+
+    def press(self):
+        button = self.pick(QAbstractButton)
+        if (
+            button
+            and not getattr(button, "menu", bool)()
+            and not any(a.menu() for a in button.actions())
+        ):
+            button.click()
+
+    def choose(self):
+        if (box := self.pick(QComboBox)) and box.count():
+            box.setCurrentIndex(self.random.randrange(box.count()))
+
+    def count(self):
+        if box := self.pick(QSpinBox):
+            box.setValue(
+                self.random.choice([0, 1, 2, 3, 7, 12, 30 if box.maximum() <= 200 else 3000])
+            )
+
+    def slide(self):
+        if slider := self.pick(QSlider):
+            slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+
+    def poke(self):
+        if widget := self.pick(self.random.choice([QAbstractItemView, QTabBar])):
+            target = widget.viewport() if isinstance(widget, QAbstractItemView) else widget
+            QTest.mouseClick(target, LEFT, PLAIN, self.spot(target) if target.width() else QPoint())
+
+    def drag(self):
+        pane = self.random.choice(self.user.theatre.panes[:2])
+        spots = [self.spot(pane) for _ in range(self.random.choice([1, 3]))]
+        if pane.picture and pane.picture.markers and self.random.random() < 0.5:
+            spots[0] = self.user.spot(pane, self.random.choice(pane.picture.markers).trail[-1])
+        if pane.rect().contains(spots[0]) and not QApplication.activeModalWidget():
+            QTest.mouseMove(pane.viewport(), spots[0])
+            self.user.drag(
+                pane, spots, self.random.choice([PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier])
+            )
+
+    def dismiss(self):
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+
+    def act(self):
+        moves = [self.trigger] * 6 + [self.press, self.choose, self.drag] * 3
+        self.random.choice([*moves, self.count, self.slide, self.poke, self.open, self.dismiss])()
+        QTest.qWait(self.random.choice([0, 0, 2, 10, 60]))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
+    monkey = Monkey(user, seed, tmp_path)
+    user.paths = monkey
+    monkeypatch.setattr(user, "answer", lambda _: QMessageBox.StandardButton.Discard)
+    monkeypatch.setattr(QDialog, "exec", lambda _: 0)
+    monkeypatch.setattr("PySide6.QtWidgets.QColorDialog.getColor", lambda *_: QColor("teal"))
+    user.window.opener.open_file(SAMPLES["Iris"])
+    for done in range(1, ACTIONS + 1):
+        monkey.act()
+        user.wait(lambda: True)
+        if done % 25:
+            continue
+        monkey.dismiss()
+        user.wait(lambda: user.session.jobs.idle)
+        user.player.pause()
+        user.settle()
+        session, frame = user.session, user.theatre.frame
+        assert session.document is session.history.present
+        if session.fit:
+            assert session.fit.dataset.table is session.document.table
+            assert frame.request.stage.moments is session.fit.moments
+            assert frame.request.stage.draft is None
+        if session.result:
+            assert session.result.run.settings == session.document.settings
