@@ -4,6 +4,7 @@ A frame counts once a pane has painted a new image. A stall is the longest gap b
 of a 2 ms timer on the window's thread.
 """
 
+import math
 import os
 import subprocess
 import sys
@@ -12,7 +13,8 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
 
 from gmmstudio.data.generators import Recipe, generate
 from gmmstudio.engine.stopping import Stopping
@@ -82,6 +84,44 @@ def frames(watch, n, k, state, iterations):
     watch.until(lambda: session.jobs.idle and window.theatre.current)
 
 
+def dragging(watch, n):
+    """Carry a mean round in a circle, with real mouse events."""
+    window = watch.window
+    window.opener.open_example(Recipe("unequal-spreads", n, seed=5))
+    watch.until(lambda: window.session.result and window.session.document.recipe.seed == 5)
+    window.player.seek(window.player.last)
+    watch.settle()
+    pane = window.theatre.panes[0]
+    mean = QPointF(*pane.picture.markers[0].trail[-1])
+    held = pane.mapFromScene(pane.box.mapViewToScene(mean))
+
+    def move():
+        turn = 3 * time.perf_counter()
+        offset = QPoint(round(80 * math.cos(turn)), round(80 * math.sin(turn)))
+        QTest.mouseMove(pane.viewport(), held + offset)
+
+    QTest.mousePress(pane.viewport(), Qt.MouseButton.LeftButton, pos=held)
+    watch.report(f"{n:,} points, K=3, dragging a mean", f"{watch.for_a_while(move):.0f} fps")
+    QTest.mouseRelease(pane.viewport(), Qt.MouseButton.LeftButton, pos=held)
+    watch.settle()
+
+
+def launch():
+    """From the start of the process to a painted window, beside a bare pyqtgraph window."""
+    scripts = {
+        "ours": "from gmmstudio.gui.application import *; app = create_application(); w = Window()",
+        "bare": "import pyqtgraph as pg; app = pg.mkQApp(); w = pg.PlotWidget()",
+    }
+    ending = "; w.show(); w.grab(); import os; os._exit(0)"
+    times = {name: [] for name in scripts}
+    for name, script in 5 * list(scripts.items()):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", script + ending], check=True)
+        times[name].append(time.perf_counter() - start)
+    ours, bare = min(times["ours"]), min(times["bare"])
+    print(f"launch to a drawn window: {ours:.2f} s, {ours / bare:.1f}× a bare pyqtgraph window")
+
+
 def open_file(watch, folder):
     path = Path(folder) / "large.csv"
     write_table(path, generate(Recipe("unequal-spreads", 1_000_000, 5, seed=3)))
@@ -116,9 +156,11 @@ def main():
                 for n, k in ((100_000, 3), (100_000, 8), (1_000_000, 3), (1_000_000, 8)):
                     frames(watch, n, k, "playing back", 60)
                     frames(watch, n, k, "while EM runs", ENDLESS)
+                dragging(watch, 100_000)
                 open_file(watch, folder)
         window.close()
         if len(sys.argv) == 1:
+            launch()
             command = [sys.executable, "-m", "benchmarks.window", "--first-run"]
             subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": folder}, check=True)
 

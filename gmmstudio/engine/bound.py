@@ -50,6 +50,6 @@ class Bound:
         )
         scatters += self.counts[:, None, None] * shifts[:, :, None] * shifts[:, None]
         distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
-        heights = np.log(mixture.weights) - np.linalg.slogdet(mixture.covariances)[1] / 2
-        noise = self.sums[-1, -1, -1] * np.log(mixture.noise_weight) if mixture.noise_weight else 0
-        return float(self.counts @ heights - distances.sum() / 2 + noise)
+        log_weights = np.log(np.maximum(mixture.packed[:, -1, -1], np.finfo(float).tiny))
+        spreads = self.counts @ np.linalg.slogdet(mixture.covariances)[1] + distances.sum()
+        return float(self.sums[:, -1, -1] @ log_weights - spreads / 2)

@@ -116,3 +116,20 @@ class Jobs(QObject):
             job.wait()
             del self._running[job]
             self.changed.emit()
+
+
+class Latest:
+    """Unseen work for a widget, of which only the newest matters, and none once it is gone."""
+
+    def __init__(self, jobs: Jobs, owner: QObject) -> None:
+        self._jobs = jobs
+        self._job: Job | None = None
+        owner.destroyed.connect(lambda: self.cancel())
+
+    def start(self, work: Callable[[Job], Any], then: Callable[[Any], None]) -> None:
+        self.cancel()
+        self._job = self._jobs.start(Job("", work), then)
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()

@@ -66,7 +66,8 @@ class Opener(QObject):
 
     def paste(self) -> None:
         clipboard = QGuiApplication.clipboard()
-        files = [url for url in clipboard.mimeData().urls() if url.isLocalFile()]
+        held = clipboard.mimeData()
+        files = [url for url in (held.urls() if held else ()) if url.isLocalFile()]
         text = clipboard.text()
 
         def load(_: Job) -> Workspace:

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.truth import Truth, has_truth
 from gmmstudio.analysis.view import Plane, View
@@ -21,9 +22,10 @@ class StageManager(QObject):
         super().__init__(session)
         self.stage: Stage | None = None
         self._session, self._player, self._appearance = session, player, appearance
-        self._draft: Mixture | None = None
-        for signal in (session.began, session.jobs.failed):
-            signal.connect(lambda *_: self.show_draft(None))
+        self._draft: tuple[Dataset, Mixture] | None = None
+        self._in_hand = False
+        session.began.connect(self._drop_draft)
+        session.jobs.changed.connect(self._drop_orphaned_draft)
         for signal in (session.restaged, player.moved, appearance.changed):
             signal.connect(self._restage)
         session.stepped.connect(self.changed)
@@ -32,10 +34,23 @@ class StageManager(QObject):
     def blank(self) -> bool:
         return self._session.history.present is not None and self._session.fit is None
 
-    def show_draft(self, mixture: Mixture | None) -> None:
-        """Show a mixture that is in the user's hand, until a run begins."""
-        self._draft = mixture
+    def show_draft(self, dataset: Dataset, mixture: Mixture) -> None:
+        self._draft, self._in_hand = (dataset, mixture), True
         self._restage()
+
+    def let_go(self) -> None:
+        """The draft stays on show until its run begins, or it is clear that none will."""
+        self._in_hand = False
+        self._drop_orphaned_draft()
+
+    def _drop_orphaned_draft(self) -> None:
+        if not self._session.busy:
+            self._drop_draft()
+
+    def _drop_draft(self) -> None:
+        if self._draft and not self._in_hand:
+            self._draft = None
+            self._restage()
 
     def _restage(self) -> None:
         session = self._session
@@ -46,6 +61,7 @@ class StageManager(QObject):
     def _staged(self, fit: Fit, document: Document) -> Stage:
         old = self.stage if self.stage and self.stage.cloud.dataset is fit.dataset else None
         truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
+        drafted, draft = self._draft or (None, None)
         return Stage(
             self._cloud(fit, document.view, old.cloud if old else None),
             document.view,
@@ -56,7 +72,9 @@ class StageManager(QObject):
             fit.leader,
             self._session.selection,
             min(self._player.position, self._player.last),
-            self._draft,
+            draft
+            if drafted is fit.dataset and draft and draft.k == len(self._session.looks)
+            else None,
             old.truth if old else truth,
         )
 

@@ -160,7 +160,6 @@ class Window(QMainWindow):
         a, session, document = self.commands, self.session, self.session.document
         has_run = bool(session.fit and session.fit.moments)
         for enabled, actions in (
-            (document, (a.trails,)),
             (session.fit, (a.save, a.save_as, a.find_best, a.new_start)),
             (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
             (has_run, (a.play, a.back, a.forward, a.first, a.last)),

@@ -47,7 +47,9 @@ class Monkey:
         return self.random.choice(usable) if usable else None
 
     def spot(self, widget):
-        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+        return QPoint(
+            self.random.randint(0, widget.width()), self.random.randint(0, widget.height())
+        )
 
     def trigger(self):
         commands = self.window.commands
@@ -92,7 +94,7 @@ class Monkey:
     def poke(self):
         if widget := self.pick(self.random.choice([QAbstractItemView, QTabBar])):
             target = widget.viewport() if isinstance(widget, QAbstractItemView) else widget
-            QTest.mouseClick(target, LEFT, PLAIN, self.spot(target) if target.width() else QPoint())
+            QTest.mouseClick(target, LEFT, PLAIN, self.spot(target))
 
     def drag(self):
         pane = self.random.choice(self.user.theatre.panes[:2])

@@ -76,6 +76,8 @@ class Classroom(Panel):
             lambda: opener.open_document(lambda: to_watch(blank_table(), 3))
         )
         actions.supervise.triggered.connect(self._supervise)
+        for action in (*self._toggles.values(), actions.end_lesson, actions.supervise):
+            action.setEnabled(False)
         appearance.changed.connect(self._fit_width)
         self._fit_width()
 
@@ -86,6 +88,7 @@ class Classroom(Panel):
             action.setChecked(getattr(view, name))
         for action in (actions.truth, actions.four_panes, actions.supervise):
             action.setEnabled(bool(fit and has_truth(fit.dataset)))
+        actions.half_steps.setEnabled(True)
         actions.end_lesson.setEnabled(bool(view.lesson))
 
     def _fit_width(self) -> None:

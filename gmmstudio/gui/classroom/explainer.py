@@ -1,8 +1,6 @@
 """Says what the half step on show just did."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
@@ -11,7 +9,7 @@ from gmmstudio.analysis.explanation import Explanation, bounds_after_m_steps, ex
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.bound_plot import BoundPlot
-from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.jobs import Latest
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.trace import Trace
@@ -31,7 +29,7 @@ class Explainer(QWidget):
         )
         self._asked: object = None
         self._traced: object = None
-        self._jobs: dict[str, Job] = {}
+        self._explaining, self._tracing = Latest(session.jobs, self), Latest(session.jobs, self)
         self.heading, self.sentence = label(style="title"), label(wrap=True)
         self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
         self.formula.setAlignment(Qt.AlignmentFlag.AlignVCenter)
@@ -54,16 +52,11 @@ class Explainer(QWidget):
         if wanted != self._asked:
             self._asked = wanted
             work = partial(explain, dataset, moments, position, view.half_steps)
-            self._start("step", work, partial(self._show, wanted, view.half_steps))
+            self._explaining.start(work, partial(self._show, wanted, view.half_steps))
         if view.half_steps and fit.result and fit.result is not self._traced:
             self._traced = fit.result
             work_out = partial(bounds_after_m_steps, dataset, moments)
-            self._start("bounds", work_out, partial(self._trace.show_bounds, moments))
-
-    def _start(self, kind: str, work: Callable[[Job], Any], then: Callable[[Any], None]) -> None:
-        if kind in self._jobs:
-            self._jobs[kind].cancel()
-        self._jobs[kind] = self._session.jobs.start(Job("", work), then)
+            self._tracing.start(work_out, partial(self._trace.show_bounds, moments))
 
     def _show(self, wanted: object, half_steps: bool, step: Explanation) -> None:
         if wanted != self._asked:

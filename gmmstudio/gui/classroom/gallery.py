@@ -16,7 +16,7 @@ from gmmstudio.drawing.pictures import mixture_picture
 from gmmstudio.drawing.raster import rasterise
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import Theme
-from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.jobs import Job, Jobs, Latest
 from gmmstudio.gui.widgets import styled
 
 _THUMBNAIL = QSize(184, 128)
@@ -45,16 +45,10 @@ class Gallery(QDialog):
             grid.addWidget(tile, *divmod(index, _ACROSS))
             self.tiles.append(tile)
         ratio = self.devicePixelRatioF()
-        self._job = jobs.start(
-            Job(
-                "", lambda job: [_thumbnail(each, theme, ratio, job) for each in lessons().values()]
-            ),
+        Latest(jobs, self).start(
+            lambda job: [_thumbnail(each, theme, ratio, job) for each in lessons().values()],
             self._show,
         )
-
-    def done(self, outcome: int) -> None:
-        self._job.cancel()
-        super().done(outcome)
 
     def _choose(self, lesson: Lesson) -> None:
         self.accept()

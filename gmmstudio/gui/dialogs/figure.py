@@ -11,7 +11,7 @@ from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.pictures import KMEANS, MIXTURE, PICTURES
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import DARK, LIGHT
-from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.jobs import Job, Jobs, Latest
 from gmmstudio.gui.widgets import Chooser, column, label, row, styled
 
 SAVE, COPY = 1, 2
@@ -28,8 +28,7 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.figure: Figure | None = None
-        self._jobs, self._stage, self._bounds = jobs, stage, bounds
-        self._job: Job | None = None
+        self._latest, self._stage, self._bounds = Latest(jobs, self), stage, bounds
         self.panes = Chooser("Which panes to draw", lambda _: self._draw())
         self.panes.offer(_PANES, PICTURES)
         self.paper = Chooser("The background", lambda _: self._draw())
@@ -54,11 +53,6 @@ class FigureDialog(QDialog):
         self.setLayout(layout)
         self._draw()
 
-    def done(self, outcome: int) -> None:
-        if self._job:
-            self._job.cancel()
-        super().done(outcome)
-
     def _draw(self) -> None:
         stage = replace(self._stage, theme=list(_THEMES)[self.paper.currentIndex()])
         panes, bounds = list(_PANES)[self.panes.currentIndex()], self._bounds
@@ -70,11 +64,9 @@ class FigureDialog(QDialog):
             image.setDevicePixelRatio(ratio)
             return figure, image
 
-        if self._job:
-            self._job.cancel()
         for button in (self.copy, self.save):
             button.setEnabled(False)
-        self._job = self._jobs.start(Job("", draw), lambda outcome: self._show(*outcome))
+        self._latest.start(draw, lambda outcome: self._show(*outcome))
 
     def _show(self, figure: Figure, image: QImage) -> None:
         self.figure = figure

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from gmmstudio.data.table import Dialect, Role, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import preview_table, sheet_names
-from gmmstudio.gui.jobs import Job, Jobs
+from gmmstudio.gui.jobs import Job, Jobs, Latest
 from gmmstudio.gui.widgets import Chooser, Counter, boxed, column, label, row
 
 _ROWS, _COLUMNS = 50, 60
@@ -64,8 +64,7 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
         self.overrides = overrides
-        self._jobs, self._path = jobs, path
-        self._job: Job | None = None
+        self._latest, self._path = Latest(jobs, self), path
         self.choosers = {name: Chooser("", partial(self._override, name)) for name in _OPTIONS}
         self.header = Counter("", 0, 10**6, partial(self._override, "header_row"))
         self.header.setSpecialValueText("None")
@@ -98,11 +97,6 @@ class PreviewDialog(QDialog):
         self.resize(820, 520)
         self._read()
 
-    def done(self, outcome: int) -> None:
-        if self._job:
-            self._job.cancel()
-        super().done(outcome)
-
     def _override(self, name: str, value: Any) -> None:
         self.overrides = replace(self.overrides, **{name: value})
         self._read()
@@ -118,10 +112,8 @@ class PreviewDialog(QDialog):
             except InputError as error:
                 return error, sheets
 
-        if self._job:
-            self._job.cancel()
         self.open_button.setEnabled(False)
-        self._job = self._jobs.start(Job("", read), lambda outcome: self._show(*outcome))
+        self._latest.start(read, lambda outcome: self._show(*outcome))
 
     def _show(self, table: Table | InputError, sheets: tuple[str, ...]) -> None:
         readable = isinstance(table, Table)

@@ -44,6 +44,11 @@ class Hands(QObject):
         empty = self._session.document and not self._session.document.table.n_rows
         (self._tools.spray if empty else self._tools.steer).setChecked(True)
 
+    def _in_step(self, pane: Pane) -> bool:
+        """Whether the pane shows the data that an edit would apply to."""
+        fit, shown = self._session.fit, pane.picture and pane.picture.stage.cloud.dataset
+        return bool(self._session.document) and shown is (fit and fit.dataset)
+
     def _begin(self, pane: Pane, pixel: Floats, shift: bool) -> Gesture | None:
         """None leaves the drag to pan. Shift swaps the lasso with whatever else is in hand."""
         tool, tools = self._group.checkedAction(), self._tools
@@ -51,11 +56,11 @@ class Hands(QObject):
             return Lasso(partial(self._select, pane))
         if tool in (tools.spray, tools.erase, tools.carry):
             return self._brush(pane, pixel)
-        grip = None if shift else grip_in(pane, pixel)
+        grip = grip_in(pane, pixel) if self._in_step(pane) and not shift else None
         return Steer(self._session, self._player, self._theatre, pane, grip) if grip else None
 
     def _brush(self, pane: Pane, pixel: Floats) -> Gesture | None:
-        if not self._session.document:
+        if not self._in_step(pane):
             return None
         painting = Painting(self._session, self._theatre, pane)
         try:
@@ -68,7 +73,7 @@ class Hands(QObject):
 
     def _click(self, pane: Pane, pixel: Floats) -> None:
         tool, tools = self._group.checkedAction(), self._tools
-        if tool is tools.components:
+        if tool is tools.components and self._in_step(pane):
             add_or_remove(self._session, self._player, pane, pixel)
         elif tool not in (tools.spray, tools.erase):
             self._session.select(None)

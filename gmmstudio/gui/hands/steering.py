@@ -62,13 +62,14 @@ class Steer(Gesture):
 
     def move(self, pixel: Floats) -> None:
         self._now = self._grip.dragged(self._taken, self._projection, self._viewport, pixel)
-        self._theatre.stages.show_draft(self._now)
+        self._theatre.stages.show_draft(self._dataset, self._now)
 
     def finish(self) -> None:
         if self._session.fit and self._session.fit.dataset is self._dataset:
             self._player.open_at(0 if self._hold else None)
             document = starting_from(self._session, self._now, self._grip.by_outline)
             self._session.change(document, refit=True)
+        self._theatre.stages.let_go()
 
 
 def add_or_remove(session: Session, player: Player, pane: Pane, pixel: Floats) -> None:

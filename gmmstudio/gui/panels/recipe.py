@@ -52,7 +52,8 @@ class RecipePanel(Panel):
 
     def _remake(self, **changes: Any) -> None:
         document = self.document
-        assert document.recipe
+        if document.recipe is None:  # a field reports its edit as it is hidden
+            return
         recipe = replace(document.recipe, **changes)
         if "k" in changes and document.settings.fixed_k:
             document = document.with_settings(k=(recipe.k, recipe.k))

@@ -32,6 +32,7 @@ class ViewBar(Panel):
         )
         self._and = label("and", "muted")
         for name, action in self._layers.items():
+            action.setEnabled(False)
             action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
         menu = QMenu(self)
         menu.addActions([*self._layers.values(), actions.truth, actions.four_panes])
@@ -71,6 +72,7 @@ class ViewBar(Panel):
         self.colour.offer(colourings, (view.colouring, view.colour_column))
         for name, action in self._layers.items():
             action.setChecked(getattr(view, name))
+        self._layers["trails"].setEnabled(True)
         self._layers["regions"].setEnabled(len(columns) <= 2)
         self._layers["contours"].setEnabled(len(columns) > 1)
 
