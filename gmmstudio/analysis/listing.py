@@ -9,6 +9,7 @@ import polars as pl
 from gmmstudio.analysis.comparison import pair_up
 from gmmstudio.analysis.result import Result
 from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.data.cells import is_missing
 
 UNCERTAIN_BELOW = 0.8  # the probability of a row's likeliest cluster
 ATYPICAL_BELOW = 0.01
@@ -76,6 +77,7 @@ class Listing:
             keys = pl.Series(numbers[dataset.usable.table_rows(index)], nan_to_null=True)
         else:
             keys = dataset.table.cells[name].gather(dataset.usable.table_rows(index))
+            keys = keys.set(is_missing(keys), None) if keys.dtype == pl.String else keys
         return index.take(keys.arg_sort(descending=descending, nulls_last=True).to_numpy())
 
     def value(self, row: int, column: int) -> object:

@@ -61,7 +61,14 @@ class CompareTab(Tab):
         self._comparison, seconds = found
         if self.differs(found):
             self._fill(result, self._comparison, seconds)
-        self.disputed.setChecked(self.session.selection is self._comparison.disputed)
+        lit, count = (
+            self.session.selection is self._comparison.disputed,
+            self._comparison.n_disputed,
+        )
+        self.disputed.setChecked(lit)
+        self.disputed.setText(
+            f"{'Highlighting' if lit else 'Highlight'} {counted(count, 'disputed row')}"
+        )
         return True
 
     def _fill(self, result: Result, comparison: Comparison, seconds: tuple[float, float]) -> None:
@@ -73,7 +80,6 @@ class CompareTab(Tab):
         self.table.display(
             count_grid(comparison.table, heads[0], comparison.partners, heads[1]), theme
         )
-        self.disputed.setText(f"Highlight {counted(comparison.n_disputed, 'disputed row')}")
         self.disputed.setVisible(comparison.n_disputed > 0)
         for i, marks in enumerate((comparison.mixture.marks, comparison.kmeans.marks)):
             self._confused[i].setVisible(marks is not None)

@@ -1,0 +1,91 @@
+"""Makes the guide's screenshots from the real window: `python docs/make_guide_images.py`."""
+
+import gc
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtGui import QImage, QPainter
+
+from gmmstudio.drawing.looks import retagged
+from gmmstudio.gui.application import create_application
+from gmmstudio.gui.window import Window
+from gmmstudio.resources import SAMPLE_DATA
+
+IMAGES = Path(__file__).parent / "images"
+GAP = 12
+
+
+def settle(window):
+    loop, timer = QEventLoop(), QTimer(interval=200)
+    page = window.workbench.pages.currentWidget
+
+    def look():
+        if window.player.playing:
+            window.commands.last.trigger()
+        elif window.session.jobs.idle and window.theatre.current and page().current:
+            loop.quit()
+
+    timer.timeout.connect(look)
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+def tab(window, index):
+    window.workbench.tabs.setCurrentIndex(index)
+    settle(window)
+    return window.workbench.grab()
+
+
+def save(name, *shots):
+    """Side by side."""
+    width = sum(shot.width() + GAP for shot in shots) - GAP
+    image = QImage(width, shots[0].height(), QImage.Format.Format_RGB32)
+    image.fill(shots[0].toImage().pixelColor(0, 0))
+    with QPainter(image) as painter:
+        for shot in shots:
+            painter.drawPixmap(0, 0, shot)
+            painter.translate(shot.width() + GAP, 0)
+    image.save(str(IMAGES / f"guide-{name}.png"), quality=0)
+
+
+def shoot(window):
+    session, bench = window.session, window.workbench
+    window.opener.open_file(SAMPLE_DATA / "penguins.csv")
+    settle(window)
+    bench.clusters.against.setCurrentIndex(2)
+    save("clusters", tab(window, 0), tab(window, 2))
+
+    session.change(session.document.with_settings(k=(3, 3)))
+    settle(window)
+    for number, name in enumerate(("Adelie", "Gentoo", "Chinstrap"), 1):
+        tags = retagged(session.document.tags, session.looks, number, name=name)
+        session.change(replace(session.document, tags=tags))
+    tab(window, 1)
+    bench.compare.disputed.click()
+    settle(window)
+    save("compare", window.grab())
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    gc.disable()  # a collection in a worker could destroy a widget there
+    _application = create_application()
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        window = Window()
+        window.appearance.choose("light")
+        window.show()
+        shoot(window)
+        window.hide()
+        window.session.jobs.close()
+        window.theatre.close_renderer()
+
+
+if __name__ == "__main__":
+    main()

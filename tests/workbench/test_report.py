@@ -1,0 +1,69 @@
+import json
+import shlex
+from html.parser import HTMLParser
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gmmstudio import analyse
+from gmmstudio.analysis.document import Document
+from gmmstudio.cli.main import main
+from gmmstudio.data.generators import Recipe
+from gmmstudio.drawing.report.page import report
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+class Page(HTMLParser):
+    def __init__(self, contents):
+        super().__init__()
+        self.tags, self.addresses, self.texts = [], [], []
+        self.feed(contents.decode())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_the_report_is_self_contained_and_its_command_gives_its_fit(penguins, tmp_path, capsys):
+    path = tmp_path / "report.html"
+    options = ["-k", "2-3", "--covariance", "tied", "--exclude-rows", "1-5", "--sep", ","]
+    main(["fit", str(penguins), *options, "--report", str(path)])
+    page = Page(path.read_bytes())
+    assert len(page.addresses) == 5
+    assert all(address.startswith("data:image/png") for address in page.addresses)
+    assert {"Against island", "Leading models", "338 of 344"} <= set(page.texts)
+
+    capsys.readouterr()
+    command = next(text for text in page.texts if text.startswith("gmmstudio fit"))
+    main([*shlex.split(command)[1:], "--json"])
+    assert f"{json.loads(capsys.readouterr().out)['bic']:,.1f}" in page.texts
+
+
+def test_users_text_stays_text(tmp_path):
+    rng, markup = np.random.default_rng(0), "<u>a</u> & b"
+    columns = {f"{markup}{j}": rng.normal(size=80) + 5 * (np.arange(80) % 2) for j in range(3)}
+    columns[markup] = ["<u>one", "</table><u>"] * 40
+    pl.DataFrame(columns).write_csv(path := tmp_path / "t.csv")
+    result = analyse(path, k=2, covariance="diag", label=markup)
+    page = Page(report(result, Document(result.dataset.table, result.run.settings)))
+    assert "u" not in page.tags
+    assert {f"{markup}0", "</table><u>", f"Against {markup}"} <= set(page.texts)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"k": 1}, {"k": 2, "columns": ["x"], "noise": "on"}, {"k": 20, "start": "kmeans"}],
+    ids=["one cluster", "one column with noise", "many clusters"],
+)
+def test_unusual_fits_have_a_report(options):
+    recipe = Recipe("blobs", n=400)
+    result = analyse(recipe, covariance="spherical", **options)
+    page = Page(report(result, Document(result.dataset.table, result.run.settings, recipe)))
+    assert f"Cluster {options['k']}" in page.texts
+    assert ("Noise" in page.texts) == ("noise" in options)
+    assert "nan" not in page.texts
