@@ -64,8 +64,7 @@ def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
 def prepare(table: Table, chosen: DataSettings) -> Dataset:
     settings = with_defaults(table, chosen)
     notices = [Notice(text) for text in table.notices]
-    if chosen.columns is None:
-        notices += _left_out_by_default(table, settings)
+    left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
     excluded = excluded_rows(settings.excluded, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
     weights = _weights(table, settings.weights, notices)
@@ -106,7 +105,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         isolated,
         classes,
         class_names,
-        (*notices, *row_notices, *_repeats(rows), *_spikes(measured, columns)),
+        (*notices, *row_notices, *_repeats(rows), *_spikes(measured, columns), *left_out),
     )
 
 

@@ -48,16 +48,16 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
     total = np.cov(sample.T)
     if view.plane is Plane.SEPARATING and guide is not None and guide.k > 1:
         matrix = _separating(guide, total)
-        kinds = ["Separating direction 1", "Separating direction 2"]
+        kinds = ["Separation 1", "Separation 2"]
     else:
         variances, axes = np.linalg.eigh(total)
         matrix, shares = axes.T[:-3:-1], variances[:-3:-1] / variances.sum()
-        kinds = [f"Principal component {i}, {share:.0%}" for i, share in enumerate(shares, 1)]
+        kinds = [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
     loadings = matrix * np.sqrt(np.diag(total))
     heaviest = np.abs(loadings).argmax(axis=1)
     matrix = matrix * np.sign(loadings[[0, 1], heaviest])[:, None]
     titles = (
-        f"{kind} (most: {shortened(dataset.columns[j], 20)})"
+        f"{kind}, led by {shortened(dataset.columns[j], 22)}"
         for kind, j in zip(kinds, heaviest, strict=True)
     )
     return Projection(matrix, -matrix @ sample.mean(axis=0), tuple(titles))

@@ -17,6 +17,7 @@ from gmmstudio.engine.monitor import SILENT, Monitor
 _MOST_FRAMES = 60
 _FRAME_MS, _FIRST_MS, _LAST_MS = 110, 900, 2500
 _SCALE = 0.8
+_COLOURS, _EXACT_COLOURS = 256, 8
 
 
 def positions(last: int, most: int = _MOST_FRAMES) -> Floats:
@@ -33,7 +34,7 @@ def animate(stage: Stage, bounds: Bounds | None = None, monitor: Monitor = SILEN
     return encode_gif(images)
 
 
-def encode_gif(images: Sequence[QImage], colours: int = 128) -> bytes:
+def encode_gif(images: Sequence[QImage]) -> bytes:
     """With one palette for all the frames, so that what holds still is stored once."""
     from PIL import Image
 
@@ -41,8 +42,12 @@ def encode_gif(images: Sequence[QImage], colours: int = 128) -> bytes:
     frames = [
         Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX") for image in images
     ]
-    samples = np.vstack([np.asarray(frames[i]) for i in (0, len(frames) // 3, -1)])
-    palette = Image.fromarray(samples).quantize(colours, Image.Quantize.FASTOCTREE)
+    samples = Image.fromarray(np.vstack([np.asarray(frames[i]) for i in (0, len(frames) // 3, -1)]))
+    # The commonest colours are backgrounds, in which the quantiser's slightest error would show.
+    exact = [rgb for _, rgb in sorted(samples.getcolors(1 << 24) or [])[-_EXACT_COLOURS:]]
+    blended = samples.quantize(_COLOURS - _EXACT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([*np.ravel(exact).tolist(), *(blended or ())][: 3 * _COLOURS])
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [_FIRST_MS, *[_FRAME_MS] * len(rest)]
     durations[-1] = _LAST_MS

@@ -58,6 +58,10 @@ class ModelTable:
         if self.ranked[:1] != before:
             self._monitor.lead(self.ranked[0].fitted.end)
 
+    def forget_from(self, k: int) -> None:
+        self._cells = {key: cell for key, cell in self._cells.items() if cell.k < k}
+        self.ranked = [cell for cell in self.ranked if cell.k < k]
+
     def ranked_at(self, k: int) -> list[Cell]:
         return [cell for cell in self.ranked if cell.k == k]
 

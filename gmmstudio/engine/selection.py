@@ -6,6 +6,7 @@ get the full search.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -145,6 +146,8 @@ class _Chooser:
                 nearby.append(_LEAP * best)
             k = next((k for k in nearby if 0 < k <= HIGHEST_AUTOMATIC_K and k not in visited), 0)
             if not k:
+                # A leap that lost is no part of the range that was compared.
+                self._table.forget_from(next(k for k in count(best) if k not in visited))
                 self._screen_for_new_clusters(best, self._families)
                 return
             visited.add(k)

@@ -10,7 +10,6 @@ from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Flags
-from gmmstudio.data.table import Table
 from gmmstudio.drawing.looks import Look, looks_of
 from gmmstudio.engine.em import Step
 from gmmstudio.engine.mixture import Mixture
@@ -18,6 +17,8 @@ from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.fit_worker import FitWorker
 from gmmstudio.gui.history import History
 from gmmstudio.gui.jobs import Job, Jobs
+
+_Remake = Callable[[Document], Document]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Session(QObject):
         self._settled: tuple[History, Fit] | None = None  # the last state with a finished fit
         self._candidate: FitWorker | None = None  # has yet to accept its input
         self._on_acceptance: Callable[[Workspace], None] = self._open
-        self._remaking: tuple[str, Callable[[], Table]] | None = None  # the candidate's table
+        self._remaking: tuple[str, _Remake] | None = None  # the candidate's table
         self._worker: FitWorker | None = None
         self._planned: Run | None = None
 
@@ -83,15 +84,14 @@ class Session(QObject):
         elif refit or document != self.document:
             self._go(self.history.then(document), refit)
 
-    def derive(self, activity: str, document: Document, make_table: Callable[[], Table]) -> None:
+    def derive(self, activity: str, document: Document, remake: _Remake) -> None:
         """Change to a document whose table takes time to make."""
-        document = document.with_data(excluded="")  # they were rows of the old table
         self._try(
             activity,
-            lambda _: Workspace(replace(document, table=make_table())),
+            lambda _: Workspace(remake(document)),
             lambda workspace: self._adopt(self.history.then(workspace.document)),
         )
-        self.document, self._remaking = document, (activity, make_table)
+        self.document, self._remaking = document, (activity, remake)
 
     def undo(self) -> None:
         self._go(self.history.undone())
@@ -125,7 +125,8 @@ class Session(QObject):
         document, shown = history.present, self.history.present
         assert document
         if shown and document.fits_like(shown) and not refit:
-            self._drop_candidate()
+            if self._on_acceptance != self._open:  # a file goes on loading
+                self._drop_candidate()
             self._adopt(history)
             self._show(self.fit)
         else:

@@ -84,22 +84,18 @@ class Window(QMainWindow):
         self.pairs = PairsPopup(self.session, self.appearance, pairs)
         SelectionCommands(self.session, self.commands, self.exporter)
 
-        middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
-        middle.setStretch(1, 1)
-        middle.setContentsMargins(4, 8, 12, 8)
-        self.setCentralWidget(
-            boxed(
-                column(
-                    row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0),
-                    self.messages,
-                    spacing=0,
-                )
-            )
-        )
+        self._lay_out()
         self.resize(1280, 720)
         self.theatre.setFocus()
         self._connect_commands()
         self._connect_parts()
+
+    def _lay_out(self) -> None:
+        middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
+        middle.setStretch(1, 1)
+        middle.setContentsMargins(4, 8, 12, 8)
+        across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
+        self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
     def _connect_commands(self) -> None:
         a, session, player, theatre = self.commands, self.session, self.player, self.theatre
@@ -200,6 +196,8 @@ class Window(QMainWindow):
         for part in (self.menuBar(), self.sidebar, self.view_bar):
             part.setVisible(not wanted)
         self.workbench.setVisible(self.commands.workbench.isChecked() and not wanted)
+        if wanted:
+            self.commands.workbench.setChecked(False)
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if wanted else state)
         self.appearance.magnify(max(1.25, self.screen().size().height() / 640) if wanted else 1.0)

@@ -53,6 +53,8 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
     first, second = (moment.em for moment in user.session.fit.moments[:2])
     gain = second.log_likelihood - first.log_likelihood
     assert f"the likelihood by {gain:.3g}." in explainer.sentence.text()
+    raised = user.theatre.cards[0].trace.heights[0]
+    assert first.log_likelihood < raised < second.log_likelihood
     curves = explainer.plot.step
     assert np.nanmax(curves.bounds - curves.likelihoods) == pytest.approx(0, abs=1e-9)
 
@@ -251,3 +253,13 @@ def test_a_run_is_exported_as_an_animation(user, tmp_path):
     with Image.open(tmp_path / "window.gif") as window, Image.open(tmp_path / "line.gif") as line:
         assert window.n_frames > min(last, 10)
         assert line.n_frames > 3
+
+
+def test_an_excluded_row_stays_excluded_when_others_are_erased(user):
+    user.open(SAMPLES["Old Faithful"])
+    user.session.change(user.session.document.with_data(excluded="272"))
+    user.command("erase")
+    user.drag(user.theatre.panes[0], [(1.8, 50), (2, 52), (2.2, 54)])
+    dataset = user.settle().dataset
+    assert dataset.table.n_rows < 272
+    assert dataset.settings.excluded == str(dataset.table.n_rows)

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from gmmstudio.analysis.dataset import with_defaults
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.exclusion import as_ranges, excluded_rows
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.editing import with_rows, with_values, without_rows
-from gmmstudio.data.table import Table
 from gmmstudio.drawing.cloud import Cloud
 from gmmstudio.errors import InputError
 from gmmstudio.gui.hands.gestures import BRUSH_RADIUS, Carry, Eraser, Spray
@@ -45,7 +48,7 @@ class Painting:
 
         def add(pixels: Floats) -> None:
             values = dict(zip(axes, self._viewport.to_plot(pixels).T, strict=False))
-            self._commit(lambda: with_rows(self._table, values))
+            self._commit(lambda old: replace(old, table=with_rows(old.table, values)))
 
         return Spray(add)
 
@@ -53,26 +56,26 @@ class Painting:
         usable = self._cloud.dataset.usable
 
         def rub_out(pixels: Floats) -> None:
-            self._commit(lambda: without_rows(self._table, usable.table_rows(self._under(pixels))))
+            self._commit(lambda old: _erased(old, usable.table_rows(self._under(pixels))))
 
         return Eraser(rub_out)
 
     def carry(self, pixel: Floats) -> Gesture:
         axes, rows = self._axes, self._under(pixel[None])
-        points, usable = self._cloud.points[:, rows].T, self._cloud.dataset.usable
+        points, lines = self._cloud.points[:, rows].T, self._cloud.dataset.usable.table_rows(rows)
 
         def put_down(pixels: Floats) -> None:
             shifted = points + (pixels[-1] - pixels[0]) / self._viewport.scale
             values = dict(zip(axes, shifted.T, strict=False))
             if len(rows):
-                self._commit(lambda: with_values(self._table, usable.table_rows(rows), values))
+                self._commit(lambda old: replace(old, table=with_values(old.table, lines, values)))
 
         return Carry(put_down, held=self._viewport.to_pixels(points[:_MOST_SHOWN_IN_HAND]))
 
     def _under(self, path: Floats) -> Integers:
         return self._cloud.rows_near(self._viewport, path, BRUSH_RADIUS)
 
-    def _commit(self, make_table: Callable[[], Table]) -> None:
+    def _commit(self, edit: Callable[[Document], Document]) -> None:
         session, stage = self._session, self._stage
         if not session.document or session.document.table is not self._table:
             return
@@ -83,4 +86,11 @@ class Painting:
         data = with_defaults(self._table, document.settings.data)
         document = document.with_settings(data=data, begin=document.settings.begin)
         self._theatre.open_at(self._viewport.bounds)
-        session.derive("Painting", replace(document, recipe=None), make_table)
+        session.derive("Painting", replace(document, recipe=None), edit)
+
+
+def _erased(document: Document, rows: Integers) -> Document:
+    """Rows that were excluded stay so, under their new numbers."""
+    excluded = excluded_rows(document.settings.data.excluded, document.table.n_rows)
+    shorter = replace(document, table=without_rows(document.table, rows))
+    return shorter.with_data(excluded=as_ranges(np.delete(excluded, rows)))

@@ -58,5 +58,7 @@ class RecipePanel(Panel):
         if "k" in changes and document.settings.fixed_k:
             document = document.with_settings(k=(recipe.k, recipe.k))
         self.session.derive(
-            "Generating", replace(document, recipe=recipe), lambda: generate(recipe)
+            "Generating",
+            replace(document, recipe=recipe),
+            lambda old: replace(old, table=generate(recipe)).with_data(excluded=""),
         )

@@ -25,9 +25,11 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickTextOffset=4, tickAlpha=255)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        spacing = (62 if self.orientation == "bottom" else 32) * self.magnification
+        spacing = (62 if self.orientation == "bottom" else 22 + size / 16) * self.magnification
         step, values = ticks(min(low, high), max(low, high), size / spacing, self._least_step)
-        return [(step, values.tolist())]
+        # A label at the very top would be cut in half.
+        top = max(low, high) - abs(high - low) * 7 / max(size, 1) * (self.orientation == "left")
+        return [(step, values[values <= top].tolist())]
 
     def tickStrings(self, values: list[float], _scale: float, step: float) -> list[str]:
         return [tick_label(value, step) for value in values]

@@ -23,7 +23,8 @@ class Trace(Plot):
         super().__init__(whole_steps=True)
         self.values: Floats = np.zeros(0)
         self.in_halves = False
-        self._of, self._position, self._heights = of, 0.0, np.zeros(0)
+        self._of, self._position = of, 0.0
+        self._bounded: tuple[object, Floats] = None, np.zeros(0)
         self._moments: Sequence[Moment] = ()
         self._seen = 0
         self._scaled: object = None
@@ -33,7 +34,6 @@ class Trace(Plot):
     def follow(self, moments: Sequence[Moment], position: float, offset: float = 0.0) -> None:
         if moments is not self._moments:
             self._moments, self._seen, self.values = moments, -1, np.zeros(0)
-            self._heights = np.zeros(0)
         if self._seen != len(moments):
             new = dict(map(self._of, moments[max(self._seen, 0) :]))
             fresh = [value + offset for at, value in new.items() if at >= len(self.values)]
@@ -59,9 +59,12 @@ class Trace(Plot):
 
     def show_bounds(self, moments: Sequence[Moment], heights: Floats) -> None:
         """How high each M-step of a run raised the lower bound."""
-        if moments is self._moments:
-            self._heights = heights
-            self.redraw()
+        self._bounded = moments, heights
+        self.redraw()
+
+    @property
+    def heights(self) -> Floats:
+        return self._bounded[1] if self._bounded[0] is self._moments else np.zeros(0)
 
     def paint_contents(self, painter: QPainter) -> None:
         count = len(self.values)
@@ -75,7 +78,7 @@ class Trace(Plot):
             return
         # An M-step moves both curves. The E-step after it lifts the bound to the likelihood.
         halves, likelihoods = np.arange(2 * count - 1) / 2, np.repeat(self.values, 2)[1:]
-        bounds, heights = likelihoods.copy(), self._heights[: count - 1]
+        bounds, heights = likelihoods.copy(), self.heights[: count - 1]
         bounds[1 : 2 * len(heights) : 2] = np.fmin(heights, self.values[1 : len(heights) + 1])
         self._paint_curve(painter, halves, bounds, self.theme.bound)
         self._paint_curve(painter, halves, likelihoods, self.theme.accent)

@@ -1,4 +1,4 @@
-"""Makes the guide's screenshots from the real window: `python docs/make_guide_images.py`."""
+"""Makes the pictures in the docs from the real window: `python -m docs.make_images`."""
 
 import gc
 import os
@@ -9,8 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QImage, QPainter
 
+from gmmstudio.analysis.lessons import lessons
+from gmmstudio.drawing.animation import encode_gif, positions
 from gmmstudio.drawing.looks import retagged
 from gmmstudio.gui.application import create_application
+from gmmstudio.gui.examples import OPENING_RECIPE
 from gmmstudio.gui.window import Window
 from gmmstudio.resources import SAMPLE_DATA
 
@@ -18,14 +21,18 @@ IMAGES = Path(__file__).parent / "images"
 GAP = 12
 
 
-def settle(window):
-    loop, timer = QEventLoop(), QTimer(interval=200)
+def settle(window, every=200):
+    loop, timer = QEventLoop(), QTimer(interval=every)
     page = window.workbench.pages.currentWidget
 
     def look():
         if window.player.playing:
             window.commands.last.trigger()
-        elif window.session.jobs.idle and window.theatre.current and page().current:
+        elif (
+            window.session.jobs.idle
+            and window.theatre.current
+            and (page().current or not page().isVisible())
+        ):
             loop.quit()
 
     timer.timeout.connect(look)
@@ -49,15 +56,38 @@ def save(name, *shots):
         for shot in shots:
             painter.drawPixmap(0, 0, shot)
             painter.translate(shot.width() + GAP, 0)
-    image.save(str(IMAGES / f"guide-{name}.png"), quality=0)
+    image.save(str(IMAGES / f"{name}.png"), quality=0)
 
 
-def shoot(window):
+def opening(window):
+    window.opener.open_example(OPENING_RECIPE)
+    settle(window)
+    frames = []
+    for position in positions(window.player.last, most=44):
+        window.player.seek(position)
+        settle(window, every=20)
+        frames.append(window.grab().toImage().convertToFormat(QImage.Format.Format_RGB32))
+    (IMAGES / "opening.gif").write_bytes(encode_gif(frames))
+
+
+def classroom(window):
+    window.opener.open_document(lessons()["two-blobs"].document)
+    settle(window)
+    window.player.seek(2.5)
+    settle(window)
+    save("classroom", window.grab())
+
+
+def guide(window):
     session, bench = window.session, window.workbench
     window.opener.open_file(SAMPLE_DATA / "penguins.csv")
     settle(window)
+    window.appearance.choose("dark")
+    settle(window)
+    save("window", window.grab())
+    window.appearance.choose("light")
     bench.clusters.against.setCurrentIndex(2)
-    save("clusters", tab(window, 0), tab(window, 2))
+    save("guide-clusters", tab(window, 0), tab(window, 2))
 
     session.change(session.document.with_settings(k=(3, 3)))
     settle(window)
@@ -67,7 +97,7 @@ def shoot(window):
     tab(window, 1)
     bench.compare.disputed.click()
     settle(window)
-    save("compare", window.grab())
+    save("guide-compare", window.grab())
 
 
 def main():
@@ -81,7 +111,8 @@ def main():
         window = Window()
         window.appearance.choose("light")
         window.show()
-        shoot(window)
+        for shoot in (opening, classroom, guide):
+            shoot(window)
         window.hide()
         window.session.jobs.close()
         window.theatre.close_renderer()
