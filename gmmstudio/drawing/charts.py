@@ -81,7 +81,7 @@ def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]
             if math.isfinite(value)
         )
         heights = [dot.value for dot in dots] or [0.0]
-        bounds = _bounds(dots, min(heights), max(heights))
+        bounds = _bounds(dots, 0 if values is elbow.inertias else min(heights), max(heights))
         shown = next((dot for dot in dots if dot.k == shown_k), None)
         charts.append(Chart(title, (Curve(dots, theme.accent),), bounds, shown=shown))
     inertia, silhouette = charts

@@ -39,6 +39,8 @@ class Grid:
 
     def fill(self, row: int, column: int, theme: Theme) -> str:
         shade = 0.0 if self.shades is None else float(self.shades[row, column])
+        if not shade:
+            return theme.paper
         tint = (_HIGH if shade > 0 else _LOW) if self.diverging else theme.accent
         paper, ink = channels([theme.paper, tint])
         mixed = paper + _DEEPEST_TINT * min(abs(shade), 1) * (ink - paper)
@@ -65,10 +67,11 @@ def kmeans_heads(result: Result, looks: Sequence[Look]) -> list[Head]:
 
 
 def profile_grid(profiles: Profiles, looks: Sequence[Look]) -> Grid:
+    scales = np.maximum(np.median(profiles.spreads, axis=0), 1e-4 * np.ptp(profiles.means, axis=0))
+
     def text(j: int, k: int) -> str:
         mean, spread = profiles.means[k, j], profiles.spreads[k, j]
-        scale = max(np.median(profiles.spreads[:, j]), 1e-4 * np.ptp(profiles.means[:, j]))
-        decimals = max(1 - math.floor(math.log10(scale)), 0)
+        decimals = max(1 - math.floor(math.log10(scales[j])), 0)
         if decimals > 5 or abs(mean) >= 1e7:
             return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
         return f"{number(mean, decimals)}\n± {number(spread, decimals)}"

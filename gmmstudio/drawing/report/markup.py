@@ -50,7 +50,7 @@ def head(of: Head, brief: bool = False) -> str:
 
 
 def table(grid: Grid, brief: bool = False) -> str:
-    """A wide grid is cut into several, one below another, so that it fits the paper."""
+    """Unless it is brief, a wide grid is cut into several, so that it fits the paper."""
 
     def cell(i: int, j: int) -> str:
         value, _, gloss = grid.text(i, j).partition("\n")
@@ -58,8 +58,9 @@ def table(grid: Grid, brief: bool = False) -> str:
         return f'<td style="background: {grid.fill(i, j, LIGHT)}">{escape(value)}{small}</td>'
 
     rows, parts = range(len(grid.rows))[:_MOST_ROWS], []
-    for first in range(0, len(grid.columns), _COLUMNS_ACROSS):
-        columns = range(len(grid.columns))[first : first + _COLUMNS_ACROSS]
+    across = len(grid.columns) if brief else _COLUMNS_ACROSS
+    for first in range(0, len(grid.columns), across):
+        columns = range(len(grid.columns))[first : first + across]
         top = element("tr", "<td></td>", *(head(grid.columns[j], brief) for j in columns))
         body = (element("tr", head(grid.rows[i]), *(cell(i, j) for j in columns)) for i in rows)
         parts.append(element("table", element("thead", top), element("tbody", *body), style="grid"))

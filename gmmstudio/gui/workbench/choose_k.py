@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from gmmstudio.analysis.choosing import (
@@ -41,6 +42,7 @@ class ChooseKTab(Tab):
 
         self.start = styled(QPushButton("Compare other values of K"), "primary")
         self.start.setToolTip("Your fit stays as it is until you click another")
+        self.start.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.start.clicked.connect(self._start_sweep)
         why = label("K was given, so no other value has been tried.", "muted", wrap=True)
         self._offer = section(why, self.start)

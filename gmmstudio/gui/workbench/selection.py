@@ -10,6 +10,7 @@ from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.exporter import TABLE_KINDS, Exporter
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.session import Session
+from gmmstudio.words import counted
 
 
 class SelectionCommands(QObject):
@@ -63,6 +64,7 @@ class SelectionCommands(QObject):
         def exclude(ranges: str) -> None:
             if session.document and session.document.table is table:
                 self._set_excluded(ranges)
+                self._exporter.remarked.emit(f"Excluded {counted(len(rows), 'row')}.")
 
         session.jobs.start(Job("", joined), exclude)
 
