@@ -108,8 +108,8 @@ class Cloud:
         near = self._within(Bounds(x - reach[0], x + reach[0], y - reach[1], y + reach[1]))
         if not len(near):
             return None
-        offsets = (self.points[:, near].T - (x, y)) / reach
-        return int(near[np.square(offsets).sum(axis=1).argmin()])
+        xs, ys = self.points.take(near, axis=1)
+        return int(near[(((xs - x) / reach[0]) ** 2 + ((ys - y) / reach[1]) ** 2).argmin()])
 
     def rows_near(self, viewport: Viewport, path: Floats, radius: float) -> Integers:
         """The rows within `radius` of a path (M, 2), both in pixels."""
