@@ -148,6 +148,8 @@ def main():
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = Window()
         window.show()
+        QTest.qWaitForWindowExposed(window)
+        QTest.qWait(100)
         watch = Watch(window)
         with tending(window):
             if "--first-run" in sys.argv:

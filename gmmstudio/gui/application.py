@@ -18,7 +18,7 @@ from gmmstudio.gui.window import Window
 
 _FRAME = QSize(2, 28)  # room for the title bar
 _COLLECT_MS = 200
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS, _SWITCH_SECONDS_COMPILING = 5e-4, 2e-5
 
 
 def create_application() -> QApplication:
@@ -42,8 +42,13 @@ def tending(window: Window) -> Iterator[None]:
     collector = QTimer(window, interval=_COLLECT_MS)
     collector.timeout.connect(lambda: _collect(window))
     collector.start()
+
+    def note_compiler(busy: bool) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS_COMPILING if busy else _SWITCH_SECONDS)
+        window.messages.compiling.emit(busy)
+
     try:
-        with watching_compiler(window.messages.compiling.emit):
+        with watching_compiler(note_compiler):
             yield
     finally:
         collector.stop()
@@ -67,6 +72,7 @@ def run(file: Path | None, overrides: Dialect, settings: Settings) -> None:
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.resize(window.size().boundedTo(window.screen().availableSize() - _FRAME))
     window.show()
+    application.processEvents()  # paint once before any worker competes for the interpreter
     with tending(window):
         if file:
             window.opener.open_file(file, overrides, settings)
