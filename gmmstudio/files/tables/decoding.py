@@ -9,7 +9,7 @@ from typing import BinaryIO, TextIO
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 
-BLOCK_LENGTH = 1_000_000
+BLOCK_LENGTH = 2_000_000
 _SAMPLE_BYTES = 2**16
 _MAX_LINES_IN_CELL = 1000
 # The strictest first. With more candidates, Western files are often taken for something else.
