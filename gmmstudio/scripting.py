@@ -9,14 +9,17 @@ from gmmstudio.analysis.options import settings_from, split_dialect
 from gmmstudio.analysis.result import Result, finish
 from gmmstudio.analysis.run import plan
 from gmmstudio.data.generators import Recipe, generate
+from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.files.tables import read_table
 
 __all__ = ["Recipe", "analyse"]
 
 
-def analyse(source: str | PathLike[str] | Recipe, **options: Any) -> Result:
+def analyse(
+    source: str | PathLike[str] | Recipe, *, monitor: Monitor = SILENT, **options: Any
+) -> Result:
     """Fit a file, or generated data. The options are those of `gmmstudio fit`."""
     dialect, fit_options = split_dialect(options)
     settings = settings_from(**{"standardize": not isinstance(source, Recipe), **fit_options})
     table = generate(source) if isinstance(source, Recipe) else read_table(Path(source), dialect)
-    return finish(plan(prepare(table, settings.data), settings))
+    return finish(plan(prepare(table, settings.data), settings, monitor))

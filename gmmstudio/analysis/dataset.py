@@ -135,7 +135,7 @@ def _varying_columns(
     for role, name in (("label", settings.label), ("weights", settings.weights)):
         if name in names:
             raise InputError(f"{quoted(name)} cannot be both fitted and the {role}; choose one.")
-    columns = [measure(table, name, None if settings.missing_codes else ()) for name in names]
+    columns = [measure(table, name, settings.missing_codes) for name in names]
     notices += [notice for column in columns for notice in column.notices]
     kept = ((c, c.values[~excluded] if settings.excluded else c.values) for c in columns)
     varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]

@@ -30,14 +30,14 @@ def numbers_in(table: Table, name: str) -> Floats:
     return numbers
 
 
-def measure(table: Table, name: str, codes: Sequence[float] | None) -> Measurement:
-    """With `codes` None, look for missing-value codes."""
+def measure(table: Table, name: str, find_codes: bool, known: Sequence[float] = ()) -> Measurement:
+    """The `known` codes mean "missing", and so do any that are found."""
     values, notices = numbers_in(table, name), []
     if len(infinite := np.flatnonzero(np.isinf(values))):
         values = np.where(np.isinf(values), np.nan, values)
         cells = counted(len(infinite), "infinite cell")
         notices.append(Notice(f"{quoted(name)}: {cells} read as missing ({in_rows(infinite)})."))
-    codes = missing_codes(values) if codes is None else tuple(codes)
+    codes = tuple(dict.fromkeys([*known, *(missing_codes(values) if find_codes else ())]))
     if codes and (coded := np.isin(values, codes)).any():
         values = np.where(coded, np.nan, values)
         text = (

@@ -73,7 +73,8 @@ class Model:
             raise InputError(
                 f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
             )
-        columns = [measure(table, name, self.codes.get(name, ())) for name in self.columns]
+        find = self.settings.data.missing_codes
+        columns = [measure(table, name, find, self.codes.get(name, ())) for name in self.columns]
         usable, values, row_notices = usable_rows(columns)
         if not len(values):
             raise InputError(
@@ -82,7 +83,7 @@ class Model:
         assigned = self.assign(Rows(self.scaling.to_fit(values)), usable)
         return assigned, [
             *map(Notice, table.notices),
-            *(notice for column in columns for notice in column.notices),
+            *(Notice(notice.text) for column in columns for notice in column.notices),
             *row_notices,
             *self._misfit(Rows(values), assigned["typicality"]),
         ]

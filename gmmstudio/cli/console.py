@@ -1,6 +1,7 @@
 """What the commands share: notes on standard error, and checks on their outputs."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -8,8 +9,23 @@ from pathlib import Path
 
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.engine.kernels.jit import watching_compiler
+from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file
+
+_PATIENCE_SECONDS = 2
+
+
+class Progress(Monitor):
+    """Says on standard error how far a search has got, once it is slow enough to wonder."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE_SECONDS
+
+    def advance(self, fraction: float) -> None:
+        if sys.stderr.isatty() and time.monotonic() > self._due:
+            self._due = time.monotonic() + _PATIENCE_SECONDS
+            print(f"Searching: {fraction:.0%}", file=sys.stderr)
 
 
 def print_notices(notices: Iterable[Notice]) -> None:

@@ -20,16 +20,18 @@ from gmmstudio.files.atomic import write_bytes
 _APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])
 
 
-def write_figure(path: Path, result: Result) -> None:
-    stage = Stage.at_end(result, Document(result.dataset.table, result.run.settings), LIGHT)
-    write_bytes(path, Figure([picture(stage) for picture in PICTURES]).encoded(path.suffix))
-
-
-def write_animation(path: Path, result: Result) -> None:
-    stage = Stage.at_end(result, Document(result.dataset.table, result.run.settings), LIGHT)
-    write_bytes(path, animate(replace(stage, moments=list(result.run.moments()))))
-
-
-def write_report(path: Path, result: Result, overrides: Dialect) -> None:
+def write(
+    result: Result,
+    overrides: Dialect,
+    figure: Path | None,
+    animation: Path | None,
+    page: Path | None,
+) -> None:
     document = Document(result.dataset.table, result.run.settings, overrides=overrides)
-    write_bytes(path, report(result, document))
+    stage = Stage.at_end(result, document, LIGHT)
+    if figure:
+        write_bytes(figure, Figure([picture(stage) for picture in PICTURES]).encoded(figure.suffix))
+    if animation:
+        write_bytes(animation, animate(replace(stage, moments=list(result.run.moments()))))
+    if page:
+        write_bytes(page, report(result, document))

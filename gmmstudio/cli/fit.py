@@ -6,7 +6,7 @@ from typing import Any
 
 from gmmstudio.analysis.options import split_dialect
 from gmmstudio.analysis.summary import as_json, as_text
-from gmmstudio.cli.console import check_output, noting_compilation, print_notices
+from gmmstudio.cli.console import Progress, check_output, noting_compilation, print_notices
 from gmmstudio.drawing import FIGURE_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.files.models import write_model
@@ -33,22 +33,14 @@ def run(
     if report or figure or animation:
         require_qt(window=False)
     with noting_compilation():
-        result = analyse(file, **options)
+        result = analyse(file, monitor=Progress(), **options)
         if output:
             write_table(output, result.dataset.table, result.assignments())
         if model_path:
             write_model(model_path, result.model)
-        if figure:
-            from gmmstudio.cli.drawn import write_figure
+        if figure or animation or report:
+            from gmmstudio.cli import drawn
 
-            write_figure(figure, result)
-        if animation:
-            from gmmstudio.cli.drawn import write_animation
-
-            write_animation(animation, result)
-        if report:
-            from gmmstudio.cli.drawn import write_report
-
-            write_report(report, result, split_dialect(options)[0])
+            drawn.write(result, split_dialect(options)[0], figure, animation, report)
         print_notices(result.notices)
         print(json.dumps(as_json(result)) if json_summary else as_text(result))

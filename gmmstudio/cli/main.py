@@ -1,5 +1,6 @@
 """The entry point: runs one command, and turns bad input into one sentence."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +12,8 @@ _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters in a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command, arguments = parse(sys.argv[1:] if words is None else words)
         import_module(f"gmmstudio.cli.{command or 'window'}").run(**arguments)

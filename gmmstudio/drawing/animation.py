@@ -45,7 +45,9 @@ def encode_gif(images: Sequence[QImage]) -> bytes:
     ]
     samples = Image.fromarray(np.vstack([np.asarray(frames[i]) for i in (0, len(frames) // 3, -1)]))
     # The commonest colours are backgrounds, in which the quantiser's slightest error would show.
-    exact: list[Any] = [rgb for _, rgb in sorted(samples.getcolors(1 << 24) or [])[-_EXACT_COLOURS:]]
+    exact: list[Any] = [
+        rgb for _, rgb in sorted(samples.getcolors(1 << 24) or [])[-_EXACT_COLOURS:]
+    ]
     blended = samples.quantize(_COLOURS - _EXACT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
     palette = Image.new("P", (1, 1))
     palette.putpalette([*np.ravel(exact).tolist(), *(blended or ())][: 3 * _COLOURS])

@@ -109,11 +109,12 @@ def store_run(run: Run, moments: Sequence[Moment]) -> tuple[Any, dict[str, Float
 
 def restore_run(
     contents: Any, array: Callable[[str], Any], dataset: Dataset, settings: Settings
-) -> tuple[Run, list[Moment]]:
+) -> tuple[Run | None, list[Moment]]:
+    """No run if the table is now prepared otherwise than it was; its settings then fit it anew."""
     stored, scaling, d = records.read(_Run, contents), dataset.scaling, dataset.rows.d
     units = [stored.scales, stored.shifts], [scaling.scales, scaling.shifts]
     if stored.columns != dataset.columns or not np.allclose(*units, atol=1e-9 * scaling.scales):
-        raise ValueError("the run is not of this data")
+        return None, []
     problem = Problem(
         dataset.rows, family_named(stored.family), noise=stored.noise, variance=settings.variance
     )

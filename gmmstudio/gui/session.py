@@ -203,13 +203,8 @@ class Session(QObject):
             self._show(Fit(self.fit.dataset, run=self._planned, moments=[moment]))
 
     def _clear(self) -> None:
-        self.fit, self.looks, self.selection, self._worker, self._settled = (
-            None,
-            (),
-            None,
-            None,
-            None,
-        )
+        self.fit = self.selection = self._worker = self._settled = None
+        self.looks = ()
         for signal in (self.selected, self.began, self.restaged, self.ended):
             signal.emit()
 

@@ -74,3 +74,14 @@ def test_no_change_to_a_model_crashes_predict(cli):
     for document in variants(json.loads(VERSION_1.read_text())):
         Path("m.json").write_text(json.dumps(document))
         assert main(["predict", "m.json", "faithful.csv", "-o", "out.csv"]) in (0, 2)
+
+
+def test_a_missing_code_that_only_the_new_file_uses_is_still_missing(cli):
+    cli.fit("iris.csv", "-k", 3, "--model", "m.json")
+    table = pl.read_csv("iris.csv")
+    for name, gap in (("coded", -999.0), ("blank", None)):
+        holed = table["sepal_width_cm"].clone().scatter(range(0, 150, 10), gap)
+        table.with_columns(holed).write_csv(f"{name}.csv")
+        cli.run("predict", "m.json", f"{name}.csv", "-o", f"{name}-out.csv")
+    coded, blank = (pl.read_csv(f"{name}-out.csv").select(RESULTS) for name in ("coded", "blank"))
+    assert coded.equals(blank)

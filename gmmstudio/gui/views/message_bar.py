@@ -66,8 +66,8 @@ class MessageBar(QFrame):
         return self._compiler_busy or self._cooling.isActive()
 
     def add_notices(self, notices: Sequence[Notice]) -> None:
-        """Put the notices about another file ahead of this fit's own. No cure applies to them."""
-        self._notices, self._index = (*(Notice(each.text) for each in notices), *self._notices), 0
+        """Put the notices about another file ahead of this fit's own."""
+        self._notices, self._index = (*notices, *self._notices), 0
         self._refresh()
 
     def remark(self, text: str) -> None:
