@@ -205,6 +205,20 @@ def test_excluded_rows_reach_exports_commands_and_workspaces_and_come_back(user,
     assert settle(user).dataset.rows.n == 342
 
 
+def test_hovering_shows_a_rows_values_and_probabilities_within_the_panes(user):
+    open_with(user, 3)
+    pane, card = user.theatre.panes[1], user.theatre.hover_card
+    points = pane.picture.stage.cloud.points
+    row = points[0].argmax()
+    QTest.mouseMove(pane.viewport(), user.spot(pane, points[:, row]))
+    user.wait(card.isVisible)
+    assert f"Row {user.result.dataset.usable.table_rows(row) + 1}<" in card.text()
+    assert all(words in card.text() for words in ("body_mass_g", "Cluster 1", "100.0%"))
+    assert user.theatre.rect().contains(card.geometry())
+    QTest.mouseMove(pane.viewport(), QPoint(2, 2))
+    user.wait(card.isHidden)
+
+
 def test_the_pairs_overview_jumps_to_a_pair(user):
     open_with(user, 3)
     popup, pair = user.window.pairs, ("bill_depth_mm", "body_mass_g")

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from html import escape
 
 import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLabel, QWidget
 
 from gmmstudio.analysis.model import NOISE_NAME
 from gmmstudio.drawing.looks import by_component
@@ -13,6 +15,28 @@ from gmmstudio.engine.scoring import score_rows
 from gmmstudio.words import shortened
 
 _MOST_COLUMNS, _MOST_CLUSTERS = 8, 4
+_CLEARANCE = 14  # pixels
+
+
+class HoverCard(QLabel):
+    """Not a tooltip, which Qt would restyle at every move, at the cost of half a frame."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, textFormat=Qt.TextFormat.RichText)
+        self._room = parent
+        self.setObjectName("hover")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def show_beside(self, point: QPoint, text: str) -> None:
+        self.setText(text)
+        self.adjustSize()
+        x, y = point.x() + _CLEARANCE, point.y() + _CLEARANCE
+        if x + self.width() > self._room.width():
+            x = point.x() - _CLEARANCE - self.width()
+        self.move(max(x, 0), max(min(y, self._room.height() - self.height()), 0))
+        self.raise_()
+        self.show()
 
 
 def describe_row(stage: Stage, row: int) -> str:

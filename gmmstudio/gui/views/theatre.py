@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QTimer, Signal
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolTip, QWidget
+from PySide6.QtCore import QPointF, QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds
@@ -14,7 +13,7 @@ from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.renderer import Frame, Renderer, Request
 from gmmstudio.gui.stage_manager import StageManager
 from gmmstudio.gui.views.card import Card
-from gmmstudio.gui.views.hover import describe_row
+from gmmstudio.gui.views.hover import HoverCard, describe_row
 from gmmstudio.gui.views.pane import Pane
 
 _ZOOM_STEP = 1.4
@@ -35,6 +34,7 @@ class Theatre(QWidget):
             Card(UNLABELLED),
         )
         self.panes = [card.pane for card in self.cards]
+        self.hover_card = HoverCard(self)
         self.frame: Frame | None = None  # what is on show
         self.bounds: Bounds | None = None  # None while all the data is in view
         self._next_bounds: Bounds | None = None
@@ -143,6 +143,7 @@ class Theatre(QWidget):
         if self.stage is None or stage.cloud is not self.stage.cloud:
             return
         self.frame = frame
+        self.hover_card.hide()  # what it says may be out of date
         for card, picture, image in zip(self.cards, frame.pictures, frame.images, strict=False):
             if frame.request.bounds == self.bounds:
                 card.pane.look_at(bounds)
@@ -160,9 +161,10 @@ class Theatre(QWidget):
             return
         stage = pane.picture.stage
         found = None if pixel is None else stage.cloud.row_at(pane.frame_viewport, pixel)
-        if found is None:
-            QToolTip.hideText()
+        if found is None or pixel is None:
+            self.hover_card.hide()
         else:
-            QToolTip.showText(QCursor.pos() + QPoint(8, 0), describe_row(stage, found), pane)
+            spot = pane.mapFromScene(pane.box.mapToScene(QPointF(*pixel * pane.box.magnification)))
+            self.hover_card.show_beside(pane.mapTo(self, spot), describe_row(stage, found))
         for each in self.panes:
             each.ring(None if found is None else stage.cloud.points[:, found])
