@@ -40,7 +40,7 @@ def explain(
     before, after = moments[int(position)], moments[min(int(position) + 1, len(moments) - 1)]
     old, new, rows = before.em.mixture, after.em.mixture, dataset.rows
     bound, curves = Bound.at(old, rows), []
-    for share in ALONG if curves_too and _is_em_step(before, after) else ():
+    for share in ALONG if curves_too and _is_em_step(before, after, bound) else ():
         monitor.check()
         between = Mixture(old.packed + share * (new.packed - old.packed), old.box)
         try:
@@ -66,12 +66,12 @@ def bounds_after_m_steps(dataset: Dataset, moments: Sequence[Moment], monitor: M
     heights = []
     for before, after in pairwise(moments[:_MOST_BOUNDS]):
         monitor.check()
-        real = _is_em_step(before, after)
-        heights.append(
-            Bound.at(before.em.mixture, dataset.rows)(after.em.mixture) if real else np.nan
-        )
+        bound = Bound.at(before.em.mixture, dataset.rows)
+        heights.append(bound(after.em.mixture) if _is_em_step(before, after, bound) else np.nan)
     return np.subtract(heights, dataset.log_jacobian)
 
 
-def _is_em_step(before: Moment, after: Moment) -> bool:
-    return after.em is not before.em and not (after.em.reseeded or after.em.skips_ahead)
+def _is_em_step(before: Moment, after: Moment, bound: Bound) -> bool:
+    """A restart is not, nor is the last step of a search's run, which jumps to its summit."""
+    jumped = after.em.reseeded or after.em.skips_ahead
+    return not (jumped or after.em is before.em) and bound(after.em.mixture) >= bound.log_likelihood

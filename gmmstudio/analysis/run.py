@@ -8,16 +8,18 @@ import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.settings import AUTO, Noise, Settings
-from gmmstudio.arrays import Floats
+from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.collapse import recovering_steps
 from gmmstudio.engine.em import Problem, Step
 from gmmstudio.engine.families import families_for, family_named
-from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps
+from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps, nearest_centres
 from gmmstudio.engine.kmeans_search import best_kmeans_start
-from gmmstudio.engine.metrics import best_matching
+from gmmstudio.engine.metrics import best_matching, contingency
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.noise import with_noise_if_needed
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import Cell, Selection, select
 from gmmstudio.engine.solutions import Solution, replay
@@ -117,7 +119,7 @@ def plan(
     rivals = tuple(solution.largest_first() for solution in solutions)
     best = _rival(rivals, settings)
     start, end = best_kmeans_start(rows, best.start.k, settings.seed, monitor=monitor)
-    start = start[_alongside(end, best.end.mixture)]
+    start = start[_alongside(rows, end, best.end.mixture)]
     return Run(dataset, settings, problem, best.start, start, best, rivals, cells)
 
 
@@ -129,6 +131,9 @@ def _rival(rivals: tuple[Solution, ...], settings: Settings) -> Solution:
     return rivals[settings.solution - 1]
 
 
-def _alongside(centres: Floats, mixture: Mixture) -> np.ndarray:
-    """The order that puts each centre at the index, and so in the colour, of its nearest mean."""
-    return best_matching(-np.square(mixture.means[:, None] - centres).sum(axis=2))[1]
+def _alongside(rows: Rows, centres: Floats, mixture: Mixture) -> Integers:
+    """The order that gives each centre the index, and so the colour, of its likest component."""
+    sample = Rows(rows.values[rows.glimpse])
+    components, clusters = score_rows(mixture, sample).labels, nearest_centres(sample, centres)
+    shared = contingency(components + 1, clusters, (mixture.k + 1, mixture.k))[1:]  # less the noise
+    return best_matching(shared)[1]

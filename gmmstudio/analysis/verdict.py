@@ -3,7 +3,7 @@
 import numpy as np
 
 from gmmstudio.analysis.result import Result
-from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.words import quoted
 
 _POOR_ARI, _ARI_TIE = 0.5, 0.03
@@ -18,7 +18,9 @@ def verdict(result: Result, disputed: float, astray: float) -> str:
     mixture = result.model.scaled_mixture
     if mixture.k == 1:
         return "With one cluster, there is nothing for the two methods to disagree on."
-    unlike = _unlike_kmeans(mixture)
+    unlike = _centre_on_outliers(result) or _unlike_kmeans(
+        mixture, result.dataset.settings.standardize
+    )
     misfit = (
         f"The clusters are not bell-shaped: {astray:.0%} of the mixture lies where there are "
         "hardly any rows."
@@ -61,14 +63,24 @@ def _by_classes(result: Result, unlike: str, misfit: str) -> str:
     return f"K-means matches {label} better {scores}. {why}"
 
 
-def _unlike_kmeans(mixture: Mixture) -> str:
+def _centre_on_outliers(result: Result) -> str:
+    sizes = np.bincount(result.kmeans_labels)
+    noise = np.bincount(result.kmeans_labels, result.scores.labels == NOISE)
+    if not np.any(noise > sizes / 2):
+        return ""
+    return "K-means spends a centre on outliers, which the mixture sets aside as noise."
+
+
+def _unlike_kmeans(mixture: Mixture, standardised: bool) -> str:
     """The worst breach of what K-means assumes, in the units that it sees."""
     axes = np.sqrt(np.maximum(np.linalg.eigvalsh(mixture.covariances), np.finfo(float).tiny))
     stretch = float(np.median(axes[:, -1] / axes[:, 0]))
     spreads = float(np.exp(np.ptp(np.log(axes).mean(axis=1))))
     sizes = float(mixture.weights.max() / max(mixture.weights.min(), 1e-12))
+    units = "once standardised, " * standardised
     breaches = {
-        f"round clusters, but these are {_times(stretch)} as long as wide": stretch / _STRETCHED,
+        f"round clusters, but {units}these are {_times(stretch)} as long as wide": stretch
+        / _STRETCHED,
         f"equal spreads, but one cluster is {_times(spreads)} as wide as another": (
             spreads / _UNEQUAL_SPREADS
         ),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
@@ -112,6 +113,7 @@ class Kind:
     largest_to_smallest: float = 1.0
     n: int = USUAL_ROWS
     columns: tuple[str, ...] = ("x", "y")
+    classes: tuple[str, ...] = ()  # their names, if they are not just numbered
     weights: tuple[float, ...] = ()  # of a kind that is one stated mixture, and so has one K
 
 
@@ -177,4 +179,5 @@ def generate(recipe: Recipe) -> Table:
     normal = rows.standard_normal((n, 2))
     points = kind.place(_Draw(k, labels, normal, 0.6 + 2.6 * recipe.overlap, layout))
     columns = dict(zip(kind.columns, np.ascontiguousarray(points.T), strict=True))
-    return Table.of_numbers(kind.title, columns, {"label": labels + 1})
+    classes = pl.Series(kind.classes).gather(labels) if kind.classes else labels + 1
+    return Table.of_numbers(kind.title, columns, {"label": classes})

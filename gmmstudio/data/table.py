@@ -52,7 +52,10 @@ class Table:
 
     @classmethod
     def of_numbers(
-        cls, name: str, measurements: Mapping[str, Floats], labels: Mapping[str, Integers]
+        cls,
+        name: str,
+        measurements: Mapping[str, Floats],
+        labels: Mapping[str, Integers | pl.Series],
     ) -> "Table":
         columns = [Column(key, Role.MEASUREMENT, values) for key, values in measurements.items()]
         columns += [Column(key, Role.LABEL, None, "known classes") for key in labels]

@@ -32,7 +32,7 @@ def _progress(step: Step | KMeansStep) -> str:
     if step.ending is Ending.CAP:
         return f"limit of {step.iteration} reached"
     if step.ending and isinstance(step, Step) and step.skips_ahead:
-        return "sped on to convergence"
+        return "converged"
     if step.ending:
         return f"converged in {step.iteration}"
     return f"iteration {step.iteration}" if step.iteration else "start"

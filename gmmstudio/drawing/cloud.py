@@ -137,6 +137,6 @@ class Cloud:
 
     def _within(self, box: Bounds) -> Integers:
         xs, ys = self.points
-        return np.flatnonzero(
-            (xs >= box.left) & (xs <= box.right) & (ys >= box.bottom) & (ys <= box.top)
-        )
+        band = np.flatnonzero((xs >= box.left) & (xs <= box.right))
+        heights = ys[band]
+        return band.compress((heights >= box.bottom) & (heights <= box.top))

@@ -75,9 +75,12 @@ def paint_marks(
     for stroke, pixels in placed:
         _paint_stroke(painter, stroke, pixels, theme)
     painter.setFont(sized(painter.font(), 10, bold=True))
+    taken: list[QRectF] = []
     for stroke, pixels in placed:
-        if stroke.label:
-            _paint_label(painter, stroke, pixels, theme)
+        box = _label_box(pixels) if stroke.label else None
+        if box and not any(box.intersects(other) for other in taken):
+            taken.append(box)
+            _paint_label(painter, stroke, box, theme)
     for marker in markers:
         _paint_marker(painter, marker, viewport.to_pixels(marker.trail), theme)
 
@@ -98,16 +101,19 @@ def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
     painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
 
 
-def _paint_label(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
+def _label_box(pixels: Floats) -> QRectF | None:
     """At the end of the ellipse's long axis, where it is clear of the other ellipse's label."""
     offsets = pixels - pixels[:-1].mean(axis=0)
     lengths = np.hypot(*offsets.T)
     if lengths.max() < 22:
-        return
+        return None
     x, y = pixels[(lengths + 0.25 * (offsets[:, 0] - offsets[:, 1])).argmax()]
-    box = QRectF(x - 14, y - 7, 28, 14)
+    return QRectF(x - 13, y - 6.5, 26, 13)
+
+
+def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.paper, 0.88))
+    painter.setBrush(colour(theme.paper, 0.75))
     painter.drawRoundedRect(box, 4, 4)
     painter.setPen(_standing_out(stroke.colour, theme))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)

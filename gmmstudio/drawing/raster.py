@@ -20,7 +20,7 @@ from gmmstudio.engine.scoring import score_rows
 UNSELECTED_OPACITY = 0.16
 
 _OPAQUE = 0xFF00_0000
-_LEAST_RADIUS = 0.5
+_LEAST_RADIUS, _MOST_SQUEEZE = 0.5, 3
 _REGION_TINT = 0.13
 _CONTOURS = 9
 _BACKDROP_PIXELS = 1_000_000
@@ -29,8 +29,9 @@ _BACKDROP_PIXELS = 1_000_000
 def dot_style(cloud: Cloud, viewport: Viewport, n: int | None = None) -> tuple[float, float]:
     """Radius in logical pixels, and opacity. Both shrink as the points crowd together."""
     extent, shown = cloud.extent, viewport.bounds
-    room = viewport.width * viewport.height * extent.width * extent.height
-    crowding = (n or cloud.dataset.rows.n) * shown.width * shown.height / room
+    # Points that fill only a corner of the view are drawn no smaller for it, past a point.
+    squeeze = min(shown.width * shown.height / (extent.width * extent.height), _MOST_SQUEEZE)
+    crowding = (n or cloud.dataset.rows.n) * squeeze / (viewport.width * viewport.height)
     radius = min(max(0.62 * crowding**-0.26, _LEAST_RADIUS), 4.2)
     return radius, min(0.36 + 0.17 * radius, 0.85)
 

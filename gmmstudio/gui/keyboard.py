@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from shiboken6 import isValid
 
 _Key = Qt.Key
 _MOVING = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End)
@@ -32,6 +33,8 @@ class Keyboard(QObject):
         application.focusChanged.connect(self._watch)
 
     def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
+        if not isValid(self._window):  # the focus leaves a window as it is destroyed
+            return
         if old:
             old.removeEventFilter(self)
         if new and self._window.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):

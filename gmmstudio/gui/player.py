@@ -30,12 +30,13 @@ class Player(QObject):
         self._goal: float | None = None  # an iteration to show as soon as it has arrived
         self._next_goal: float | None = None  # the same, for the next run
         self._glide_to: float | None = None
+        self._was_in_halves = False
         self._clock = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
         self._elapsed = QElapsedTimer()
         session.began.connect(self._begin)
         session.stepped.connect(self._chase)
-        session.edited.connect(self._leave_half_step)
+        session.edited.connect(self._follow_half_steps)
 
     @property
     def playing(self) -> bool:
@@ -125,7 +126,11 @@ class Player(QObject):
             self._goal = math.inf if goal is None else goal
             self._chase()
 
-    def _leave_half_step(self) -> None:
+    def _follow_half_steps(self) -> None:
+        """At the end of a run there is no step left to take apart, so they begin at its start."""
+        just_chosen, self._was_in_halves = self.in_halves > self._was_in_halves, self.in_halves
+        if just_chosen and self.position >= self.last:
+            self.seek(0)
         if self.position % 1 and not (self.playing or self.in_halves):
             self.pause()
 

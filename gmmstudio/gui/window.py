@@ -86,6 +86,7 @@ class Window(QMainWindow):
 
         self._lay_out()
         self.resize(1280, 720)
+        self.setMinimumSize(960, 560)  # or Qt widens the window while two side panels swap
         self.theatre.setFocus()
         self._connect_commands()
         self._connect_parts()
@@ -195,7 +196,6 @@ class Window(QMainWindow):
         self.commands.present.setChecked(wanted)
         for part in (self.menuBar(), self.sidebar, self.view_bar):
             part.setVisible(not wanted)
-        self.workbench.setVisible(self.commands.workbench.isChecked() and not wanted)
         if wanted:
             self.commands.workbench.setChecked(False)
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen

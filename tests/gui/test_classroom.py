@@ -205,6 +205,10 @@ def test_a_designed_mixture_is_sampled_in_two_steps_and_fitted(user):
     assert not len(designer.board.points)
     user.click(designer.step)
     assert designer.board.labels.tolist() == [picked]
+    designer.undo.activated.emit()
+    assert not len(designer.board.points)
+    designer.redo.activated.emit()
+    assert len(designer.board.points) == 1
     for _ in range(5):
         user.click(designer.batch)
     user.click(designer.use)

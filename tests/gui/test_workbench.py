@@ -252,3 +252,6 @@ def test_the_workbench_and_half_steps_take_turns(user):
     assert (user.window.workbench.isVisible(), user.window.classroom.isVisible()) == (False, True)
     user.command("workbench")
     assert (user.window.workbench.isVisible(), user.window.classroom.isVisible()) == (True, False)
+    user.command("workbench")
+    assert user.window.classroom.explainer.heading.isVisible()
+    assert user.window.width() == 1280

@@ -29,6 +29,7 @@ _FIRST = Mixture.of(
 class Board(QWidget):
     """The mixture and the points drawn from it so far."""
 
+    grasped = Signal()  # a change is about to begin
     redesigned = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
@@ -37,7 +38,7 @@ class Board(QWidget):
         self.mixture, self.points, self.labels = _FIRST, np.zeros((0, 2)), np.zeros(0, int)
         self.picked: int | None = None
         self.newest: Floats | None = None
-        self._theme = theme
+        self.theme = theme
         self._held: tuple[Grip, Mixture] | None = None
 
     @property
@@ -61,7 +62,7 @@ class Board(QWidget):
         return tuple(markers), tuple(strokes)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        viewport, theme = self.viewport, self._theme
+        viewport, theme = self.viewport, self.theme
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colour(theme.line))
@@ -79,6 +80,8 @@ class Board(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         grip = grip_at(*self._marks(), self.viewport, _pixel(event))
         self._held = (grip, self.mixture) if grip else None
+        if grip:
+            self.grasped.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held:
@@ -90,6 +93,7 @@ class Board(QWidget):
         if grip and self.mixture.k > 1:
             self.redesigned.emit(without_component(self.mixture, grip.component))
         elif not grip and self.mixture.k < MOST_COMPONENTS:
+            self.grasped.emit()
             point = self.viewport.to_plot(_pixel(event))
             self.redesigned.emit(with_component(self.mixture, _PLANE, point))
 

@@ -48,6 +48,7 @@ class Classroom(Panel):
             actions,
             opener,
         )
+        self._designer: Designer | None = None
         self.lesson = LessonCard(session, player)
         self.explainer = Explainer(session, player, appearance, trace)
         card = styled(QFrame(), "card")
@@ -78,12 +79,13 @@ class Classroom(Panel):
         actions.supervise.triggered.connect(self._supervise)
         for action in (*self._toggles.values(), actions.end_lesson, actions.supervise):
             action.setEnabled(False)
+        actions.workbench.toggled.connect(self._refresh)
         appearance.changed.connect(self._fit_width)
         self._fit_width()
 
     def display(self, document: Document) -> None:
         view, fit, actions = document.view, self.session.fit, self._actions
-        self.setVisible(bool(view.lesson or view.half_steps))
+        self.setVisible(bool(view.lesson or view.half_steps) and not actions.workbench.isChecked())
         for name, action in self._toggles.items():
             action.setChecked(getattr(view, name))
         for action in (actions.truth, actions.four_panes, actions.supervise):
@@ -104,15 +106,17 @@ class Classroom(Panel):
         self._opener.open_document(lesson.document)
 
     def _design(self) -> None:
-        designer = Designer(self.window(), self._appearance.theme)
+        """The designer is kept, so that a design outlives a cancelled fit."""
+        if self._designer is None:
+            self._designer = Designer(self.window(), self._appearance.theme)
+            self._designer.accepted.connect(self._fit_design)
+        self._designer.board.theme = self._appearance.theme
+        self._designer.open()
 
-        def fit_sample() -> None:
-            document = to_watch(designer.table, designer.board.mixture.k).with_view(truth=True)
-            self._opener.open_document(lambda: document)
-
-        designer.accepted.connect(fit_sample)
-        designer.finished.connect(designer.deleteLater)
-        designer.open()
+    def _fit_design(self) -> None:
+        assert self._designer
+        document = to_watch(self._designer.table, self._designer.board.mixture.k)
+        self._opener.open_document(lambda: document.with_view(truth=True))
 
     def _supervise(self) -> None:
         session, fit = self.session, self.session.fit

@@ -40,6 +40,8 @@ def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
 
 
 def heading(step: Explanation) -> str:
+    if step.before.em.ending:
+        return "The end of the run"
     number = step.before.em.iteration + 1
     return f"{'M' if step.after_m_step else 'E'}-step {number}"
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QPushButton, QSlider, QWidget
 
 from gmmstudio.analysis.placing import reweighted
@@ -14,6 +15,7 @@ from gmmstudio.gui.classroom.board import MOST_COMPONENTS, Board
 from gmmstudio.gui.widgets import boxed, column, label, row, styled
 
 _BATCH, _MOST_POINTS = 200, 5000
+_Design = tuple[Mixture, Floats, Integers]  # with the points drawn from it
 _HINT = "Drag a mean or an ellipse. Double-click to add or remove a component."
 
 
@@ -24,6 +26,13 @@ class Designer(QDialog):
         self._rng = np.random.default_rng(0)
         self.board = Board(theme)
         self.board.redesigned.connect(self._redesign)
+        self.board.grasped.connect(self._remember)
+        self._past: list[_Design] = []
+        self._future: list[_Design] = []
+        self.undo = QShortcut(QKeySequence("Ctrl+Z"), self)
+        self.undo.activated.connect(lambda: self._travel(self._past, self._future))
+        self.redo = QShortcut(QKeySequence("Ctrl+Shift+Z"), self)
+        self.redo.activated.connect(lambda: self._travel(self._future, self._past))
         self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_COMPONENTS)]
         self._shares = [label() for _ in self.weights]
         self._lines = [boxed(row(*pair)) for pair in zip(self._shares, self.weights, strict=True)]
@@ -34,6 +43,7 @@ class Designer(QDialog):
             slider.setStyleSheet(
                 f"::handle:horizontal, ::sub-page:horizontal {{ background: {ink} }}"
             )
+            slider.sliderPressed.connect(self._remember)
             slider.valueChanged.connect(self._reweight)
             share.setFixedWidth(62)
         self.step, self.batch = styled(QPushButton(), "primary"), QPushButton(f"Draw {_BATCH} more")
@@ -62,6 +72,22 @@ class Designer(QDialog):
             "Designed sample", {"x": x, "y": y}, {"label": self.board.labels + 1}
         )
 
+    @property
+    def _design(self) -> _Design:
+        return self.board.mixture, self.board.points, self.board.labels
+
+    def _remember(self) -> None:
+        self._past.append(self._design)
+        self._future.clear()
+
+    def _travel(self, to: list[_Design], away: list[_Design]) -> None:
+        if to:
+            away.append(self._design)
+            mixture, points, labels = to.pop()
+            self._redesign(mixture)
+            self.board.points, self.board.labels = points, labels
+            self._show(self.caption.text())
+
     def _redesign(self, mixture: Mixture, sliding: bool = False) -> None:
         """The points drawn so far came from another mixture, so they go."""
         board = self.board
@@ -76,6 +102,8 @@ class Designer(QDialog):
         self._show("Each point takes two steps: pick a component by weight, then draw from it.")
 
     def _reweight(self) -> None:
+        if not any(slider.isSliderDown() for slider in self.weights):
+            self._remember()
         mixture = self.board.mixture
         weights = np.array([slider.value() for slider in self.weights[: mixture.k]], float)
         self._redesign(reweighted(mixture, weights), sliding=True)
@@ -100,6 +128,7 @@ class Designer(QDialog):
         self._show(f"Took the same two steps {_BATCH} times.")
 
     def _add(self, points: Floats, labels: Integers) -> None:
+        self._remember()
         board = self.board
         board.points, board.labels = (
             np.vstack([board.points, points]),

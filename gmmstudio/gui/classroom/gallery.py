@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QDialog, QGridLayout, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from gmmstudio.analysis.dataset import prepare
 from gmmstudio.analysis.lessons import Lesson, lessons
@@ -21,6 +21,7 @@ from gmmstudio.gui.widgets import styled
 
 _THUMBNAIL = QSize(184, 128)
 _ACROSS = 4
+_MOVES: dict[int, int] = {Qt.Key.Key_Up: -_ACROSS, Qt.Key.Key_Down: _ACROSS}
 
 
 class Gallery(QDialog):
@@ -43,12 +44,27 @@ class Gallery(QDialog):
             tile.setIconSize(_THUMBNAIL)
             tile.clicked.connect(lambda _=False, lesson=lesson: self._choose(lesson))
             grid.addWidget(tile, *divmod(index, _ACROSS))
+            grid.setColumnStretch(index % _ACROSS, 1)
+            tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+            tile.installEventFilter(self)
             self.tiles.append(tile)
         ratio = self.devicePixelRatioF()
         Latest(jobs, self).start(
             lambda job: [_thumbnail(each, theme, ratio, job) for each in lessons().values()],
             self._show,
         )
+
+    def eventFilter(self, tile: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress or not isinstance(tile, QToolButton):
+            return False
+        assert isinstance(event, QKeyEvent)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            tile.click()
+        elif move := _MOVES.get(event.key()):
+            self.tiles[min(max(self.tiles.index(tile) + move, 0), len(self.tiles) - 1)].setFocus()
+        else:
+            return False
+        return True
 
     def _choose(self, lesson: Lesson) -> None:
         self.accept()

@@ -12,6 +12,7 @@ from gmmstudio.gui.icons import FAMILY_ICON_SIZE, family_icon
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import Chooser, Counter, column, form, label, push_button, row
+from gmmstudio.words import counted
 
 
 class _ClusterCounter(Counter):
@@ -60,10 +61,12 @@ class ModelPanel(Panel):
         run = fit and fit.run
         self.clusters.chosen = run.start.k if run else 0
         if run and run.cells:
-            criterion = run.settings.criterion.upper()
-            self.summary.setText(
-                f"{criterion} chose {run.start.k}: {run.problem.family.description}"
-            )
+            k, shape = counted(run.start.k, "cluster"), run.problem.family.description
+            if asked:
+                choice = f"{k}. {shape}"
+            else:
+                choice = f"the shape: {shape}" if settings.fixed_k else f"{k}: {shape}"
+            self.summary.setText(f"{run.settings.criterion.upper()} chose {choice}")
         else:
             self.summary.setText(asked.description if asked else "")
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing() * (not asked))

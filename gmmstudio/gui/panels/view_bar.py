@@ -52,7 +52,12 @@ class ViewBar(Panel):
 
     def display(self, document: Document) -> None:
         fit, view = self.session.fit, document.view
-        if not fit:
+        self.setEnabled(fit is not None)
+        if not fit:  # a blank canvas
+            for chooser, name in zip(
+                (self.across, self.up), document.table.cells.columns, strict=False
+            ):
+                chooser.offer({name: name}, name)
             return
         columns = self._columns = fit.dataset.columns
         axes = axis_columns(columns, view)

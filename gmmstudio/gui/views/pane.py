@@ -1,6 +1,7 @@
 """One scatter pane. The same class shows either algorithm."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -118,8 +119,10 @@ class Pane(Plot):
             painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
             painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), self._image)
         paint_overlay(painter, picture, viewport)
-        if picture.inks.legend.title or any(look.tag.name for look in picture.stage.looks):
-            paint_legend(painter, picture.inks.legend, QPointF(4, 2), self.theme)
+        legend, names = picture.inks.legend, {look.tag.name for look in picture.stage.looks}
+        if not legend.title:  # the markers' numbers say as much as "Cluster 3" would
+            legend = replace(legend, swatches=tuple(s for s in legend.swatches if s[1] in names))
+        paint_legend(painter, legend, QPointF(4, 2), self.theme)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -114,4 +114,5 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
             style = {"color": self.theme.muted, "font-size": f"{12 * self.magnification:.0f}px"}
             self.getAxis(side).setLabel(escape(shortened(title, 56)), **style)
+            self.getAxis(side).resizeEvent()  # which is what centres the label
         self.getAxis("bottom").setHeight((38 if self._titles[0] else 20) * self.magnification)

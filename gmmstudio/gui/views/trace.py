@@ -47,7 +47,7 @@ class Trace(Plot):
         first = max(math.ceil(self._position) - 1, 0) if self.in_halves else 0
         shown = self.values[first : first + _IN_VIEW + 1] if self.in_halves else self.values
         low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 1.0)
-        margin = max(0.12 * (high - low), 1e-9 * abs(high), 1e-300)
+        margin = max(0.12 * (high - low), 1e-6 * abs(high), 1e-300)
         span = max(len(shown) - 1, _IN_VIEW)
         bounds = Bounds(first - 0.02 * span, first + 1.03 * span, low - margin, high + margin)
         if (bounds, len(shown) > 0) != self._scaled:

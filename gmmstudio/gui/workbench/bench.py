@@ -23,6 +23,7 @@ class Workbench(QFrame):
         self.setObjectName("card")
         self.setMinimumWidth(_LEAST_WIDTH)
         self._session, self._toggle = session, actions.workbench
+        self._taught: tuple[str, bool] | None = None
         self.clusters = ClustersTab(session, appearance)
         self.compare = CompareTab(session, appearance)
         self.choose_k = ChooseKTab(session, appearance)
@@ -42,7 +43,6 @@ class Workbench(QFrame):
         self.setLayout(column(self.tabs, self.pages, spacing=0))
         self.hide()
         self._toggle.toggled.connect(self.setVisible)
-        self._toggle.triggered.connect(self._take_the_side)
         session.opened.connect(self._open_for_files)
         session.edited.connect(self._give_way)
 
@@ -63,15 +63,12 @@ class Workbench(QFrame):
         self._toggle.setChecked(bool(table.path or table.dialect.separator) and not self._teaching)
 
     @property
-    def _teaching(self) -> bool:
-        """Lessons and half steps use the same side of the window, and there is room for one."""
-        document = self._session.document
-        return bool(document and (document.view.lesson or document.view.half_steps))
+    def _teaching(self) -> tuple[str, bool] | None:
+        view = self._session.document.view if self._session.document else View()
+        return (view.lesson, view.half_steps) if view.lesson or view.half_steps else None
 
     def _give_way(self) -> None:
-        if self._teaching:
+        """Lessons and half steps use the same side of the window, and there is room for one."""
+        if self._teaching not in (None, self._taught):
             self._toggle.setChecked(False)
-
-    def _take_the_side(self) -> None:
-        if self._teaching and (document := self._session.document):
-            self._session.change(document.with_view(lesson=View.lesson, half_steps=False))
+        self._taught = self._teaching
