@@ -14,7 +14,7 @@ from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 
 _LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
-_REST = 4  # for each second of work
+_REST = 9  # for each second of work
 
 
 class FitWorker(Job):

@@ -212,8 +212,10 @@ def test_hovering_shows_a_rows_values_and_probabilities_within_the_panes(user):
     row = points[0].argmax()
     QTest.mouseMove(pane.viewport(), user.spot(pane, points[:, row]))
     user.wait(card.isVisible)
-    assert f"Row {user.result.dataset.usable.table_rows(row) + 1}<" in card.text()
-    assert all(words in card.text() for words in ("body_mass_g", "Cluster 1", "100.0%"))
+    assert f"Row {user.result.dataset.usable.table_rows(row) + 1}<" in card.document.toPlainText()
+    assert all(
+        words in card.document.toPlainText() for words in ("body_mass_g", "Cluster 1", "100.0%")
+    )
     assert user.theatre.rect().contains(card.geometry())
     QTest.mouseMove(pane.viewport(), QPoint(2, 2))
     user.wait(card.isHidden)

@@ -5,7 +5,8 @@ from html import escape
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QTextDocument
+from PySide6.QtWidgets import QFrame, QWidget
 
 from gmmstudio.analysis.model import NOISE_NAME
 from gmmstudio.drawing.looks import by_component
@@ -18,25 +19,35 @@ _MOST_COLUMNS, _MOST_CLUSTERS = 8, 4
 _CLEARANCE = 14  # pixels
 
 
-class HoverCard(QLabel):
-    """Not a tooltip, which Qt would restyle at every move, at the cost of half a frame."""
+class HoverCard(QFrame):
+    """Not a tooltip or a label: those lay their text out several times at every move."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, textFormat=Qt.TextFormat.RichText)
+        super().__init__(parent)
         self._room = parent
+        self.document = QTextDocument(self, documentMargin=7)
         self.setObjectName("hover")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.palette = self.palette()
+        with QPainter(self) as painter:
+            self.document.documentLayout().draw(painter, context)
+
     def show_beside(self, point: QPoint, text: str) -> None:
-        self.setText(text)
-        self.adjustSize()
+        self.document.setDefaultFont(self.font())
+        self.document.setHtml(text)
+        self.resize(self.document.size().toSize())
         x, y = point.x() + _CLEARANCE, point.y() + _CLEARANCE
         if x + self.width() > self._room.width():
             x = point.x() - _CLEARANCE - self.width()
         self.move(max(x, 0), max(min(y, self._room.height() - self.height()), 0))
         self.raise_()
         self.show()
+        self.update()
 
 
 def describe_row(stage: Stage, row: int) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds, Viewport
-from gmmstudio.drawing.overlay import colour, paint_legend, paint_overlay
+from gmmstudio.drawing.overlay import colour, legend_size, paint_legend, paint_overlay
 from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.views.plot import Plot
@@ -73,6 +73,7 @@ class Pane(Plot):
         self.note = ""  # shown while there is no picture
         self._ringed: Floats | None = None
         self._image, self._drawn = QImage(), Bounds(0, 1, 0, 1)
+        self._composition: tuple[object, QImage] = None, QImage()
         self.scene().sigMouseClicked.connect(self._click)
 
     def set_theme(self, theme: Theme, magnification: float) -> None:
@@ -97,7 +98,7 @@ class Pane(Plot):
     def paint_contents(self, painter: QPainter) -> None:
         viewport, theme = self.frame_viewport, self.theme
         if self.picture:
-            self._paint_picture(painter, self.picture, viewport)
+            painter.drawImage(QPointF(), self._composed(self.picture, viewport))
         elif not self.box.gesture:
             painter.setPen(colour(theme.muted))
             frame = QRectF(0, 0, viewport.width, viewport.height)
@@ -110,19 +111,35 @@ class Pane(Plot):
             painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
             self.box.gesture.paint(painter, theme)
 
+    def _composed(self, picture: Picture, viewport: Viewport) -> QImage:
+        """The points with their overlay, kept so that a hover or a brush need not repaint it."""
+        wanted = picture, self._image.cacheKey(), viewport
+        if wanted != self._composition[0]:
+            ratio = self._image.devicePixelRatio()
+            size = round(viewport.width * ratio), round(viewport.height * ratio)
+            image = QImage(*size, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(ratio)
+            image.fill(colour(self.theme.paper))
+            with QPainter(image) as painter:
+                painter.setFont(self.font())
+                self._paint_picture(painter, picture, viewport)
+            self._composition = wanted, image
+        return self._composition[1]
+
     def _paint_picture(self, painter: QPainter, picture: Picture, viewport: Viewport) -> None:
         if self._drawn == viewport.bounds:
             painter.drawImage(QPointF(), self._image)
         else:  # until the next frame comes, the last one follows the pointer
             left, right, bottom, top = self._drawn
             corners = viewport.to_pixels(np.array([(left, top), (right, bottom)]))
-            painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
             painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), self._image)
         paint_overlay(painter, picture, viewport)
         legend, names = picture.inks.legend, {look.tag.name for look in picture.stage.looks}
         if not legend.title:  # the markers' numbers say as much as "Cluster 3" would
             legend = replace(legend, swatches=tuple(s for s in legend.swatches if s[1] in names))
-        paint_legend(painter, legend, QPointF(4, 2), self.theme)
+        if legend.swatches or legend.ends:
+            corner = _emptiest_corner(picture, viewport, legend_size(legend, painter.font()))
+            paint_legend(painter, legend, corner, self.theme)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -140,3 +157,13 @@ class Pane(Plot):
             self.double_clicked.emit()
         elif event.button() == Qt.MouseButton.LeftButton and self.box.rect().contains(point):
             self.clicked.emit(self.box.pixel(point))
+
+
+def _emptiest_corner(picture: Picture, viewport: Viewport, size: tuple[float, float]) -> QPointF:
+    """Where a box of this size hides the fewest points."""
+    cloud = picture.stage.cloud
+    pixels = viewport.to_pixels(cloud.points[:, cloud.dataset.rows.glimpse].T)
+    right, bottom = viewport.width - size[0] - 4, viewport.height - size[1] - 4
+    corners = np.array([(4, 2), (right, 2), (right, bottom), (4, bottom)])
+    hidden = ((pixels >= corners[:, None]) & (pixels <= corners[:, None] + size)).all(axis=2)
+    return QPointF(*corners[hidden.sum(axis=1).argmin()])
