@@ -79,6 +79,8 @@ def frames(watch, n, k, state, iterations):
     session.open("", lambda _: Workspace(document))
     watch.until(lambda: player.playing and session.history.present is document)
     watch.until(lambda: iterations == ENDLESS or not session.busy)
+    player.seek(0)
+    player.play()
     watch.report(f"{n:,} points, K={k}, {state}", f"{watch.for_a_while():.0f} fps")
     player.stop()
     watch.until(lambda: session.jobs.idle and window.theatre.current)

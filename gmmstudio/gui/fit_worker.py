@@ -14,6 +14,7 @@ from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 
 _LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
+_LAYOUT_SECONDS = 0.08
 _REST = 9  # for each second of work
 
 
@@ -52,6 +53,10 @@ class FitWorker(Job):
             dataset = prepare(table, settings.data)
         check_fittable(dataset, settings)
         self.prepared.emit(self, workspace, dataset)
+        if dataset is not self._dataset and not settings.start:
+            time.sleep(
+                _LAYOUT_SECONDS
+            )  # a search would take the cores as the window lays itself out
 
         self.announce("Running EM" if settings.start else "Searching for the best fit")
         run = workspace.run or plan(dataset, settings, self, self._run)

@@ -212,7 +212,7 @@ def test_hovering_shows_a_rows_values_and_probabilities_within_the_panes(user):
     row = points[0].argmax()
     QTest.mouseMove(pane.viewport(), user.spot(pane, points[:, row]))
     user.wait(card.isVisible)
-    assert f"Row {user.result.dataset.usable.table_rows(row) + 1}<" in card.document.toPlainText()
+    assert f"Row {user.result.dataset.usable.table_rows(row) + 1}\n" in card.document.toPlainText()
     assert all(
         words in card.document.toPlainText() for words in ("body_mass_g", "Cluster 1", "100.0%")
     )
