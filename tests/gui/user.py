@@ -86,6 +86,7 @@ class User:
         return plot.mapFromScene(plot.box.mapViewToScene(QPointF(*np.asarray(point, float))))
 
     def drag(self, plot, points, modifiers=PLAIN):
+        QTest.qWait(30)  # a plot whose axes have just changed has yet to lay itself out
         spots = [p if isinstance(p, QPoint) else self.spot(plot, p) for p in points]
         QTest.mousePress(plot.viewport(), LEFT, modifiers, spots[0])
         for spot in spots[1:]:

@@ -50,7 +50,7 @@ class Painting:
             values = dict(zip(axes, self._viewport.to_plot(pixels).T, strict=False))
             self._commit(lambda old: replace(old, table=with_rows(old.table, values)))
 
-        return Spray(add)
+        return Spray(add, rng=np.random.default_rng(self._table.n_rows))
 
     def erase(self) -> Gesture:
         usable = self._cloud.dataset.usable
