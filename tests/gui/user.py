@@ -44,11 +44,19 @@ class User:
 
     def settle(self):
         """Wait for the work to end and the panes to show it."""
-        self.wait(lambda: self.session.jobs.idle)
-        if self.player.playing:
-            self.click(self.window.transport.buttons["last"])
-        self.wait(lambda: self.session.jobs.idle and (self.theatre.current or not self.session.fit))
-        return self.result
+        while True:
+            self.wait(lambda: self.session.jobs.idle)
+            if self.player.playing:
+                self.click(self.window.transport.buttons["last"])
+            self.wait(self._at_rest)
+            # A frame may change the axes, and the layout that follows asks for another.
+            frame = self.theatre.frame
+            QTest.qWait(15)
+            if self._at_rest() and self.theatre.frame is frame:
+                return self.result
+
+    def _at_rest(self):
+        return self.session.jobs.idle and (self.theatre.current or not self.session.fit)
 
     def click(self, widget, at=None):
         assert widget.isVisible()
