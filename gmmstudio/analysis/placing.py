@@ -7,11 +7,6 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.mixture import Mixture
 
 
-def _rebuilt(like: Mixture, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
-    weights = weights * (1 - like.noise_weight) / weights.sum()
-    return Mixture.of(weights, means, covariances, like.noise_weight, like.box)
-
-
 def _unproject(projection: Projection, offset: Floats) -> Floats:
     """The shortest move among all the columns that looks like `offset` in the plot."""
     return np.asarray(np.linalg.pinv(projection.matrix) @ offset[: len(projection.matrix)])
@@ -20,7 +15,7 @@ def _unproject(projection: Projection, offset: Floats) -> Floats:
 def moved(mixture: Mixture, k: int, projection: Projection, offset: Floats) -> Mixture:
     means = mixture.means.copy()
     means[k] += _unproject(projection, offset)
-    return _rebuilt(mixture, mixture.weights, means, mixture.covariances)
+    return mixture.with_components(mixture.weights, means, mixture.covariances)
 
 
 def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats) -> Mixture:
@@ -30,11 +25,11 @@ def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats
     covariances = mixture.covariances.copy()
     changed = whole @ covariances[k] @ whole.T
     covariances[k] = (changed + changed.T) / 2
-    return _rebuilt(mixture, mixture.weights, mixture.means, covariances)
+    return mixture.with_components(mixture.weights, mixture.means, covariances)
 
 
 def reweighted(mixture: Mixture, weights: Floats) -> Mixture:
-    return _rebuilt(mixture, weights, mixture.means, mixture.covariances)
+    return mixture.with_components(weights, mixture.means, mixture.covariances)
 
 
 def with_component(mixture: Mixture, projection: Projection, point: Floats) -> Mixture:
@@ -43,8 +38,7 @@ def with_component(mixture: Mixture, projection: Projection, point: Floats) -> M
     offsets = point[: seen.shape[1]] - seen
     nearest = int(np.square(offsets / np.abs(projection.matrix).sum(axis=1)).sum(axis=1).argmin())
     variances = mixture.weights @ np.diagonal(mixture.covariances, axis1=1, axis2=2)
-    return _rebuilt(
-        mixture,
+    return mixture.with_components(
         np.append(mixture.weights, mixture.weights.mean()),
         np.vstack(
             [mixture.means, mixture.means[nearest] + _unproject(projection, offsets[nearest])]

@@ -1,10 +1,11 @@
 """The outcome of a fit, from which every figure that users see is derived."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.diagnosis import diagnose
@@ -12,6 +13,7 @@ from gmmstudio.analysis.model import Model, default_name
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Integers
+from gmmstudio.deferred import pl
 from gmmstudio.engine.criteria import Criteria, doubt_of
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.metrics import Agreement, agreement
@@ -90,7 +92,7 @@ class Result:
         found = diagnose(self.run, self.end.em, self.scores.labels, self.restarts)
         return (*found, *self.dataset.notices)
 
-    def worked_out(self) -> "Result":
+    def worked_out(self) -> Result:
         """Compute now, on this thread, what would otherwise be computed when first read."""
         _ = self.criteria, self.inertia, self.agreements, self.notices
         return self

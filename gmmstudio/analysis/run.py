@@ -24,6 +24,7 @@ from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import Cell, Selection, select
 from gmmstudio.engine.solutions import Solution, replay
 from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
+from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted
 
@@ -82,6 +83,7 @@ def plan(
     """Does any searching, so that what remains is one run. An earlier search may be reused."""
     rows, k = dataset.rows, settings.fixed_k
     check_fittable(dataset, settings)
+    warm_up()
     automatic = settings.covariance == AUTO
     families = families_for(rows.d) if automatic else (family_named(settings.covariance, rows.d),)
     noise = (

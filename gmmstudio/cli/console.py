@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from gmmstudio.analysis.notices import Notice
-from gmmstudio.engine.kernels.jit import watching_compiler
+from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file

@@ -1,6 +1,8 @@
 """The ways in which people write that a cell has no value."""
 
-import polars as pl
+from __future__ import annotations
+
+from gmmstudio.deferred import pl
 
 # Case matters: "Na" is sodium.
 MISSING = frozenset(

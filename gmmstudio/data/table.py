@@ -1,15 +1,17 @@
 """A table as the user brought it: its cells as written, and what each column holds."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.cells import is_missing
+from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 
 
@@ -56,7 +58,7 @@ class Table:
         name: str,
         measurements: Mapping[str, Floats],
         labels: Mapping[str, Integers | pl.Series],
-    ) -> "Table":
+    ) -> Table:
         columns = [Column(key, Role.MEASUREMENT, values) for key, values in measurements.items()]
         columns += [Column(key, Role.LABEL, None, "known classes") for key in labels]
         return cls(name, tuple(columns), pl.DataFrame({**measurements, **labels}))
@@ -65,7 +67,7 @@ class Table:
     def n_rows(self) -> int:
         return self.cells.height
 
-    def only(self, rows: Integers) -> "Table":
+    def only(self, rows: Integers) -> Table:
         columns = (
             column if column.numbers is None else replace(column, numbers=column.numbers[rows])
             for column in self.columns

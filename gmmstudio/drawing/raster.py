@@ -12,7 +12,8 @@ from gmmstudio.drawing.colouring import component_colours
 from gmmstudio.drawing.colours import channels, packed
 from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.pictures import Picture
-from gmmstudio.engine.kernels.raster import PHASES, splat
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kernels.layout import PHASES
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
@@ -50,7 +51,9 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
         size, taps = _sprite(round(radius * ratio, 1), round(opacity, 2), canvas.shape[1])
         scale, bounds = viewport.scale * ratio, viewport.bounds
         shift = margin - (size - 1) / 2 - scale * (bounds.left, bounds.top)
-        splat(canvas, xy[0], xy[1], inks, (scale[0], shift[0], scale[1], shift[1]), size, taps)
+        compiled.splat(
+            canvas, xy[0], xy[1], inks, (scale[0], shift[0], scale[1], shift[1]), size, taps
+        )
 
     radius, opacity = dot_style(stage.cloud, viewport)
     if points and stage.selected is None:

@@ -1,16 +1,13 @@
 """Jensen's lower bound on the log-likelihood, which is what EM really climbs."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.e_step import sweep
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import density_of, pass_work
-from gmmstudio.engine.threads import chunks, parallel_map
+from gmmstudio.engine.scoring import density_of, gather_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +19,7 @@ class Bound:
 
     @classmethod
     def at(cls, mixture: Mixture, rows: Rows) -> "Bound":
-        density, no_labels = density_of(mixture, rows, diagonal=False), np.zeros(0, np.int16)
-        spans = chunks(rows.n_tiles, pass_work(rows, mixture.k, False), mixture.packed.size)
-        parts = parallel_map(lambda span: sweep(rows.tiles, *span, density, no_labels), spans)
-        return cls(mixture, reduce(np.add, parts))
+        return cls(mixture, gather_sums(rows, density_of(mixture, rows, diagonal=False)))
 
     @property
     def log_likelihood(self) -> float:

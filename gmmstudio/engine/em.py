@@ -3,29 +3,48 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.families import Family
-from gmmstudio.engine.kernels import m_step
-from gmmstudio.engine.kernels.constraints import Constraints
-from gmmstudio.engine.kernels.e_step import sweep
-from gmmstudio.engine.kernels.lanes import LANES
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kernels.layout import (
+    BY_LIKELIHOOD,
+    BY_MEANS,
+    BY_PARAMETERS,
+    CAPPED,
+    KEPT,
+    LANES,
+    PROGRESS,
+    RUNNING,
+    SETTLED,
+    SINGULAR,
+    TRAIL,
+    TRIAL,
+    Constraints,
+    Run,
+    Stop,
+)
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import SingularCovariance, density_of, pass_work
+from gmmstudio.engine.scoring import (
+    NO_LABELS,
+    SingularCovariance,
+    density_of,
+    gather_sums,
+    pass_work,
+)
 from gmmstudio.engine.stopping import Ending, Stopping
-from gmmstudio.engine.threads import burst, chunks, parallel_map
+from gmmstudio.engine.threads import burst
 
 _RULES = {
-    Ending.LIKELIHOOD: m_step.BY_LIKELIHOOD,
-    Ending.MEANS: m_step.BY_MEANS,
-    Ending.PARAMETERS: m_step.BY_PARAMETERS,
+    Ending.LIKELIHOOD: BY_LIKELIHOOD,
+    Ending.MEANS: BY_MEANS,
+    Ending.PARAMETERS: BY_PARAMETERS,
 }
-_NO_LABELS = np.zeros(0, np.int16)
 # One small gain may be a plateau. A whole cycle of them, leap included, is a summit.
 _ACCELERATED_PATIENCE = 4
 
@@ -99,17 +118,16 @@ class _Climb:
     ) -> None:
         rows, self._box, self._rule = problem.rows, start.box, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
-        self._chunks = chunks(rows.n_tiles, self._work, start.packed.size)
-        mixtures = np.zeros((m_step.TRAIL + 3 * accelerate, *start.packed.shape))
-        mixtures[: m_step.TRAIL] = start.packed
-        self._run = m_step.Run(
+        mixtures = np.zeros((TRAIL + 3 * accelerate, *start.packed.shape))
+        mixtures[:TRAIL] = start.packed
+        self._run = Run(
             mixtures,
             np.zeros((2, start.k), bool),
             np.full((2, start.k, start.d), np.inf),
-            np.array([(m_step.RUNNING, -1, -math.inf, 0, 0, 4.0)], m_step.PROGRESS),
+            np.array([(RUNNING, -1, -math.inf, 0, 0, 4.0)], PROGRESS),
             density_of(start, rows, problem.family.diagonal),
             problem.constraints,
-            m_step.Stop(
+            Stop(
                 _RULES[stopping.rule],
                 float(stopping.tolerance),
                 int(stopping.max_iterations),
@@ -121,30 +139,25 @@ class _Climb:
 
     @property
     def running(self) -> bool:
-        return bool(self._progress["status"] == m_step.RUNNING)
+        return bool(self._progress["status"] == RUNNING)
 
-    def pass_once(self, labels: Integers = _NO_LABELS) -> None:
-        tiles, density = self._rows.tiles, self._run.density
-        sums = parallel_map(lambda span: sweep(tiles, *span, density, labels), self._chunks)
-        m_step.advance(self._run, reduce(np.add, sums), self._rows.total_weight)
-
-    def pass_on(self) -> None:
-        if passes := burst(self._work):
-            m_step.climb(self._rows.tiles, self._run, self._rows.total_weight, passes)
-        else:
-            self.pass_once()
+    def pass_on(self, hurry: bool, labels: Integers = NO_LABELS) -> None:
+        """One pass or, in a hurry, as many as the kernel can make in a moment."""
+        rows, further = self._rows, burst(self._work) if hurry else 0
+        sums = gather_sums(rows, self._run.density, labels)
+        compiled.climb(rows.tiles, self._run, sums, rows.total_weight, further)
 
     def mixture(self, which: int) -> Mixture:
-        if self._progress["status"] == m_step.SINGULAR:
+        if self._progress["status"] == SINGULAR:
             raise SingularCovariance
         return Mixture(self._run.mixtures[which].copy(), self._box)
 
     def step(self) -> Step:
         status, iteration, log_likelihood = self._progress.item()[:3]
-        ending = {m_step.SETTLED: self._rule, m_step.CAPPED: Ending.CAP}.get(status)
-        floored = self._run.floored[m_step.KEPT].copy()
-        flat = self._run.own_variances[m_step.KEPT] < self._flat_below
-        return Step(iteration, self.mixture(m_step.KEPT), log_likelihood, floored, flat, ending)
+        ending = {SETTLED: self._rule, CAPPED: Ending.CAP}.get(status)
+        floored = self._run.floored[KEPT].copy()
+        flat = self._run.own_variances[KEPT] < self._flat_below
+        return Step(iteration, self.mixture(KEPT), log_likelihood, floored, flat, ending)
 
 
 def em_steps(
@@ -154,10 +167,7 @@ def em_steps(
     climb = _Climb(problem, start, stopping)
     held: Step | None = None  # a step is known to be the last only after the next pass
     while climb.running:
-        if hurry and held:
-            climb.pass_on()
-        else:
-            climb.pass_once()
+        climb.pass_on(hurry and held is not None)
         step = climb.step()
         if held is not None and step.iteration > held.iteration:
             yield held
@@ -171,7 +181,7 @@ def summit(problem: Problem, start: Mixture, stopping: Stopping, monitor: Monito
     climb = _Climb(problem, start, stopping, accelerate=True)
     while climb.running:
         monitor.check()
-        climb.pass_on()
+        climb.pass_on(hurry=True)
     return climb.step()
 
 
@@ -180,5 +190,5 @@ def fit_to_labels(problem: Problem, labels: Integers, guess: Mixture) -> Mixture
     padded = np.zeros(problem.rows.n_tiles * LANES, np.int16)
     padded[: len(labels)] = labels
     climb = _Climb(problem, guess, Stopping(tolerance=0))
-    climb.pass_once(padded)
-    return climb.mixture(m_step.TRIAL)
+    climb.pass_on(hurry=False, labels=padded)
+    return climb.mixture(TRIAL)

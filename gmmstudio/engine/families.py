@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gmmstudio.engine.kernels.constraints import EQUAL, FREE, IDENTITY
+from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY
 from gmmstudio.errors import InputError
 
 _LETTERS = {"I": IDENTITY, "E": EQUAL, "V": FREE}

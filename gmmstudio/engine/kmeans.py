@@ -8,8 +8,8 @@ from functools import reduce
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels import lloyd
-from gmmstudio.engine.kernels.lanes import LANES
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kernels.layout import LANES, LOSSES, SUMS
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.stopping import Ending
@@ -41,7 +41,7 @@ def _work(rows: Rows, k: int) -> int:
 def _nearest(rows: Rows, centres: Floats, distances: Floats) -> Integers:
     labels, centres = np.empty(rows.n_tiles * LANES, np.int32), np.array(centres, order="C")
     parallel_map(
-        lambda span: lloyd.nearest(rows.tiles, *span, centres, labels, distances),
+        lambda span: compiled.nearest(rows.tiles, *span, centres, labels, distances),
         chunks(rows.n_tiles, _work(rows, len(centres))),
     )
     return labels[: rows.n]
@@ -52,7 +52,9 @@ def nearest_centres(rows: Rows, centres: Floats) -> Integers:
 
 
 def _tally(rows: Rows, centres: Floats, spans: list[tuple[int, int]]) -> Floats:
-    return reduce(np.add, parallel_map(lambda span: lloyd.tally(rows.tiles, *span, centres), spans))
+    return reduce(
+        np.add, parallel_map(lambda span: compiled.tally(rows.tiles, *span, centres), spans)
+    )
 
 
 def _refill(rows: Rows, centres: Floats, moved: Floats, empty: Integers) -> None:
@@ -81,10 +83,10 @@ def kmeans_steps(
     least = tolerance * float(np.mean(rows.scales**2)) if tolerance else 0.0
     while True:
         if hurry and not ending and (passes := min(burst(work), max_iterations - iteration)):
-            iteration += lloyd.settle(rows.tiles, centres, least, passes)
+            iteration += compiled.settle(rows.tiles, centres, least, passes)
         sums, moved = _tally(rows, centres, spans), np.empty_like(centres)
-        sizes, movement = sums[:, lloyd.SUMS, -1], lloyd.recentre(sums, centres, moved)
-        inertia = float(sums[:, lloyd.LOSSES, -1].sum())
+        sizes, movement = sums[:, SUMS, -1], compiled.recentre(sums, centres, moved)
+        inertia = float(sums[:, LOSSES, -1].sum())
         if movement == 0 or inertia == 0:
             ending = Ending.LABELS
         elif iteration >= max_iterations:
@@ -119,7 +121,7 @@ def plus_plus_centres(
     centres, given = np.zeros((k, rows.d)), 0 if keep is None else len(keep)
     centres[:given] = keep
     dice = rng.random((k, 2 + int(math.log(k)) if greedy else 1))
-    lloyd.seed(rows.tiles, rows.total_weight, rows.means, centres, given, dice)
+    compiled.seed(rows.tiles, rows.total_weight, rows.means, centres, given, dice)
     return centres
 
 

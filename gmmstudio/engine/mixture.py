@@ -86,6 +86,11 @@ class Mixture:
         box = None if self.box is None else self.box[:, columns]
         return Mixture(np.ascontiguousarray(self.packed[:, kept[:, None], kept]), box)
 
+    def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> "Mixture":
+        """The noise stays as it is, and the weights are scaled to share the rest."""
+        weights = weights * (1 - self.noise_weight) / weights.sum()
+        return Mixture.of(weights, means, covariances, self.noise_weight, self.box)
+
     def with_noise(self, weight: float, box: Floats) -> "Mixture":
         weights = self.weights * (1 - weight) / self.weights.sum()
         return Mixture.of(weights, self.means, self.covariances, weight, box)

@@ -57,8 +57,7 @@ def merge_down(mixture: Mixture, k: int) -> Mixture:
         i, j = (int(index) for index in np.unravel_index(losses.argmin(), losses.shape))
         rest = np.delete(np.arange(mixture.k), [i, j])
         weights = mixture.weights[[i, j]]
-        mixture = _with(
-            mixture,
+        mixture = mixture.with_components(
             np.append(mixture.weights[rest], weights.sum()),
             np.vstack([mixture.means[rest], weights @ mixture.means[[i, j]] / weights.sum()]),
             np.vstack([mixture.covariances[rest], _merged_covariances(mixture, i, np.array([j]))]),
@@ -74,11 +73,6 @@ def bulkiest(mixture: Mixture, scales: Floats) -> Integers:
     return np.argsort(-mixture.weights * variances.sum(axis=1))
 
 
-def _with(mixture: Mixture, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
-    weights = weights * (1 - mixture.noise_weight) / weights.sum()
-    return Mixture.of(weights, means, covariances, mixture.noise_weight, mixture.box)
-
-
 def split(mixture: Mixture, sources: Integers, scales: Floats) -> Mixture:
     """Cut components in two across their longest axes. The second halves come last."""
     order = [*range(mixture.k), *sources]
@@ -90,7 +84,7 @@ def split(mixture: Mixture, sources: Integers, scales: Floats) -> Mixture:
         weights[half] /= 2
         means[half] += side * shifts
         covariances[half] -= shifts[:, :, None] * shifts[:, None]
-    return _with(mixture, weights, means, covariances)
+    return mixture.with_components(weights, means, covariances)
 
 
 def reseed(mixture: Mixture, failed: Flags, scales: Floats) -> Mixture:
@@ -101,5 +95,6 @@ def reseed(mixture: Mixture, failed: Flags, scales: Floats) -> Mixture:
         order = np.arange(mixture.k)
         order[target] = mixture.k
         kept = split(mixture, np.array([source]), scales).reordered(order)
-        mixture, failed[target] = _with(kept, kept.weights, kept.means, kept.covariances), False
+        mixture = kept.with_components(kept.weights, kept.means, kept.covariances)
+        failed[target] = False
     return mixture

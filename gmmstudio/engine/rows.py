@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.density import Tiles
-from gmmstudio.engine.kernels.lanes import LANES
+from gmmstudio.engine.kernels.layout import LANES, Tiles
 from gmmstudio.engine.threads import parallel_map
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted

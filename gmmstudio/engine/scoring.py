@@ -1,17 +1,19 @@
 """Applies a mixture to rows."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.density import Density, factorise
-from gmmstudio.engine.kernels.lanes import LANES
-from gmmstudio.engine.kernels.scores import blend, score
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kernels.layout import LANES, Density
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.threads import chunks, parallel_map
 from gmmstudio.errors import InputError
+
+NO_LABELS = np.zeros(0, np.int16)
 
 
 class SingularCovariance(InputError):
@@ -50,9 +52,17 @@ def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> De
     shape = mixture.packed.shape
     precisions = np.zeros(shape if rows.has_gaps else (0, 0, 0))
     density = Density(np.zeros(shape), precisions, mixture.log_widths, bool(diagonal))
-    if not factorise(mixture.packed.copy(), density):
+    if not compiled.factorise(mixture.packed.copy(), density):
         raise SingularCovariance
     return density
+
+
+def gather_sums(rows: Rows, density: Density, labels: Integers = NO_LABELS) -> Floats:
+    """The E-step's sums over all the rows, packed. Any labels stand in for the responsibilities."""
+    shape = density.whiteners
+    spans = chunks(rows.n_tiles, pass_work(rows, len(shape) - 1, density.diagonal), shape.size)
+    parts = parallel_map(lambda span: compiled.sweep(rows.tiles, *span, density, labels), spans)
+    return reduce(np.add, parts)
 
 
 def score_rows(mixture: Mixture, rows: Rows, probabilities: bool = False) -> Scores:
@@ -60,7 +70,7 @@ def score_rows(mixture: Mixture, rows: Rows, probabilities: bool = False) -> Sco
     wanted = (mixture.k + (mixture.box is not None)) * probabilities
     planes, shares = (np.empty((count, rows.n_tiles, LANES)) for count in (4, wanted))
     parallel_map(
-        lambda span: score(rows.tiles, *span, density, planes, shares),
+        lambda span: compiled.score(rows.tiles, *span, density, planes, shares),
         chunks(rows.n_tiles, pass_work(rows, mixture.k, density.diagonal)),
     )
     components, confidence, log_heights, log_density = planes.reshape(4, -1)[:, : rows.n]
@@ -75,7 +85,7 @@ def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:
     density = density_of(mixture, rows)
     colours = np.empty(rows.n_tiles * LANES, np.int32)
     parallel_map(
-        lambda span: blend(rows.tiles, *span, density, palette, colours),
+        lambda span: compiled.blend(rows.tiles, *span, density, palette, colours),
         chunks(rows.n_tiles, pass_work(rows, mixture.k, density.diagonal)),
     )
     return colours[: rows.n]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
-from gmmstudio.engine.kernels.jit import THREADS
+from gmmstudio.engine.kernels import compiled
 
 _Item = TypeVar("_Item")
 _Outcome = TypeVar("_Outcome")
@@ -22,7 +22,7 @@ _MOST_PARTIAL_SUMS = 2**25
 @cache
 def _pool(_process: int) -> ThreadPoolExecutor:
     """One for each process, since a forked child inherits the pool but not its threads."""
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="gmmstudio")
+    return ThreadPoolExecutor(compiled.THREADS, thread_name_prefix="gmmstudio")
 
 
 def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) -> list[_Outcome]:
@@ -39,7 +39,9 @@ def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) 
         finally:
             list(waiting)  # after a failure, leave nothing for the others to start
 
-    helpers = [_pool(os.getpid()).submit(work) for _ in range(min(THREADS, len(items)) - 1)]
+    helpers = [
+        _pool(os.getpid()).submit(work) for _ in range(min(compiled.THREADS, len(items)) - 1)
+    ]
     try:
         work()
     finally:

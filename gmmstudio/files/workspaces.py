@@ -1,5 +1,7 @@
 """A workspace: a zip of versioned JSON, Parquet and arrays that restores the whole window."""
 
+from __future__ import annotations
+
 import io
 import json
 import zipfile
@@ -10,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from gmmstudio.analysis.dataset import prepare
 from gmmstudio.analysis.document import Document
@@ -20,6 +21,7 @@ from gmmstudio.analysis.tags import Tag
 from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe
 from gmmstudio.data.table import Column, Dialect, Role, Table
+from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files import records
 from gmmstudio.files.atomic import atomic_write
@@ -31,11 +33,7 @@ SUFFIX = ".gmmstudio"
 VERSION = 1
 
 _DOCUMENT = "workspace.json"
-_DAMAGE = (
-    *records.DAMAGE,
-    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
-    *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
-)
+_DAMAGE = (*records.DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def read_workspace(path: Path) -> Workspace:
                 return _workspace(contents, archive, path)
         except InputError:
             raise
-        except _DAMAGE as error:
+        except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(f"{path.name} is damaged or cut short; open another copy.") from error
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from gmmstudio.analysis.settings import Settings
 from gmmstudio.data.table import Dialect
-from gmmstudio.engine.kernels.jit import watching_compiler
+from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.gui.examples import OPENING_RECIPE
 from gmmstudio.gui.window import Window
 

@@ -171,7 +171,7 @@ def test_bad_input_is_named(attempt, words):
 
 
 def test_the_library_imports_neither_qt_nor_scikit_learn():
-    script = "import sys; from gmmstudio import KMeans, analyse; print(*sys.modules)"
+    script = "import sys; from gmmstudio import *; KMeans(1).fit([1, 2]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numba" in modules
     assert not {"PySide6", "sklearn"} & set(modules)

@@ -1,10 +1,16 @@
 """The compiled loops, and the only place that imports Numba.
 
-Two layouts recur.
-
-tiles    (T, d + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line d holds
-         the rows' weights, zero for the padding after the last row. A missing cell is NaN.
-
-packed   (K + 1, d + 1, d + 1): a mixture. [k, :d, :d] is a covariance, [k, d, :d] a mean and
-         [k, d, d] a weight. Entry K is the noise component, which has only a weight.
+Callers go through `compiled`, which loads Numba when a kernel is first wanted. The arrays that
+they pass are described in `layout`.
 """
+
+from typing import TYPE_CHECKING
+
+from gmmstudio.deferred import Deferred
+
+__all__ = ["compiled"]
+
+if TYPE_CHECKING:
+    from gmmstudio.engine.kernels import entries as compiled
+else:
+    compiled = Deferred(f"{__name__}.entries")

@@ -6,12 +6,11 @@ every family is a matter of sharing volume or shape between diagonal matrices.
 """
 
 import math
-from typing import NamedTuple
-
-import numpy as np
 
 from gmmstudio.arrays import Flags, Floats
+from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.jit import allocating_subroutine, subroutine
+from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY, Constraints
 from gmmstudio.engine.kernels.matrices import (
     cholesky,
     copy_into,
@@ -23,21 +22,10 @@ from gmmstudio.engine.kernels.matrices import (
     whiten,
 )
 
-IDENTITY, EQUAL, FREE = 0, 1, 2
-
 _ROUNDS = 50
 _AXIS_ROUNDS = 3  # each is dear, and the next M-step carries on from where this one stops
 _SETTLED = 1e-11  # the gain per row below which an inner iteration stops
 _CONDITION = 1e-12  # no variance falls below this share of the component's own, in any direction
-
-
-class Constraints(NamedTuple):
-    volume: int
-    shape: int
-    orientation: int
-    floors: Floats  # (d,) the least variance along each column; empty for no floor
-    ridge: float  # added to every variance
-    variance: float = 0.0  # if not zero, what a round family's variance is held at
 
 
 @allocating_subroutine
@@ -48,7 +36,7 @@ def constrain(mixture: Floats, previous: Floats, rules: Constraints, floored: Fl
     """
     count, d = len(mixture) - 1, mixture.shape[1] - 1
     diagonal = rules.orientation == IDENTITY
-    work = np.zeros((3, d + 1, d + 1))
+    work = floats((3, d + 1, d + 1))
     if rules.volume == EQUAL and rules.shape != FREE and rules.orientation != FREE:
         _pool(mixture)
     for k in range(count):
@@ -62,7 +50,7 @@ def constrain(mixture: Floats, previous: Floats, rules: Constraints, floored: Fl
             _lift(mixture[k], rules.floors, diagonal, work)
 
     if rules.shape == EQUAL and rules.orientation == FREE:
-        axes = np.zeros(mixture.shape)
+        axes = floats(mixture.shape)
         for k in range(count):
             eigen(mixture[k], axes[k])
         _share(mixture, previous, rules, True, work)
@@ -199,7 +187,7 @@ def _share_shape(
 def _share_axes(mixture: Floats, previous: Floats, rules: Constraints, work: Floats) -> None:
     """Common principal axes: alternate between the variances along them and plane rotations."""
     count, d = len(mixture) - 1, mixture.shape[1] - 1
-    axes, blend, fitted = work[2], work[1], np.zeros(mixture.shape)
+    axes, blend, fitted = work[2], work[1], floats(mixture.shape)
     # Any uneven blend of matrices with common axes has those axes.
     scale(blend, blend, 0.0)
     for k in range(count):

@@ -1,34 +1,19 @@
 """Evaluates a mixture on one tile of rows, in log space."""
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-
-from gmmstudio.arrays import Flags, Floats
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.allocation import floats, integers
 from gmmstudio.engine.kernels.gaps import LOG_2PI, condition, fill, find_gaps
 from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
-from gmmstudio.engine.kernels.lanes import LANES, Lanes, every, exp, load, log, maximum, store
+from gmmstudio.engine.kernels.lanes import Lanes, every, exp, load, log, maximum, store
+from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 from gmmstudio.engine.kernels.matrices import copy_into, square, whiten
 
 # The scratch array is (K + 2, 2, LANES). Each component, noise included, has these two lines:
 SHARE, HEIGHT = 0, 1
 # and the last entry has these two, for the row as a whole.
 SCALE, LOG_DENSITY = 0, 1
-
-
-class Tiles(NamedTuple):
-    cells: Floats
-    gappy: Flags  # (T,) whether the tile has a missing cell
-
-
-class Density(NamedTuple):
-    """A mixture in the form that is quick to evaluate."""
-
-    whiteners: Floats  # packed, with whiteners for covariances and log peak heights for weights
-    precisions: Floats  # packed; empty where no cell is missing
-    log_widths: Floats  # (d,) of the box that the noise component fills
-    diagonal: bool
 
 
 @kernel
@@ -57,7 +42,7 @@ def _bridge_gaps(
 ) -> None:
     """Give each component its own completed copy of the tile, and each row its own height."""
     count, d = filled.shape[0], filled.shape[1]
-    missing, spread = np.empty(d, np.int64), np.empty((d + 1, d + 1))
+    missing, spread = integers((d,)), floats((d + 1, d + 1))
     for k in range(count):
         store(scratch, k, HEIGHT, density.whiteners[k, d, d])
         for j in range(d):

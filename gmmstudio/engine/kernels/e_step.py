@@ -1,20 +1,18 @@
 """The E-step, fused with the sums that the M-step needs, so that no N × K array ever exists."""
 
-import numpy as np
-
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.allocation import floats, integers
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
-    Density,
-    Tiles,
     responsibility,
     weigh,
 )
 from gmmstudio.engine.kernels.gaps import condition, find_gaps
 from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
-from gmmstudio.engine.kernels.lanes import LANES, load, store, total
+from gmmstudio.engine.kernels.lanes import load, store, total
+from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
 
 @subroutine
@@ -31,7 +29,7 @@ def _add_gap_spread(
     cells: Floats, tile: int, density: Density, scratch: Floats, sums: Floats
 ) -> None:
     count, d = len(sums) - 1, sums.shape[1] - 1
-    missing, spread = np.empty(d, np.int64), np.empty((d + 1, d + 1))
+    missing, spread = integers((d,)), floats((d + 1, d + 1))
     for lane in range(LANES):
         gaps = find_gaps(cells, tile, lane, missing)
         for k in range(count if gaps else 0):
@@ -71,8 +69,8 @@ def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integer
     [K, 0, 0].
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
-    sums = np.zeros((count + 1, d + 1, d + 1))
-    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    sums = floats((count + 1, d + 1, d + 1))
+    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch)
         if len(labels):

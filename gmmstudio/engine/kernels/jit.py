@@ -1,14 +1,14 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled."""
 
-import contextlib
-import zlib
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import codegen, compiler, event
+from numba.core import codegen, compiler
 from numba.core.registry import CPUDispatcher
+
+from gmmstudio.engine.kernels.caching import keep_code
+from gmmstudio.engine.kernels.compilation import compiling
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
@@ -20,7 +20,6 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "no_rewrites": True,
 }
-_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
@@ -29,13 +28,35 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
+class _Flags(compiler.Flags):  # type: ignore[misc]
+    """Numba compares these at every step of typing, and its own way takes a tenth of the time."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: Any) -> bool:
+        return bool(self._values == other._values)
+
+    def __hash__(self) -> int:
+        return len(self._values)
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.flags = _Flags(self.state.flags)
+
+
+class _KernelCompiler(_Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        with compiling():
+            return super().compile_extra(function)
+
+
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls, and keep the machine code for the next launch."""
-    # Numba's cache misses edits to a callee in another file, so key it by all the sources.
-    function.__qualname__ += f"_{_SOURCES:08x}"
-    dispatcher = _Dispatcher(function, targetoptions={**_OPTIONS, "_nrt": True})
-    with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
-        dispatcher.enable_caching()
+    """Compile a function that Python calls."""
+    options = {**_OPTIONS, "_nrt": True}
+    dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_KernelCompiler)
+    keep_code(dispatcher)
     return cast(_Function, dispatcher)
 
 
@@ -63,7 +84,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = linkage
 
 
-class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
+class _LinkOnlyCompiler(_Compiler):
     def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
         super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
 
@@ -84,25 +105,3 @@ def subroutine(function: _Function) -> _Function:
 
 def allocating_subroutine(function: _Function) -> _Function:
     return _subroutine(function, allocates=True)
-
-
-class _Listener(event.Listener):  # type: ignore[misc]
-    def __init__(self, report: Callable[[bool], None]) -> None:
-        self._report, self._depth = report, 0
-
-    def on_start(self, _: Any) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._report(True)
-
-    def on_end(self, _: Any) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self._report(False)
-
-
-@contextlib.contextmanager
-def watching_compiler(report: Callable[[bool], None]) -> Iterator[None]:
-    """Call `report`, on the thread that compiles, with True as it starts and False as it ends."""
-    with event.install_listener("numba:compile", _Listener(report)):
-        yield

@@ -17,7 +17,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.polynomial import Chebyshev, Polynomial
 
-LANES = 32  # eight AVX2 registers: enough independent work to hide each instruction's latency
+from gmmstudio.engine.kernels.layout import LANES
+
 SMALLEST_EXPONENT = -600.0  # exp stops here, so that no product of it is subnormal and slow
 
 Lanes: TypeAlias = Any

@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.density import Tiles
+from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.jit import kernel, subroutine
 from gmmstudio.engine.kernels.lanes import (
-    LANES,
     Lanes,
     every,
     if_less,
@@ -18,10 +17,7 @@ from gmmstudio.engine.kernels.lanes import (
     store,
     total,
 )
-
-# The sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
-# [k, LOSSES] holds the weight missing from each column, then the inertia.
-SUMS, LOSSES = 0, 1
+from gmmstudio.engine.kernels.layout import LANES, LOSSES, SUMS, Tiles
 
 
 @subroutine
@@ -51,7 +47,7 @@ def nearest(
     tiles: Tiles, first: int, last: int, centres: Floats, labels: Integers, distances: Floats
 ) -> None:
     """Fill in each row's nearest centre and, unless that array is empty, its squared distance."""
-    found = np.zeros((1, 2, LANES))
+    found = floats((1, 2, LANES))
     for tile in range(first, last):
         _assign(tiles, tile, centres, found)
         out = labels[tile * LANES :]
@@ -65,7 +61,7 @@ def nearest(
 def tally(tiles: Tiles, first: int, last: int, centres: Floats) -> Floats:
     """Assign a range of tiles, and gather the sums that give the next centres."""
     cells, d = tiles.cells, centres.shape[1]
-    sums, found = np.zeros((len(centres), 2, d + 1)), np.zeros((1, 2, LANES))
+    sums, found = floats((len(centres), 2, d + 1)), floats((1, 2, LANES))
     for tile in range(first, last):
         _assign(tiles, tile, centres, found)
         gappy = tiles.gappy[tile]
@@ -101,7 +97,7 @@ def recentre(sums: Floats, centres: Floats, moved: Floats) -> float:
 @kernel
 def settle(tiles: Tiles, centres: Floats, tolerance: float, passes: int) -> int:
     """Iterate without returning to Python, stopping short of any step that needs a decision."""
-    moved = np.zeros(centres.shape)
+    moved = floats(centres.shape)
     for done in range(passes):
         sums = tally(tiles, 0, len(tiles.cells), centres)
         if not recentre(sums, centres, moved) > tolerance:
@@ -152,7 +148,7 @@ def seed(
 
     Each is the best of as many draws as `dice`, uniform numbers (K, draws), has columns.
     """
-    distances = np.zeros((len(tiles.cells), 1, LANES))
+    distances = floats((len(tiles.cells), 1, LANES))
     for tile in range(len(distances)):
         store(distances, tile, 0, 1.0)
     if not given:

@@ -1,54 +1,29 @@
 """Everything between two passes over the rows: judge the last one, and choose the next mixture."""
 
 import math
-from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gmmstudio.arrays import Flags, Floats
-from gmmstudio.engine.kernels.constraints import Constraints, constrain
-from gmmstudio.engine.kernels.density import Density, Tiles, factorise
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.allocation import integers
+from gmmstudio.engine.kernels.constraints import constrain
+from gmmstudio.engine.kernels.density import factorise
 from gmmstudio.engine.kernels.e_step import sweep
-from gmmstudio.engine.kernels.jit import kernel, subroutine
+from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.layout import (
+    BY_LIKELIHOOD,
+    BY_MEANS,
+    CAPPED,
+    KEPT,
+    RUNNING,
+    SETTLED,
+    SINGULAR,
+    TRAIL,
+    TRIAL,
+    Run,
+    Tiles,
+)
 from gmmstudio.engine.kernels.matrices import cholesky, copy_into
 
-BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2
-RUNNING, SETTLED, CAPPED, SINGULAR = 0, 1, 2, 3
-
-# The mixtures of a run. The three from TRAIL on are consecutive unconstrained M-steps.
-KEPT, TRIAL, TRAIL = 0, 1, 2
-
-PROGRESS = np.dtype(
-    [
-        ("status", np.int64),
-        ("iteration", np.int64),  # of the kept mixture; -1 before the first pass
-        ("log_likelihood", np.float64),  # of the kept mixture
-        ("calm", np.int64),  # steps in a row that changed less than the tolerance
-        ("trail", np.int64),  # how much of the trail is filled; 3 means that the trial is a leap
-        ("reach", np.float64),  # the longest leap allowed
-    ]
-)
-
 _LEAST_WEIGHT = 1e-300
-
-
-class Stop(NamedTuple):
-    rule: int
-    tolerance: float
-    max_iterations: int
-    patience: int
-
-
-class Run(NamedTuple):
-    mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
-    floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
-    own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them
-    progress: NDArray[Any]  # one PROGRESS record
-    density: Density  # of the trial
-    constraints: Constraints
-    stop: Stop
-    scales: Floats  # (d + 1,): each column's spread, then 1
 
 
 @subroutine
@@ -177,8 +152,8 @@ def _judge(run: Run, log_likelihood: float, total_weight: float) -> bool:
     return True
 
 
-@kernel
-def advance(run: Run, sums: Floats, total_weight: float) -> None:
+@allocating_subroutine
+def _advance(run: Run, sums: Floats, total_weight: float) -> None:
     """Take the sums of a pass with the trial mixture, and set up the next trial."""
     progress, mixtures = run.progress[0], run.mixtures
     kept, trial = mixtures[KEPT], mixtures[TRIAL]
@@ -209,9 +184,11 @@ def advance(run: Run, sums: Floats, total_weight: float) -> None:
 
 
 @kernel
-def climb(tiles: Tiles, run: Run, total_weight: float, passes: int) -> None:
-    """Make many passes without returning to Python, which costs more than a pass on small data."""
-    no_labels = np.zeros(0, np.int16)
-    for _ in range(passes):
-        if run.progress[0].status == RUNNING:
-            advance(run, sweep(tiles, 0, len(tiles.cells), run.density, no_labels), total_weight)
+def climb(tiles: Tiles, run: Run, sums: Floats, total_weight: float, passes: int) -> None:
+    """Take the sums of a pass, then make some more passes without returning to Python."""
+    no_labels = integers((0,))
+    for remaining in range(passes, -1, -1):
+        _advance(run, sums, total_weight)
+        if not remaining or run.progress[0].status != RUNNING:
+            break
+        sums = sweep(tiles, 0, len(tiles.cells), run.density, no_labels)

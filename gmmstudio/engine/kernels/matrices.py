@@ -6,10 +6,18 @@ more than the arithmetic. With `diagonal` set they skip the cells that are known
 
 import math
 
-import numpy as np
+from numba import types
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.jit import allocating_subroutine, subroutine
+
+# LAPACK's eigensolver, by way of Numba. It works in place, and np.linalg.eigh is slow to compile.
+_LETTER, _CELLS = types.char, types.CPointer(types.float64)
+_syevd = types.ExternalFunction(
+    "numba_ez_xxxevd", types.intc(*[_LETTER] * 3, types.intp, _CELLS, types.intp, _CELLS)
+)
+_DOUBLE, _VECTORS_TOO, _UPPER = b"dVU"
 
 
 @subroutine
@@ -69,7 +77,7 @@ def square(matrix: Floats, d: int, diagonal: bool) -> None:
 def sandwich(matrix: Floats, axes: Floats, inward: bool) -> None:
     """Re-express a matrix in the axes that are the rows of A (A·M·Aᵀ), or back out (Aᵀ·M·A)."""
     d = len(matrix) - 1
-    half = np.zeros((d, d))
+    half = floats((d, d))
     for i in range(d):
         for m in range(d):
             factor = axes[i, m] if inward else axes[m, i]
@@ -83,19 +91,15 @@ def sandwich(matrix: Floats, axes: Floats, inward: bool) -> None:
             matrix[i, j] = matrix[j, i] = cell
 
 
-@allocating_subroutine
+@subroutine
 def eigen(matrix: Floats, axes: Floats) -> None:
     """Put the eigenvectors in the rows of `axes`, and leave the eigenvalues on the diagonal."""
     d = len(matrix) - 1
-    corner = np.empty((d, d))
+    copy_into(axes, matrix)
+    _syevd(_DOUBLE, _VECTORS_TOO, _UPPER, d, axes.ctypes, d + 1, axes[d].ctypes)
     for i in range(d):
         for j in range(d):
-            corner[i, j] = matrix[i, j]
-    values, vectors = np.linalg.eigh(corner)
-    for i in range(d):
-        for j in range(d):
-            matrix[i, j] = values[i] if i == j else 0.0
-            axes[i, j] = vectors[j, i]
+            matrix[i, j] = axes[d, i] if i == j else 0.0
 
 
 @subroutine

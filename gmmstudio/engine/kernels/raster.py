@@ -4,8 +4,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.jit import kernel
-
-PHASES = 4  # positions within a pixel, each way
+from gmmstudio.engine.kernels.layout import PHASES
 
 # A pixel's channels, spaced 16 bits apart so that one multiplication scales all three.
 _SPACED = np.uint64(0x0000_00FF_00FF_00FF)

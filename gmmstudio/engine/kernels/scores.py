@@ -5,19 +5,17 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
-    Density,
-    Tiles,
     log_height,
     responsibility,
     weigh,
 )
 from gmmstudio.engine.kernels.jit import kernel
 from gmmstudio.engine.kernels.lanes import (
-    LANES,
     SMALLEST_EXPONENT,
     every,
     if_less,
@@ -26,6 +24,7 @@ from gmmstudio.engine.kernels.lanes import (
     rounded,
     store,
 )
+from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
 _NEGLIGIBLE = 2 * math.exp(SMALLEST_EXPONENT)
 
@@ -39,7 +38,7 @@ def score(
     The planes: the likeliest component, its probability, its log height, and the log density.
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
-    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch)
         label, best, height = every(0.0), every(-1.0), every(0.0)
@@ -64,7 +63,7 @@ def blend(
 ) -> None:
     """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
-    offsets, scratch = np.zeros((count, d, LANES)), np.zeros((count + 2, 2, LANES))
+    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch)
         packed = every(0.0)

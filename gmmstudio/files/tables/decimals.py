@@ -1,11 +1,12 @@
 """Text to numbers for a whole table, whose columns tell each other what 1,234 means."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
 
-import polars as pl
+from dataclasses import dataclass, replace
 
 from gmmstudio.data.numbers import PATTERNS, parse_numbers
 from gmmstudio.data.table import Dialect
+from gmmstudio.deferred import pl
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.words import quoted

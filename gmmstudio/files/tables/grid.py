@@ -1,11 +1,14 @@
 """Cells as text, before anything is known about what they mean."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import polars as pl
+
+from gmmstudio.deferred import pl
 
 Progress: TypeAlias = Callable[[float], None]
 
@@ -27,7 +30,7 @@ class Grid:
     sizes: pl.Series  # how many cells each row was written with
 
     @classmethod
-    def stacked(cls, grids: Sequence["Grid"]) -> "Grid":
+    def stacked(cls, grids: Sequence[Grid]) -> Grid:
         # One at a time, since a single concat would hold the interpreter throughout.
         schema = text_schema(max(grid.cells.width for grid in grids))
         cells = schema.to_frame()
@@ -42,10 +45,10 @@ class Grid:
             pl.concat([grid.sizes for grid in grids]),
         )
 
-    def __getitem__(self, rows: slice) -> "Grid":
+    def __getitem__(self, rows: slice) -> Grid:
         return Grid(self.cells[rows], self.lines[rows], self.sizes[rows])
 
-    def filter(self, keep: pl.Series) -> "Grid":
+    def filter(self, keep: pl.Series) -> Grid:
         return Grid(self.cells.filter(keep), self.lines.filter(keep), self.sizes.filter(keep))
 
     def position_of(self, line: int) -> int:

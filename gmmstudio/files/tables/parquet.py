@@ -1,12 +1,13 @@
 """Read Parquet, whose columns keep their types."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import replace
 from typing import BinaryIO
 
-import polars as pl
-
 from gmmstudio.data.table import Dialect, Table
+from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import tabulate
 from gmmstudio.files.tables.decimals import read_numbers

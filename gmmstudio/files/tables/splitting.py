@@ -1,5 +1,7 @@
 """Lines to cells. Loose text is first put in the strict form that polars reads."""
 
+from __future__ import annotations
+
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,8 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-import polars as pl
-
+from gmmstudio.deferred import pl
 from gmmstudio.files.tables.grid import Grid, counting, repeated, text_schema
 from gmmstudio.files.tables.limits import check_shape
 

@@ -9,9 +9,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
-import polars as pl
-
 from gmmstudio.data.table import Dialect, Table
+from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.opening import check_unpacked_size
 from gmmstudio.files.tables import limits

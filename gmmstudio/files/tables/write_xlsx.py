@@ -1,14 +1,15 @@
 """Write a workbook whose cells look as they did, and are numbers where they were numbers."""
 
+from __future__ import annotations
+
 import math
 import re
 from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-import polars as pl
-
 from gmmstudio.data.table import Column
+from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 
 MAX_ROWS = 1_048_575  # and the header

@@ -1,0 +1,81 @@
+"""The arrays and codes that Python and the kernels exchange. Two layouts recur.
+
+tiles    (T, d + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line d holds
+         the rows' weights, zero for the padding after the last row. A missing cell is NaN.
+
+packed   (K + 1, d + 1, d + 1): a mixture. [k, :d, :d] is a covariance, [k, d, :d] a mean and
+         [k, d, d] a weight. Entry K is the noise component, which has only a weight.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gmmstudio.arrays import Flags, Floats
+
+LANES = 32  # eight AVX2 registers: enough independent work to hide each instruction's latency
+PHASES = 4  # a sprite's positions within a pixel, each way
+
+IDENTITY, EQUAL, FREE = 0, 1, 2
+BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2
+RUNNING, SETTLED, CAPPED, SINGULAR = 0, 1, 2, 3
+
+# The mixtures of a run. The three from TRAIL on are consecutive unconstrained M-steps.
+KEPT, TRIAL, TRAIL = 0, 1, 2
+
+# K-means' sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
+# [k, LOSSES] holds the weight missing from each column, then the inertia.
+SUMS, LOSSES = 0, 1
+
+PROGRESS = np.dtype(
+    [
+        ("status", np.int64),
+        ("iteration", np.int64),  # of the kept mixture; -1 before the first pass
+        ("log_likelihood", np.float64),  # of the kept mixture
+        ("calm", np.int64),  # steps in a row that changed less than the tolerance
+        ("trail", np.int64),  # how much of the trail is filled; 3 means that the trial is a leap
+        ("reach", np.float64),  # the longest leap allowed
+    ]
+)
+
+
+class Tiles(NamedTuple):
+    cells: Floats
+    gappy: Flags  # (T,) whether the tile has a missing cell
+
+
+class Density(NamedTuple):
+    """A mixture in the form that is quick to evaluate."""
+
+    whiteners: Floats  # packed, with whiteners for covariances and log peak heights for weights
+    precisions: Floats  # packed; empty where no cell is missing
+    log_widths: Floats  # (d,) of the box that the noise component fills
+    diagonal: bool
+
+
+class Constraints(NamedTuple):
+    volume: int
+    shape: int
+    orientation: int
+    floors: Floats  # (d,) the least variance along each column; empty for no floor
+    ridge: float  # added to every variance
+    variance: float = 0.0  # if not zero, what a round family's variance is held at
+
+
+class Stop(NamedTuple):
+    rule: int
+    tolerance: float
+    max_iterations: int
+    patience: int
+
+
+class Run(NamedTuple):
+    mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
+    floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
+    own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them
+    progress: NDArray[Any]  # one PROGRESS record
+    density: Density  # of the trial
+    constraints: Constraints
+    stop: Stop
+    scales: Floats  # (d + 1,): each column's spread, then 1

@@ -1,0 +1,65 @@
+"""Compiles the kernels of a new install, with a second process taking the largest."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+from functools import cache
+
+import numpy as np
+
+from gmmstudio.engine.bound import Bound
+from gmmstudio.engine.em import Problem, summit
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kernels.compilation import watching_compiler
+from gmmstudio.engine.kmeans import kmeans_end, nearest_centres, plus_plus_centres
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import blend_colours, score_rows
+from gmmstudio.engine.stopping import EVALUATE
+
+_ROWS = Rows(np.array([[-1.0], [1.0]]))
+_MIXTURE = Mixture.of(np.ones(1), np.zeros((1, 1)), np.eye(1))
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@cache
+def warm_up() -> None:
+    """If the kernels were compiled before, this only loads them."""
+    with _ONE_AT_A_TIME, ExitStack() as stack:
+
+        @cache
+        def get_help() -> None:
+            if compiled.keeps_code(compiled.climb):  # the cache is how its work gets here
+                stack.enter_context(_helper())
+
+        with watching_compiler(lambda _: get_help()):
+            _use_the_others()
+    _climb()
+
+
+def _helper() -> subprocess.Popen[bytes]:
+    # -P keeps it from importing whatever lies in the user's folder.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        stderr=subprocess.DEVNULL,  # should it fail, this process does the work and says why
+    )
+
+
+def _use_the_others() -> None:
+    Bound.at(_MIXTURE, _ROWS)
+    score_rows(_MIXTURE, _ROWS)
+    blend_colours(_MIXTURE, _ROWS, np.zeros((2, 3)))
+    seeds = plus_plus_centres(_ROWS, 1, np.random.default_rng(0))
+    nearest_centres(_ROWS, kmeans_end(_ROWS, seeds).centres)
+
+
+def _climb() -> None:
+    summit(Problem(_ROWS, family_named("V")), _MIXTURE, EVALUATE)
+
+
+if __name__ == "__main__":
+    _climb()
