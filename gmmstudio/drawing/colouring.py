@@ -30,7 +30,7 @@ class Legend:
 
 @dataclass(frozen=True, eq=False)
 class Inks:
-    colours: Integers  # (N,) 0xRRGGBB
+    colours: Integers  # 0xRRGGBB for each of the stage's dots
     legend: Legend = Legend()
 
 
@@ -40,7 +40,7 @@ def component_colours(stage: Stage) -> list[str]:
 
 
 def mixture_inks(stage: Stage) -> Inks:
-    rows, colouring = stage.cloud.dataset.rows, stage.view.colouring
+    rows, colouring = stage.dots.rows, stage.view.colouring
     if shared := _whatever_the_fit(stage):
         return shared
     if not stage.looks:
@@ -67,7 +67,7 @@ def kmeans_inks(stage: Stage) -> Inks:
         return shared
     if not stage.moments:
         return unfitted_inks(stage)
-    labels = nearest_centres(stage.cloud.dataset.rows, stage.centres_at(stage.colours_at))
+    labels = nearest_centres(stage.dots.rows, stage.centres_at(stage.colours_at))
     return Inks(packed(component_colours(stage)).take(labels, mode="clip"))
 
 
@@ -106,7 +106,7 @@ def _whatever_the_fit(stage: Stage) -> Inks | None:
 
 
 def unfitted_inks(stage: Stage) -> Inks:
-    return Inks(np.repeat(packed([stage.theme.unfitted]), stage.cloud.dataset.rows.n))
+    return Inks(np.repeat(packed([stage.theme.unfitted]), stage.dots.rows.n))
 
 
 def _categories(
@@ -115,12 +115,12 @@ def _categories(
     colours = colours or palette(min(len(names), _MOST_CATEGORIES))
     table = np.append(np.resize(packed(colours), len(names)), packed([stage.theme.unfitted]))
     swatches = tuple(zip(colours, map(shortened, names), strict=False))
-    return Inks(table[codes], Legend(shortened(title), swatches))
+    return Inks(table[stage.dots.take(codes)], Legend(shortened(title), swatches))
 
 
 def _scale(stage: Stage, title: str, values: Floats) -> Inks:
     sample = values[stage.cloud.dataset.rows.glimpse]
     sample = sample[np.isfinite(sample)]
     low, high = np.quantile(sample, [0.01, 0.99], method="nearest") if len(sample) else (0, 1)
-    colours = ramp((values - low) / (high - low or 1), stage.theme.unfitted)
+    colours = ramp((stage.dots.take(values) - low) / (high - low or 1), stage.theme.unfitted)
     return Inks(colours, Legend(shortened(title), ends=(f"{low:.4g}", f"{high:.4g}")))

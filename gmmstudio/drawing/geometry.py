@@ -52,6 +52,12 @@ class Viewport:
     def to_pixels(self, points: Floats) -> Floats:
         return np.asarray((points - (self.bounds.left, self.bounds.top)) * self.scale)
 
+    def transform(self, ratio: float, margin: float) -> tuple[float, float, float, float]:
+        """The scale and shift of x, then of y, into an image of `ratio` pixels to each of ours."""
+        scale = self.scale * ratio
+        shift = margin - scale * (self.bounds.left, self.bounds.top)
+        return scale[0], shift[0], scale[1], shift[1]
+
     def to_plot(self, pixels: Floats) -> Floats:
         return np.asarray(pixels / self.scale + (self.bounds.left, self.bounds.top))
 

@@ -49,15 +49,12 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
 
     def lay(xy: Floats, inks: Integers, radius: float, opacity: float) -> None:
         size, taps = _sprite(round(radius * ratio, 1), round(opacity, 2), canvas.shape[1])
-        scale, bounds = viewport.scale * ratio, viewport.bounds
-        shift = margin - (size - 1) / 2 - scale * (bounds.left, bounds.top)
-        compiled.splat(
-            canvas, xy[0], xy[1], inks, (scale[0], shift[0], scale[1], shift[1]), size, taps
-        )
+        to_corner = viewport.transform(ratio, margin - (size - 1) / 2)
+        compiled.splat(canvas, xy[0], xy[1], inks, to_corner, size, taps)
 
     radius, opacity = dot_style(stage.cloud, viewport)
     if points and stage.selected is None:
-        lay(stage.cloud.points, colours, radius, opacity)
+        lay(stage.dots.points, colours, radius, opacity)
     elif points and stage.selected is not None:
         lay(stage.cloud.points, colours, radius, UNSELECTED_OPACITY * opacity)
         chosen = np.flatnonzero(stage.selected)

@@ -13,6 +13,7 @@ from gmmstudio.analysis.truth import Truth
 from gmmstudio.analysis.view import View
 from gmmstudio.arrays import Flags, Floats
 from gmmstudio.drawing.cloud import Cloud
+from gmmstudio.drawing.dots import Dots
 from gmmstudio.drawing.looks import Look, looks_of
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.mixture import Mixture
@@ -33,6 +34,7 @@ class Stage:
     position: float = 0.0  # the iteration; between two, the parameters glide
     draft: Mixture | None = None  # in the user's hand, and so in place of the run's
     truth: Truth | None = None
+    thinned: Dots | None = None  # for one viewport, and never with a selection
 
     @classmethod
     def at_end(cls, result: Result, document: Document, theme: Theme) -> "Stage":
@@ -40,6 +42,10 @@ class Stage:
         cloud = Cloud(result.dataset, view.plane, view.axes, mixture)
         looks = looks_of(result.dataset, mixture, document.tags)
         return cls(cloud, view, theme, [result.end], looks, result)
+
+    @property
+    def dots(self) -> Dots:
+        return self.thinned or Dots.all_of(self.cloud)
 
     @property
     def four_panes(self) -> bool:

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QThread, Signal
 from PySide6.QtGui import QImage
 
+from gmmstudio.drawing.dots import Dots
 from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.raster import rasterise
@@ -32,6 +33,10 @@ class Frame:
     viewport: Viewport
     pictures: Sequence[Picture]
     images: Sequence[QImage]
+
+    @property
+    def dots(self) -> Dots:
+        return self.pictures[0].stage.dots
 
 
 class Renderer(QThread):
@@ -72,12 +77,14 @@ class Renderer(QThread):
 
 
 def _render(request: Request, before: Frame | None) -> Frame:
-    stage = request.stage
-    bounds = stage.cloud.home(request.width, request.height, request.bounds)
+    bounds = request.stage.cloud.home(request.width, request.height, request.bounds)
     viewport = Viewport(bounds, request.width, request.height)
-    # Panning and zooming move the points but do not recolour them.
-    same = before and before.request.stage is stage and before.request.panes == request.panes
-    kept = before.pictures if before and same else None
+    # Panning and zooming move the points but do not recolour them, once all have a colour.
+    only_moved = bool(
+        before and before.request.stage is request.stage and before.request.panes == request.panes
+    )
+    stage = request.stage if only_moved else _thinned(request, viewport, before)
+    kept = before.pictures if before and only_moved and before.dots.index is None else None
 
     def draw(pane: int) -> tuple[Picture, QImage]:
         picture = kept[pane] if kept else request.panes[pane](stage)
@@ -87,3 +94,13 @@ def _render(request: Request, before: Frame | None) -> Frame:
     many = stage.cloud.dataset.rows.n > _ROWS_WORTH_THREADS
     pictures, images = zip(*(parallel_map(draw, panes) if many else map(draw, panes)), strict=True)
     return Frame(request, viewport, pictures, images)
+
+
+def _thinned(request: Request, viewport: Viewport, before: Frame | None) -> Stage:
+    stage, ratio = request.stage, request.ratio
+    if stage.selected is not None:  # the rest are then so faint that none is buried
+        return stage
+    same_view = before and (before.viewport, before.request.ratio) == (viewport, ratio)
+    last = before.pictures[0].stage if before and same_view else None
+    known = last.thinned if last and last.cloud is stage.cloud else None
+    return replace(stage, thinned=known or Dots.showing(stage.cloud, viewport, ratio))

@@ -15,8 +15,9 @@ from gmmstudio.cli.main import main
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.drawing.colouring import component_colours, mixture_inks
 from gmmstudio.drawing.colours import channels, palette
+from gmmstudio.drawing.dots import Dots
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.pictures import kmeans_picture
+from gmmstudio.drawing.pictures import kmeans_picture, mixture_picture
 from gmmstudio.drawing.qt_libraries import advice
 from gmmstudio.drawing.raster import rasterise
 from gmmstudio.drawing.stage import Stage
@@ -49,6 +50,17 @@ def test_every_point_is_drawn_where_it_lies(n):
     columns, rows = viewport.to_pixels(stage.cloud.points.T).astype(int).T
     assert inked[rows, columns].all()
     assert inked.sum() <= len(set(zip(rows, columns, strict=True))) * (90 if n == 200 else 1)
+
+
+@pytest.mark.parametrize(("zoom", "ratio", "share"), [(1, 1, 1), (0.2, 1, 1), (1, 2, 0.99)])
+def test_leaving_out_buried_points_leaves_the_picture_as_it_was(zoom, ratio, share):
+    stage = staged(Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1)
+    viewport = Viewport(stage.cloud.home(240, 180).grown(zoom, zoom), 240, 180)
+    thinned = replace(stage, thinned=Dots.showing(stage.cloud, viewport, ratio))
+    images = [rasterise(mixture_picture(each), viewport, ratio) for each in (stage, thinned)]
+    whole, thin = (np.frombuffer(image.constBits(), np.uint8).astype(int) for image in images)
+    assert thinned.dots.rows.n < 300_000
+    assert np.quantile(np.abs(whole - thin), share) <= 4
 
 
 def test_a_lasso_agrees_with_triangulation():

@@ -6,7 +6,7 @@ from gmmstudio.engine.kernels.e_step import sweep
 from gmmstudio.engine.kernels.jit import THREADS
 from gmmstudio.engine.kernels.lloyd import nearest, recentre, seed, settle, tally
 from gmmstudio.engine.kernels.m_step import climb
-from gmmstudio.engine.kernels.raster import splat
+from gmmstudio.engine.kernels.raster import splat, uppermost
 from gmmstudio.engine.kernels.scores import blend, score
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "splat",
     "sweep",
     "tally",
+    "uppermost",
 ]

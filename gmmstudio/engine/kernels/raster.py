@@ -48,3 +48,30 @@ def splat(
             under = (under | under << _THREE_BYTES) & _SPACED
             mixed = (ink * opacity + under * (_FULL - opacity) + _HALVES) >> _BYTE & _SPACED
             pixels[at] = mixed | mixed >> _THREE_BYTES | _OPAQUE
+
+
+@kernel
+def uppermost(
+    room: Integers,
+    xs: Floats,
+    ys: Floats,
+    to_pixels: tuple[float, float, float, float],
+    chosen: Integers,
+) -> int:
+    """Fill the end of `chosen` with as many of each pixel's last points as it has room for.
+
+    Gives where in `chosen` they begin.
+    """
+    height, width = room.shape
+    x_scale, x_shift, y_scale, y_shift = to_pixels
+    first = len(chosen)
+    for i in range(len(xs) - 1, -1, -1):
+        x, y = xs[i] * x_scale + x_shift, ys[i] * y_scale + y_shift
+        if (x >= 0) & (x < width) & (y >= 0) & (y < height):
+            # With no branch, since one here would be as good as random.
+            pixel = np.uint32(y), np.uint32(x)
+            fits = room[pixel] > 0
+            chosen[first - 1] = i
+            room[pixel] -= fits
+            first -= fits
+    return first
