@@ -20,6 +20,13 @@ from gmmstudio.drawing.theme import LIGHT, Theme
 _HIGH, _LOW = "#f0653c", "#3f8fe0"
 _DEEPEST_TINT = 0.55
 _FULL_CONTRAST = 1.8  # standard deviations
+_MEANINGS = {
+    "Accuracy": "the share of rows in the cluster that is matched to their class",
+    "ARI": "the adjusted Rand index against the classes; 0 is chance, and 1 is perfect",
+    "NMI": "normalised mutual information with the classes; 1 is perfect",
+    "Silhouette": "how much nearer rows are to their own cluster than to the next;\n"
+    "it favours round clusters",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Head:
     text: str
     colour: str = ""
     brief: str = ""  # for where room is short
+    meaning: str = ""  # of a term that a newcomer may not know
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +154,8 @@ def score_grid(
         ]
     shades += [[0, 0]] * (len(cells) - len(shades))
     rows, columns = list(cells.values()), [Head("Mixture"), Head("K-means")]
-    return Grid([*map(Head, cells)], columns, lambda i, j: rows[i][j], np.array(shades))
+    heads = [Head(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]
+    return Grid(heads, columns, lambda i, j: rows[i][j], np.array(shades))
 
 
 def _scores(side: Side) -> dict[str, float]:

@@ -15,10 +15,10 @@ class Actions:
 
         self.open = add("&Open…", "Ctrl+O", "Open a table or a workspace")
         self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
-        self.reread = add("&Import options…", "Ctrl+I", "See and change how the file was read")
+        self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
         self.save = add("&Save workspace", "Ctrl+S")
         self.save_as = add("Save workspace &as…", "Ctrl+Shift+S")
-        self.export_rows = add("Export &rows…", "Ctrl+E", "Save every row with its cluster")
+        self.export_rows = add("&Export rows…", "Ctrl+E", "Save every row with its cluster")
         self.export_model = add("Export &model…", "Ctrl+M")
         self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
         self.export_animation = add("Export a&nimation…")
@@ -29,13 +29,14 @@ class Actions:
 
         self.undo = add("&Undo", "Ctrl+Z")
         self.redo = add("&Redo", "Ctrl+Shift+Z")
+        self.deselect = add("Select &nothing", "Ctrl+Shift+A")
         self.exclude = add("E&xclude selected rows", "Ctrl+Delete", "Fit again without these rows")
         self.restore = add("&Bring back excluded rows")
         self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
         self.copy_command = add("Copy as &command")
         self.copy_python = add("Copy as P&ython")
 
-        self.resample = add("New &sample", "Ctrl+N", "Generate the data again with another seed")
+        self.resample = add("&New sample", "Ctrl+N", "Generate the data again with another seed")
         self.find_best = add("&Find best", "Ctrl+B", "Search many starts for the best fit")
         self.new_start = add("&New start", "R", "Watch plain EM from another start")
         self.play = add("&Play", "Space", "Play or pause", "play")
@@ -55,6 +56,12 @@ class Actions:
         self.regions = add("&Decision regions", "D")
         self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
         self.workbench = add("&Workbench", "W", "Clusters, Compare, Choose K and Rows", "panel")
+        self.tabs = (
+            add("Cl&usters", "Ctrl+1", "What each cluster is like"),
+            add("Co&mpare", "Ctrl+2", "The mixture against K-means"),
+            add("Choose &K", "Ctrl+3", "How many clusters, and of what shape"),
+            add("Row&s", "Ctrl+4", "Every row with its result"),
+        )
         for action in (self.workbench, self.trails, self.contours, self.regions):
             action.setCheckable(True)
         self.present = add("&Present", "F11", "Full screen, with large type")
@@ -64,20 +71,23 @@ class Actions:
         )
         self.components = add("&Add or remove a component", "A", icon_name="component")
         self.spray = add("&Spray points", "B", icon_name="spray")
-        self.erase = add("&Erase points", "E", icon_name="erase")
+        self.erase = add("E&rase points", "E", icon_name="erase")
         self.carry = add("&Move points", "M", icon_name="carry")
         self.tools = (self.steer, self.components, self.spray, self.erase, self.carry, self.lasso)
         self.canvas = add("&Blank canvas")
         self.design = add("&Design a mixture…")
 
         self.lessons = add("&Lessons…", "Ctrl+L", "Eleven short demonstrations")
-        self.end_lesson = add("&Close the lesson")
+        self.next_scene = add("&Next scene or lesson", "PgDown", icon_name="forward")
+        self.previous_scene = add("Pre&vious scene or lesson", "PgUp", icon_name="back")
+        self.end_lesson = add("&Close the lesson", icon_name="close")
         self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
         self.truth = add("Show the &true ellipses", "G")
         self.four_panes = add("&Four panes", "4")
-        self.supervise = add("Start from the true c&lasses")
+        self.supervise = add("&Start from the true classes")
         for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
             action.setCheckable(True)
+        self.keys = add("&Keys", "F1")
         self.about = add("&About GMM Studio")
 
     def _add(self, text: str, keys: str = "", tip: str = "", icon_name: str = "") -> QAction:

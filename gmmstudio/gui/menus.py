@@ -3,24 +3,36 @@
 from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget, QWidgetAction
 
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import CHOICES, Appearance
+from gmmstudio.gui.dialogs.key_sheet import KeySheet
 from gmmstudio.gui.opener import Opener, recent_files
+from gmmstudio.gui.widgets import label
 
 
 def examples_menu(parent: QWidget, opener: Opener) -> QMenu:
     menu = QMenu("&Examples", parent, toolTipsVisible=True)
+    _add_heading(menu, "REAL DATA")
+    for title, path in SAMPLES.items():
+        menu.addAction(title, partial(opener.open_file, path))
+    _add_heading(menu, "GENERATED")
     for name, kind in KINDS.items():
         action = menu.addAction(kind.title, partial(opener.open_example, Recipe(name)))
         action.setToolTip(kind.summary[0].upper() + kind.summary[1:])
-    menu.addSeparator()
-    for title, path in SAMPLES.items():
-        menu.addAction(title, partial(opener.open_file, path)).setToolTip("Real measurements")
     return menu
+
+
+def _add_heading(menu: QMenu, title: str) -> None:
+    """A style sheet leaves Qt's own sections without their titles."""
+    heading, action = label(title, "heading"), QWidgetAction(menu)
+    heading.setContentsMargins(10, 7, 10, 3)
+    action.setDefaultWidget(heading)
+    action.setEnabled(False)
+    menu.addAction(action)
 
 
 def fill_menu_bar(
@@ -37,7 +49,7 @@ def fill_menu_bar(
         "&Edit": [
             [a.undo, a.redo],
             [a.paste],
-            [a.exclude, a.restore],
+            [a.deselect, a.exclude, a.restore],
             [a.copy_figure, a.copy_command, a.copy_python],
         ],
         "&Data": [
@@ -56,16 +68,18 @@ def fill_menu_bar(
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
             [a.trails, a.contours, a.regions],
             [a.pairs, a.workbench],
+            [*a.tabs],
             [_appearance_menu(bar, appearance)],
         ],
         "&Learn": [
-            [a.lessons, a.end_lesson],
+            [a.lessons, a.next_scene, a.previous_scene, a.end_lesson],
             [a.half_steps],
             [a.truth, a.four_panes, a.supervise],
             [a.present],
         ],
-        "&Help": [[a.about]],
+        "&Help": [[a.keys, a.about]],
     }
+    a.keys.triggered.connect(lambda: KeySheet(bar.window(), a).open())
     for title, groups in menus.items():
         menu = bar.addMenu(title)
         for group in groups:

@@ -1,27 +1,39 @@
-"""Small controls that tell apart a change by the user from one by the program."""
+"""Shorthand for making labels and buttons, and for laying them out."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from html import escape
+from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QStatusTipEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QComboBox,
     QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QListView,
     QPushButton,
-    QSpinBox,
-    QStyle,
-    QStyleOptionComboBox,
-    QStylePainter,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
+
+from gmmstudio.drawing.theme import Theme
 
 _Part = QWidget | QLayout | int | None
 _Widget = TypeVar("_Widget", bound=QWidget)
@@ -32,6 +44,26 @@ def styled(widget: _Widget, style: str = "", tip: str = "") -> _Widget:
     widget.setObjectName(style)
     widget.setToolTip(tip)
     return widget
+
+
+def plain_tip(text: str) -> str:
+    """Qt reads a tooltip as markup."""
+    return f'<p style="white-space: pre">{escape(text)}</p>'
+
+
+def hint(source: QWidget, text: str) -> None:
+    """Say in the message bar how the thing in hand is worked."""
+    QCoreApplication.sendEvent(source.window(), QStatusTipEvent(text))
+
+
+def paint_focus(painter: QPainter, box: QRect | QRectF, theme: Theme) -> None:
+    """The ring that marks the keyboard's place in a control that paints itself."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(theme.accent), 2))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(box).adjusted(1, 1, -1, -1), 4, 4)
+    painter.restore()
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
@@ -49,90 +81,16 @@ class Line(QLabel):
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            cut = self.fontMetrics().horizontalAdvance(self.text()) > self.width()
+            self.setToolTip(plain_tip(self.text()) if cut else "")
+        return super().event(event)
+
     def paintEvent(self, _event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
-
-
-class Chooser(QComboBox):
-    def __init__(self, tip: str, on_choice: Callable[[Any], None]) -> None:
-        super().__init__(maxVisibleItems=18, minimumContentsLength=4)
-        self.setToolTip(tip)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setView(QListView())  # the default list ignores the style sheet
-        self._options: dict[Any, str] = {}
-        self.currentIndexChanged.connect(lambda index: on_choice(list(self._options)[index]))
-
-    def offer(self, options: Mapping[Any, str], chosen: Any) -> bool:
-        """Show values under their names. True if the list itself changed."""
-        changed = list(options.items()) != list(self._options.items())
-        with QSignalBlocker(self):
-            if changed:
-                self._options = dict(options)
-                self.clear()
-                self.addItems(list(options.values()))
-            self.setCurrentIndex(list(options).index(chosen) if chosen in options else 0)
-        return changed
-
-    def brief(self, value: Any) -> str:
-        """What the closed box says."""
-        return self._options[value]
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        """Qt would cut a long name off in the middle of a letter."""
-        option, painter = QStyleOptionComboBox(), QStylePainter(self)
-        self.initStyleOption(option)
-        if self._options:
-            icon = 0 if option.currentIcon.isNull() else self.iconSize().width() + 4
-            text, room = (
-                self.brief(list(self._options)[self.currentIndex()]),
-                self.width() - icon - 32,
-            )
-            option.currentText = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, room
-            )
-        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-        painter.end()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # the wheel scrolls the panel, and never changes a setting on its way
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        super().showPopup()
-
-
-class Counter(QSpinBox):
-    def __init__(self, tip: str, least: int, most: int, on_change: Callable[[int], None]) -> None:
-        super().__init__(minimum=least, maximum=most)
-        self.setToolTip(tip)
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setGroupSeparatorShown(True)
-        self.setMinimumWidth(60)
-        self.valueChanged.connect(on_change)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        QTimer.singleShot(0, self, self.selectAll)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self.clearFocus()  # so that Space and the arrows drive the timeline again
-
-    def display(self, value: int) -> None:
-        if (value := min(value, self.maximum())) != self.value():
-            with QSignalBlocker(self):
-                self.setValue(value)
 
 
 def tool_button(action: QAction, style: str = "") -> QToolButton:
@@ -151,6 +109,23 @@ def push_button(action: QAction, text: str, style: str = "") -> QPushButton:
     button.setCheckable(action.isCheckable())
     action.toggled.connect(button.setChecked)
     return button
+
+
+def link(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
+    button = styled(QToolButton(), "link", tip)
+    button.setText(text)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.clicked.connect(lambda: on_click())
+    return button
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Up and down only."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
 
 
 def row(*parts: _Part, spacing: int = 6) -> QBoxLayout:

@@ -11,8 +11,9 @@ from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.pictures import KMEANS, MIXTURE, PICTURES
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import DARK, LIGHT
+from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import Chooser, column, label, row, styled
+from gmmstudio.gui.widgets import column, label, row, styled
 
 SAVE, COPY = 1, 2
 

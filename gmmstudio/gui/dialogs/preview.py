@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 from gmmstudio.data.table import Dialect, Role, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import preview_table, sheet_names
+from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import Chooser, Counter, boxed, column, label, row
+from gmmstudio.gui.widgets import boxed, column, label, row
 
 _ROWS, _COLUMNS = 50, 60
 _OPTIONS = {

@@ -11,11 +11,12 @@ from gmmstudio.analysis.settings import Noise
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.engine.stopping import Ending
+from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.panels.columns import column_options, with_role
 from gmmstudio.gui.panels.model import as_one_run
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, Counter, column, form
+from gmmstudio.gui.widgets import column, form
 
 _STARTS = {
     None: "Best of many",

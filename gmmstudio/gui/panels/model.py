@@ -8,10 +8,11 @@ from gmmstudio.engine.families import families_for, family_named
 from gmmstudio.engine.rows import MOST_COMPONENTS
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.icons import FAMILY_ICON_SIZE, family_icon
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, Counter, column, form, label, push_button, row
+from gmmstudio.gui.widgets import column, form, label, push_button, row
 from gmmstudio.words import counted
 
 

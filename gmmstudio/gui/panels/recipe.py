@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QSlider, QSpinBox
 from gmmstudio.analysis.document import Document
 from gmmstudio.data.generators import MOST_CLUSTERS, MOST_ROWS, generate, kind_named
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.fields import Counter
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Counter, column, form, push_button
+from gmmstudio.gui.widgets import column, form, push_button
 
 _OVERLAP_STEPS = 20
 

@@ -1,7 +1,7 @@
 """The column of controls at the left."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QToolButton
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidget
 
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.gui.actions import Actions
@@ -11,14 +11,23 @@ from gmmstudio.gui.panels.columns import ColumnsPanel
 from gmmstudio.gui.panels.model import ModelPanel
 from gmmstudio.gui.panels.recipe import RecipePanel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Line, boxed, column, label, push_button, row, styled, tool_button
+from gmmstudio.gui.widgets import (
+    Line,
+    boxed,
+    column,
+    label,
+    push_button,
+    row,
+    scrolling,
+    styled,
+    tool_button,
+)
 from gmmstudio.words import counted
 
 
-class Sidebar(QScrollArea):
+class Sidebar(QWidget):
     def __init__(self, session: Session, actions: Actions, examples: QMenu) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        super().__init__()
         self._session = session
         self.name, self.extent = Line("title"), Line("muted")
         self.reread = tool_button(actions.reread, "link")
@@ -35,7 +44,7 @@ class Sidebar(QScrollArea):
         self.fold.toggled.connect(self._unfold)
         self._unfold(False)
 
-        layout = column(
+        settings = column(
             label("DATA", "heading"),
             row(push_button(actions.open, "Open…"), self.examples),
             column(2, self.name, row(self.extent, None, self.reread), spacing=0),
@@ -47,30 +56,39 @@ class Sidebar(QScrollArea):
             self.fold,
             self.advanced,
             None,
-            row(
-                label("HANDS ON", "heading"), None, *map(tool_button, actions.tools[:-1]), spacing=1
-            ),
+            spacing=8,
+        )
+        settings.setStretchFactor(self.columns, 100)
+        settings.setContentsMargins(14, 14, 10, 0)
+        self._scroller = scrolling(boxed(settings))
+        tools = map(tool_button, actions.tools[:-1])
+        footing = column(
+            row(label("HANDS ON", "heading"), None, *tools, spacing=1),
             row(
                 push_button(actions.lessons, "Lessons…"),
                 push_button(actions.half_steps, "Half steps"),
             ),
             spacing=8,
         )
-        layout.setContentsMargins(14, 14, 10, 10)
-        self.setWidget(boxed(layout))
+        footing.setContentsMargins(14, 0, 10, 10)
+        self.setLayout(column(self._scroller, footing))
         self.setFixedWidth(246)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.reread.hide()
         session.edited.connect(self._describe)
 
     def _unfold(self, wanted: bool) -> None:
         self.advanced.setVisible(wanted)
         self.fold.setIcon(icon("down" if wanted else "forward", LIGHT.unfitted))
+        if wanted:  # once the layout has made room for it
+            QTimer.singleShot(0, self, self._scroll_to_advanced)
+
+    def _scroll_to_advanced(self) -> None:
+        self._scroller.verticalScrollBar().setValue(self.fold.y())
 
     def _describe(self) -> None:
         if document := self._session.document:
             table = document.table
             self.name.setText(table.name)
-            size = f"{counted(table.n_rows, 'row')} × {len(table.columns):,}"
+            size = f"{counted(table.n_rows, 'row')} × {counted(len(table.columns), 'column')}"
             self.extent.setText("Generated data" if document.recipe else size)
             self.reread.setVisible(table.path is not None)

@@ -1,14 +1,18 @@
 """The strip above the panes: what is on the axes, and what the colours mean."""
 
+from itertools import pairwise
+
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.projection import axis_columns
 from gmmstudio.analysis.view import Colouring, Plane
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, label, row, tool_button
+from gmmstudio.gui.widgets import label, row, tool_button
 
 _PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
 _COLOURINGS = {
@@ -24,11 +28,16 @@ class ViewBar(Panel):
         super().__init__(session)
         self._layers = {name: getattr(actions, name) for name in ("trails", "contours", "regions")}
         self._columns: tuple[str, ...] = ()
-        self.across = Chooser("The plane to show, or the column to plot across", self._set_across)
-        self.up = Chooser("The column to plot upward", lambda name: self._set_axis(1, name))
+        self.across = Chooser(
+            "The plane to show, or the column to plot across", self._set_across, "Across"
+        )
+        self.up = Chooser(
+            "The column to plot upward", lambda name: self._set_axis(1, name), "Upward"
+        )
         self.colour = Chooser(
             "What the points' colours mean",
             lambda choice: self.set_view(colouring=choice[0], colour_column=choice[1]),
+            "Colour",
         )
         self._and = label("and", "muted")
         for name, action in self._layers.items():
@@ -49,6 +58,13 @@ class ViewBar(Panel):
             layout.setStretchFactor(chooser, 20)
         layout.setContentsMargins(4, 0, 0, 0)
         self.setLayout(layout)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        """Tab follows the tools from left to right, in whatever order they were added."""
+        items = map(self.tools.itemAt, range(self.tools.count()))
+        tools = [tool for item in items if item and (tool := item.widget())]
+        for first, second in pairwise([self.colour, *tools]):
+            self.setTabOrder(first, second)
 
     def display(self, document: Document) -> None:
         fit, view = self.session.fit, document.view

@@ -1,10 +1,10 @@
-"""The bar along the bottom: errors, notices with their cures, and progress."""
+"""The bar along the bottom: errors, notices with their cures, hints and progress."""
 
 import traceback
 from collections.abc import Sequence
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QShowEvent, QStatusTipEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
 from gmmstudio.analysis.notices import Notice
@@ -14,6 +14,7 @@ from gmmstudio.gui.widgets import boxed, label, row
 
 COMPILING = "Getting ready for first use"
 
+_WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. F1 lists the keys."
 _QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
 _BETWEEN_KERNELS_MS = 600
 _REMARK_MS = 6000
@@ -27,12 +28,13 @@ class MessageBar(QFrame):
         super().__init__()
         self.setObjectName("bar")
         self._session = session
-        self._error, self._details, self._remark = "", "", ""
+        self._error = self._details = self._remark = self._hint = ""
         self._notices: tuple[Notice, ...] = ()
         self._index = 0
         self._compiler_busy = False
 
         self.message = label(wrap=True)
+        self.hint = label(style="muted", wrap=True)
         self.cure, self.next = QPushButton(), QPushButton()
         self.cure.clicked.connect(self._cure)
         self.next.clicked.connect(self._advance)
@@ -43,8 +45,9 @@ class MessageBar(QFrame):
         self.cancel.clicked.connect(self._cancel)
         self.progress = boxed(row(self.activity, self._meter, self.cancel, spacing=10))
         self.progress.hide()
-        layout = row(self.message, self.cure, self.next, self.progress, spacing=8)
-        layout.setStretch(0, 1)
+        layout = row(self.message, self.hint, self.cure, self.next, self.progress, spacing=8)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
         layout.setContentsMargins(14, 3, 10, 3)
         self.setLayout(layout)
         self.setFixedHeight(42)
@@ -93,6 +96,15 @@ class MessageBar(QFrame):
         self._error = ""
         self._refresh()
 
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.window().installEventFilter(self)
+
+    def eventFilter(self, _window: QObject, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent) and event.tip() != self._hint:
+            self._hint = event.tip()
+            self._refresh()
+        return False
+
     def _take_notices(self) -> None:
         fit = self._session.fit
         source = fit and (fit.result or fit.dataset)
@@ -108,6 +120,7 @@ class MessageBar(QFrame):
         self.message.setText(self._error or self._remark or (notice.text if notice else ""))
         self.message.setObjectName("error" if self._error else "")
         self.style().polish(self.message)
+        self._show_hint()
         if self._error:
             cure, following = "Copy details" if self._details else "", "Dismiss"
         else:
@@ -117,6 +130,14 @@ class MessageBar(QFrame):
         for button, text in ((self.cure, cure), (self.next, following)):
             button.setText(text)
             button.setVisible(bool(text))
+
+    def _show_hint(self) -> None:
+        document, silent = self._session.document, not self.message.text()
+        browsing = document and document.recipe and not document.view.lesson
+        welcome = silent and browsing and not self.window().isFullScreen()
+        self.hint.setText(self._hint or (_WELCOME if welcome else ""))
+        self.hint.setVisible(bool(self.hint.text()) and not self._error)
+        self.message.setVisible(not silent or self.hint.isHidden())
 
     def _advance(self) -> None:
         if not self._error:

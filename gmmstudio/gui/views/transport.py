@@ -5,9 +5,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.player import NORMAL_SPEED, SPEEDS, Player
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, label, row, styled, tool_button
+from gmmstudio.gui.widgets import label, row, styled, tool_button
 
 _HANDLE = 14
 
@@ -35,7 +36,7 @@ class Transport(QWidget):
         self.count = label(style="muted")
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.count.setFixedWidth(76)
-        self.speed = Chooser("Speed: 1× is four iterations a second", self._set_speed)
+        self.speed = Chooser("Speed: 1× is four iterations a second", self._set_speed, "Speed")
         self.speed.offer({name: name for name in SPEEDS}, NORMAL_SPEED)
         self.speed.setFixedWidth(70)
         self.buttons = {

@@ -30,15 +30,14 @@ class Workbench(QFrame):
         self.rows = RowsTab(session, appearance, actions)
         self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.setAccessibleName("Workbench")
         self.pages = QStackedWidget()
-        for title, tip, tab in (
-            ("Clusters", "What each cluster is like", self.clusters),
-            ("Compare", "The mixture against K-means", self.compare),
-            ("Choose K", "How many clusters, and of what shape", self.choose_k),
-            ("Rows", "Every row with its result", self.rows),
-        ):
-            self.tabs.setTabToolTip(self.tabs.addTab(title), tip)
-            self.pages.addWidget(tab)
+        pages = self.clusters, self.compare, self.choose_k, self.rows
+        for action, page in zip(actions.tabs, pages, strict=True):
+            index = self.tabs.addTab(action.iconText())
+            self.tabs.setTabToolTip(index, action.toolTip())
+            self.pages.addWidget(page)
+            action.triggered.connect(lambda _=False, index=index: self._go_to(index))
         self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
         self.setLayout(column(self.tabs, self.pages, spacing=0))
         self.hide()
@@ -57,6 +56,11 @@ class Workbench(QFrame):
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([2 * _WIDTH, _WIDTH])
         return splitter
+
+    def _go_to(self, index: int) -> None:
+        self._toggle.setChecked(True)
+        self.tabs.setCurrentIndex(index)
+        self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _open_for_files(self, workspace: Workspace) -> None:
         table = workspace.document.table

@@ -1,14 +1,15 @@
-"""Shows a `Chart`, whose dots answer to the pointer."""
+"""Shows a `Chart`, whose dots answer to the pointer and the keys."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.charts import Chart, Dot, paint_chart, place
 from gmmstudio.drawing.theme import LIGHT, Theme
-from gmmstudio.gui.workbench.grid_view import plain_tip
+from gmmstudio.gui.keys import ARROWS, CHOOSING
+from gmmstudio.gui.widgets import hint, paint_focus, plain_tip
 
 _REACH = 12  # pixels
 
@@ -22,11 +23,22 @@ class ChartView(QWidget):
         self._theme = LIGHT
         self._hovered: Dot | None = None
         self.setAccessibleName(name)
+        self.setAccessibleDescription("Move from dot to dot with the arrows; Enter loads one.")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedHeight(height)
 
     def display(self, chart: Chart | None, theme: Theme) -> None:
-        self.chart, self._theme, self._hovered = chart, theme, None
+        self.chart, self._theme = chart, theme
+        if self._hovered not in self._dots:
+            self._hovered = None
         self.update()
+
+    @property
+    def _dots(self) -> list[Dot]:
+        """Those in view."""
+        if not (chart := self.chart):
+            return []
+        return [dot for each in chart.curves for dot in each.dots if dot.value <= chart.bounds.top]
 
     def pixels_of(self, dots: list[Dot]) -> Floats:
         assert self.chart
@@ -35,11 +47,7 @@ class ChartView(QWidget):
         return np.asarray(viewport.to_pixels(points) + np.array([corner.x(), corner.y()]))
 
     def _dot_at(self, point: QPointF) -> Dot | None:
-        if not self.chart:
-            return None
-        top = self.chart.bounds.top
-        dots = [dot for curve in self.chart.curves for dot in curve.dots if dot.value <= top]
-        if not dots:
+        if not (dots := self._dots):
             return None
         # In whole pixels, so that of dots that lie together the leading family's is taken.
         distances = np.hypot(*(self.pixels_of(dots) - (point.x(), point.y())).T).round()
@@ -60,6 +68,20 @@ class ChartView(QWidget):
         if event.button() == Qt.MouseButton.LeftButton and (dot := self._dot_at(event.position())):
             self.clicked.emit(dot)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        dots = self._dots
+        here = self._hovered or (self.chart and self.chart.shown) or next(iter(dots), None)
+        if here and event.key() in ARROWS:
+            self._hover(dot := _neighbour(dots, here, *ARROWS[event.key()]))
+            hint(self, dot.tip.replace("\n", ". ") + ". Enter loads it.")
+        elif here and event.key() in CHOOSING:
+            self.clicked.emit(here)
+        else:
+            event.ignore()
+
+    def focusOutEvent(self, _event: QFocusEvent) -> None:
+        self._hover(None)
+
     def leaveEvent(self, _event: QEvent) -> None:
         self._hover(None)
 
@@ -69,3 +91,18 @@ class ChartView(QWidget):
                 painter.setOpacity(1 if self.isEnabled() else 0.45)
                 size = self.width(), self.height()
                 paint_chart(painter, self.chart, size, self._theme, self._hovered)
+                if self.hasFocus():
+                    paint_focus(painter, self.rect(), self._theme)
+
+
+def _neighbour(dots: list[Dot], here: Dot, across: int, down: int) -> Dot:
+    """Across, the next K on the same curve if it is in view. Down, the next curve at this K."""
+    if across:
+        beyond = (dot for dot in dots if (dot.k - here.k) * across > 0)
+        return min(
+            beyond,
+            key=lambda dot: (abs(dot.k - here.k), dot.family is not here.family, dot.value),
+            default=here,
+        )
+    beyond = (dot for dot in dots if dot.k == here.k and (here.value - dot.value) * down > 0)
+    return min(beyond, key=lambda dot: abs(dot.value - here.value), default=here)

@@ -49,7 +49,7 @@ class ChooseKTab(Tab):
 
         self.title, self.best = label(style="heading"), label(wrap=True)
         self.criterion = ChartView("Criterion against K", 196)
-        self.leaders = GridView("Leading models", "Click to load this model")
+        self.leaders = GridView("Leading models", "load this model", by_row=True)
         self.leaders.clicked.connect(lambda i, _: self._load(self._ranked[i]))
         self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
         for view in (self.criterion, *self.elbows):

@@ -13,11 +13,12 @@ from gmmstudio.drawing.colours import palette
 from gmmstudio.drawing.grids import cluster_heads, count_grid, profile_grid, rival_grid
 from gmmstudio.drawing.looks import retagged
 from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, column, label, styled
+from gmmstudio.gui.widgets import column, label, link, styled
 from gmmstudio.gui.workbench.grid_view import GridView
 from gmmstudio.gui.workbench.roster import Entry, Roster
-from gmmstudio.gui.workbench.tab import Derived, Tab, heading, link, section
+from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
 from gmmstudio.words import counted, shortened
 
 
@@ -32,16 +33,18 @@ class ClustersTab(Tab):
         self.roster = Roster()
         self.roster.renamed.connect(lambda row, name: self._retag(row, name=name))
         self.roster.dot_clicked.connect(self._recolour)
-        self.roster.clicked.connect(lambda index: self._select_cluster(index.row()))
+        self.roster.chosen.connect(self._select_cluster)
         self.rename = link("Rename", "Name the cluster; or double-click it", self._rename)
         self.recolour = link(
             "Colour", "Recolour the cluster; or click its dot", lambda: self._recolour(self._row)
         )
         self.profile = GridView("Profile", most_rows=8)
-        self.against = Chooser("Columns that were not fitted, strongest link first", self._relate)
-        self.crosstab = GridView("Cross-tabulation", "Click to select these rows")
+        self.against = Chooser(
+            "Columns that were not fitted, strongest link first", self._relate, "Against"
+        )
+        self.crosstab = GridView("Cross-tabulation", "select these rows")
         self.crosstab.clicked.connect(self._select_cell)
-        self.rivals = GridView("Rival solutions", "Click to show this solution", most_rows=6)
+        self.rivals = GridView("Rival solutions", "show this solution", most_rows=6, by_row=True)
         self.rivals.clicked.connect(self._show_rival)
         self.rivals_note = label(style="muted", wrap=True)
 

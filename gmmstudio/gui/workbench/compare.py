@@ -15,7 +15,7 @@ from gmmstudio.gui.workbench.grid_view import GridView
 from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
 from gmmstudio.words import counted
 
-_HINT = "Click to select these rows"
+_HINT = "select these rows"
 
 
 class CompareTab(Tab):
@@ -41,7 +41,7 @@ class CompareTab(Tab):
             section(heading(f"KNOWN CLASSES AND {title}"), view)
             for title, view in zip(("THE MIXTURE", "K-MEANS"), self.confusions, strict=True)
         ]
-        key = label("mixture across", "muted")
+        key = label("the mixture's clusters across", "muted")
         self.set_body(
             column(
                 section(self.verdict, self.scores),

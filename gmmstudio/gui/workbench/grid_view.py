@@ -1,23 +1,26 @@
 """Shows a `Grid`. Only the cells in view are ever formatted or painted."""
 
-from html import escape
-
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from gmmstudio.drawing.grids import Grid, Head
 from gmmstudio.drawing.overlay import colour, sized
 from gmmstudio.drawing.theme import LIGHT, Theme
+from gmmstudio.gui.keys import ARROWS, CHOOSING
+from gmmstudio.gui.widgets import paint_focus, plain_tip
 
 _HEAD, _LINE, _TWO_LINES, _DOT, _BAR = 22, 23, 34, 13, 10
 _MEASURED = 30  # the rows and columns whose text decides the widths
 _Align = Qt.AlignmentFlag
-
-
-def plain_tip(text: str) -> str:
-    """Qt reads a tooltip as markup."""
-    return f'<p style="white-space: pre">{escape(text)}</p>'
 
 
 class GridView(QAbstractScrollArea):
@@ -25,17 +28,22 @@ class GridView(QAbstractScrollArea):
 
     clicked = Signal(int, int)  # the column is -1 on a row's head
 
-    def __init__(self, name: str, hint: str = "", most_rows: int = 12) -> None:
-        """A grid with a `hint` can be clicked, and the hint says what that does."""
+    def __init__(
+        self, name: str, does: str = "", most_rows: int = 12, by_row: bool = False
+    ) -> None:
+        """`does` ends the words "Click to", for a grid that can be clicked."""
         super().__init__()
         self.grid = Grid((), (), lambda *_: "")
-        self._theme, self._hint, self._most_rows = LIGHT, hint, most_rows
+        self._theme, self._most_rows, self._by_row = LIGHT, most_rows, by_row
+        self._hint = does and f"Click to {does}"
+        self.current = 0, 0  # the keyboard's cell
         self._left = self._width = self._height = self._least_left = self._least_width = 1
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleDescription(f"Move with the arrows{does and f'; Enter to {does}'}.")
         self.viewport().setAutoFillBackground(False)
-        if hint:
+        if does:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def display(self, grid: Grid, theme: Theme) -> None:
@@ -50,6 +58,7 @@ class GridView(QAbstractScrollArea):
             (advance(h.text) + _DOT * bool(h.colour) for h in rows), default=0
         )
         self._height = _TWO_LINES if any("\n" in text for text in texts) else _LINE
+        self.current = self._within(*self.current)
         self._lay_out()
 
     def cell_rect(self, row: int, column: int) -> QRect:
@@ -62,7 +71,7 @@ class GridView(QAbstractScrollArea):
         in_view = min(n_rows, self._most_rows)
         room = self.width() - _BAR * (in_view < n_rows)
         spare = room - n_columns * self._least_width
-        self._left = min(self._least_left, max(spare, room // 3))
+        self._left = min(self._least_left, spare if spare >= room // 4 else room // 3)
         self._width = max((room - self._left) // n_columns, self._least_width)
         hidden = max(self._left + n_columns * self._width - room, 0)
         for bar, most, page in (
@@ -84,6 +93,35 @@ class GridView(QAbstractScrollArea):
             (row, column) if row < len(self.grid.rows) and column < len(self.grid.columns) else None
         )
 
+    def _within(self, row: int, column: int) -> tuple[int, int]:
+        rows, columns = len(self.grid.rows), 1 if self._by_row else len(self.grid.columns)
+        return max(min(row, rows - 1), 0), max(min(column, columns - 1), 0)
+
+    def _go_to(self, row: int, column: int) -> None:
+        self.current = self._within(row, column)
+        cell, frame = self.cell_rect(*self.current), self.viewport().rect()
+        for bar, before, beyond in (
+            (self.horizontalScrollBar(), cell.left() - self._left, cell.right() - frame.right()),
+            (self.verticalScrollBar(), cell.top() - _HEAD, cell.bottom() - frame.bottom()),
+        ):
+            bar.setValue(bar.value() + min(before, max(beyond, 0)))
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, column = self.current
+        leaps: dict[int, tuple[int, int]] = {
+            Qt.Key.Key_PageUp: (0, -self._most_rows),
+            Qt.Key.Key_PageDown: (0, self._most_rows),
+            Qt.Key.Key_Home: (0, -row),
+            Qt.Key.Key_End: (0, len(self.grid.rows)),
+        }
+        if move := (ARROWS | leaps).get(event.key()):
+            self._go_to(row + move[1], column + move[0])
+        elif event.key() in CHOOSING and self.grid.rows:
+            self.clicked.emit(row, column)
+        else:
+            event.ignore()
+
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._lay_out()
 
@@ -104,6 +142,8 @@ class GridView(QAbstractScrollArea):
         text = ", ".join(heads)
         if len(heads) == 2:
             text += ": " + self.grid.text(row, column).replace("\n", " ") + f"\n{self._hint}"
+        elif row >= 0 and (meaning := self.grid.rows[row].meaning):
+            text += f": {meaning}"
         QToolTip.showText(event.globalPos(), text and plain_tip(text.strip()), self)
         return True
 
@@ -128,6 +168,10 @@ class GridView(QAbstractScrollArea):
             for i in rows:
                 for j in columns:
                     self._paint_cell(painter, i, j)
+            if self.hasFocus():
+                cell = self.cell_rect(*self.current)
+                cell.setWidth(self._width * (len(grid.columns) if self._by_row else 1))
+                paint_focus(painter, cell, self._theme)
 
     def _paint_head(self, painter: QPainter, head: Head, box: QRect, centred: bool) -> None:
         metrics, dot = painter.fontMetrics(), _DOT * bool(head.colour)

@@ -1,7 +1,7 @@
 """The pairs overview: a popup in which a click takes the panes to that pair of columns."""
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from gmmstudio.analysis.projection import axis_columns
@@ -10,10 +10,11 @@ from gmmstudio.drawing.overlay import colour, sized
 from gmmstudio.drawing.pairs import Pairs
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.keys import ARROWS, CHOOSING
 from gmmstudio.gui.session import Session
+from gmmstudio.gui.widgets import paint_focus
 
 _MARGIN = QPoint(10, 12)
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
 
 class PairsPopup(QWidget):
@@ -56,7 +57,7 @@ class PairsPopup(QWidget):
         self._image = image
         self.tiles = {names: tile.translated(_MARGIN) for names, tile in pairs.tiles.items()}
         self._current = axis_columns(columns, view) if view.plane is Plane.COLUMNS else ()
-        self._note = "Click a pair to see it."
+        self._note = "Choose a pair to see it."
         if len(pairs.columns) < len(columns):
             self._note += (
                 f"\nThese are the {len(pairs.columns)} of {len(columns):,} columns"
@@ -69,6 +70,9 @@ class PairsPopup(QWidget):
 
     def _pair_at(self, point: QPointF) -> tuple[str, ...]:
         return next((names for names, tile in self.tiles.items() if tile.contains(point)), ())
+
+    def _tile_of(self, pair: tuple[str, ...]) -> QRectF | None:
+        return next((tile for names, tile in self.tiles.items() if {*names} == {*pair}), None)
 
     def _jump(self) -> None:
         if self._current and (document := self._session.document):
@@ -84,12 +88,17 @@ class PairsPopup(QWidget):
         self._jump()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := _STEPS.get(Qt.Key(event.key())):
-            pairs: list[tuple[str, ...]] = [*self.tiles]
-            index = pairs.index(self._current) + step if self._current in pairs else 0
-            self._current = pairs[index % len(pairs)]
+        if event.key() in ARROWS:
+            here = self._tile_of(self._current)
+            if here is None:
+                self._current = next(iter(self.tiles))
+            else:
+                beside = here.center() + QPointF(*ARROWS[event.key()]) * here.width()
+                self._current = self._pair_at(beside) or self._current
             self.update()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() == Qt.Key.Key_P:
+            self.close()
+        elif event.key() in CHOOSING:
             self._jump()
         else:
             super().keyPressEvent(event)
@@ -106,9 +115,5 @@ class PairsPopup(QWidget):
             painter.drawText(
                 self.rect().adjusted(0, 12, -14, 0), Qt.AlignmentFlag.AlignRight, self._note
             )
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colour(theme.accent), 2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for names, tile in self.tiles.items():
-                if set(names) == set(self._current):
-                    painter.drawRoundedRect(tile, 4, 4)
+            if tile := self._tile_of(self._current):
+                paint_focus(painter, tile, theme)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, qGray
 from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 
 from gmmstudio.drawing.grids import Head
 from gmmstudio.drawing.overlay import colour, sized
-from gmmstudio.drawing.theme import LIGHT, Theme
-from gmmstudio.gui.workbench.grid_view import plain_tip
+from gmmstudio.drawing.theme import DARK, LIGHT, Theme
+from gmmstudio.gui.keys import CHOOSING
+from gmmstudio.gui.widgets import paint_focus, plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag
@@ -37,6 +38,7 @@ class Entry:
 class Roster(QListWidget):
     renamed = Signal(int, str)
     dot_clicked = Signal(int)
+    chosen = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,6 +46,8 @@ class Roster(QListWidget):
         self.theme = LIGHT
         self.setObjectName("roster")
         self.setAccessibleName("Clusters")
+        self.setAccessibleDescription("Enter selects the cluster's rows, and F2 renames it.")
+        self.clicked.connect(lambda index: self.chosen.emit(index.row()))
         self.setMouseTracking(True)
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -62,12 +66,23 @@ class Roster(QListWidget):
         self.setFixedHeight(_HEIGHT * min(len(entries), _MOST_IN_VIEW))
         self.viewport().update()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in CHOOSING and self.state() != self.State.EditingState:
+            self.chosen.emit(self.currentRow())
+        else:
+            super().keyPressEvent(event)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         row = self.indexAt(event.position().toPoint()).row()
         if row >= 0 and event.position().x() < _INDENT and self.entries[row].editable:
             self.dot_clicked.emit(row)
         else:
             super().mouseReleaseEvent(event)
+
+
+def _legible_on(fill: str) -> str:
+    pale = qGray(QColor(fill).rgb()) > 150
+    return DARK.window if pale else LIGHT.paper
 
 
 class _Delegate(QStyledItemDelegate):
@@ -99,6 +114,8 @@ class _Delegate(QStyledItemDelegate):
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             painter.setBrush(colour(theme.hover, 0.7))
             painter.drawRoundedRect(box, 6, 6)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            paint_focus(painter, box, theme)
         painter.setBrush(colour(entry.head.colour))
         painter.drawEllipse(QPointF(box.x() + 14, box.y() + _HEIGHT / 2), 10, 10)
 
@@ -112,7 +129,7 @@ class _Delegate(QStyledItemDelegate):
             return painter.fontMetrics().horizontalAdvance(text)
 
         dot = QRect(box.x(), box.y(), 28, _HEIGHT)
-        write(entry.head.brief, dot, theme.paper, 11, True, _Align.AlignHCenter)
+        write(entry.head.brief, dot, _legible_on(entry.head.colour), 11, True, _Align.AlignHCenter)
         line = QRect(box.x() + _INDENT, box.y() + 3, box.width() - _INDENT - 4, 19)
         write(entry.traits, line.translated(0, 17), theme.muted, 11, False, _Align.AlignLeft)
         taken = write(entry.size, line, theme.muted, 12, False, _Align.AlignRight)

@@ -1,108 +1,19 @@
 """The table of rows. Qt's own selection would visit every row, so the session's is used."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPixmap
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gmmstudio.analysis.listing import Field, Listing
-from gmmstudio.arrays import Flags, Integers
-from gmmstudio.drawing.grids import Head
-from gmmstudio.drawing.overlay import colour
-from gmmstudio.drawing.theme import LIGHT, Theme
+from gmmstudio.arrays import Integers
+from gmmstudio.gui.keys import ENTER
+from gmmstudio.gui.widgets import paint_focus
+from gmmstudio.gui.workbench.row_model import RowModel
 from gmmstudio.words import shortened
 
-_Index = QModelIndex | QPersistentModelIndex
-_Role, _Modifier = Qt.ItemDataRole, Qt.KeyboardModifier
-_DISPLAY, _DECORATION = int(_Role.DisplayRole), int(_Role.DecorationRole)
-_ALIGNMENT, _BACKGROUND = int(_Role.TextAlignmentRole), int(_Role.BackgroundRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_FORMATS = {Field.ROW: ",", Field.PROBABILITY: ".1%", Field.TYPICALITY: ".3f"}
+_Modifier = Qt.KeyboardModifier
 _MEASURED_COLUMNS = 40
-
-
-class RowModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.listing: Listing | None = None
-        self.order: Integers = np.zeros(0, int)  # the dataset's rows, as listed
-        self.selection: Flags | None = None
-        self._names: list[str] = []
-        self._dots: dict[Field, list[QPixmap]] = {}
-        self._numeric: list[bool] = []
-        self._tint = colour(LIGHT.accent)
-
-    def list_rows(self, listing: Listing, order: Integers) -> None:
-        self.beginResetModel()
-        self.listing, self.order = listing, order
-        numeric = {c.name for c in listing.result.dataset.table.columns if c.numbers is not None}
-        self._numeric = [
-            not isinstance(name, Field) and name in numeric for name in listing.columns
-        ]
-        self.endResetModel()
-
-    def dress(self, clusters: Sequence[Head], kmeans: Sequence[Head], theme: Theme) -> None:
-        """Noise comes last among the clusters, where its number, less one, finds it."""
-        self._names, self._tint = [head.text for head in clusters], colour(theme.accent, 0.16)
-        dots = {head.colour: _dot(head.colour) for head in clusters}
-        self._dots = {
-            Field.CLUSTER: [dots[head.colour] for head in clusters],
-            Field.KMEANS: [dots[head.colour] for head in kmeans],
-        }
-
-    def rowCount(self, _parent: Any = None) -> int:
-        return len(self.order)
-
-    def columnCount(self, _parent: Any = None) -> int:
-        return len(self._numeric)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if not self.listing or orientation != Qt.Orientation.Horizontal:
-            return None
-        if role == _ALIGNMENT:
-            return _RIGHT if self._numeric[section] else _LEFT
-        return shortened(self.listing.columns[section], 24) if role == _DISPLAY else None
-
-    def data(self, index: _Index, role: int = 0) -> Any:
-        if role == _DISPLAY:
-            return self.text(self.order[index.row()], index.column())
-        if role == _ALIGNMENT:
-            return _RIGHT if self._numeric[index.column()] else _LEFT
-        if role == _BACKGROUND and self.selection is not None:
-            return self._tint if self.selection[self.order[index.row()]] else None
-        if role == _DECORATION and self.listing:
-            name = self.listing.columns[index.column()]
-            if isinstance(name, Field) and name in self._dots:
-                return self._dots[name][self.listing.fields[name][self.order[index.row()]] - 1]
-        return None
-
-    def text(self, row: int, column: int) -> str:
-        assert self.listing
-        name = self.listing.columns[column]
-        value: Any = self.listing.value(row, column)
-        if name is Field.CLUSTER:
-            return self._names[int(value) - 1]
-        if isinstance(name, Field):
-            return format(value, _FORMATS.get(name, ""))
-        if isinstance(value, float):
-            return f"{value:.6g}"
-        return "" if value is None else shortened(str(value), 80)
-
-
-def _dot(name: str) -> QPixmap:
-    pixmap = QPixmap(24, 24)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(name))
-        painter.drawEllipse(pixmap.rect())
-    pixmap.setDevicePixelRatio(3)
-    return pixmap
 
 
 class RowTable(QTableView):
@@ -115,6 +26,7 @@ class RowTable(QTableView):
         self.setModel(self.rows)
         self.setObjectName("rows")
         self.setAccessibleName("Rows")
+        self.setAccessibleDescription("Shift extends the selection; Enter sorts by this column.")
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
@@ -151,12 +63,37 @@ class RowTable(QTableView):
         if event.matches(QKeySequence.StandardKey.SelectAll):
             self._anchor = 0
             self._pick(len(self.rows.order) - 1, _Modifier.ShiftModifier)
-        elif event.key() == Qt.Key.Key_Escape:
+        elif event.key() == Qt.Key.Key_Escape and self.rows.selection is not None:
             self.picked.emit(None)
+        elif event.key() in ENTER:
+            self._sort_by(max(self.currentIndex().column(), 0))
+        elif event.key() == Qt.Key.Key_Space:
+            self._pick(before, _Modifier.ControlModifier)
         else:
             super().keyPressEvent(event)
-            if (row := self.currentIndex().row()) != before:
+            passing = event.modifiers() == _Modifier.ControlModifier  # on the way to another row
+            if (row := self.currentIndex().row()) != before and not passing:
                 self._pick(row, event.modifiers())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hasFocus() and self.currentIndex().isValid():
+            with QPainter(self.viewport()) as painter:
+                paint_focus(painter, self.visualRect(self.currentIndex()), self.rows.theme)
+
+    def list_rows(self, listing: Listing, order: Integers) -> None:
+        """The keyboard keeps its column, so that it can sort by it again."""
+        column, across = max(self.currentIndex().column(), 0), self.horizontalScrollBar().value()
+        self.rows.list_rows(listing, order)
+        self.setCurrentIndex(self.rows.index(0, column))
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(across)
+
+    def _sort_by(self, column: int) -> None:
+        header, order = self.horizontalHeader(), Qt.SortOrder
+        now = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        again = now == (column, order.AscendingOrder)
+        header.setSortIndicator(column, order.DescendingOrder if again else order.AscendingOrder)
 
     def keyboardSearch(self, _search: str) -> None:
         """Qt's would read every row on the window's thread."""

@@ -11,8 +11,9 @@ from gmmstudio.arrays import Flags, Integers
 from gmmstudio.drawing.grids import cluster_heads, kmeans_heads
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Chooser, Line, column, push_button, row, tool_button
+from gmmstudio.gui.widgets import Line, column, push_button, row, tool_button
 from gmmstudio.gui.workbench.row_table import RowTable
 from gmmstudio.gui.workbench.tab import Derived, Tab
 from gmmstudio.words import counted
@@ -41,7 +42,7 @@ class RowsTab(Tab):
         self._own: Flags | None = None  # the last selection that was made here
         self._select_when_listed = False
 
-        self.filter = Chooser(_FILTER_TIP, self._filter)
+        self.filter = Chooser(_FILTER_TIP, self._filter, "Filter")
         self.count_line, self.selected_line = Line("muted"), Line("muted")
         self.count_line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.table = RowTable()
@@ -58,7 +59,7 @@ class RowsTab(Tab):
         top.setStretch(0, 3)
         top.setStretch(1, 2)
         bottom.setStretch(0, 1)
-        self.set_body(column(top, self.table, bottom, self.restore, spacing=8), scrolling=False)
+        self.set_body(column(top, self.table, bottom, self.restore, spacing=8), scrolls=False)
         session.selected.connect(self._follow_selection)
         session.ended.connect(self._follow_result)
 
@@ -86,8 +87,7 @@ class RowsTab(Tab):
             looks = self.session.looks
             model.dress(cluster_heads(looks), kmeans_heads(result, looks), self.theme)
         if arranged and arranged[1] is not model.order:
-            model.list_rows(listing, arranged[1])
-            self.table.scrollToTop()
+            self.table.list_rows(listing, arranged[1])
             if not same_columns:
                 header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
             if self._select_when_listed:

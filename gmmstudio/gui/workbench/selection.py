@@ -18,6 +18,7 @@ class SelectionCommands(QObject):
         super().__init__(session)
         self._session, self._actions, self._exporter = session, actions, exporter
         actions.export_selection.triggered.connect(self._export)
+        actions.deselect.triggered.connect(lambda: session.select(None))
         actions.exclude.triggered.connect(self._exclude)
         actions.restore.triggered.connect(lambda: self._set_excluded(""))
         for signal in (session.edited, session.restaged, session.jobs.changed):
@@ -28,6 +29,7 @@ class SelectionCommands(QObject):
         session, actions, document = self._session, self._actions, self._session.document
         selected = session.selection is not None
         actions.export_selection.setEnabled(selected and bool(session.result) and not session.busy)
+        actions.deselect.setEnabled(selected)
         actions.exclude.setEnabled(selected and document is session.history.present)
         actions.restore.setEnabled(bool(document and document.settings.data.excluded))
 

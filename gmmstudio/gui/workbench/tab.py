@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QLayout, QScrollArea, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedWidget, QWidget
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.arrays import Flags
@@ -13,7 +13,7 @@ from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.jobs import Job, Jobs
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, row, styled
+from gmmstudio.gui.widgets import boxed, column, label, row, scrolling
 
 _Value = TypeVar("_Value")
 
@@ -74,22 +74,19 @@ class Tab(QStackedWidget):
         """Show the session's state. False if what that takes has yet to arrive."""
         raise NotImplementedError
 
-    def set_body(self, layout: QLayout, scrolling: bool = True) -> None:
+    def set_body(self, layout: QLayout, scrolls: bool = True) -> None:
         layout.setContentsMargins(12, 12, 2, 12)
         self._body = boxed(layout)
-        if not scrolling:
+        if not scrolls:
             layout.setContentsMargins(10, 10, 10, 10)
             self.addWidget(self._body)
             return
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller = scrolling(self._body)
         self.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         # The bar keeps its room, so that text does not wrap anew when it comes and goes.
         bar = self.scroller.verticalScrollBar()
         bar.setEnabled(False)
         bar.rangeChanged.connect(lambda _least, most: bar.setEnabled(most > 0))
-        self.scroller.setWidget(self._body)
         for widget in (self._body, self.scroller.viewport()):
             widget.setAutoFillBackground(False)
         self.addWidget(self.scroller)
@@ -128,14 +125,6 @@ class Tab(QStackedWidget):
         self._body.setEnabled(ready)
         self.note.setText("Working…" if expected else "There is no fit yet.")
         self.setCurrentIndex(int(self._dataset is not None))
-
-
-def link(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
-    button = styled(QToolButton(), "link", tip)
-    button.setText(text)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    button.clicked.connect(lambda: on_click())
-    return button
 
 
 def heading(title: str, *beside: QWidget) -> QBoxLayout:

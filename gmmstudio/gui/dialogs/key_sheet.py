@@ -1,0 +1,61 @@
+"""The keys worth knowing, on one sheet."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.widgets import column, label, row
+
+_Entry = QAction | tuple[str, str]
+_ARROWS = {"Left": "←", "Right": "→"}
+
+
+class KeySheet(QDialog):
+    def __init__(self, parent: QWidget, a: Actions) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keys")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        watch = a.play, a.back, a.forward, a.first, a.last, a.stop, a.new_start, a.find_best
+        teach = a.lessons, a.next_scene, a.half_steps, a.truth, a.four_panes, a.present
+        look = a.zoom_in, a.zoom_out, a.home, a.trails, a.contours, a.regions, a.pairs, a.workbench
+        move = (
+            ("Tab", "Go to the next control or pane"),
+            ("Arrows", "Move within it"),
+            ("Enter", "Choose, take hold or let go"),
+            ("Space", "In a pane, go to the next mean"),
+            ("Esc", "Give the keys back to the timeline"),
+        )
+        columns = (
+            column(_group("WATCH", *watch), _group("TEACH", *teach), None, spacing=16),
+            column(_group("LOOK", *look), _group("HANDS ON", *a.tools), None, spacing=16),
+            column(
+                _group("ANALYSE", *a.tabs, a.deselect, a.exclude, a.export_rows, a.export_report),
+                _group("WITHOUT A POINTER", *move),
+                None,
+                spacing=16,
+            ),
+        )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        layout = column(row(*columns, spacing=32), buttons, spacing=12)
+        layout.setContentsMargins(20, 18, 20, 14)
+        self.setLayout(layout)
+
+
+def _group(title: str, *entries: _Entry) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setVerticalSpacing(4)
+    grid.setHorizontalSpacing(16)
+    grid.setColumnStretch(0, 1)
+    grid.addWidget(label(title, "heading"), 0, 0, 1, 2)
+    for line, entry in enumerate(entries, 1):
+        keys, does = _described(entry) if isinstance(entry, QAction) else entry
+        grid.addWidget(label(does), line, 0)
+        grid.addWidget(label(keys, "key"), line, 1, Qt.AlignmentFlag.AlignRight)
+    return grid
+
+
+def _described(action: QAction) -> tuple[str, str]:
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    return _ARROWS.get(keys, keys), action.text().replace("&", "").rstrip("…")
