@@ -141,7 +141,7 @@ def paint_chart(
 
 
 def _paint_heading(painter: QPainter, chart: Chart, width: float, theme: Theme) -> None:
-    line = QRectF(0, 0, width, _TOP - 6)
+    line = QRectF(_RIGHT, 2, width - 2 * _RIGHT - 2, _TOP - 6)
     painter.setPen(colour(theme.muted))
     painter.drawText(line, _Align.AlignVCenter, chart.title)
     keys = [(curve.colour, curve.name) for curve in chart.curves if curve.colour and curve.name]

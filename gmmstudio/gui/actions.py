@@ -49,7 +49,6 @@ class Actions:
         self.home = add("Show &all the data", "0", icon_name="home")
         self.zoom_in = add("Zoom &in", "+")
         self.zoom_out = add("Zoom &out", "-")
-        self.lasso = add("&Lasso", "L", "Drag to select points; Shift-drag always does", "lasso")
         self.layers = add("Layers", tip="Trails, contours and regions", icon_name="layers")
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
@@ -66,13 +65,22 @@ class Actions:
             action.setCheckable(True)
         self.present = add("&Present", "F11", "Full screen, with large type")
 
-        self.steer = add(
-            "Move &components", "V", "Drag a mean or an ellipse; elsewhere, pan", "pointer"
+        tool = self._add_tool
+        self.steer = tool(
+            "Move &components", "V", "pointer", "Drag a mean or an ellipse; elsewhere, pan"
         )
-        self.components = add("&Add or remove a component", "A", icon_name="component")
-        self.spray = add("&Spray points", "B", icon_name="spray")
-        self.erase = add("E&rase points", "E", icon_name="erase")
-        self.carry = add("&Move points", "M", icon_name="carry")
+        self.components = tool(
+            "&Add or remove a component",
+            "A",
+            "component",
+            "Click an empty place to add a component, or a mean to remove it",
+        )
+        self.spray = tool("&Spray points", "B", "spray", "Drag in a pane to spray points")
+        self.erase = tool("E&rase points", "E", "erase", "Drag over points to erase them")
+        self.carry = tool("&Move points", "M", "carry", "Drag points to move them")
+        self.lasso = tool(
+            "&Lasso", "L", "lasso", "Drag round points to select them; Shift-drag always does"
+        )
         self.tools = (self.steer, self.components, self.spray, self.erase, self.carry, self.lasso)
         self.canvas = add("&Blank canvas")
         self.design = add("&Design a mixture…")
@@ -82,7 +90,7 @@ class Actions:
         self.previous_scene = add("Pre&vious scene or lesson", "PgUp", icon_name="back")
         self.end_lesson = add("&Close the lesson", icon_name="close")
         self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
-        self.truth = add("Show the &true ellipses", "G")
+        self.truth = add("Show the true &ellipses", "G")
         self.four_panes = add("&Four panes", "4")
         self.supervise = add("&Start from the true classes")
         for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
@@ -100,6 +108,11 @@ class Actions:
         if icon_name:
             self._icons[action] = icon_name
         self._window.addAction(action)
+        return action
+
+    def _add_tool(self, text: str, key: str, icon_name: str, use: str) -> QAction:
+        action = self._add(text, key, use, icon_name)
+        action.setWhatsThis(f"{use}.")
         return action
 
     def paint_icons(self, theme: Theme) -> None:

@@ -9,7 +9,7 @@ from gmmstudio.drawing.overlay import colour
 from gmmstudio.engine.families import Family
 from gmmstudio.resources import ASSETS
 
-FAMILY_ICON_SIZE = QSize(54, 20)
+FAMILY_ICON_SIZE = QSize(54, 18)
 
 _SHARPNESS = 3  # device pixels for each logical one, enough for any screen
 
@@ -45,7 +45,7 @@ def family_icon(family: Family) -> QIcon:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for i, name in enumerate(palette(3)):
             painter.save()
-            painter.translate(9.5 + 17.5 * i, 10)
+            painter.translate(9.5 + 17.5 * i, 9)
             painter.rotate(tilts[i])
             painter.setPen(QPen(QColor(name), 1.2))
             painter.setBrush(colour(name, 0.3))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QScrollArea,
+    QTabBar,
     QWidget,
 )
 from shiboken6 import isValid
@@ -93,7 +94,7 @@ def _is_away(control: QWidget) -> bool:
 def _keys_of(control: QWidget) -> tuple[Qt.Key, ...]:
     if isinstance(control, QAbstractButton | QComboBox):
         return (_Key.Key_Space,)
-    return MOVING if isinstance(control, QAbstractSlider) else (_Key.Key_Space, *MOVING)
+    return MOVING if isinstance(control, QAbstractSlider | QTabBar) else (_Key.Key_Space, *MOVING)
 
 
 def _activate(control: QWidget) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.placing import with_component, without_component
@@ -15,6 +15,7 @@ from gmmstudio.drawing.overlay import colour, paint_marks, polygon
 from gmmstudio.drawing.pictures import ENCLOSED_SHARES, Marker, Stroke
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.gui.hands.crosshair import Crosshair
 
 MOST_COMPONENTS = 6
 
@@ -30,16 +31,23 @@ class Board(QWidget):
     """The mixture and the points drawn from it so far."""
 
     grasped = Signal()  # a change is about to begin
+    abandoned = Signal()  # and came to nothing
     redesigned = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__()
+        super().__init__(mouseTracking=True)
         self.setMinimumSize(560, 440)
         self.mixture, self.points, self.labels = _FIRST, np.zeros((0, 2)), np.zeros(0, int)
         self.picked: int | None = None
         self.newest: Floats | None = None
         self.theme = theme
         self._held: tuple[Grip, Mixture] | None = None
+        self.setAccessibleName("The mixture's components")
+        self.crosshair = Crosshair(self, self)
+
+    @property
+    def frame(self) -> QRectF:
+        return QRectF(self.rect())
 
     @property
     def viewport(self) -> Viewport:
@@ -77,25 +85,70 @@ class Board(QWidget):
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(QPointF(*viewport.to_pixels(self.newest)), 8, 8)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        grip = grip_at(*self._marks(), self.viewport, _pixel(event))
+    def means(self) -> list[Floats]:
+        return list(self.viewport.to_pixels(self.mixture.means))
+
+    def point_at(self, pixel: Floats | None) -> None:
+        over = pixel is not None and grip_at(*self._marks(), self.viewport, pixel)
+        self.setCursor(Qt.CursorShape.OpenHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def pan(self, offset: Floats) -> None:
+        """The board shows all that there is."""
+
+    def take(self, pixel: Floats) -> bool:
+        if not self._grasp(pixel):
+            self._add_or_remove(pixel)
+        return self._held is not None
+
+    def carry(self, pixel: Floats) -> None:
+        if self._held:
+            grip, taken = self._held
+            self.redesigned.emit(grip.dragged(taken, _PLANE, self.viewport, pixel))
+
+    def let_go(self, keep: bool) -> None:
+        if self._held and not keep:
+            self.abandoned.emit()
+        self._held = None
+
+    def _grasp(self, pixel: Floats) -> bool:
+        grip = grip_at(*self._marks(), self.viewport, pixel)
         self._held = (grip, self.mixture) if grip else None
         if grip:
             self.grasped.emit()
+        return grip is not None
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._held:
-            grip, taken = self._held
-            self.redesigned.emit(grip.dragged(taken, _PLANE, self.viewport, _pixel(event)))
+    def _mean_at(self, pixel: Floats) -> Grip | None:
+        return grip_at(self._marks()[0], (), self.viewport, pixel)
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        grip, self._held = grip_at(self._marks()[0], (), self.viewport, _pixel(event)), None
+    def _add_or_remove(self, pixel: Floats) -> None:
+        grip = self._mean_at(pixel)
         if grip and self.mixture.k > 1:
+            self.grasped.emit()
             self.redesigned.emit(without_component(self.mixture, grip.component))
         elif not grip and self.mixture.k < MOST_COMPONENTS:
             self.grasped.emit()
-            point = self.viewport.to_plot(_pixel(event))
-            self.redesigned.emit(with_component(self.mixture, _PLANE, point))
+            self.redesigned.emit(with_component(self.mixture, _PLANE, self.viewport.to_plot(pixel)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grasp(_pixel(event))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.point_at(_pixel(event))
+        if event.buttons():
+            self.carry(_pixel(event))
+
+    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        self.let_go(keep=bool(self._held and self._held[1] is not self.mixture))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._add_or_remove(_pixel(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pixel, deleting = self.crosshair.pixel, (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+        if event.key() in deleting and not self._held and self._mean_at(pixel):
+            self._add_or_remove(pixel)
+        else:
+            event.ignore()
 
 
 def _pixel(event: QMouseEvent) -> Floats:

@@ -17,7 +17,7 @@ class BoundPlot(QWidget):
         self.step: Explanation | None = None
         self._theme = LIGHT
         self.setObjectName("small")
-        self.setMinimumHeight(120)
+        self.setMinimumHeight(84)
         self.setMaximumHeight(240)
         self.setAccessibleName("The likelihood and its lower bound along this step")
 
@@ -47,13 +47,17 @@ class BoundPlot(QWidget):
                 (step.likelihoods, theme.accent, "likelihood"),
                 (step.bounds, theme.bound, "bound"),
             )
+            places = (  # above the one curve, and below the other
+                QPointF(0.2 * viewport.width, line),
+                QPointF(0.52 * viewport.width, viewport.height - 0.8 * line),
+            )
             for row, (values, ink, name) in enumerate(curves):
                 valid, here = np.isfinite(values), float(step.after_m_step)
                 painter.setPen(QPen(colour(ink), 2))
                 painter.drawPolyline(
                     polygon(viewport.to_pixels(np.column_stack([ALONG, values])[valid]))
                 )
-                painter.drawText(QPointF(0.2 * viewport.width, (row + 1) * line), name)
+                painter.drawText(places[row], name)
                 painter.setBrush(colour(ink))
                 point = viewport.to_pixels(np.array([here, np.interp(here, ALONG, values)]))
                 painter.drawEllipse(QPointF(*point), 3.5 - row, 3.5 - row)

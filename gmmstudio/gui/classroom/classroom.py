@@ -1,7 +1,7 @@
 """The panel that holds the lesson and the explanation, and the commands of the Learn menu."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.lessons import Lesson
@@ -23,7 +23,7 @@ from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.trace import Trace
-from gmmstudio.gui.widgets import column, styled
+from gmmstudio.gui.widgets import column, scrolling, styled
 
 _WIDTH = 304
 _SUPERVISED = "This is the fit that knows the classes: one M-step from them. Play to let EM go on."
@@ -49,18 +49,15 @@ class Classroom(Panel):
             opener,
         )
         self._designer: Designer | None = None
-        self.lesson = LessonCard(session, player)
+        self.lesson = LessonCard(session, player, actions)
+        self.lesson.wanted.connect(self._open_lesson)
         self.explainer = Explainer(session, player, appearance, trace)
         card = styled(QFrame(), "card")
         layout = column(self.lesson, self.explainer, None, spacing=12)
         layout.setStretch(1, 100)
         layout.setContentsMargins(12, 10, 12, 10)
         card.setLayout(layout)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(card)
-        outer = column(scroller)
+        outer = column(scrolling(card))
         outer.setContentsMargins(0, 8, 12, 8)
         self.setLayout(outer)
         self.hide()

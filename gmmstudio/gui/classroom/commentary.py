@@ -83,10 +83,13 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
     """A table of each component's share, mean and standard deviation."""
     mixture = step.mixture
 
+    spreads = np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
+    # One format for each column of the data, so that the digits line up.
+    decimals = np.ceil(1.7 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
+    styles = [f"z,.{max(each, 0):.0f}f" if -4 < each < 5 else ".3g" for each in decimals]
+
     def listing(values: np.ndarray) -> str:
-        return ", ".join(map(number, values[:_MOST_COLUMNS])) + ", …" * (
-            len(values) > _MOST_COLUMNS
-        )
+        return ", ".join(map(number, values, styles)) + ", …" * (len(values) > _MOST_COLUMNS)
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
@@ -98,7 +101,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
                 *[f"{step.counts[k]:,.1f}"] * counts,
                 f"{mixture.weights[k]:.0%}",
                 listing(mixture.means[k]),
-                listing(np.sqrt(np.diag(mixture.covariances[k]))),
+                listing(spreads[k]),
             ]
         )
     rows = ("".join(f'<td align="right">{cell}</td>' for cell in line) for line in lines)

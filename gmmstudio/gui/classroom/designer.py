@@ -16,7 +16,10 @@ from gmmstudio.gui.widgets import boxed, column, label, row, styled
 
 _BATCH, _MOST_POINTS = 200, 5000
 _Design = tuple[Mixture, Floats, Integers]  # with the points drawn from it
-_HINT = "Drag a mean or an ellipse. Double-click to add or remove a component."
+_HINT = (
+    "Drag a mean or an ellipse. Double-click to add or remove a component.\n"
+    "Or Tab to the board: Space finds a mean, Enter takes hold or adds, Delete removes."
+)
 
 
 class Designer(QDialog):
@@ -27,6 +30,7 @@ class Designer(QDialog):
         self.board = Board(theme)
         self.board.redesigned.connect(self._redesign)
         self.board.grasped.connect(self._remember)
+        self.board.abandoned.connect(lambda: self._travel(self._past, []))
         self._past: list[_Design] = []
         self._future: list[_Design] = []
         self.undo = QShortcut(QKeySequence("Ctrl+Z"), self)
@@ -40,8 +44,10 @@ class Designer(QDialog):
             self.weights, self._shares, palette(MOST_COMPONENTS), strict=True
         ):
             slider.setRange(1, 100)
+            slider.setAccessibleName(f"Weight {self.weights.index(slider) + 1}")
             slider.setStyleSheet(
                 f"::handle:horizontal, ::sub-page:horizontal {{ background: {ink} }}"
+                "::handle:horizontal:focus { background: palette(text) }"
             )
             slider.sliderPressed.connect(self._remember)
             slider.valueChanged.connect(self._reweight)
@@ -52,18 +58,21 @@ class Designer(QDialog):
         self.step.clicked.connect(self._take_a_step)
         self.batch.clicked.connect(self._draw_many)
         self.use.clicked.connect(self.accept)
+        close = QPushButton("Close")
+        close.clicked.connect(self.reject)
         controls = column(
             column(label("WEIGHTS", "heading"), *self._lines, 10),
             column(label("SAMPLING", "heading"), self.step, self.batch, self.caption),
             None,
-            self.use,
+            row(self.use, close),
         )
         side = boxed(controls)
-        side.setFixedWidth(230)
+        side.setFixedWidth(240)
         layout = row(column(self.board, label(_HINT, "muted")), side, spacing=14)
         layout.setContentsMargins(16, 16, 16, 14)
         self.setLayout(layout)
         self._redesign(self.board.mixture)
+        self.step.setFocus()
 
     @property
     def table(self) -> Table:

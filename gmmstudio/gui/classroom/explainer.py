@@ -31,6 +31,7 @@ class Explainer(QWidget):
         self._traced: object = None
         self._explaining, self._tracing = Latest(session.jobs, self), Latest(session.jobs, self)
         self.heading, self.sentence = label(style="title"), label(wrap=True)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
         self.formula.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.table = styled(QLabel(textFormat=Qt.TextFormat.RichText), "small")

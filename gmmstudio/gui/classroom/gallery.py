@@ -1,6 +1,7 @@
 """Every lesson, with a picture of where it ends."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPixmap
@@ -17,11 +18,11 @@ from gmmstudio.drawing.raster import rasterise
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import styled
+from gmmstudio.gui.keys import ARROWS, ENTER
+from gmmstudio.gui.widgets import label, styled
 
-_THUMBNAIL = QSize(184, 128)
+_THUMBNAIL = QSize(184, 112)
 _ACROSS = 4
-_MOVES: dict[int, int] = {Qt.Key.Key_Up: -_ACROSS, Qt.Key.Key_Down: _ACROSS}
 
 
 class Gallery(QDialog):
@@ -37,7 +38,8 @@ class Gallery(QDialog):
         blank.fill(Qt.GlobalColor.transparent)
         self.tiles: list[QToolButton] = []
         for index, lesson in enumerate(lessons().values()):
-            tile = styled(QToolButton(), "tile", f"<p>{lesson.text}</p>")
+            tile = styled(QToolButton(), "tile")
+            tile.setAccessibleDescription(lesson.text)
             tile.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             tile.setText(f"{index + 1}. {lesson.title}")
             tile.setIcon(QIcon(blank))
@@ -48,31 +50,49 @@ class Gallery(QDialog):
             tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             tile.installEventFilter(self)
             self.tiles.append(tile)
-        ratio = self.devicePixelRatioF()
-        Latest(jobs, self).start(
-            lambda job: [_thumbnail(each, theme, ratio, job) for each in lessons().values()],
-            self._show,
-        )
+        self.summary = label(wrap=True)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.summary.ensurePolished()
+        self.summary.setFixedHeight(3 * self.summary.fontMetrics().lineSpacing() + 4)
+        grid.addWidget(self.summary, grid.rowCount(), 0, 1, _ACROSS)
+        self._drawing, self._theme = Latest(jobs, self), theme
+        self._draw(0)
 
     def eventFilter(self, tile: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.KeyPress or not isinstance(tile, QToolButton):
+        if not isinstance(tile, QToolButton):
             return False
-        assert isinstance(event, QKeyEvent)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.type() == QEvent.Type.Enter:
+            tile.setFocus()
+        elif event.type() == QEvent.Type.FocusIn:
+            self.summary.setText(tile.accessibleDescription())
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            return self._press(tile, event.key())
+        return False
+
+    def _press(self, tile: QToolButton, key: int) -> bool:
+        if key in ENTER:
             tile.click()
-        elif move := _MOVES.get(event.key()):
-            self.tiles[min(max(self.tiles.index(tile) + move, 0), len(self.tiles) - 1)].setFocus()
-        else:
-            return False
-        return True
+        elif key in ARROWS:
+            across, down = ARROWS[key]
+            index = self.tiles.index(tile) + across + _ACROSS * down
+            if index >= 0:
+                self.tiles[min(index, len(self.tiles) - 1)].setFocus()
+        return key in (*ENTER, *ARROWS)
 
     def _choose(self, lesson: Lesson) -> None:
         self.accept()
         self.chosen.emit(lesson)
 
-    def _show(self, images: list[QImage]) -> None:
-        for tile, image in zip(self.tiles, images, strict=True):
-            tile.setIcon(QIcon(QPixmap.fromImage(image)))
+    def _draw(self, index: int) -> None:
+        """One after another, so that each is shown as soon as it is ready."""
+        lesson, ratio = list(lessons().values())[index], self.devicePixelRatioF()
+
+        def show(image: QImage) -> None:
+            self.tiles[index].setIcon(QIcon(QPixmap.fromImage(image)))
+            if index + 1 < len(self.tiles):
+                self._draw(index + 1)
+
+        self._drawing.start(partial(_thumbnail, lesson, self._theme, ratio), show)
 
 
 def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:

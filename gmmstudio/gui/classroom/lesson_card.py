@@ -3,26 +3,33 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSlider
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.lessons import Lesson, lessons
 from gmmstudio.analysis.result import Result
+from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.classroom.commentary import number
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, row, styled
+from gmmstudio.gui.widgets import boxed, column, label, row, styled, tool_button
 
 _MOST_SCENES = 5
 _NOTCHES_A_DECADE = 10
 
 
 class LessonCard(Panel):
-    def __init__(self, session: Session, player: Player) -> None:
+    wanted = Signal(object)  # another lesson
+
+    def __init__(self, session: Session, player: Player, actions: Actions) -> None:
         super().__init__(session)
         self._player = player
+        self._turns = {-1: actions.previous_scene, 1: actions.next_scene}
+        for by, action in self._turns.items():
+            action.setEnabled(False)
+            action.triggered.connect(lambda _=False, by=by: self._turn(by))
         self._lesson: Lesson | None = None
         self._scene = 0
         self._outcomes: dict[int, str] = {}  # of the scenes that have been seen
@@ -34,6 +41,7 @@ class LessonCard(Panel):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda _, index=index: self._go_to(index))
         self.variance = styled(QSlider(Qt.Orientation.Horizontal), tip="The shared variance")
+        self.variance.setAccessibleName("Variance")
         self.variance.setRange(-2 * _NOTCHES_A_DECADE, 13)
         self.variance.valueChanged.connect(self._set_variance)
         self._reading = label(style="muted")
@@ -41,15 +49,20 @@ class LessonCard(Panel):
         self._slider = boxed(row(self._reading, self.variance))
         self.outcomes = label(style="muted")
         scenes = row(*self.scenes, spacing=4)
-        self.setLayout(
-            column(self.title, self.text, scenes, self._slider, self.outcomes, spacing=8)
-        )
+        buttons = [
+            tool_button(each, "slight") for each in (*self._turns.values(), actions.end_lesson)
+        ]
+        top = row(self.title, *buttons, spacing=0)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.text, scenes, self._slider, self.outcomes, spacing=8))
 
     def display(self, document: Document) -> None:
         lesson = lessons().get(document.view.lesson)
         self.setVisible(lesson is not None)
         if lesson is not self._lesson:
             self._lesson, self._scene, self._outcomes, self._staged = lesson, 0, {}, document
+        for by, action in self._turns.items():
+            action.setEnabled(self._beside(by) is not None)
         if lesson is None:
             return
         self.title.setText(lesson.title)
@@ -69,7 +82,24 @@ class LessonCard(Panel):
         if labels and as_staged and result and not self.session.busy:
             self._outcomes[self._scene] = _outcome(lesson, self._scene, result)
         self.outcomes.setText("\n".join(text for _, text in sorted(self._outcomes.items())))
-        self.outcomes.setVisible(bool(self._outcomes))
+        self.outcomes.setVisible(bool(self._outcomes) and not document.view.half_steps)
+
+    def _beside(self, by: int) -> int | Lesson | None:
+        """The scene so far from this one or, past the last, the lesson."""
+        if not self._lesson:
+            return None
+        if 0 <= self._scene + by < len(self._lesson.scenes):
+            return self._scene + by
+        return dict(enumerate(lessons().values())).get(
+            list(lessons()).index(self._lesson.name) + by
+        )
+
+    def _turn(self, by: int) -> None:
+        beside = self._beside(by)
+        if isinstance(beside, int):
+            self._go_to(beside)
+        elif beside:
+            self.wanted.emit(beside)
 
     def _go_to(self, scene: int) -> None:
         assert self._lesson
@@ -83,10 +113,10 @@ class LessonCard(Panel):
 
 
 def _outcome(lesson: Lesson, scene: int, result: Result) -> str:
-    accuracies = [f"{each.accuracy:.0%}" for each in result.agreements or ()]
+    marked = zip(("mixture", "K-means"), result.agreements or (), strict=False)
     return f"{lesson.scenes[scene].label}: " + lesson.outcome.format(
         likelihood=number(result.criteria.log_likelihood, ",.1f"),
         bic=number(result.criteria.bic, ",.0f"),
         iterations=result.end.em.iteration,
-        accuracies=" against ".join(accuracies),
+        accuracies=", ".join(f"{name} {each.accuracy:.0%}" for name, each in marked),
     )

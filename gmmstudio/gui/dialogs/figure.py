@@ -30,12 +30,13 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Export figure")
         self.figure: Figure | None = None
         self._latest, self._stage, self._bounds = Latest(jobs, self), stage, bounds
-        self.panes = Chooser("Which panes to draw", lambda _: self._draw())
+        self.panes = Chooser("Which panes to draw", lambda _: self._draw(), "Panes")
         self.panes.offer(_PANES, PICTURES)
-        self.paper = Chooser("The background", lambda _: self._draw())
+        self.paper = Chooser("The background", lambda _: self._draw(), "Background")
         self.paper.offer(_THEMES, LIGHT)
         self.scale = QDoubleSpinBox(minimum=0.5, maximum=MOST_SCALE, value=2, singleStep=0.5)
         self.scale.setDecimals(1)
+        self.scale.setAccessibleName("Scale")
         self.scale.setSuffix("×")
         self.scale.setToolTip("For PNG and the clipboard. SVG and PDF are sharp at any size.")
         self.scale.valueChanged.connect(self._show_size)
@@ -48,7 +49,11 @@ class FigureDialog(QDialog):
         self.save.clicked.connect(lambda: self.done(SAVE))
         self.panes.setMinimumWidth(160)
         self.paper.setMinimumWidth(90)
-        controls = row(self.panes, self.paper, self.scale, self._size, None, self.copy, self.save)
+        cancel = QPushButton("Cancel")
+        cancel.clicked.connect(self.reject)
+        controls = row(
+            self.panes, self.paper, self.scale, self._size, None, cancel, self.copy, self.save
+        )
         layout = column(self._preview, controls, spacing=12)
         layout.setContentsMargins(16, 16, 16, 14)
         self.setLayout(layout)

@@ -66,14 +66,19 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(f"Import {path.name}")
         self.overrides = overrides
         self._latest, self._path = Latest(jobs, self), path
-        self.choosers = {name: Chooser("", partial(self._override, name)) for name in _OPTIONS}
+        self.choosers = {
+            name: Chooser("", partial(self._override, name), _TITLES[name]) for name in _OPTIONS
+        }
         self.header = Counter("", 0, 10**6, partial(self._override, "header_row"))
+        self.header.setAccessibleName(_TITLES["header_row"])
         self.header.setSpecialValueText("None")
         self._fields = {
             name: boxed(column(label(_TITLES[name], "muted"), control, spacing=2))
             for name, control in {**self.choosers, "header_row": self.header}.items()
         }
         self.cells = QTableWidget()
+        self.cells.setTabKeyNavigation(False)
+        self.cells.setAccessibleName("The first rows")
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.cells.verticalHeader().setDefaultSectionSize(22)
         self.status = label(style="muted", wrap=True)

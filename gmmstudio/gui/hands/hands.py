@@ -8,14 +8,17 @@ from PySide6.QtGui import QActionGroup
 from gmmstudio.arrays import Flags, Floats
 from gmmstudio.errors import InputError
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.hands.crosshair import Crosshair
 from gmmstudio.gui.hands.gestures import Lasso
 from gmmstudio.gui.hands.painting import Painting
+from gmmstudio.gui.hands.pane_surface import PaneSurface
 from gmmstudio.gui.hands.steering import Steer, add_or_remove, grip_in
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.pane import Gesture, Pane
 from gmmstudio.gui.views.theatre import Theatre
+from gmmstudio.gui.widgets import hint
 
 
 class Hands(QObject):
@@ -35,14 +38,18 @@ class Hands(QObject):
             pane.box.begin = partial(self._begin, pane)
             pane.clicked.connect(partial(self._click, pane))
             pane.hovered.connect(partial(self._point, pane))
+        for pane in theatre.panes[:2]:
+            Crosshair(pane, PaneSurface(theatre, pane, partial(self._begin_by_key, pane)))
 
     def _keep_one_in_hand(self) -> None:
         if self._group.checkedAction() is None:
             self._tools.steer.setChecked(True)
+        hint(self._theatre, self._group.checkedAction().whatsThis())
 
     def _choose_for_new_data(self) -> None:
         empty = self._session.document and not self._session.document.table.n_rows
         (self._tools.spray if empty else self._tools.steer).setChecked(True)
+        hint(self._theatre, self._tools.spray.whatsThis() if empty else "")
 
     def _in_step(self, pane: Pane) -> bool:
         """Whether the pane shows the data that an edit would apply to."""
@@ -58,6 +65,10 @@ class Hands(QObject):
             return self._brush(pane, pixel)
         grip = grip_in(pane, pixel) if self._in_step(pane) and not shift else None
         return Steer(self._session, self._player, self._theatre, pane, grip) if grip else None
+
+    def _begin_by_key(self, pane: Pane, pixel: Floats) -> Gesture | None:
+        """Enter stands for both a click and a drag, so the tool decides which."""
+        return None if self._tools.components.isChecked() else self._begin(pane, pixel, False)
 
     def _brush(self, pane: Pane, pixel: Floats) -> Gesture | None:
         if not self._in_step(pane):

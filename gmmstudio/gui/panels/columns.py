@@ -57,7 +57,10 @@ class ColumnsPanel(Panel):
         self.all = link("All", "Fit every column that has no other role", self._tick_all)
         self.none = link("None", "Untick them all, to choose afresh", self._clear)
         self._bulk = boxed(row(self.tally, None, self.all, self.none, spacing=2))
-        self.setLayout(column(self.columns, self._bulk, form({"Classes": self.label}), spacing=4))
+        classes = boxed(form({"Classes": self.label}))
+        for part in (self._bulk, classes):  # so that the list takes what room there is
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(self.columns, self._bulk, classes, spacing=4))
         self.hide()
 
     def display(self, document: Document) -> None:

@@ -136,7 +136,9 @@ class MessageBar(QFrame):
         browsing = document and document.recipe and not document.view.lesson
         welcome = silent and browsing and not self.window().isFullScreen()
         self.hint.setText(self._hint or (_WELCOME if welcome else ""))
-        self.hint.setVisible(bool(self.hint.text()) and not self._error)
+        # A long message needs both of the bar's lines, at their full width.
+        room = self.fontMetrics().horizontalAdvance(self.message.text()) < 0.8 * self.width()
+        self.hint.setVisible(bool(self.hint.text()) and room and not self._error)
         self.message.setVisible(not silent or self.hint.isHidden())
 
     def _advance(self) -> None:
