@@ -1,13 +1,15 @@
 """What the commands share: notes on standard error, and checks on their outputs."""
 
-import sys
+import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.cli.streams import note
 from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
@@ -23,31 +25,36 @@ class Progress(Monitor):
         self._due = time.monotonic() + _PATIENCE_SECONDS
 
     def advance(self, fraction: float) -> None:
-        if sys.stderr.isatty() and time.monotonic() > self._due:
+        if os.isatty(2) and time.monotonic() > self._due:
             self._due = time.monotonic() + _PATIENCE_SECONDS
-            print(f"Searching: {fraction:.0%}", file=sys.stderr)
+            note(f"Searching: {fraction:.0%}")
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
         cure = f" To change that, give {notice.cure.option}." if notice.cure else ""
-        print(f"Note: {notice.text}{cure}", file=sys.stderr)
+        note(f"Note: {notice.text}{cure}")
 
 
 @contextmanager
 def noting_compilation() -> Iterator[None]:
     @cache
     def say_once() -> None:
-        print("Compiling for this machine. This happens only once.", file=sys.stderr)
+        note("Compiling for this machine. This happens only once.")
 
     with watching_compiler(lambda _: say_once()):
         yield
 
 
-def check_output(path: Path | None, suffixes: Iterable[str], source: Path, force: bool) -> None:
-    """Refuse before the work is done, not after."""
-    if path is None:
-        return
-    check_target(path, tuple(suffixes))
-    if same_file(path, source) and not force:
-        raise InputError(f"{path} is the input file; choose another name, or give --force.")
+def check_outputs(
+    outputs: Iterable[tuple[Path | None, tuple[str, ...]]], source: Path, force: bool
+) -> None:
+    """Refuse before the work is done, not after. Each output comes with the suffixes it allows."""
+    wanted = [(path, suffixes) for path, suffixes in outputs if path]
+    for path, suffixes in wanted:
+        check_target(path, suffixes)
+        if same_file(path, source) and not force:
+            raise InputError(f"{path} is the input file; choose another name, or give --force.")
+    for (first, _), (second, _) in combinations(wanted, 2):
+        if same_file(first, second):
+            raise InputError(f"Two outputs would both be {second}; give each its own name.")

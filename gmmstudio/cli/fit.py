@@ -6,9 +6,11 @@ from typing import Any
 
 from gmmstudio.analysis.options import split_dialect
 from gmmstudio.analysis.summary import as_json, as_text
-from gmmstudio.cli.console import Progress, check_output, noting_compilation, print_notices
+from gmmstudio.cli.console import Progress, check_outputs, noting_compilation, print_notices
+from gmmstudio.cli.streams import answer
 from gmmstudio.drawing import FIGURE_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
+from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.scripting import analyse
@@ -25,22 +27,27 @@ def run(
     force: bool = False,
     **options: Any,
 ) -> None:
-    check_output(output, WRITE_SUFFIXES, file, force)
-    check_output(model_path, (), file, force)
-    check_output(figure, FIGURE_SUFFIXES, file, force)
-    check_output(animation, (".gif",), file, force)
-    check_output(report, (".html", ".htm"), file, force)
+    outputs = [
+        (output, WRITE_SUFFIXES),
+        (model_path, ()),
+        (figure, FIGURE_SUFFIXES),
+        (animation, (".gif",)),
+        (report, (".html", ".htm")),
+    ]
+    check_outputs(outputs, file, force)
     if report or figure or animation:
         require_qt(window=False)
     with noting_compilation():
         result = analyse(file, monitor=Progress(), **options)
-        if output:
-            write_table(output, result.dataset.table, result.assignments())
-        if model_path:
+        if model_path:  # first, as it is the least likely to run out of room
             write_model(model_path, result.model)
+        if output:
+            table = result.dataset.table
+            require_memory_to_score(table, result.model)
+            write_table(output, table, result.assignments())
         if figure or animation or report:
             from gmmstudio.cli import drawn
 
             drawn.write(result, split_dialect(options)[0], figure, animation, report)
         print_notices(result.notices)
-        print(json.dumps(as_json(result)) if json_summary else as_text(result))
+        answer(json.dumps(as_json(result)) if json_summary else as_text(result))

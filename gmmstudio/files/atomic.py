@@ -1,15 +1,16 @@
 """Replace a file whole or not at all."""
 
 import errno
+import hashlib
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from gmmstudio.errors import InputError
+from gmmstudio.errors import InputError, cause_of
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     check_target(path)
     with _explaining(path):
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+        draft = _new_draft(target)
         try:
             with draft.open("xb") as file:
                 if target.exists():
@@ -26,6 +27,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if not draft.exists():
+                raise OSError(errno.EBUSY, "another program is writing it")
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -45,7 +48,19 @@ def check_target(path: Path, suffixes: tuple[str, ...] = ()) -> None:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)
+    try:
+        return first.samefile(second)
+    except OSError:  # one is yet to be written
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _new_draft(target: Path) -> Path:
+    """A name to write under. Drafts of this target that a killed process left are removed."""
+    prefix = f".gmmstudio-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}"
+    for stale in target.parent.glob(f"{prefix}-*.tmp"):
+        with suppress(OSError):  # it may be another user's
+            stale.unlink()
+    return target.with_name(f"{prefix}-{secrets.token_hex(4)}.tmp")
 
 
 @contextmanager
@@ -53,17 +68,21 @@ def _explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise InputError(f"Cannot write {path} ({cause}); choose another place or name.") from error
+        cause = cause_of(error)
+        cure = "free some space or choose another disk" if "space" in cause else ""
+        raise InputError(
+            f"Cannot write {path} ({cause}); {cure or 'choose another place or name'}."
+        ) from error
 
 
 def _check_replaceable(target: Path) -> None:
     """Renaming would replace things that writing could not, so ask first."""
     if not target.parent.is_dir():
         raise OSError(errno.ENOENT, "its folder does not exist")
-    if not target.exists():
-        return
-    if not target.is_file():
-        raise OSError(errno.EISDIR, "it is a folder" if target.is_dir() else "it is not a file")
-    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
-        raise OSError(errno.EACCES, "it is read-only")
+    if target.exists():
+        if not target.is_file():
+            raise OSError(errno.EISDIR, "it is a folder" if target.is_dir() else "it is not a file")
+        if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise OSError(errno.EACCES, "it is read-only")
+    if not os.access(target.parent, os.W_OK):
+        raise OSError(errno.EACCES, "its folder is read-only")

@@ -11,10 +11,10 @@ from gmmstudio.analysis.settings import Settings
 from gmmstudio.data.scaling import Scaling
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.errors import InputError
 from gmmstudio.files import records
 from gmmstudio.files.atomic import write_bytes
 from gmmstudio.files.opening import opened
+from gmmstudio.files.plausibility import check_mixture, check_points
 
 VERSION = 1
 
@@ -43,17 +43,13 @@ def write_model(path: Path, model: Model) -> None:
 
 
 def read_model(path: Path) -> Model:
-    with opened(path) as file:
-        try:
-            document = json.load(file) if b"{" in file.peek(64)[:64] else None
-            records.check_version(document, "model", VERSION, path.name)
-            return _model(document)
-        except InputError:
-            raise
-        except records.DAMAGE as error:
-            raise InputError(
-                f"{path.name} is damaged or cut short; save the model again."
-            ) from error
+    refusal = f"{path.name} is damaged or cut short; save the model again."
+    with opened(path) as file, records.refusing_damage(refusal):
+        document = json.load(file) if b"{" in file.peek(64)[:64] else None
+        records.check_version(document, "model", VERSION, path.name)
+        model = _model(document)
+        _check(model)
+        return model
 
 
 def _model(document: Any) -> Model:
@@ -74,9 +70,6 @@ def _model(document: Any) -> Model:
     scaling = Scaling(
         *(records.read_array(document["scaling"][key], d) for key in ("scales", "shifts"))
     )
-    mixture.check()
-    if scaling.scales.min() <= 0:
-        raise ValueError("a scale is not positive")
     codes = document["missing_codes"].items()
     return Model(
         columns,
@@ -88,3 +81,12 @@ def _model(document: Any) -> Model:
         tuple(records.read(str, cluster["name"]) for cluster in clusters),
         records.read(Settings, document["settings"]),
     )
+
+
+def _check(model: Model) -> None:
+    """The kernels trust what they are given, and they are given the model in its scaled units."""
+    if model.scaling.scales.min() <= 0:
+        raise ValueError("a scale is not positive")
+    model.mixture.check()
+    check_mixture(model.scaled_mixture)
+    check_points(model.scaling.to_fit(model.kmeans_centres))

@@ -15,10 +15,12 @@ from gmmstudio.engine.em import Problem, Step
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import KMeansStep
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.rows import MOST_COMPONENTS
 from gmmstudio.engine.selection import Cell
 from gmmstudio.engine.solutions import Solution
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.files import records
+from gmmstudio.files.plausibility import check_mixture, check_points
 
 
 @dataclass(frozen=True)
@@ -116,13 +118,13 @@ def restore_run(
     if stored.columns != dataset.columns or not np.allclose(*units, atol=1e-9 * scaling.scales):
         return None, []
     problem = Problem(
-        dataset.rows, family_named(stored.family), noise=stored.noise, variance=settings.variance
+        dataset.rows, family_named(stored.family, d), noise=stored.noise, variance=settings.variance
     )
     k = len(stored.em[0].floored)
 
     def mixture(packed: Floats) -> Mixture:
         restored = Mixture(records.read_array(packed, k + 1, d + 1, d + 1), problem.box)
-        restored.check()
+        check_mixture(restored)
         return restored
 
     em = [
@@ -130,6 +132,7 @@ def restore_run(
         for step, packed in zip(stored.em, array("mixtures"), strict=True)
     ]
     centres = records.read_array(array("centres"), len(stored.kmeans), k, d)
+    check_points(centres)
     kmeans = [
         KMeansStep(i, centres[i], step.inertia, records.read_array(step.sizes, k), step.ending)
         for i, step in enumerate(stored.kmeans)
@@ -144,7 +147,11 @@ def restore_run(
         Cell(cell.k, family_named(cell.family), cell.criteria, reason=cell.reason)
         for cell in stored.cells
     )
-    solution = rivals[settings.solution - 1] if rivals else None
+    if any(not 1 <= cell.k <= MOST_COMPONENTS for cell in cells):
+        raise ValueError("a compared K is out of range")
+    if any(cell.criteria and cell.criteria.n <= 0 for cell in cells):
+        raise ValueError("a model was fitted to no rows")
+    solution = dict(enumerate(rivals, 1))[settings.solution] if rivals else None
     run = Run(dataset, settings, problem, em[0].mixture, kmeans[0].centres, solution, rivals, cells)
     return run, [
         Moment(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])

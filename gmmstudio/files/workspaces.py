@@ -1,15 +1,13 @@
 """A workspace: a zip of versioned JSON, Parquet and arrays that restores the whole window."""
 
-from __future__ import annotations
-
 import io
 import json
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -20,20 +18,23 @@ from gmmstudio.analysis.settings import Settings
 from gmmstudio.analysis.tags import Tag
 from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe
-from gmmstudio.data.table import Column, Dialect, Role, Table
-from gmmstudio.deferred import pl
-from gmmstudio.errors import InputError
+from gmmstudio.data.table import Dialect
 from gmmstudio.files import records
 from gmmstudio.files.atomic import atomic_write
-from gmmstudio.files.opening import check_unpacked_size, opened
+from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
+from gmmstudio.files.plausibility import check_recipe, check_settings
 from gmmstudio.files.stored_runs import restore_run, store_run
-from gmmstudio.files.tables.limits import check_shape
+from gmmstudio.files.stored_tables import restore_table, store_table
+from gmmstudio.files.tables.parquet import load_parquet, write_parquet
+from gmmstudio.memory import require_memory
 
 SUFFIX = ".gmmstudio"
 VERSION = 1
 
 _DOCUMENT = "workspace.json"
-_DAMAGE = (*records.DAMAGE, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_MEMORY_PER_BYTE = 4
+_NEAREST, _FARTHEST = 1e-100, 1e100
+_DAMAGE = (*ZIP_DAMAGE, SyntaxError, TokenError)  # the last two from NumPy
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ class Camera:
 
     iteration: int = 0
     bounds: tuple[float, float, float, float] | None = None  # None for all the data
+
+    def __post_init__(self) -> None:
+        # Zooming too far must not keep work from being saved or opened.
+        left, right, bottom, top = self.bounds or (0, 0, 0, 0)
+        if not all(_NEAREST < span < _FARTHEST for span in (right - left, top - bottom)):
+            object.__setattr__(self, "bounds", None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,22 +61,13 @@ class Workspace:
 
 
 def write_workspace(path: Path, workspace: Workspace) -> None:
-    document, table = workspace.document, workspace.document.table
+    document = workspace.document
+    table, frames = store_table(document.table)
     run, arrays = store_run(workspace.run, workspace.moments) if workspace.run else (None, {})
-    numbers = {str(j): c.numbers for j, c in enumerate(table.columns) if c.numbers is not None}
     contents = {
         "format": "gmmstudio-workspace",
         "version": VERSION,
-        "table": {
-            "name": table.name,
-            "path": table.path and str(table.path.absolute()),
-            "dialect": table.dialect,
-            "notices": table.notices,
-            "columns": [
-                {"name": c.name, "heading": c.heading, "role": c.role, "reason": c.reason}
-                for c in table.columns
-            ],
-        },
+        "table": table,
         "recipe": document.recipe,
         "overrides": document.overrides,
         "settings": document.settings,
@@ -78,41 +76,42 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
         "camera": workspace.camera,
         "run": run,
     }
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(path) as file, ZipFile(file, "w") as archive:
         archive.writestr(_DOCUMENT, records.dumps(contents))
-        for name, frame in (("cells", table.cells), ("numbers", pl.DataFrame(numbers))):
-            frame.write_parquet(packed := io.BytesIO())
-            archive.writestr(f"{name}.parquet", packed.getbuffer())
+        for name, frame in frames.items():
+            with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
+                write_parquet(member, frame)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 
 def read_workspace(path: Path) -> Workspace:
-    with opened(path) as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                check_unpacked_size(archive, "workspace", "open another copy")
-                is_ours = _DOCUMENT in archive.namelist()
-                contents = json.loads(archive.read(_DOCUMENT)) if is_ours else None
-                records.check_version(contents, "workspace", VERSION, path.name)
-                return _workspace(contents, archive, path)
-        except InputError:
-            raise
-        except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise InputError(f"{path.name} is damaged or cut short; open another copy.") from error
+    refusal = f"{path.name} is damaged or cut short; open another copy."
+    with opened(path) as file, records.refusing_damage(refusal, *_DAMAGE), ZipFile(file) as archive:
+        unpacked = check_unpacked_size(archive, "workspace", "open another copy")
+        require_memory(_MEMORY_PER_BYTE * unpacked, "open this workspace")
+        is_ours = _DOCUMENT in archive.namelist()
+        contents = json.loads(archive.read(_DOCUMENT)) if is_ours else None
+        records.check_version(contents, "workspace", VERSION, path.name)
+        return _workspace(contents, archive, path)
 
 
-def _workspace(contents: Any, archive: zipfile.ZipFile, path: Path) -> Workspace:
+def _workspace(contents: Any, archive: ZipFile, path: Path) -> Workspace:
     document = Document(
-        _table(contents["table"], archive),
+        restore_table(
+            contents["table"], lambda name: load_parquet(archive.read(f"{name}.parquet"))
+        ),
         records.read(Settings, contents["settings"]),
-        contents["recipe"] and records.read(Recipe, contents["recipe"]),
+        records.read_optional(Recipe, contents["recipe"]),
         records.read(Dialect, contents["overrides"]),
         records.read(View, contents["view"]),
         records.read(tuple[Tag, ...], contents["tags"]),
     )
-    camera = contents["camera"] and records.read(Camera, contents["camera"])
+    camera = records.read_optional(Camera, contents["camera"])
+    check_settings(document.settings)
+    if document.recipe:
+        check_recipe(document.recipe)
     if contents["run"] is None:
         return Workspace(document, camera=camera, path=path)
 
@@ -122,33 +121,3 @@ def _workspace(contents: Any, archive: zipfile.ZipFile, path: Path) -> Workspace
     dataset = prepare(document.table, document.settings.data)
     run, moments = restore_run(contents["run"], array, dataset, document.settings)
     return Workspace(document, run, moments, camera, path)
-
-
-def _table(stored: Any, archive: zipfile.ZipFile) -> Table:
-    cells, numbers = (_frame(archive, name) for name in ("cells", "numbers"))
-    columns = tuple(
-        Column(
-            records.read(str, column["name"]),
-            Role(column["role"]),
-            numbers[str(j)].cast(pl.Float64).to_numpy() if str(j) in numbers.columns else None,
-            records.read(str, column["reason"]),
-            column["heading"] and records.read(str, column["heading"]),
-        )
-        for j, column in enumerate(stored["columns"])
-    )
-    if [column.name for column in columns] != cells.columns or numbers.height != cells.height:
-        raise ValueError("the columns do not match the cells")
-    return Table(
-        records.read(str, stored["name"]),
-        columns,
-        cells,
-        records.read(tuple[str, ...], stored["notices"]),
-        stored["path"] and Path(stored["path"]),
-        records.read(Dialect, stored["dialect"]),
-    )
-
-
-def _frame(archive: zipfile.ZipFile, name: str) -> pl.DataFrame:
-    lazy = pl.scan_parquet(archive.read(f"{name}.parquet"))
-    check_shape(lazy.select(pl.len()).collect().item(), len(lazy.collect_schema()))
-    return lazy.collect()

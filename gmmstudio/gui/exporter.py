@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.model import Model
 from gmmstudio.analysis.result import Result
+from gmmstudio.data.table import Dialect
 from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.looks import named_model
@@ -20,13 +22,16 @@ from gmmstudio.drawing.report.page import report
 from gmmstudio.engine.model_table import Cell
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import same_file, write_bytes
+from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
-from gmmstudio.files.tables import READ_SUFFIXES, read_table, write_table
+from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_table, write_table
 from gmmstudio.gui.dialogs.figure import COPY, SAVE, FigureDialog
 from gmmstudio.gui.dialogs.paths import ask_to_open, ask_to_save, confirm
+from gmmstudio.gui.dialogs.reading import ask_how_to_read, best_guess
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.theatre import Theatre
+from gmmstudio.gui.writer import Writer
 
 TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
 _FIGURE_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
@@ -41,12 +46,18 @@ class Exporter(QObject):
     def __init__(self, window: QWidget, session: Session, theatre: Theatre) -> None:
         super().__init__(window)
         self._window, self._session, self._theatre = window, session, theatre
+        self._writer = Writer(window, session.jobs)
 
     def export_rows(self) -> None:
         result, model = self._fit()
         table = result.dataset.table
+
+        def write_rows(path: Path) -> None:
+            require_memory_to_score(table, model)
+            write_table(path, table, result.assignments(model))
+
         if path := self.ask("Export rows", "clusters", TABLE_KINDS, table.path):
-            self.write(path, lambda: write_table(path, table, result.assignments(model)))
+            self.write(path, lambda: write_rows(path))
 
     def export_model(self) -> None:
         result, model = self._fit()
@@ -61,21 +72,30 @@ class Exporter(QObject):
 
     def apply_model(self) -> None:
         _, model = self._fit()
-        source = ask_to_open(self._window, "Apply the model to", "Tables", READ_SUFFIXES)
-        if source is None:
-            return
+        if source := ask_to_open(self._window, "Apply the model to", "Tables", READ_SUFFIXES):
+            self._apply(model, source, Dialect())
+
+    def _apply(self, model: Model, source: Path, overrides: Dialect) -> None:
+        jobs = self._session.jobs
 
         def score(job: Job) -> Any:
-            table = read_table(source, progress=job.advance)
+            try:
+                table = read_table(source, overrides, job.advance)
+            except AmbiguousTable as doubt:
+                return doubt
+            require_memory_to_score(table, model)
             return table, *model.predict(table)
 
         def save(outcome: Any) -> None:
-            table, columns, notices = outcome
-            if path := self.ask("Save the scored rows", "clusters", TABLE_KINDS, source):
+            if isinstance(outcome, AmbiguousTable):
+                guess, again = best_guess(outcome, overrides), partial(self._apply, model, source)
+                ask_how_to_read(self._window, jobs, source, guess, str(outcome), again)
+            elif path := self.ask("Save the scored rows", "clusters", TABLE_KINDS, source):
+                table, columns, notices = outcome
                 self.write(path, lambda: write_table(path, table, columns))
                 self.warned.emit(notices)
 
-        self._session.jobs.start(Job(f"Scoring {source.name}", score), save)
+        jobs.start(Job(f"Scoring {source.name}", score), save)
 
     def export_figure(self) -> None:
         stage = self._theatre.stage
@@ -102,9 +122,9 @@ class Exporter(QObject):
         stage, bounds = self._theatre.stage, self._theatre.bounds
         assert stage
         if path := self.ask("Export animation", "run", {".gif": "Animated GIF"}):
-            self._session.jobs.start(
-                Job("Drawing the run", lambda job: animate(stage, bounds, job)),
-                lambda gif: self.write(path, lambda: write_bytes(path, gif)),
+            self._start_writing(
+                path,
+                Job("Drawing the run", lambda job: write_bytes(path, animate(stage, bounds, job))),
             )
 
     def copy_figure(self) -> None:
@@ -128,16 +148,16 @@ class Exporter(QObject):
         assert self._session.document
         stem = Path(source.name if source else self._session.document.table.name).stem
         path = ask_to_save(self._window, title, f"{stem}-{ending}", kinds)
-        if path and source and same_file(path, source):
+        if path and source and source.exists() and same_file(path, source):
             text = f"{path.name} is the file that this data came from."
             return path if confirm(self._window, text, "Write over it") else None
         return path
 
     def write(self, path: Path, work: Callable[[], None]) -> None:
-        self._session.jobs.start(
-            Job(f"Writing {path.name}", lambda _: work(), cancellable=False),
-            lambda _: self.remarked.emit(f"Saved {path}."),
-        )
+        self._start_writing(path, Job(f"Writing {path.name}", lambda _: work(), cancellable=False))
+
+    def _start_writing(self, path: Path, job: Job) -> None:
+        self._writer.start(job, lambda _: self.remarked.emit(f"Saved {path}."))
 
     def _copy(self, figure: Callable[[], Figure], scale: float) -> None:
         def done(image: Any) -> None:

@@ -12,6 +12,7 @@ from gmmstudio.gui.dialogs.paths import ask_to_save, question
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.opener import remember
 from gmmstudio.gui.session import Session
+from gmmstudio.gui.writer import Writer
 
 
 class Keeper(QObject):
@@ -21,6 +22,7 @@ class Keeper(QObject):
         super().__init__(window)
         self.path: Path | None = None
         self._window, self._session, self._camera = window, session, camera
+        self._writer = Writer(window, session.jobs)
         self._kept: Document | None = None  # as it could be had again from a file
         session.opened.connect(self._start_afresh)
 
@@ -73,7 +75,7 @@ class Keeper(QObject):
             if then:
                 then()
 
-        session.jobs.start(
+        self._writer.start(
             Job("Saving", lambda _: write_workspace(path, workspace), cancellable=False), done
         )
 

@@ -1,7 +1,6 @@
 """Brings data in: files, pasted cells and examples."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings
@@ -16,7 +15,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_pasted, read_table
 from gmmstudio.files.workspaces import SUFFIX, Workspace, read_workspace
 from gmmstudio.gui.dialogs.paths import ask_to_open
-from gmmstudio.gui.dialogs.preview import PreviewDialog
+from gmmstudio.gui.dialogs.reading import ask_how_to_read, best_guess
 from gmmstudio.gui.examples import example
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.session import Session
@@ -32,10 +31,10 @@ class _Doubt(InputError):
     """An ambiguous file, with what it takes to open it again once the user has chosen."""
 
     def __init__(
-        self, cause: AmbiguousTable, path: Path, guess: Dialect, settings: Settings
+        self, cause: AmbiguousTable, path: Path, overrides: Dialect, settings: Settings
     ) -> None:
         super().__init__(str(cause))
-        self.path, self.guess, self.settings = path, guess, settings
+        self.path, self.guess, self.settings = path, best_guess(cause, overrides), settings
 
 
 class Opener(QObject):
@@ -96,8 +95,7 @@ class Opener(QObject):
             try:
                 table = read_table(path, overrides, job.advance)
             except AmbiguousTable as cause:
-                guess = replace(overrides, **{cause.field: getattr(cause.guess, cause.field)})
-                raise _Doubt(cause, path, guess, settings) from cause
+                raise _Doubt(cause, path, overrides, settings) from cause
             return Workspace(Document(table, settings, overrides=overrides))
 
         self._session.open(f"Reading {path.name}", load)
@@ -114,15 +112,11 @@ class Opener(QObject):
         doubt: str,
         shown: Dialect | None = None,
     ) -> None:
-        dialog = PreviewDialog(self._window, self._session.jobs, path, overrides, doubt)
+        def reopen(chosen: Dialect) -> None:
+            if chosen != shown:
+                self.open_file(path, chosen, settings)
 
-        def reopen() -> None:
-            if dialog.overrides != shown:
-                self.open_file(path, dialog.overrides, settings)
-
-        dialog.accepted.connect(reopen)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_how_to_read(self._window, self._session.jobs, path, overrides, doubt, reopen)
 
     def _remember(self, workspace: Workspace) -> None:
         if path := workspace.path or workspace.document.table.path:

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio.errors import Cancelled, InputError
-from gmmstudio.files import opening
 from gmmstudio.files.tables import decoding, limits, read_pasted, read_table
 
 TABLE = "a,b\n1.5,2\n3.5,4\n5.5,1\n"
@@ -62,7 +61,7 @@ def test_bad_choices(read, choice, option):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(opening if limit == "MAX_FILE_BYTES" else limits, limit, 1)
+    monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match="limit"):
         read(TABLE)
 

@@ -1,7 +1,8 @@
-"""How large a table may be. A cell takes about 30 bytes of memory, plus its text if long."""
+"""How large a table may be."""
 
-from gmmstudio.errors import InputError
+from gmmstudio.errors import TooLarge
 
+MAX_FILE_BYTES = 4 * 10**9
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
@@ -15,6 +16,6 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         (n_rows * n_columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(
+            raise TooLarge(
                 f"The table has more than the limit of {limit:,} {what}; open a part of it."
             )

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,16 +11,19 @@ from typing import TYPE_CHECKING, BinaryIO
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
-from gmmstudio.files.opening import check_unpacked_size
+from gmmstudio.files.footprints import require_memory_to_read
+from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
+from gmmstudio.memory import require_memory
 from gmmstudio.words import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _BATCH_CELLS = 50_000
+_MEMORY_PER_UNPACKED_BYTE = 3
 
 
 def list_sheets(file: BinaryIO) -> tuple[str, ...]:
@@ -55,7 +57,7 @@ def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             yield book
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (CalamineError, UnicodeError, *ZIP_DAMAGE) as error:
         raise InputError(
             "The file is damaged, locked with a password or not a workbook; "
             "save the table again as xlsx or CSV."
@@ -64,7 +66,8 @@ def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
 
 def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
-        check_unpacked_size(archive, "workbook", "save the sheet as CSV")
+        unpacked = check_unpacked_size(archive, "workbook", "save the sheet as CSV")
+        require_memory(_MEMORY_PER_UNPACKED_BYTE * unpacked, "open this workbook")
         for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/"):
                 with archive.open(member) as sheet:
@@ -80,6 +83,7 @@ def _check_extent(sheet_start: bytes) -> None:
                 f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
                 f"{limits.MAX_CELLS:,} cells; copy the table to a new workbook."
             )
+        require_memory(32 * n_columns * int(corner[2]), "open this workbook")
 
 
 def _worksheets(book: "CalamineWorkbook") -> tuple[str, ...]:
@@ -115,6 +119,8 @@ def _chosen_sheet(
 
 def _grid(sheet: "CalamineSheet", decimal: str, progress: Progress, max_rows: int | None) -> Grid:
     limits.check_shape(sheet.height, sheet.width)
+    if not max_rows:
+        require_memory_to_read(sheet.height, sheet.height * sheet.width, 0)
     rows: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), max_rows)
     frames, height = [], 0
     while batch := list(islice(rows, _BATCH_CELLS // sheet.width + 1)):

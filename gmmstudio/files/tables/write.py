@@ -16,6 +16,7 @@ from gmmstudio.data.table import Column, Role, Table
 from gmmstudio.deferred import pl
 from gmmstudio.files.atomic import atomic_write, check_target
 from gmmstudio.files.tables.names import made_unique
+from gmmstudio.files.tables.parquet import write_parquet
 from gmmstudio.files.tables.write_xlsx import write_xlsx
 
 WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -31,7 +32,7 @@ def write_table(
     headings = [column.name if column.heading is None else column.heading for column in columns]
     with atomic_write(path) as file:
         if suffix == ".parquet":
-            _write_parquet(file, cells)
+            write_parquet(file, cells)
         elif suffix == ".xlsx":
             write_xlsx(file, headings, columns, cells)
         else:
@@ -44,14 +45,6 @@ def _joined(table: Table, extra: Mapping[str, pl.Series]) -> tuple[list[Column],
     added = [series.fill_nan(None) if series.dtype.is_float() else series for series in added]
     columns = [*table.columns, *(Column(name, Role.IGNORED, None) for name in names)]
     return columns, table.cells.hstack(added)
-
-
-def _write_parquet(file: BinaryIO, cells: pl.DataFrame) -> None:
-    try:
-        cells.write_parquet(file)
-    except pl.exceptions.ComputeError as error:
-        # This is how polars reports a full disk.
-        raise OSError(str(error).rpartition(": ")[2]) from error
 
 
 def _separator(table: Table, suffix: str) -> str:

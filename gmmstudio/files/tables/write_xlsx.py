@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import re
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any, BinaryIO
 
 from gmmstudio.data.table import Column
 from gmmstudio.deferred import pl
-from gmmstudio.errors import InputError
+from gmmstudio.errors import InputError, cause_of
 
 MAX_ROWS = 1_048_575  # and the header
 MAX_COLUMNS = 16_384
@@ -25,18 +26,31 @@ _PLAIN_NUMBER = re.compile(
 def write_xlsx(
     file: BinaryIO, headings: list[str], columns: list[Column], cells: pl.DataFrame
 ) -> None:
+    _check_fits(cells)
+    try:
+        packed = _packed(headings, columns, cells)
+    except OSError as error:
+        raise InputError(
+            f"Cannot put the workbook together in the temporary folder ({cause_of(error)}); "
+            "make room there, or write .csv or .parquet instead."
+        ) from error
+    file.write(packed)
+
+
+def _packed(headings: list[str], columns: list[Column], cells: pl.DataFrame) -> bytes:
+    """In memory, since XlsxWriter leaves its zip open if a write fails."""
     import xlsxwriter  # type: ignore[import-untyped]
 
-    _check_fits(cells)
     # Rows stream through a scratch file, which must go even if writing fails.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = xlsxwriter.Workbook(file, options)
+        book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
         _fill(book, headings, columns, cells)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
+    return packed.getvalue()
 
 
 def _check_fits(cells: pl.DataFrame) -> None:

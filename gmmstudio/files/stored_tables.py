@@ -1,0 +1,59 @@
+"""A table, as JSON about its columns and two frames: the cells as written, and as understood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from gmmstudio.data.table import Column, Dialect, Role, Table
+from gmmstudio.deferred import pl
+from gmmstudio.files import records
+from gmmstudio.files.tables.separators import checked_separator
+
+
+def store_table(table: Table) -> tuple[Any, dict[str, pl.DataFrame]]:
+    stored = {
+        "name": table.name,
+        "path": table.path and str(table.path.absolute()),
+        "dialect": table.dialect,
+        "notices": table.notices,
+        "columns": [
+            {"name": c.name, "heading": c.heading, "role": c.role, "reason": c.reason}
+            for c in table.columns
+        ],
+    }
+    numbers = {str(j): c.numbers for j, c in enumerate(table.columns) if c.numbers is not None}
+    return stored, {"cells": table.cells, "numbers": pl.DataFrame(numbers)}
+
+
+def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame]) -> Table:
+    cells, numbers = frame("cells"), frame("numbers")
+    if not all(dtype.is_numeric() for dtype in numbers.dtypes):
+        raise ValueError("the numbers are not numbers")
+    columns = tuple(
+        Column(
+            records.read(str, column["name"]),
+            Role(column["role"]),
+            numbers[str(j)].cast(pl.Float64).to_numpy() if str(j) in numbers.columns else None,
+            records.read(str, column["reason"]),
+            records.read_optional(str, column["heading"]),
+        )
+        for j, column in enumerate(stored["columns"])
+    )
+    if [column.name for column in columns] != cells.columns or numbers.height != cells.height:
+        raise ValueError("the columns do not match the cells")
+    if any(column.role is Role.MEASUREMENT and column.numbers is None for column in columns):
+        raise ValueError("a measurement has no numbers")
+    if any(dtype.is_nested() or dtype in (pl.Binary, pl.Duration) for dtype in cells.dtypes):
+        raise ValueError("a column is of a type that no table has")
+    dialect = records.read(Dialect, stored["dialect"])
+    checked_separator(dialect.separator or ",")  # an export uses it
+    return Table(
+        records.read(str, stored["name"]),
+        columns,
+        cells,
+        records.read(tuple[str, ...], stored["notices"]),
+        None if stored["path"] is None else Path(stored["path"]),
+        dialect,
+    )

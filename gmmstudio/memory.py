@@ -1,0 +1,69 @@
+"""Refuses a job beforehand if memory is too short for it.
+
+Running out is no error to catch: polars aborts, and Linux kills the process. Other systems have
+none of the files read here, so nothing is refused on them.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from gmmstudio.errors import TooLarge
+
+_PROC, _CGROUPS = Path("/proc"), Path("/sys/fs/cgroup")
+_CGROUP_VERSIONS = (("memory", "memory.limit_in_bytes", "total_rss "), ("", "memory.max", "anon "))
+_TRIFLE = 20 * 10**6
+_RESERVE = 100 * 10**6  # for the window to go on working
+_ADDRESSES_PER_BYTE = 2  # allocators claim about twice the address space that they fill
+
+
+def require_memory(needed: float, purpose: str) -> None:
+    """`purpose` is a phrase such as "read big.csv"."""
+    if needed > _TRIFLE and needed > (free := max(free_memory() - _RESERVE, 0)):
+        raise TooLarge(
+            f"There is not enough memory to {purpose} (about {needed / 1e6:,.0f} MB is needed and "
+            f"{free / 1e6:,.0f} MB is free); free some, or use fewer rows or columns."
+        )
+
+
+def free_memory() -> float:
+    """The bytes that this process can still fill."""
+    return min([*_room_in_machine(), *_room_under_ulimits(), *_room_in_cgroups(), math.inf])
+
+
+def _room_in_machine() -> Iterator[float]:
+    info = _text(_PROC / "meminfo")
+    if available := _figure(info, "MemAvailable:"):
+        yield 1024 * (available + _figure(info, "SwapFree:"))
+
+
+def _room_under_ulimits() -> Iterator[float]:
+    limits, status = _text(_PROC / "self/limits"), _text(_PROC / "self/status")
+    for name, used in (("Max address space", "VmSize:"), ("Max data size", "VmData:")):
+        if limit := _figure(limits, name):
+            yield (limit - 1024 * _figure(status, used)) / _ADDRESSES_PER_BYTE
+
+
+def _room_in_cgroups() -> Iterator[float]:
+    """A container's or a batch job's limit may be set on any group above the process's own."""
+    groups = _text(_PROC / "self/cgroup")
+    for controller, limit_file, used in _CGROUP_VERSIONS:
+        for own in re.findall(rf"^\d+:{controller}:/(.*)", groups, re.MULTILINE):
+            for group in (Path(own), *Path(own).parents):
+                folder = _CGROUPS / controller / group
+                if limit := _figure(_text(folder / limit_file), ""):
+                    yield limit - _figure(_text(folder / "memory.stat"), used)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+def _figure(text: str, label: str) -> int:
+    """The number after `label` at the start of a line, or 0, as for "unlimited"."""
+    found = re.search(rf"^{label}\s*(\d+)", text, re.MULTILINE)
+    return int(found[1]) if found else 0
