@@ -53,7 +53,7 @@ def places(node, path=()):
 
 
 def with_value(document, path, value):
-    """`...` removes the value, and a function is applied to it."""
+    """A `value` of `...` removes the old one, and a function maps it."""
     node = changed = copy.deepcopy(document)
     for key in path[:-1]:
         node = node[key]

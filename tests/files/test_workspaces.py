@@ -1,15 +1,15 @@
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gmmstudio.analysis.result import Result
 from gmmstudio.errors import InputError
-from gmmstudio.files.workspaces import read_workspace, write_workspace
+from gmmstudio.files.workspaces import Camera, read_workspace, write_workspace
+from tests.mutations import with_value
 
 VERSION_1 = Path(__file__).with_name("version-1.gmmstudio")
 
@@ -61,27 +61,41 @@ def test_a_file_that_unpacks_to_far_more_than_its_size_is_refused(tmp_path):
         read_workspace(bloated)
 
 
-def places(node):
-    for key in node if isinstance(node, dict) else range(min(len(node), 2)):
-        yield node, key
-        if isinstance(node[key], dict | list):
-            yield from places(node[key])
-
-
-@given(st.integers(0, 10**6), st.sampled_from([None, -1, 1e300, "x", [], {}, True]))
-def test_a_mangled_field_gives_a_fit_or_a_refusal(tmp_path_factory, where, junk):
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        (("settings", "stopping", "rule"), "cap"),
+        (("settings", "k"), [3, 1]),
+        (("settings", "seed"), -1),
+        (("settings", "solution"), 0),
+        (("settings", "covariance"), "x"),
+        (("settings", "begin"), {"weights": [1], "means": [[0, 0]], "covariances": [[[1, 2]] * 2]}),
+        (("recipe",), {"kind": "x"}),
+        (("table", "name"), "\ud800"),
+        (("table", "dialect", "separator"), "é"),
+        (("run", "family"), "E"),
+        (("run", "cells", 0, "k"), 10**6),
+        (("run", "cells", 0, "criteria", "n"), 0),
+    ],
+    ids=str,
+)
+def test_a_value_that_no_fit_could_have_had_is_refused(tmp_path, place, value):
     def mangle(name, contents):
-        if not name.endswith(".json"):
-            return contents
-        document = json.loads(contents)
-        spots = list(places(document))
-        node, key = spots[where % len(spots)]
-        node[key] = junk
-        return json.dumps(document)
+        if name.endswith(".json"):
+            return json.dumps(with_value(json.loads(contents), place, value))
+        return contents
 
-    path = repacked(tmp_path_factory.mktemp("mangled") / "w.gmmstudio", mangle)
-    try:
-        workspace = read_workspace(path)
-    except InputError:
-        return
-    assert workspace.document.table.n_rows == 272
+    with pytest.raises(InputError, match="damaged"):
+        read_workspace(repacked(tmp_path / "w.gmmstudio", mangle))
+
+
+def test_the_size_limit_of_tables_does_not_bar_a_workspace(monkeypatch):
+    monkeypatch.setattr("gmmstudio.files.tables.limits.MAX_FILE_BYTES", 1)
+    monkeypatch.setattr("gmmstudio.files.opening.MAX_UNPACKED_BYTES", 1)
+    assert read_workspace(VERSION_1).document.table.n_rows == 272
+
+
+@pytest.mark.parametrize("bounds", [(1, 1, 0, 2), (0, np.inf, 0, 1), (np.nan, 1, 0, 1)])
+def test_a_view_that_shows_nothing_does_not_stop_a_save(tmp_path, bounds):
+    write_workspace(tmp_path / "w", replace(read_workspace(VERSION_1), camera=Camera(2, bounds)))
+    assert read_workspace(tmp_path / "w").camera == Camera(2, None)

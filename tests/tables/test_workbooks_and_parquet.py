@@ -1,6 +1,7 @@
 import datetime
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -50,18 +51,16 @@ def test_sheets(workbook, read):
         read_table(workbook, Dialect(sheet="Empty"))
 
 
-def test_opendocument(tmp_path):
-    def row(*cells):
-        return f"<table:table-row>{''.join(cells)}</table:table-row>"
-
-    number = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
-    text = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
-    rows = row(text) + row(number(1.5)) + row(number(4))
-    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="One">{rows}</table:table>')
-    assert read_table(tmp_path / "book.ods").column("x").numbers.tolist() == [1.5, 4]
+@pytest.mark.parametrize("suffix", [".xls", ".xlsb", ".ods"])
+def test_other_kinds_of_workbook(suffix):
+    path = Path(__file__).with_name("book").with_suffix(suffix)
+    table = read_table(path)
+    assert table.cells.columns == ["code", "x", "y", "kind"]
+    assert table.cells.rows()[:2] == [("007", "1.5", "10", "å"), ("008", "2.25", None, "b")]
+    assert table.names(Role.MEASUREMENT) == ("x", "y")
+    assert table.column("x").numbers.tolist() == [1.5, 2.25, -4, 0.001]
+    assert table.dialect.sheet == sheet_names(path)[-1]
+    assert preview_table(path).cells.equals(table.cells)
 
 
 def test_the_content_decides_the_format(workbook, read):

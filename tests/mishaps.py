@@ -1,0 +1,26 @@
+"""Stand-ins for a machine that is short of something."""
+
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+
+
+@contextmanager
+def full_disk():
+    """No file can grow past 200 bytes."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def leave_no_memory(monkeypatch):
+    monkeypatch.setattr("gmmstudio.memory.free_memory", lambda: 0)
+    monkeypatch.setattr("gmmstudio.memory._TRIFLE", 0)
