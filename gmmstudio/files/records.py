@@ -37,7 +37,7 @@ _DAMAGE = (
 @contextmanager
 def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator[None]:
     """Whatever goes wrong inside is put down to the file, unless it is the file's size or age."""
-    damage = (*_DAMAGE, *more_damage)
+    damage: tuple[type[BaseException], ...] = (*_DAMAGE, *more_damage)
     try:
         with np.errstate(all="ignore"):  # what overflows is refused, and needs no warning too
             yield
