@@ -1,7 +1,7 @@
 """The table of models that a choice compares: one cell for each K and family."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,6 +57,14 @@ class ModelTable:
         self._monitor.tabulate(tuple(self.ranked))
         if self.ranked[:1] != before:
             self._monitor.lead(self.ranked[0].fitted.end)
+
+    def shift(self, by: float) -> None:
+        """Add to every log-likelihood."""
+        self.record(
+            replace(cell, criteria=replace(old, log_likelihood=old.log_likelihood + by))
+            for cell in self.ranked
+            if (old := cell.criteria)
+        )
 
     def forget_from(self, k: int) -> None:
         self._cells = {key: cell for key, cell in self._cells.items() if cell.k < k}

@@ -26,10 +26,11 @@ from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.subsample import subsample
 from gmmstudio.engine.threads import parallel_map
 
+LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
+
 _MOST_STARTS, _FEWEST_STARTS = 32, 8
 _STARTS_WORK = 300_000_000  # of one pass from every start, beyond which there are fewer starts
 _FINALISTS, _CONTENDERS = 8, 3
-_LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
 _CONTENDING = 0.01  # in log-likelihood for each row
 _WORTHWHILE = 0.005  # the least gain for each row that earns a move
 # With more components than this, seeds almost never land one in each cluster without swap moves.
@@ -163,7 +164,7 @@ def _on_all_rows(
     bar = solutions[0].end.log_likelihood - _CONTENDING * problem.rows.total_weight
     close = sum(one.end.log_likelihood > bar for one in solutions[:_CONTENDERS])
     if close > 1:
-        larger = on_subsample(problem, solutions[0].end.mixture.k, seed, _LARGER_SUBSAMPLE)
+        larger = on_subsample(problem, solutions[0].end.mixture.k, seed, LARGER_SUBSAMPLE)
         solutions[:close] = [
             polish(problem, polish(larger, one, SHORT_RUN, monitor), EVALUATE, monitor)
             for one in solutions[:close]

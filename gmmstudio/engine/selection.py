@@ -20,7 +20,7 @@ from gmmstudio.engine.moves import bulkiest, count_bumps, merge_down, split
 from gmmstudio.engine.obstacles import SCOUTS, obstacle
 from gmmstudio.engine.partitions import Partition, spaces_for
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
-from gmmstudio.engine.search import on_subsample, search
+from gmmstudio.engine.search import LARGER_SUBSAMPLE, on_subsample, search
 from gmmstudio.engine.solutions import (
     SHORT_RUN,
     Solution,
@@ -72,13 +72,14 @@ def select(
     if ks is None:
         chooser.extend()
     chooser.try_neighbours()
+    chooser.calibrate()
     chooser.converge_contenders(stopping)
     monitor.advance(0.85)
     return chooser.search_leaders(stopping)
 
 
 class _Chooser:
-    """Fills in a table. Short runs use a subsample if there is one; the figures use all rows."""
+    """Fills in a table. With many rows, short runs use a subsample and are scored on a larger."""
 
     def __init__(
         self,
@@ -92,8 +93,11 @@ class _Chooser:
         self._families, self._table, self._seed = families, table, seed
         self._monitor = Unheard(monitor)
         small = on_subsample(problem, highest, seed)
-        self._whole = {family: replace(problem, family=family) for family in families}
-        self._small = {family: replace(small, family=family) for family in families}
+        larger = on_subsample(problem, highest, seed, LARGER_SUBSAMPLE)
+        self._whole, self._larger, self._small = (
+            {family: replace(each, family=family) for family in families}
+            for each in (problem, larger, small)
+        )
         self._rows, self._subsampled = problem.rows, small is not problem
         self._spaces = spaces_for(small)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
@@ -188,6 +192,14 @@ class _Chooser:
             if cell.fitted.rank < known.fitted.rank:
                 self._table.record([cell])
 
+    def calibrate(self) -> None:
+        """A subsample errs by much the same for every model, so the leader's error corrects all."""
+        for leader in self._table.ranked[:1]:
+            whole, estimate = self._whole[leader.family], leader.fitted
+            if self._larger[leader.family].rows is not whole.rows:
+                exact = polish(whole, estimate, EVALUATE, self._monitor)
+                self._table.shift(exact.end.log_likelihood - estimate.end.log_likelihood)
+
     def converge_contenders(self, stopping: Stopping) -> None:
         margin = _CONTENDING + _CONTENDING_A_ROW * self._rows.total_weight
         contenders = self._table.leaders(_CONTENDERS, margin)
@@ -227,7 +239,7 @@ class _Chooser:
 
     def _cell_from_short_run(self, family: Family, solution: Solution) -> Cell:
         if self._subsampled:
-            solution = polish(self._whole[family], solution, EVALUATE, self._monitor)
+            solution = polish(self._larger[family], solution, EVALUATE, self._monitor)
         return self._cell(family, solution)
 
     def _cell(self, family: Family, solution: Solution, exact: bool = False) -> Cell:

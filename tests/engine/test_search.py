@@ -11,6 +11,7 @@ from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import MULTIVARIATE, family_named
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import select
 from gmmstudio.engine.solutions import replay
@@ -49,6 +50,18 @@ def test_rival_solutions_are_kept_best_first():
     rivals = search(Problem(Rows(triangle()[0]), family_named("full")), 2, 0, Stopping())
     assert len(rivals) >= 3  # any two of the three clusters can be merged
     assert [one.rank for one in rivals] == sorted(one.rank for one in rivals)
+
+
+def test_with_many_rows_the_estimated_figures_are_close_and_the_winners_are_exact():
+    rows = Rows(tilted(150_000, 2, 3)[0])
+    families = [family_named("EEE"), family_named("VVV")]
+    chosen = select(Problem(rows, families[1]), range(1, 5), families, Criterion.BIC, 0, Stopping())
+    errors = [
+        abs(cell.criteria.log_likelihood - score_rows(cell.mixture, rows).log_density.sum())
+        for cell in sorted(chosen.cells, key=lambda cell: cell.criteria.bic)
+    ]
+    assert chosen.solutions[0].end.mixture.k == 3
+    assert errors[0] < 1e-6 < max(errors) < 0.01 * rows.n
 
 
 def test_a_replay_climbs_from_the_winning_start_to_the_winning_end():

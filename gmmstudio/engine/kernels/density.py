@@ -5,10 +5,15 @@ import math
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.kernels.allocation import floats, integers
 from gmmstudio.engine.kernels.gaps import LOG_2PI, condition, fill, find_gaps
-from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.jit import (
+    allocating_subroutine,
+    inlined_subroutine,
+    kernel,
+    subroutine,
+)
 from gmmstudio.engine.kernels.lanes import Lanes, every, exp, load, log, maximum, store
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
-from gmmstudio.engine.kernels.matrices import copy_into, square, whiten
+from gmmstudio.engine.kernels.matrices import copy_into, scale, square, whiten
 
 # The scratch array is (K + 2, 2, LANES). Each component, noise included, has these two lines:
 SHARE, HEIGHT = 0, 1
@@ -30,6 +35,7 @@ def factorise(mixture: Floats, density: Density) -> bool:
         if len(density.precisions):
             copy_into(density.precisions[k], whiteners[k])
             square(density.precisions[k], d, density.diagonal)
+        scale(whiteners[k], whiteners[k], math.sqrt(0.5))
     whiteners[count, d, d] = math.log(mixture[count, d, d])
     for j in range(d):
         whiteners[count, d, d] -= density.log_widths[j]
@@ -50,8 +56,11 @@ def _bridge_gaps(
     for lane in range(LANES):
         gaps = find_gaps(cells, tile, lane, missing)
         for k in range(count if gaps else 0):
-            scratch[k, HEIGHT, lane] += condition(density.precisions[k], missing, gaps, spread)
-            fill(filled[k], lane, density.precisions[k], missing, gaps, spread)
+            precision = density.precisions[k]
+            scratch[k, HEIGHT, lane] += condition(
+                precision, missing, gaps, density.diagonal, spread
+            )
+            fill(filled[k], lane, precision, missing, gaps, density.diagonal, spread)
         for a in range(gaps):
             scratch[count, SHARE, lane] += density.log_widths[missing[a]]
 
@@ -73,19 +82,19 @@ def weigh(tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: F
         _bridge_gaps(tiles.cells, tile, density, offsets, scratch)
     source = offsets if gappy else tiles.cells
     for k in range(count):
-        distance = every(0.0)
+        log_share = log_height(density, k, gappy, scratch)
         for i in range(d):
             offset = load(source, k if gappy else tile, i) - whiteners[k, d, i]
             store(offsets, k, i, offset)
             white = whiteners[k, i, i] * offset
             for j in range(0 if density.diagonal else i):
                 white += whiteners[k, i, j] * load(offsets, k, j)
-            distance += white * white
-        store(scratch, k, SHARE, log_height(density, k, gappy, scratch) - 0.5 * distance)
+            log_share -= white * white
+        store(scratch, k, SHARE, log_share)
     _normalise(scratch, math.isfinite(whiteners[count, d, d]))
 
 
-@subroutine
+@inlined_subroutine
 def _normalise(scratch: Floats, has_noise: bool) -> None:
     """Log-sum-exp: turn log joint densities into shares, their scale and the log density."""
     row = len(scratch) - 1

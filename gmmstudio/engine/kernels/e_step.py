@@ -35,7 +35,7 @@ def _add_gap_spread(
         for k in range(count if gaps else 0):
             if scratch[k, SHARE, lane] > 1e-18:
                 share = scratch[k, SHARE, lane] * scratch[count + 1, SCALE, lane]
-                condition(density.precisions[k], missing, gaps, spread)
+                condition(density.precisions[k], missing, gaps, density.diagonal, spread)
                 for a in range(gaps):
                     for b in range(a + 1):
                         sums[k, missing[a], missing[b]] += share * spread[a, b]
@@ -60,6 +60,27 @@ def _gather(
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
 
 
+@subroutine
+def _sweep(
+    tiles: Tiles,
+    first: int,
+    last: int,
+    density: Density,
+    labels: Integers,
+    offsets: Floats,
+    scratch: Floats,
+    sums: Floats,
+) -> None:
+    """Apart from `sweep`, which would count references to the arrays at every tile."""
+    for tile in range(first, last):
+        weigh(tiles, tile, density, offsets, scratch)
+        if len(labels):
+            _obey(labels, tile, scratch)
+        _gather(tiles.cells, tile, density.diagonal, offsets, scratch, sums)
+        if tiles.gappy[tile]:
+            _add_gap_spread(tiles.cells, tile, density, scratch, sums)
+
+
 @kernel
 def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integers) -> Floats:
     """One pass over a range of tiles. Unless it is empty, `labels` replaces the responsibilities.
@@ -71,11 +92,5 @@ def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integer
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     sums = floats((count + 1, d + 1, d + 1))
     offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
-    for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch)
-        if len(labels):
-            _obey(labels, tile, scratch)
-        _gather(tiles.cells, tile, density.diagonal, offsets, scratch, sums)
-        if tiles.gappy[tile]:
-            _add_gap_spread(tiles.cells, tile, density, scratch, sums)
+    _sweep(tiles, first, last, density, labels, offsets, scratch, sums)
     return sums

@@ -27,29 +27,40 @@ def find_gaps(tiles: Floats, tile: int, lane: int, missing: Integers) -> int:
 
 
 @subroutine
-def condition(precision: Floats, missing: Integers, count: int, spread: Floats) -> float:
+def condition(
+    precision: Floats, missing: Integers, count: int, diagonal: bool, spread: Floats
+) -> float:
     """Put the missing cells' covariance in `spread`, and give the density's log correction."""
     for a in range(count):
         for b in range(count):
             spread[a, b] = precision[missing[a], missing[b]]
-    log_determinant = whiten(spread, count, False)
-    square(spread, count, False)
+    log_determinant = whiten(spread, count, diagonal)
+    square(spread, count, diagonal)
     return 0.5 * (count * LOG_2PI - log_determinant)
 
 
 @subroutine
 def fill(
-    cells: Floats, lane: int, precision: Floats, missing: Integers, count: int, spread: Floats
+    cells: Floats,
+    lane: int,
+    precision: Floats,
+    missing: Integers,
+    count: int,
+    diagonal: bool,
+    spread: Floats,
 ) -> None:
     """Replace a row's missing cells by their conditional mean."""
     d = len(cells)
     mean, pull = precision[d], spread[d]
     for a in range(count):
         cells[missing[a], lane] = mean[missing[a]]
+    if diagonal:  # the other cells say nothing about these
+        return
     for a in range(count):
-        pull[a] = 0.0
+        pulled, line = 0.0, precision[missing[a]]
         for j in range(d):
-            pull[a] += precision[missing[a], j] * (cells[j, lane] - mean[j])
+            pulled += line[j] * (cells[j, lane] - mean[j])
+        pull[a] = pulled
     for a in range(count):
         for b in range(count):
             cells[missing[a], lane] -= spread[a, b] * pull[b]

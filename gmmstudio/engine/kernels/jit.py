@@ -89,8 +89,8 @@ class _LinkOnlyCompiler(_Compiler):
         super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
 
 
-def _subroutine(function: _Function, allocates: bool) -> _Function:
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": allocates}
+def _subroutine(function: _Function, **more: bool) -> _Function:
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False, **more}
     dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_LinkOnlyCompiler)
     return cast(_Function, dispatcher)
 
@@ -100,8 +100,13 @@ def subroutine(function: _Function) -> _Function:
 
     It counts no references, which halves its compile time and keeps atomics out of hot loops.
     """
-    return _subroutine(function, allocates=False)
+    return _subroutine(function)
 
 
 def allocating_subroutine(function: _Function) -> _Function:
-    return _subroutine(function, allocates=True)
+    return _subroutine(function, _nrt=True)
+
+
+def inlined_subroutine(function: _Function) -> _Function:
+    """For one that is called for each tile, where passing it arrays would cost too much."""
+    return _subroutine(function, forceinline=True)

@@ -78,19 +78,26 @@ _add, _subtract, _multiply, _divide = map(_arithmetic, ("fadd", "fsub", "fmul", 
 _define(operator.add, 2, _add)
 _define(operator.iadd, 2, _add)
 _define(operator.sub, 2, _subtract)
+_define(operator.isub, 2, _subtract)
 _define(operator.mul, 2, _multiply)
 _define(operator.truediv, 2, _divide)
 
 
+def _intrinsic(builder: Any, name: str, result: Any, *values: Any, **options: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    return builder.call(function, values, **options)
+
+
+def _fused(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return _intrinsic(builder, "fmuladd", _FLOATS, a, b, c)
+
+
 def _polynomial(builder: Any, x: Any, coefficients: Sequence[float]) -> Any:
-    """By Estrin's scheme, whose steps can overlap, as those of Horner's cannot."""
-    terms = [_FLOATS(coefficient) for coefficient in coefficients]
-    while len(terms) > 1:
-        pairs = zip(terms[::2], terms[1::2], strict=False)
-        odd_one = terms[len(terms) // 2 * 2 :]
-        terms = [_add(builder, _multiply(builder, high, x), low) for low, high in pairs] + odd_one
-        x = builder.fmul(x, x)
-    return terms[0]
+    value = _FLOATS(coefficients[-1])
+    for coefficient in reversed(coefficients[:-1]):
+        value = _fused(builder, value, x, _FLOATS(coefficient))
+    return value
 
 
 @_function
@@ -122,9 +129,9 @@ def rounded(builder: Any, x: Lanes) -> Lanes:
 def exp(builder: Any, x: Lanes) -> Lanes:
     """For x ≤ 0, as 2ⁿ·2ᶠ with |f| ≤ ½. The relative error is under 1e-13."""
     x = maximum(builder, x, _FLOATS(SMALLEST_EXPONENT))
-    power = _multiply(builder, x, _FLOATS(1 / math.log(2)))
-    shifted = _add(builder, power, _FLOATS(_ROUNDER))
-    fraction = _subtract(builder, power, builder.fsub(shifted, _FLOATS(_ROUNDER)))
+    to_base_two, rounder = _FLOATS(1 / math.log(2)), _FLOATS(_ROUNDER)
+    shifted = _fused(builder, x, to_base_two, rounder)
+    fraction = _fused(builder, x, to_base_two, builder.fsub(rounder, shifted))
     fitted = Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial)
     series = _polynomial(builder, fraction, list(map(float, fitted.coef.real)))
     exponent = builder.shl(builder.bitcast(shifted, _BITS), _BITS(_MANTISSA_BITS))
@@ -145,13 +152,8 @@ def log(builder: Any, x: Lanes) -> Lanes:
 
 
 def _total(builder: Any, x: Lanes) -> Any:
-    double = ir.DoubleType()
-    reduce = cgutils.get_or_insert_function(
-        builder.module,
-        ir.FunctionType(double, [double, _FLOATS]),
-        f"llvm.vector.reduce.fadd.v{LANES}f64",
-    )
-    return builder.call(reduce, [double(-0.0), x], fastmath=("reassoc", "contract"))
+    zero, liberties = ir.DoubleType()(-0.0), ("reassoc", "contract")
+    return _intrinsic(builder, "vector.reduce.fadd", zero.type, zero, x, fastmath=liberties)
 
 
 total = _function(_total, types.float64)

@@ -48,7 +48,9 @@ class Tiles(NamedTuple):
 class Density(NamedTuple):
     """A mixture in the form that is quick to evaluate."""
 
-    whiteners: Floats  # packed, with whiteners for covariances and log peak heights for weights
+    # Packed, with log peak heights for weights. For a covariance it has the W such that the log
+    # density falls by |W·z|² at an offset z from the mean.
+    whiteners: Floats
     precisions: Floats  # packed; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
     diagonal: bool
