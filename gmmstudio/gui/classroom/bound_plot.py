@@ -53,11 +53,11 @@ class BoundPlot(QWidget):
             )
             for row, (values, ink, name) in enumerate(curves):
                 valid, here = np.isfinite(values), float(step.after_m_step)
-                painter.setPen(QPen(colour(ink), 2))
+                painter.setPen(QPen(colour(ink), (4.5, 2)[row]))  # both show where they coincide
                 painter.drawPolyline(
                     polygon(viewport.to_pixels(np.column_stack([ALONG, values])[valid]))
                 )
                 painter.drawText(places[row], name)
                 painter.setBrush(colour(ink))
                 point = viewport.to_pixels(np.array([here, np.interp(here, ALONG, values)]))
-                painter.drawEllipse(QPointF(*point), 3.5 - row, 3.5 - row)
+                painter.drawEllipse(QPointF(*point), 2.5, 2.5)

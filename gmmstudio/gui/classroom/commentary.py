@@ -106,4 +106,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
         )
     rows = ("".join(f'<td align="right">{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
+    if (more := len(looks) - _MOST_COMPONENTS) > 0:
+        note = f'<font color="{theme.muted}">and {more} more</font>'
+        body += f'<tr><td colspan="{len(titles)}" align="right">{note}</td></tr>'
     return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>'

@@ -19,7 +19,8 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.tables import preview_table, sheet_names
 from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import boxed, column, label, row
+from gmmstudio.gui.widgets import boxed, column, label, plain_tip, row
+from gmmstudio.words import shortened
 
 _ROWS, _COLUMNS = 50, 60
 _OPTIONS = {
@@ -146,8 +147,10 @@ class PreviewDialog(QDialog):
         columns, rows = table.columns[:_COLUMNS], min(table.n_rows, _ROWS)
         self.cells.setColumnCount(len(columns))
         self.cells.setRowCount(rows)
-        self.cells.setHorizontalHeaderLabels([f"{c.name}\n{c.reason or c.role}" for c in columns])
         for j, each in enumerate(columns):
+            head = QTableWidgetItem(f"{shortened(each.name, 24)}\n{each.reason or each.role}")
+            head.setToolTip(plain_tip(each.name))
+            self.cells.setHorizontalHeaderItem(j, head)
             measured = each.numbers is not None and each.role is Role.MEASUREMENT
             values = (
                 each.numbers if measured and each.numbers is not None else table.cells[each.name]
@@ -155,7 +158,7 @@ class PreviewDialog(QDialog):
             for i, value in enumerate(values[:rows]):
                 missing = value is None or value != value
                 item = QTableWidgetItem(
-                    "" if missing else f"{value:.12g}" if measured else str(value)
+                    "" if missing else f"{value:.12g}" if measured else shortened(str(value))
                 )
                 if measured:
                     item.setTextAlignment(

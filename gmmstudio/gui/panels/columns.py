@@ -60,7 +60,9 @@ class ColumnsPanel(Panel):
         classes = boxed(form({"Classes": self.label}))
         for part in (self._bulk, classes):  # so that the list takes what room there is
             part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(self.columns, self._bulk, classes, spacing=4))
+        layout = column(self.columns, self._bulk, classes, spacing=4)
+        layout.setSizeConstraint(layout.SizeConstraint.SetMaximumSize)
+        self.setLayout(layout)
         self.hide()
 
     def display(self, document: Document) -> None:

@@ -1,7 +1,7 @@
 """The column of controls at the left."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QToolButton, QWidget
 
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.gui.actions import Actions
@@ -61,6 +61,11 @@ class Sidebar(QWidget):
         settings.setStretchFactor(self.columns, 100)
         settings.setContentsMargins(14, 14, 10, 0)
         self._scroller = scrolling(boxed(settings))
+        rule = styled(QFrame(self), "rule")
+        rule.hide()
+        self._scroller.verticalScrollBar().rangeChanged.connect(
+            lambda _least, most: rule.setVisible(most > 0)
+        )
         tools = map(tool_button, actions.tools[:-1])
         footing = column(
             row(label("HANDS ON", "heading"), None, *tools, spacing=1),
@@ -70,8 +75,8 @@ class Sidebar(QWidget):
             ),
             spacing=8,
         )
-        footing.setContentsMargins(14, 0, 10, 10)
-        self.setLayout(column(self._scroller, footing))
+        footing.setContentsMargins(14, 6, 10, 10)
+        self.setLayout(column(self._scroller, rule, footing, spacing=0))
         self.setFixedWidth(246)
         self.reread.hide()
         session.edited.connect(self._describe)

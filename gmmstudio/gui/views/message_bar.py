@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent, QStatusTipEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
@@ -15,6 +15,7 @@ from gmmstudio.gui.widgets import boxed, label, row
 COMPILING = "Getting ready for first use"
 
 _WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. F1 lists the keys."
+_LEAST_HEIGHT = 42
 _QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
 _BETWEEN_KERNELS_MS = 600
 _REMARK_MS = 6000
@@ -50,7 +51,7 @@ class MessageBar(QFrame):
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 3, 10, 3)
         self.setLayout(layout)
-        self.setFixedHeight(42)
+        self.setFixedHeight(_LEAST_HEIGHT)
 
         self._patience, self._cooling, self._fading = (
             QTimer(self, singleShot=True, interval=interval)
@@ -96,6 +97,10 @@ class MessageBar(QFrame):
         self._error = ""
         self._refresh()
 
+    def changeEvent(self, _event: QEvent) -> None:
+        """Two lines of whatever type is in use, which is larger for presenting."""
+        self.setFixedHeight(max(_LEAST_HEIGHT, 2 * self.fontMetrics().height() + 6))
+
     def showEvent(self, _event: QShowEvent) -> None:
         self.window().installEventFilter(self)
 
@@ -136,6 +141,8 @@ class MessageBar(QFrame):
         browsing = document and document.recipe and not document.view.lesson
         welcome = silent and browsing and not self.window().isFullScreen()
         self.hint.setText(self._hint or (_WELCOME if welcome else ""))
+        side = Qt.AlignmentFlag.AlignLeft if silent else Qt.AlignmentFlag.AlignRight
+        self.hint.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
         # A long message needs both of the bar's lines, at their full width.
         room = self.fontMetrics().horizontalAdvance(self.message.text()) < 0.8 * self.width()
         self.hint.setVisible(bool(self.hint.text()) and room and not self._error)

@@ -1,6 +1,6 @@
 """Play, pause, step and scrub."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
@@ -35,10 +35,8 @@ class Transport(QWidget):
         self.timeline.valueChanged.connect(player.seek)
         self.count = label(style="muted")
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.count.setFixedWidth(76)
         self.speed = Chooser("Speed: 1× is four iterations a second", self._set_speed, "Speed")
         self.speed.offer({name: name for name in SPEEDS}, NORMAL_SPEED)
-        self.speed.setFixedWidth(70)
         self.buttons = {
             name: tool_button(getattr(actions, name), "primary" if name == "play" else "")
             for name in ("first", "back", "play", "forward", "last", "stop")
@@ -51,6 +49,16 @@ class Transport(QWidget):
             signal.connect(self._refresh)
         self._refresh()
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:  # as it does for presenting
+            self._fit_text()
+
+    def _fit_text(self) -> None:
+        """Wide enough for any iteration of this run, so that the timeline keeps its length."""
+        advance, last = self.fontMetrics().horizontalAdvance, max(self._player.last, 99)
+        self.count.setFixedWidth(advance(f"{last}½ of {last}") + 12)
+        self.speed.setFixedWidth(max(map(advance, SPEEDS)) + 38)
+
     def _set_speed(self, name: str) -> None:
         self._player.speed = SPEEDS[name]
 
@@ -60,6 +68,7 @@ class Transport(QWidget):
             self.timeline.setMaximum(last)
             self.timeline.setValue(iteration)
         self.timeline.setEnabled(last > 0)
+        self._fit_text()
         whole, half = divmod(self._player.half_step, 1)
         place = f"{int(whole) or ''}½" if half else int(whole)
         self.count.setText(f"{place} of {last}" if last else "")
