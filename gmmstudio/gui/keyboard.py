@@ -17,6 +17,7 @@ from gmmstudio.gui.keys import ENTER, MOVING
 from gmmstudio.gui.widgets import hint
 
 _Key, _Event = Qt.Key, QEvent.Type
+_WATCHED = (_Event.KeyPress, _Event.ShortcutOverride, _Event.EnabledChange, _Event.Show)
 _BY_KEY = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
@@ -43,7 +44,7 @@ class Keyboard(QObject):
         if new and by_key:
             self._hold(new)
         elif new and self._held and isValid(self._held) and self._held.isAncestorOf(new):
-            return
+            return  # it is back from a popup, or has opened an editor
         elif old and _is_away(old) and old.window() is window:
             window.setFocus()  # and not on whichever control comes next
         elif new:
@@ -61,14 +62,7 @@ class Keyboard(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind not in (
-            _Event.KeyPress,
-            _Event.ShortcutOverride,
-            _Event.EnabledChange,
-            _Event.Show,
-        ):
-            return False
-        if not (held := self._held):
+        if kind not in _WATCHED or not (held := self._held):
             return False
         if not isinstance(event, QKeyEvent):
             # A control that was greyed out or hidden for a refit takes the focus back.

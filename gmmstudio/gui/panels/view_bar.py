@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from gmmstudio.analysis.document import Document
@@ -14,6 +14,7 @@ from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import label, row, tool_button
 
+_ROOM_FOR_CAPTIONS = 560
 _PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
 _COLOURINGS = {
     Colouring.RESPONSIBILITY: "Responsibility",
@@ -40,6 +41,7 @@ class ViewBar(Panel):
             "Colour",
         )
         self._and = label("and", "muted")
+        self._captions = label("View", "muted"), label("Colour", "muted")
         for name, action in self._layers.items():
             action.setEnabled(False)
             action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
@@ -50,14 +52,19 @@ class ViewBar(Panel):
         layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.tools = row(tool_button(actions.lasso), layers, tool_button(actions.home), spacing=2)
         layout = row(
-            *(label("View", "muted"), self.across, self._and, self.up, 8),
-            *(label("Colour", "muted"), self.colour, None, self.tools),
+            *(self._captions[0], self.across, self._and, self.up, 8),
+            *(self._captions[1], self.colour, None, self.tools),
         )
         for chooser in (self.across, self.up, self.colour):
+            chooser.setMinimumWidth(52)
             chooser.setMaximumWidth(160)
             layout.setStretchFactor(chooser, 20)
         layout.setContentsMargins(4, 0, 0, 0)
         self.setLayout(layout)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        for caption in self._captions:
+            caption.setVisible(self.width() >= _ROOM_FOR_CAPTIONS)
 
     def showEvent(self, _event: QShowEvent) -> None:
         """Tab follows the tools from left to right, in whatever order they were added."""

@@ -3,28 +3,22 @@
 import traceback
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QShowEvent, QStatusTipEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.errors import InputError
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, label, row
-
-COMPILING = "Getting ready for first use"
+from gmmstudio.gui.views.progress import Progress
+from gmmstudio.gui.widgets import label, row
 
 _WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. F1 lists the keys."
 _LEAST_HEIGHT = 42
-_QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
-_BETWEEN_KERNELS_MS = 600
 _REMARK_MS = 6000
 
 
 class MessageBar(QFrame):
-    compiling = Signal(object)  # may be emitted from any thread
-    activity_changed = Signal(object)
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("bar")
@@ -32,20 +26,15 @@ class MessageBar(QFrame):
         self._error = self._details = self._remark = self._hint = ""
         self._notices: tuple[Notice, ...] = ()
         self._index = 0
-        self._compiler_busy = False
 
         self.message = label(wrap=True)
         self.hint = label(style="muted", wrap=True)
         self.cure, self.next = QPushButton(), QPushButton()
         self.cure.clicked.connect(self._cure)
         self.next.clicked.connect(self._advance)
-        self.activity = label(style="muted")
-        self._meter = QProgressBar(textVisible=False)
-        self._meter.setFixedWidth(120)
-        self.cancel = QPushButton("Cancel")
-        self.cancel.clicked.connect(self._cancel)
-        self.progress = boxed(row(self.activity, self._meter, self.cancel, spacing=10))
-        self.progress.hide()
+        self.progress = progress = Progress(session)
+        self.compiling, self.activity_changed = progress.compiling, progress.activity_changed
+        self.cancel = progress.cancel
         layout = row(self.message, self.hint, self.cure, self.next, self.progress, spacing=8)
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
@@ -53,21 +42,14 @@ class MessageBar(QFrame):
         self.setLayout(layout)
         self.setFixedHeight(_LEAST_HEIGHT)
 
-        self._patience, self._cooling, self._fading = (
-            QTimer(self, singleShot=True, interval=interval)
-            for interval in (_QUIET_MS, _BETWEEN_KERNELS_MS, _REMARK_MS)
-        )
-        self._patience.timeout.connect(self._show_progress)
-        self._cooling.timeout.connect(self._show_progress)
+        self._fading = QTimer(self, singleShot=True, interval=_REMARK_MS)
         self._fading.timeout.connect(lambda: self.remark(""))
-        self.compiling.connect(self._note_compiler)
-        session.jobs.changed.connect(self._track_jobs)
         session.ended.connect(self._take_notices)
         self._refresh()
 
     @property
     def compiling_lately(self) -> bool:
-        return self._compiler_busy or self._cooling.isActive()
+        return self.progress.compiling_lately
 
     def add_notices(self, notices: Sequence[Notice]) -> None:
         """Put the notices about another file ahead of this fit's own."""
@@ -161,35 +143,3 @@ class MessageBar(QFrame):
             self._session.change(
                 document.with_settings(**vars(notice.cure.applied(document.settings)))
             )
-
-    def _cancel(self) -> None:
-        if self._session.busy:
-            self._session.stop()
-        elif job := self._session.jobs.foremost:
-            job.cancel()
-        self._show_progress()
-
-    def _note_compiler(self, busy: bool) -> None:
-        self._compiler_busy = busy
-        self._cooling.start()
-        self._show_progress()
-
-    def _track_jobs(self) -> None:
-        if not self.progress.isHidden():
-            self._show_progress()
-        elif not self._patience.isActive():
-            self._patience.start()
-
-    def _show_progress(self) -> None:
-        job = self._session.jobs.foremost
-        compiling = self.compiling_lately
-        activity = (
-            f"{COMPILING} (only this once)…" if compiling else f"{job.activity}…" if job else ""
-        )
-        fraction = job.fraction if job and not compiling else None
-        self.activity.setText(activity)
-        self._meter.setRange(0, 0 if fraction is None else 1000)
-        self._meter.setValue(round(1000 * (fraction or 0)))
-        self.cancel.setVisible(bool(job and job.cancellable))
-        self.progress.setVisible(bool(activity))
-        self.activity_changed.emit(activity)

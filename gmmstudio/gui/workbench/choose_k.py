@@ -54,7 +54,7 @@ class ChooseKTab(Tab):
         self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
         for view in (self.criterion, *self.elbows):
             view.clicked.connect(self._load)
-        key = label("click a dot to load it", "muted")
+        key = label("choose a dot to load it", "muted")
         self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
         mixtures = section(row(self.title, None, key), self.best, self.criterion, self.leaders)
         self._charts = boxed(column(mixtures, self._kmeans, spacing=14))

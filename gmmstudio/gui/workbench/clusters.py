@@ -100,7 +100,7 @@ class ClustersTab(Tab):
         rivals = rivals_of(result)
         self._rivalry.setVisible(bool(rivals))
         self.rivals_note.setText(
-            "Where other starts ended. Lower BIC is better; click one to see it."
+            "Where other starts ended. Lower BIC is better; choose one to see it."
             if len(rivals) > 1
             else "The search found no other solution."
         )

@@ -45,7 +45,7 @@ class RowTable(QTableView):
         for j, name in enumerate(model.listing.columns[:_MEASURED_COLUMNS]):
             cells = max(advance(model.text(row, j)) for row in (0, n // 3, n // 2, n - 1))
             cells += 16 * (name is Field.CLUSTER)
-            self.setColumnWidth(j, min(max(cells + 12, advance(shortened(name, 24)) + 20), 180))
+            self.setColumnWidth(j, min(max(cells + 12, advance(shortened(name, 24)) + 24), 180))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
