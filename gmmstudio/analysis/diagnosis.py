@@ -12,6 +12,7 @@ from gmmstudio.engine.collapse import collapsed, flat_columns
 from gmmstudio.engine.em import Step
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.moves import count_bumps
+from gmmstudio.engine.noise import has_a_net
 from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.words import counted, in_rows, named
@@ -35,6 +36,12 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
     if run.cells and run.settings.fixed_k is None:
         yield from _edge_of_range(run, end.mixture.k)
         yield from _surplus_clusters(run, end.mixture)
+    elif run.solution and count_bumps(end.mixture) < end.mixture.k and has_a_net(end.mixture):
+        yield Notice(
+            "One cluster has no peak of its own, and spreads widely around the others. If it only "
+            "holds their heavy tails, two real groups may be left sharing a cluster.",
+            Cure.EQUAL_SIZES,
+        )
 
 
 def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:

@@ -12,6 +12,7 @@ class Cure(Enum):
     KEEP_CODES = "Keep as numbers", "--keep-codes"
     NO_NOISE = "Turn noise off", "--noise off"
     ANY_FAMILY = "Choose the family for me", "--covariance auto"
+    EQUAL_SIZES = "Try equal sizes", "--covariance EEE --noise on"
     MORE_ITERATIONS = "Allow more iterations", "a higher --max-iter"
 
     def __init__(self, button: str, option: str) -> None:
@@ -25,6 +26,8 @@ class Cure(Enum):
                 return replace(settings, noise=Noise.OFF)
             case Cure.ANY_FAMILY:
                 return replace(settings, covariance=AUTO, start=None)
+            case Cure.EQUAL_SIZES:
+                return replace(settings, covariance="EEE", noise=Noise.ON)
             case Cure.MORE_ITERATIONS:
                 more = 10 * max(settings.stopping.max_iterations, 10)
                 return replace(settings, stopping=replace(settings.stopping, max_iterations=more))

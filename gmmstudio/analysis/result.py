@@ -12,12 +12,13 @@ from gmmstudio.analysis.diagnosis import diagnose
 from gmmstudio.analysis.model import Model, default_name
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.run import Moment, Run
-from gmmstudio.arrays import Integers
+from gmmstudio.arrays import Floats, Integers
 from gmmstudio.deferred import pl
 from gmmstudio.engine.criteria import Criteria, doubt_of
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.metrics import Agreement, agreement
 from gmmstudio.engine.scoring import Scores, score_rows
+from gmmstudio.engine.threads import parallel_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +74,14 @@ class Result:
         rows, kmeans = self.dataset.rows, self.end.kmeans
         if not self.dataset.settings.standardize:
             return kmeans.inertia
-        inertia = 0.0
-        for j, centres in enumerate(kmeans.centres[kmeans.by_size].T):
-            squares = np.square(rows.values[:, j] - centres[self.kmeans_labels])
-            inertia += np.nansum(squares * rows.weights_of()) * self.dataset.scaling.scales[j] ** 2
-        return float(inertia)
+        centres, labels = kmeans.centres[kmeans.by_size].T.copy(), self.kmeans_labels
+
+        def by_column(block: slice) -> Floats:
+            squares = np.square(rows.values[block].T - centres.take(labels[block], axis=1))
+            return np.asarray(np.einsum("jn,n->j", np.fmax(squares, 0), rows.weights_of(block)))
+
+        scales = self.dataset.scaling.scales
+        return float(np.sum(parallel_map(by_column, rows.blocks()), axis=0) @ scales**2)
 
     @cached_property
     def agreements(self) -> tuple[Agreement, Agreement] | None:

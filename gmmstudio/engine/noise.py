@@ -26,7 +26,7 @@ def with_noise_if_needed(
     The second fit stands if it is clearly better and its noise takes that component's place.
     """
     plain = fit(problem, monitor)
-    if problem.noise or not _has_a_net(_mixture(plain)):
+    if problem.noise or not has_a_net(_mixture(plain)):
         return plain
     noisy = fit(replace(problem, noise=True), Unheard(monitor))
     sound = not noisy.solutions[0].collapsed and _mixture(noisy).noise_weight < _MOST_NOISE
@@ -44,7 +44,7 @@ def _bic(fit: Selection) -> float:
     return penalty - 2 * end.log_likelihood
 
 
-def _has_a_net(mixture: Mixture) -> bool:
+def has_a_net(mixture: Mixture) -> bool:
     """Whether a minor component is, in some direction, far wider than a major one."""
     minor = mixture.weights < _MOST_NOISE
     wider = _WIDER + _WIDER_BY_WEIGHT * mixture.weights[minor, None]

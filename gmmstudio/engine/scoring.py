@@ -36,9 +36,13 @@ class Scores:
         """The share of its own cluster that lies farther out than each row. Zero for noise."""
         from scipy.special import chdtrc
 
-        distances = 2 * (self._log_heights - self.log_density - np.log(self.confidence))
-        seen = rows.d - np.isnan(rows.values).sum(axis=1) if rows.has_gaps else rows.d
-        return np.where(self.labels == NOISE, 0.0, chdtrc(seen, np.maximum(distances, 0)))
+        def of(block: slice) -> Floats:
+            own = self.log_density[block] + np.log(self.confidence[block])
+            distances = np.maximum(2 * (self._log_heights[block] - own), 0)
+            seen = rows.d - np.isnan(rows.values[block]).sum(axis=1) if rows.has_gaps else rows.d
+            return np.where(self.labels[block] == NOISE, 0.0, chdtrc(seen, distances))
+
+        return np.concatenate(parallel_map(of, rows.blocks()))
 
 
 def pass_work(rows: Rows, k: int, diagonal: bool) -> int:

@@ -18,8 +18,6 @@ from gmmstudio.gui.fit_worker import FitWorker
 from gmmstudio.gui.history import History
 from gmmstudio.gui.jobs import Job, Jobs
 
-_Remake = Callable[[Document], Document]
-
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -37,6 +35,15 @@ class Fit:
         if self.run and self.run.solution:
             return self.run.solution.end.mixture
         return self.moments[-1].em.mixture if self.moments else self.leader
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A change whose worker has yet to accept its input."""
+
+    worker: FitWorker
+    on_acceptance: Callable[[Workspace], None]
+    amend: Callable[[Document], None] | None = None  # takes changes made while its table is made
 
 
 class Session(QObject):
@@ -61,9 +68,7 @@ class Session(QObject):
         self.looks: tuple[Look, ...] = ()
         self.selection: Flags | None = None  # of the dataset's rows
         self._settled: tuple[History, Fit] | None = None  # the last state with a finished fit
-        self._candidate: FitWorker | None = None  # has yet to accept its input
-        self._on_acceptance: Callable[[Workspace], None] = self._open
-        self._remaking: tuple[str, _Remake] | None = None  # the candidate's table
+        self._candidate: _Candidate | None = None
         self._worker: FitWorker | None = None
         self._planned: Run | None = None
 
@@ -79,19 +84,22 @@ class Session(QObject):
         self._try(activity, load, self._open)
 
     def change(self, document: Document, refit: bool = False) -> None:
-        if self._remaking:
-            self.derive(self._remaking[0], document, self._remaking[1])
+        if self._candidate and self._candidate.amend:
+            self._candidate.amend(document)
         elif refit or document != self.document:
             self._go(self.history.then(document), refit)
 
-    def derive(self, activity: str, document: Document, remake: _Remake) -> None:
+    def derive(
+        self, activity: str, document: Document, remake: Callable[[Document], Document]
+    ) -> None:
         """Change to a document whose table takes time to make."""
         self._try(
             activity,
             lambda _: Workspace(remake(document)),
             lambda workspace: self._adopt(self.history.then(workspace.document)),
+            lambda amended: self.derive(activity, amended, remake),
         )
-        self.document, self._remaking = document, (activity, remake)
+        self.document = document
 
     def undo(self) -> None:
         self._go(self.history.undone())
@@ -125,7 +133,7 @@ class Session(QObject):
         document, shown = history.present, self.history.present
         assert document
         if shown and document.fits_like(shown) and not refit:
-            if self._on_acceptance != self._open:  # a file goes on loading
+            if self._candidate and self._candidate.on_acceptance != self._open:  # files load on
                 self._drop_candidate()
             self._adopt(history)
             self._show(self.fit)
@@ -141,13 +149,14 @@ class Session(QObject):
         activity: str,
         load: Callable[[Job], Workspace],
         on_acceptance: Callable[[Workspace], None],
+        amend: Callable[[Document], None] | None = None,
     ) -> None:
         if self._candidate:
-            self._candidate.cancel()
+            self._candidate.worker.cancel()
         self.requested.emit()
         dataset, run = (self.fit.dataset, self.fit.run) if self.fit else (None, None)
-        worker = self._candidate = FitWorker(activity, load, dataset, run)
-        self._on_acceptance, self._remaking = on_acceptance, None
+        worker = FitWorker(activity, load, dataset, run)
+        self._candidate = _Candidate(worker, on_acceptance, amend)
         worker.prepared.connect(self._accept)
         worker.led.connect(self._show_leader)
         worker.tabulated.connect(self._relay_table)
@@ -162,19 +171,20 @@ class Session(QObject):
         self.opened.emit(workspace)
 
     def _adopt(self, history: History) -> None:
-        self.history, self.document, self._remaking = history, history.present, None
+        self.history, self.document = history, history.present
         settled = self._settled and self._settled[0].present
         if self._settled and settled and self.document and self.document.fits_like(settled):
             self._settled = history, self._settled[1]
         self.edited.emit()
 
     def _accept(self, worker: FitWorker, workspace: Workspace, dataset: Dataset | None) -> None:
-        if worker is not self._candidate:
+        candidate = self._candidate
+        if not candidate or worker is not candidate.worker:
             return
         if self._worker:
             self._worker.cancel()
         self._worker, self._candidate, self._planned = worker, None, None
-        self._on_acceptance(workspace)
+        candidate.on_acceptance(workspace)
         if dataset is None:
             self._clear()
         # With the same data, the old fit stays up until there is something new to show.
@@ -217,7 +227,7 @@ class Session(QObject):
         self._show(finished)
 
     def _refuse(self, worker: FitWorker, error: Exception) -> None:
-        if worker is self._candidate:
+        if self._candidate and worker is self._candidate.worker:
             self._drop_candidate()
         elif worker is self._worker:
             self._abandon()
@@ -227,7 +237,7 @@ class Session(QObject):
 
     def _drop_candidate(self) -> None:
         if self._candidate:
-            self._candidate.cancel()
+            self._candidate.worker.cancel()
             self._candidate = None
             self._adopt(self.history)
 

@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 from gmmstudio.analysis.notices import Cure
+from gmmstudio.analysis.result import finish
+from gmmstudio.analysis.run import plan
 from gmmstudio.data.missing_codes import missing_codes
 from gmmstudio.engine.mixture import NOISE
 from tests.clouds import ari, tilted, triangle
@@ -164,3 +166,14 @@ def test_a_column_of_counts_weighs_like_repeated_rows(fit, options):
     repeated = fit(X.repeat(counts, axis=0), **options)
     assert weighted.criteria.bic == pytest.approx(repeated.criteria.bic, abs=1e-3)
     assert np.allclose(weighted.model.mixture.means, repeated.model.mixture.means, atol=1e-4)
+
+
+def test_a_cluster_spent_on_heavy_tails_gets_a_notice_whose_cure_finds_the_groups(fit):
+    classes = random().integers(3, size=6000)
+    rng = np.random.default_rng(2)
+    offsets = rng.normal(size=(6000, 2)) / np.abs(rng.normal(size=(6000, 1)))
+    rows = 10 * np.eye(3, 2)[classes] + offsets
+    first = fit(rows, k=3)
+    assert Cure.EQUAL_SIZES in [notice.cure for notice in first.notices]
+    cured = finish(plan(first.dataset, Cure.EQUAL_SIZES.applied(first.run.settings)))
+    assert ari(classes, first.scores.labels) < 0.5 < 0.7 < ari(classes, cured.scores.labels)
