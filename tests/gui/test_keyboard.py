@@ -179,7 +179,8 @@ def test_a_mixture_is_designed_by_keyboard(user):
     assert designer.isHidden()
 
 
-def test_page_keys_go_through_scenes_and_lessons(user):
+def test_page_keys_go_through_scenes_and_lessons(user, monkeypatch):
+    monkeypatch.setattr(Gallery, "_draw", lambda *_: None)  # each thumbnail is a whole fit
     press("Ctrl+L")
     gallery = activate(user, user.window.findChild(Gallery))
     press("Down")
