@@ -28,13 +28,13 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 PATTERNS = {".": _pattern(".．", ","), ",": _pattern(",", ".")}
-_ANY_NUMBER = re.compile("|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"]))
+_ANY_NUMBER = "|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"])
 
 
 @lru_cache(maxsize=8192)  # the layout is judged by asking about the same cells many times
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
-    return _ANY_NUMBER.match(cell) is not None
+    return re.match(_ANY_NUMBER, cell) is not None
 
 
 def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:

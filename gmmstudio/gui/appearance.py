@@ -21,19 +21,19 @@ class Appearance(QObject):
         super().__init__(parent)
         self.theme, self.magnification = LIGHT, 1.0
         self.choice = str(QSettings().value("appearance", "system"))
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
-        self._apply()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     def choose(self, choice: str) -> None:
         self.choice = choice
         QSettings().setValue("appearance", choice)
-        self._apply()
+        self.apply()
 
     def magnify(self, factor: float) -> None:
         self.magnification = factor
-        self._apply()
+        self.apply()
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
+        """First called once the window is built: Qt restyles a widget each time it is nested."""
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "dark" or (self.choice == "system" and system_dark)
         self.theme = DARK if dark else LIGHT

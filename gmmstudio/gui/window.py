@@ -90,6 +90,7 @@ class Window(QMainWindow):
         self.theatre.setFocus()
         self._connect_commands()
         self._connect_parts()
+        self.appearance.apply()
 
     def _lay_out(self) -> None:
         middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
@@ -151,7 +152,6 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         self.player.toggled.connect(self._show_playing)
         self._refresh()
-        self._repaint_icons()
 
     def _refresh(self) -> None:
         a, session, document = self.commands, self.session, self.session.document

@@ -7,7 +7,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
 from gmmstudio.drawing.overlay import sized
@@ -57,13 +57,23 @@ class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
             sys.excepthook(type(error), error, error.__traceback__)
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """A view box with two axes. A whole PlotWidget takes three times as long to make."""
+
     def __init__(self, box: Any = None, whole_steps: bool = False) -> None:
-        axes = {"bottom": _Axis("bottom", float(whole_steps)), "left": _Axis("left", 0.0)}
-        super().__init__(axisItems=axes, viewBox=box, enableMenu=False)
-        self.box = self.getViewBox()
+        super().__init__()
+        self.box = box or pg.ViewBox(enableMenu=False)
         self.box.disableAutoRange()
-        self.hideButtons()
+        self.bottom, self.left = _Axis("bottom", float(whole_steps)), _Axis("left", 0.0)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(1, 1, 1, 1)
+        grid.setSpacing(0)
+        for item, place in ((self.box, (0, 1)), (self.left, (0, 0)), (self.bottom, (1, 1))):
+            grid.addItem(item, *place)
+        for axis in (self.bottom, self.left):
+            axis.linkToView(self.box)
+        self.setCentralItem(grid)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
@@ -88,8 +98,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def set_theme(self, theme: Theme, magnification: float) -> None:
         self.setBackground(theme.paper)
         self.theme, self.magnification = theme, magnification
-        for side in ("bottom", "left"):
-            axis = self.getAxis(side)
+        for axis in (self.bottom, self.left):
             axis.setPen(theme.line)
             axis.setTextPen(theme.muted)
             axis.setTickFont(sized(self.font(), 11 * magnification))
@@ -107,12 +116,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         longest = max((len(tick_label(value, step)) for value in values), default=1)
         width = 7 * max(longest, 3) + 8 + 20 * bool(self._titles[1])
         width = round(width * self.magnification)
-        if width != self.getAxis("left").fixedWidth:
-            self.getAxis("left").setWidth(width)
+        if width != self.left.fixedWidth:
+            self.left.setWidth(width)
 
     def _label_axes(self) -> None:
-        for side, title in zip(("bottom", "left"), self._titles, strict=True):
+        for axis, title in zip((self.bottom, self.left), self._titles, strict=True):
             style = {"color": self.theme.muted, "font-size": f"{12 * self.magnification:.0f}px"}
-            self.getAxis(side).setLabel(escape(shortened(title, 56)), **style)
-            self.getAxis(side).resizeEvent()  # which is what centres the label
-        self.getAxis("bottom").setHeight((38 if self._titles[0] else 20) * self.magnification)
+            axis.setLabel(escape(shortened(title, 56)), **style)
+            axis.resizeEvent()  # which is what centres the label
+        self.bottom.setHeight((38 if self._titles[0] else 20) * self.magnification)

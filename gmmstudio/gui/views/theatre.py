@@ -58,7 +58,6 @@ class Theatre(QWidget):
         stages.changed.connect(self._pending.start)
         stages.replotted.connect(self._reframe)
         appearance.changed.connect(self._restyle)
-        self._restyle()
         self._arrange(four=False)
 
     @property

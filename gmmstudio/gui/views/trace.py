@@ -54,8 +54,8 @@ class Trace(Plot):
             self._scaled = bounds, len(shown) > 0
             self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
             self.fit_left_axis(*bounds[2:])
-            for side in ("left", "bottom"):
-                self.getAxis(side).setStyle(showValues=len(shown) > 0)
+            for axis in (self.left, self.bottom):
+                axis.setStyle(showValues=len(shown) > 0)
 
     def show_bounds(self, moments: Sequence[Moment], heights: Floats) -> None:
         """How high each M-step of a run raised the lower bound."""
