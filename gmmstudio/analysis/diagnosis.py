@@ -4,9 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gmmstudio.analysis.notices import Cure, Notice
+from gmmstudio.analysis.notices import (
+    ANY_FAMILY,
+    EQUAL_SIZES,
+    MORE_ITERATIONS,
+    NO_NOISE,
+    Notice,
+    try_k,
+)
 from gmmstudio.analysis.run import Run
 from gmmstudio.analysis.settings import AUTO, Noise
+from gmmstudio.analysis.stability import close_rival
 from gmmstudio.arrays import Integers
 from gmmstudio.engine.collapse import collapsed, flat_columns
 from gmmstudio.engine.em import Step
@@ -25,23 +33,20 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         yield Notice(f"Stopped at iteration {end.iteration}, before EM had converged.")
     elif end.ending is Ending.CAP:
         text = "EM reached the iteration limit before it converged, so the fit may still change."
-        yield Notice(text, Cure.MORE_ITERATIONS)
+        yield Notice(text, MORE_ITERATIONS)
     yield from _collapse(run, end)
     if restarts or (run.solution and run.solution.recovered):
         yield Notice("A component collapsed or emptied, and was restarted by splitting another.")
     if run.problem.noise and run.settings.noise is Noise.AUTO:
         rows = run.dataset.usable.table_rows(np.flatnonzero(labels == NOISE))
         taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
-        yield Notice(f"A noise component is on because of outliers{taken}.", Cure.NO_NOISE)
+        yield Notice(f"A noise component is on because of outliers{taken}.", NO_NOISE)
     if run.cells and run.settings.fixed_k is None:
         yield from _edge_of_range(run, end.mixture.k)
         yield from _surplus_clusters(run, end.mixture)
-    elif run.solution and count_bumps(end.mixture) < end.mixture.k and has_a_net(end.mixture):
-        yield Notice(
-            "One cluster has no peak of its own, and spreads widely around the others. If it only "
-            "holds their heavy tails, two real groups may be left sharing a cluster.",
-            Cure.EQUAL_SIZES,
-        )
+    elif run.solution and run.problem.noise:
+        yield from _cluster_of_tails(end.mixture)
+    yield from close_rival(run)
 
 
 def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
@@ -59,7 +64,8 @@ def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
         yield Notice(
             f"The {mixture.k} clusters form only {counted(peaks, 'separate peak')}. They may "
             "overlap, or several may share one skewed or heavy-tailed group; "
-            f"compare with K = {peaks}."
+            f"compare with K = {peaks}.",
+            try_k(peaks),
         )
     elif coarse.any() and not coarse.all():
         peaks = count_bumps(mixture.marginal(np.flatnonzero(~coarse)))
@@ -67,14 +73,24 @@ def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
         if peaks < mixture.k:
             yield Notice(
                 f"Some clusters differ mainly in columns with few values ({names}); "
-                f"compare with K = {peaks}, or leave those out."
+                f"compare with K = {peaks}, or leave those out.",
+                try_k(peaks),
             )
+
+
+def _cluster_of_tails(mixture: Mixture) -> Iterator[Notice]:
+    if count_bumps(mixture) < mixture.k and has_a_net(mixture):
+        yield Notice(
+            "One cluster has no peak of its own, and spreads widely around the others. If it only "
+            "holds their heavy tails, two real groups may be left sharing a cluster.",
+            EQUAL_SIZES,
+        )
 
 
 def _collapse(run: Run, end: Step) -> Iterator[Notice]:
     problem, columns, k = run.problem, run.dataset.columns, end.mixture.k
     rows, family = problem.rows, problem.family
-    cure = None if run.settings.covariance == AUTO else Cure.ANY_FAMILY
+    cure = None if run.settings.covariance == AUTO else ANY_FAMILY
     if collapsed(problem, end).any():
         if rows.n < family.rows_needed(k, rows.d):
             simpler = "" if family.diagonal else ", or diagonal or spherical covariances"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.analysis.notices import Cure, Notice
+from gmmstudio.analysis.notices import KEEP_CODES, Notice
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.missing_codes import missing_codes
 from gmmstudio.data.table import Table
@@ -46,7 +46,7 @@ def measure(table: Table, name: str, find_codes: bool, known: Sequence[float] = 
             f"{quoted(name)}: {listed([f'{code:.12g}' for code in codes])} looks like a code for "
             f"“no value”, so it is read as missing in {counted(int(coded.sum()), 'cell')}."
         )
-        notices.append(Notice(text, Cure.KEEP_CODES))
+        notices.append(Notice(text, KEEP_CODES))
     if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST_VALUE:
         raise InputError(f"Column {quoted(name)} has values beyond {LARGEST_VALUE:g}; rescale it.")
     return Measurement(name, values, codes, tuple(notices))

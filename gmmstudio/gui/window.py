@@ -35,7 +35,7 @@ from gmmstudio.gui.workbench.selection import SelectionCommands
 from gmmstudio.resources import ASSETS
 
 _NAME = "GMM Studio"
-_PRESENTING = "Space plays, ← and → step, R takes a new start, H takes half steps, Esc leaves."
+_PRESENTING = "Space plays, ← and → step, R takes a new start, Page Down goes on, Esc leaves."
 _ABOUT = (
     f"<h3>{_NAME} {__version__}</h3>"
     "<p>Watch EM fit a Gaussian mixture, live, beside K-means.</p>"

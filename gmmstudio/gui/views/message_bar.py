@@ -140,6 +140,4 @@ class MessageBar(QFrame):
         if self._error:
             QGuiApplication.clipboard().setText(self._details)
         elif notice and notice.cure and document:
-            self._session.change(
-                document.with_settings(**vars(notice.cure.applied(document.settings)))
-            )
+            self._session.change(document.with_settings(**notice.cure.changes(document.settings)))

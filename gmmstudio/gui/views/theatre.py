@@ -54,7 +54,7 @@ class Theatre(QWidget):
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             grid.addWidget(card, *place)
             self._connect_pane(card.pane)
-        self.setMinimumSize(480, 320)
+        self.setMinimumSize(380, 320)
         stages.changed.connect(self._pending.start)
         stages.replotted.connect(self._reframe)
         appearance.changed.connect(self._restyle)
