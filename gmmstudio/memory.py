@@ -13,6 +13,8 @@ from gmmstudio.errors import TooLarge
 
 _PROC, _CGROUPS = Path("/proc"), Path("/sys/fs/cgroup")
 _CGROUP_VERSIONS = (("memory", "memory.limit_in_bytes", "total_rss "), ("", "memory.max", "anon "))
+# With what the libraries and their threads will have taken once all of them have loaded.
+_ULIMITS = (("Max address space", "VmSize:", 1.7e9), ("Max data size", "VmData:", 0.3e9))
 _TRIFLE = 20 * 10**6
 _RESERVE = 100 * 10**6  # for the window to go on working
 _ADDRESSES_PER_BYTE = 2  # allocators claim about twice the address space that they fill
@@ -40,9 +42,9 @@ def _room_in_machine() -> Iterator[float]:
 
 def _room_under_ulimits() -> Iterator[float]:
     limits, status = _text(_PROC / "self/limits"), _text(_PROC / "self/status")
-    for name, used in (("Max address space", "VmSize:"), ("Max data size", "VmData:")):
+    for name, used, least_used in _ULIMITS:
         if limit := _figure(limits, name):
-            yield (limit - 1024 * _figure(status, used)) / _ADDRESSES_PER_BYTE
+            yield (limit - max(1024 * _figure(status, used), least_used)) / _ADDRESSES_PER_BYTE
 
 
 def _room_in_cgroups() -> Iterator[float]:

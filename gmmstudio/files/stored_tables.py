@@ -28,7 +28,8 @@ def store_table(table: Table) -> tuple[Any, dict[str, pl.DataFrame]]:
 
 
 def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame]) -> Table:
-    cells, numbers = frame("cells"), frame("numbers")
+    # The smaller first, since each asks for the memory to hold a whole table.
+    numbers, cells = frame("numbers"), frame("cells")
     if not all(dtype.is_numeric() for dtype in numbers.dtypes):
         raise ValueError("the numbers are not numbers")
     columns = tuple(

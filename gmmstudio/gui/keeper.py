@@ -22,6 +22,7 @@ class Keeper(QObject):
         super().__init__(window)
         self.path: Path | None = None
         self._window, self._session, self._camera = window, session, camera
+        self._failed = False  # so the next save asks where, in case it must be elsewhere
         self._writer = Writer(window, session.jobs)
         self._kept: Document | None = None  # as it could be had again from a file
         session.opened.connect(self._start_afresh)
@@ -56,7 +57,7 @@ class Keeper(QObject):
         if not session.history.present:
             return
         stem = Path(session.history.present.table.name).stem
-        path = None if anew else self.path
+        path = None if anew or self._failed else self.path
         path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
         if path is None:
             return
@@ -75,12 +76,16 @@ class Keeper(QObject):
             if then:
                 then()
 
-        self._writer.start(
-            Job("Saving", lambda _: write_workspace(path, workspace), cancellable=False), done
-        )
+        job = Job("Saving", lambda _: write_workspace(path, workspace), cancellable=False)
+        job.failed.connect(self._note_failure)
+        self._failed = False
+        self._writer.start(job, done)
+
+    def _note_failure(self) -> None:
+        self._failed = True
 
     def _start_afresh(self, workspace: Workspace) -> None:
         document = workspace.document
-        self.path = workspace.path
+        self.path, self._failed = workspace.path, False
         self._kept = document if workspace.path or document.recipe or document.table.path else None
         self.saved.emit(None)

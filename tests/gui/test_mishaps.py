@@ -44,7 +44,9 @@ def test_a_full_disk_keeps_the_window_open_and_the_old_workspace_whole(working, 
     assert working.window.isVisible()
     assert (tmp_path / "work.gmmstudio").read_bytes() == VERSION_1.read_bytes()
     assert not list(tmp_path.glob(".*"))
+    working.paths = [tmp_path / "elsewhere"]
     assert saves(working)
+    assert working.window.keeper.path.stem == "elsewhere"
 
 
 @pytest.mark.parametrize("fails", [True, False])
