@@ -40,7 +40,7 @@ def print_notices(notices: Iterable[Notice]) -> None:
 def noting_compilation() -> Iterator[None]:
     @cache
     def say_once() -> None:
-        note("Compiling for this machine. This happens only once.")
+        note("Compiling for this machine. This happens only once, if the result can be cached.")
 
     with watching_compiler(lambda _: say_once()):
         yield
