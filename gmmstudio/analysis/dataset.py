@@ -8,6 +8,7 @@ import numpy as np
 from gmmstudio.analysis.exclusion import excluded_rows
 from gmmstudio.analysis.measurements import Measurement, Usable, measure, numbers_in, usable_rows
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.repetition import repeated_rows, repeated_values
 from gmmstudio.analysis.settings import DataSettings
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.redundancy import redundant_columns
@@ -19,8 +20,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.words import in_rows, listed, named, quoted
 
 _MOST_CLASSES = 10_000
-_EXCESS_REPEATS = 0.2
-_SPIKE_SHARE, _SPIKE_HEIGHT, _CONTINUOUS_LEVELS = 0.03, 5, 20
+_ALL_CONSTANT = "No column varies, as every row is identical; choose columns whose values differ."
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,28 +71,28 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
     unwanted = {"excluded": excluded} | (
         {} if weights is None else {"no weight": np.isnan(weights)}
     )
-    usable, values, row_notices = usable_rows(columns, unwanted)
-    if not len(values):
-        raise InputError("No row is left that has both a value and a weight; use more rows.")
-    rows = Rows(values, None if weights is None else usable.take(weights))
-    isolated = isolated_rows(rows)
-    core = without(rows, isolated)
 
-    glimpse = np.setdiff1d(rows.glimpse, isolated)
-    if redundant := redundant_columns(values[glimpse], core.floors):
+    def rows_of(columns: list[Measurement]) -> tuple[Usable, Rows, Integers, list[Notice]]:
+        usable, values, row_notices = usable_rows(columns, unwanted)
+        if not len(values):
+            raise InputError("No row is left that has both a value and a weight; use more rows.")
+        rows = Rows(values, None if weights is None else usable.take(weights))
+        return usable, rows, isolated_rows(rows), row_notices
+
+    usable, rows, isolated, row_notices = rows_of(columns)
+    sample = rows.values[np.setdiff1d(rows.glimpse, isolated)]
+    if redundant := redundant_columns(sample, without(rows, isolated).floors):
         names = named([columns[j].name for j in redundant])
         notices.append(
             Notice(f"Set aside as redundant, since other columns determine it: {names}.")
         )
         columns = [column for j, column in enumerate(columns) if j not in redundant]
-        usable, values, row_notices = usable_rows(columns, unwanted)
-        rows = Rows(values, None if weights is None else usable.take(weights))
-        core = without(rows, isolated := isolated_rows(rows))
+        usable, rows, isolated, row_notices = rows_of(columns)
 
     measured, scaling = rows, Scaling.identity(len(columns))
     if settings.standardize:
-        scaling = Scaling.standardising(values, core.weights)
-        rows = Rows(scaling.to_fit(values), rows.weights)
+        scaling = Scaling.standardising(rows.values, without(rows, isolated).weights)
+        rows = Rows(scaling.to_fit(rows.values), rows.weights)
     classes, class_names = _classes(table, settings.label or "", usable)
     return Dataset(
         table,
@@ -105,7 +105,13 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         isolated,
         classes,
         class_names,
-        (*notices, *row_notices, *_repeats(rows), *_spikes(measured, columns), *left_out),
+        (
+            *notices,
+            *row_notices,
+            *repeated_rows(rows),
+            *repeated_values(measured, columns),
+            *left_out,
+        ),
     )
 
 
@@ -144,9 +150,6 @@ def _varying_columns(
     if constant := [column.name for column in columns if column not in varying]:
         notices.append(Notice(f"Set aside as constant: {named(constant)}."))
     return varying
-
-
-_ALL_CONSTANT = "No column varies, as every row is identical; choose columns whose values differ."
 
 
 def _nothing_to_fit(table: Table) -> str:
@@ -189,38 +192,3 @@ def _classes(table: Table, name: str, usable: Usable) -> tuple[Integers | None, 
         )
     codes = usable.take(codes)
     return (codes, names) if codes.max() >= 0 else (None, ())
-
-
-def _spikes(rows: Rows, columns: list[Measurement]) -> list[Notice]:
-    """Warn of a value that towers over the others in its column, as zero often does."""
-    spikes = [
-        f"{quoted(column.name)} is {levels[counts.argmax()]:.6g} in {share:.0%} of the rows"
-        for column, (levels, counts), share in zip(
-            columns, rows.levels, rows.mode_shares, strict=True
-        )
-        if len(levels) >= _CONTINUOUS_LEVELS and share >= _SPIKE_SHARE
-        if counts.max() >= _SPIKE_HEIGHT * np.sort(counts)[-2]
-    ]
-    text = (
-        f"{listed(spikes)}. One repeated value can attract a cluster: empty those cells if they "
-        "mean “no value”, or consider leaving the column out."
-    )
-    return [Notice(text)] if spikes else []
-
-
-def _repeats(rows: Rows) -> list[Notice]:
-    """Warn when whole rows repeat far more often than coarse values alone would explain."""
-    values = np.nan_to_num(rows.values[rows.glimpse][:, :8])
-
-    def repeated(sample: Floats) -> float:
-        return 1 - len(np.unique(sample @ np.sqrt(np.arange(2, 2 + sample.shape[1])))) / len(sample)
-
-    share = repeated(values)
-    if share - repeated(np.random.default_rng(0).permuted(values, axis=0)) < _EXCESS_REPEATS:
-        return []
-    return [
-        Notice(
-            f"About {share:.0%} of the rows are exact duplicates of others. Each counts as new "
-            "evidence, so an automatic K may be too high."
-        )
-    ]

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
-from gmmstudio.drawing.overlay import colour, legend_size, paint_legend, paint_overlay, sized
+from gmmstudio.drawing.legend import legend_size, paint_legend
+from gmmstudio.drawing.overlay import colour, paint_overlay, sized
 from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.raster import dot_style, rasterise
 from gmmstudio.errors import InputError

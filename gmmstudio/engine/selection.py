@@ -32,8 +32,6 @@ from gmmstudio.engine.solutions import (
 from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.threads import parallel_map
 
-__all__ = ["FIRST_RANGE", "HIGHEST_AUTOMATIC_K", "Cell", "Selection", "select"]
-
 FIRST_RANGE = range(1, 10)
 HIGHEST_AUTOMATIC_K = 50
 

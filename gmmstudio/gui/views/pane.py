@@ -11,7 +11,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds, Viewport
-from gmmstudio.drawing.overlay import colour, legend_size, paint_legend, paint_overlay
+from gmmstudio.drawing.legend import legend_size, paint_legend
+from gmmstudio.drawing.overlay import colour, paint_overlay
 from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.views.plot import Plot

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
@@ -19,17 +19,32 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     """One level of round ticks: the same as in exported figures."""
 
     def __init__(self, side: str, least_step: float) -> None:
+        self.title, self.ink, self.magnification = "", "", 1.0
+        self._least_step, self._written = least_step, ("", "", 0)
         super().__init__(side, maxTickLength=3)
-        self._least_step, self.magnification = least_step, 1.0
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickTextOffset=4, tickAlpha=255)
+        self.setStyle(tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=6)
+
+    def resizeEvent(self, event: Any = None) -> None:
+        """Cuts the title to the axis' length, and centres it."""
+        font = sized(self.font(), 12 * self.magnification)
+        room = self.width() if self.orientation == "bottom" else self.height()
+        text = QFontMetricsF(font).elidedText(self.title, Qt.TextElideMode.ElideRight, room - 8)
+        if (text, self.ink, font.pixelSize()) != self._written:
+            self._written = text, self.ink, font.pixelSize()
+            self.setLabel(escape(text), color=self.ink, **{"font-size": f"{font.pixelSize()}px"})
+        super().resizeEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         spacing = (62 if self.orientation == "bottom" else 22 + size / 16) * self.magnification
-        step, values = ticks(min(low, high), max(low, high), size / spacing, self._least_step)
+        low, high = sorted((low, high))
         # A label at the very top would be cut in half.
-        top = max(low, high) - abs(high - low) * 7 / max(size, 1) * (self.orientation == "left")
-        return [(step, values[values <= top].tolist())]
+        top = high - (high - low) * 7 / max(size, 1) * (self.orientation == "left")
+        step, values = ticks(low, top, size / spacing, self._least_step)
+        if len(values) < 2:  # one label gives no scale, so take the ends of a finer set
+            step, values = ticks(low, top, 6, self._least_step)
+            values = values[:: max(len(values) - 1, 1)]
+        return [(step, values.tolist())]
 
     def tickStrings(self, values: list[float], _scale: float, step: float) -> list[str]:
         return [tick_label(value, step) for value in values]
@@ -121,7 +136,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _label_axes(self) -> None:
         for axis, title in zip((self.bottom, self.left), self._titles, strict=True):
-            style = {"color": self.theme.muted, "font-size": f"{12 * self.magnification:.0f}px"}
-            axis.setLabel(escape(shortened(title, 56)), **style)
-            axis.resizeEvent()  # which is what centres the label
+            axis.title, axis.ink = shortened(title, 200), self.theme.muted
+            axis.resizeEvent()
         self.bottom.setHeight((38 if self._titles[0] else 20) * self.magnification)
