@@ -17,6 +17,7 @@ from gmmstudio.data.table import Role, Table
 from gmmstudio.engine.outliers import isolated_rows, without
 from gmmstudio.engine.rows import MOST_COLUMNS, Rows
 from gmmstudio.errors import InputError
+from gmmstudio.memory import require_memory
 from gmmstudio.words import in_rows, listed, named, quoted
 
 _MOST_CLASSES = 10_000
@@ -67,6 +68,8 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
     left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
     excluded = excluded_rows(settings.excluded, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
+    # The values, scaled values and tiles of each cell, and the scores of each row.
+    require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
     weights = _weights(table, settings.weights, notices)
     unwanted = {"excluded": excluded} | (
         {} if weights is None else {"no weight": np.isnan(weights)}
@@ -94,6 +97,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         scaling = Scaling.standardising(rows.values, without(rows, isolated).weights)
         rows = Rows(scaling.to_fit(rows.values), rows.weights)
     classes, class_names = _classes(table, settings.label or "", usable)
+    repetition = (*repeated_rows(rows), *repeated_values(measured, columns))
     return Dataset(
         table,
         settings,
@@ -105,13 +109,7 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         isolated,
         classes,
         class_names,
-        (
-            *notices,
-            *row_notices,
-            *repeated_rows(rows),
-            *repeated_values(measured, columns),
-            *left_out,
-        ),
+        (*notices, *row_notices, *repetition, *left_out),
     )
 
 

@@ -16,12 +16,13 @@ from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps, nearest
 from gmmstudio.engine.kmeans_search import best_kmeans_start
 from gmmstudio.engine.metrics import best_matching, contingency
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.noise import with_noise_if_needed
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import Cell, Selection, select
+from gmmstudio.engine.selection import Selection, select
 from gmmstudio.engine.solutions import Solution, replay
 from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
 from gmmstudio.engine.warm_up import warm_up

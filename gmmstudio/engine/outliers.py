@@ -17,6 +17,7 @@ _SPARSE = 3.0  # times the usual distance to a neighbour
 _MOST_LANDMARKS = 1000
 
 
+@np.errstate(over="ignore")  # a row may be so far out that it is infinitely far
 def isolated_rows(rows: Rows) -> Integers:
     """Rows far outside the bulk of some column that lack the neighbours to form a cluster.
 

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.families import families_for, family_named
-from gmmstudio.engine.selection import Cell, select
+from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.selection import select
 from gmmstudio.engine.solutions import replay
 from gmmstudio.engine.stopping import Stopping
 from gmmstudio.errors import InputError

@@ -15,8 +15,8 @@ from gmmstudio.engine.em import Problem, Step
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import KMeansStep
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.rows import MOST_COMPONENTS
-from gmmstudio.engine.selection import Cell
 from gmmstudio.engine.solutions import Solution
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.files import records

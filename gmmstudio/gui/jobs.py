@@ -37,7 +37,7 @@ class Job(QThread, Monitor):
             outcome = self.work()
         except Cancelled:
             pass
-        except Exception as error:
+        except BaseException as error:  # a panic in polars is no Exception
             self.failed.emit(self, error)
         else:
             self.succeeded.emit(self, outcome)
@@ -106,7 +106,7 @@ class Jobs(QObject):
         if not job.cancelled and (then := self._running.get(job)):
             then(outcome)
 
-    def _report(self, job: Job, error: Exception) -> None:
+    def _report(self, job: Job, error: BaseException) -> None:
         if not job.cancelled:
             self.failed.emit(error)
 

@@ -70,7 +70,7 @@ class Renderer(QThread):
                 return
             try:
                 frame = _render(request, frame)
-            except Exception as error:
+            except BaseException as error:
                 self.failed.emit(error)
             else:
                 self.rendered.emit(frame)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import label, row
 
-_COMPILING = "Getting ready for first use (only this once)…"
+_COMPILING = "Getting ready for first use…"
 _QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
 _BETWEEN_KERNELS_MS = 600
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject
 from gmmstudio.analysis.exclusion import as_ranges, excluded_rows
 from gmmstudio.arrays import Integers
 from gmmstudio.drawing.looks import named_model
+from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.tables import write_table
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.exporter import TABLE_KINDS, Exporter
@@ -48,6 +49,7 @@ class SelectionCommands(QObject):
             return
 
         def write() -> None:
+            require_memory_to_score(table, model)
             columns = {name: each.gather(rows) for name, each in result.assignments(model).items()}
             write_table(path, table.only(rows), columns)
 
