@@ -8,7 +8,8 @@ from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.result import Result
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.table import Column, Role
-from gmmstudio.engine.metrics import best_matching, contingency
+from gmmstudio.engine.matching import best_matching
+from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.monitor import SILENT, Monitor
 
 _MOST_GROUPS = 24

@@ -17,11 +17,11 @@ from gmmstudio.analysis.settings import AUTO, Noise
 from gmmstudio.analysis.stability import close_rival
 from gmmstudio.arrays import Integers
 from gmmstudio.engine.collapse import collapsed, flat_columns
-from gmmstudio.engine.em import Step
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.moves import count_bumps
 from gmmstudio.engine.noise import has_a_net
 from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.words import counted, in_rows, named
 

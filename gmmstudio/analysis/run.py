@@ -10,21 +10,23 @@ from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.settings import AUTO, Noise, Settings
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.collapse import recovering_steps
-from gmmstudio.engine.em import Problem, Step
 from gmmstudio.engine.families import families_for, family_named
 from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps, nearest_centres
 from gmmstudio.engine.kmeans_search import best_kmeans_start
-from gmmstudio.engine.metrics import best_matching, contingency
+from gmmstudio.engine.matching import best_matching
+from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.noise import with_noise_if_needed
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import Selection, select
 from gmmstudio.engine.solutions import Solution, replay
 from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.engine.metrics import best_matching
+from gmmstudio.engine.matching import best_matching
 from gmmstudio.engine.mixture import Mixture
 
 _FARTHEST = 2.0  # standard deviations, as a root mean square over the columns

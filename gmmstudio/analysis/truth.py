@@ -8,9 +8,9 @@ import numpy as np
 from gmmstudio.analysis.dataset import Dataset, prepare
 from gmmstudio.analysis.settings import DataSettings
 from gmmstudio.data.generators import Recipe, generate
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import Family, family_named
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import MOST_COMPONENTS, Rows
 from gmmstudio.engine.starts import start_from_labels
 

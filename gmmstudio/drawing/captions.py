@@ -6,11 +6,11 @@ from functools import lru_cache
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.arrays import Integers
 from gmmstudio.drawing.stage import Stage
-from gmmstudio.engine.em import Step
 from gmmstudio.engine.kmeans import KMeansStep, nearest_centres
 from gmmstudio.engine.metrics import agreement
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Ending
 
 

@@ -12,7 +12,7 @@ from gmmstudio.drawing.colours import channels, packed, palette, ramp
 from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.engine.kmeans import nearest_centres
-from gmmstudio.engine.metrics import best_matching
+from gmmstudio.engine.matching import best_matching
 from gmmstudio.engine.scoring import blend_colours, score_rows
 from gmmstudio.words import shortened
 

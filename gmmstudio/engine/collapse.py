@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.engine.em import Problem, Step, em_steps
+from gmmstudio.engine.em import em_steps
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.moves import reseed, separations
+from gmmstudio.engine.problem import Problem
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Stopping
 
 _FAR, _APART = 10.0, 3.0  # standard deviations

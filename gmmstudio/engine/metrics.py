@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.matching import best_matching
 
 
 @dataclass(frozen=True)
@@ -17,17 +18,6 @@ def contingency(first: Integers, second: Integers, shape: tuple[int, int]) -> Fl
     """How many rows have each pair of labels, which count from 0."""
     cells = first.astype(np.intp) * shape[1] + second
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
-
-
-def best_matching(table: Floats) -> tuple[Integers, Integers]:
-    """The rows and columns of the one-to-one matching with the greatest total (Hungarian)."""
-    favourites = table.argmax(axis=1) if table.size else np.zeros(0, int)
-    if len(set(favourites)) == len(table):  # no contest, and SciPy's solver is slow to import
-        return np.arange(len(table)), favourites
-
-    from scipy.optimize import linear_sum_assignment
-
-    return linear_sum_assignment(table, maximize=True)
 
 
 def adjusted_rand(table: Floats) -> float:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gmmstudio.engine.em import Step
     from gmmstudio.engine.model_table import Cell
+    from gmmstudio.engine.step import Step
 
 
 class Monitor:

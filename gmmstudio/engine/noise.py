@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.selection import Selection
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import Family, family_named
 from gmmstudio.engine.model_table import ModelTable
+from gmmstudio.engine.problem import Problem
 
 _HEAVY_WORK = 50_000_000  # of one iteration; below it, everything is worth trying
 _WORK_FOR_A_CELL = 100  # of a covariance, in the M-step

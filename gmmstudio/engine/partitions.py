@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.kmeans import kmeans_end, nearest_centres, plus_plus_centres
 from gmmstudio.engine.kmeans_search import best_kmeans
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.outliers import isolated_rows, sparse_rows, without
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.starts import start_from_labels
 

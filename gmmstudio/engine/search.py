@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gmmstudio.engine.criteria import doubt_of
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.moves import merge_down, split
 from gmmstudio.engine.partitions import Partition, Space, spaces_for
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
 from gmmstudio.engine.solutions import (
     SHORT_RUN,

@@ -11,7 +11,6 @@ from itertools import count
 import numpy as np
 
 from gmmstudio.engine.criteria import Criteria, Criterion, doubt_of
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.model_table import Cell, ModelTable
@@ -19,6 +18,7 @@ from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
 from gmmstudio.engine.moves import bulkiest, count_bumps, merge_down, split
 from gmmstudio.engine.obstacles import SCOUTS, obstacle
 from gmmstudio.engine.partitions import Partition, spaces_for
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
 from gmmstudio.engine.search import LARGER_SUBSAMPLE, on_subsample, search
 from gmmstudio.engine.solutions import (

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmmstudio.engine.collapse import collapsed
-from gmmstudio.engine.em import Problem, Step, em_steps, summit
+from gmmstudio.engine.em import em_steps, summit
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.moves import reseed
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.scoring import SingularCovariance
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Stopping
 
 SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)

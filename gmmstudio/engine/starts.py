@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.em import Problem, fit_to_labels
+from gmmstudio.engine.em import fit_to_labels
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import (
     kmeans_end,
@@ -16,6 +16,7 @@ from gmmstudio.engine.kmeans import (
 )
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 
 _FIRST_NOISE_WEIGHT = 0.02

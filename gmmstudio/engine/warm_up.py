@@ -1,5 +1,6 @@
 """Compiles the kernels of a new install, with a second process taking the largest."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -10,12 +11,13 @@ from functools import cache
 import numpy as np
 
 from gmmstudio.engine.bound import Bound
-from gmmstudio.engine.em import Problem, summit
+from gmmstudio.engine.climb import Climb
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.compilation import watching_compiler
-from gmmstudio.engine.kmeans import kmeans_end, nearest_centres, plus_plus_centres
+from gmmstudio.engine.kmeans import kmeans_steps, nearest_centres
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import blend_colours, score_rows
 from gmmstudio.engine.stopping import EVALUATE
@@ -53,13 +55,15 @@ def _use_the_others() -> None:
     Bound.at(_MIXTURE, _ROWS)
     score_rows(_MIXTURE, _ROWS)
     blend_colours(_MIXTURE, _ROWS, np.zeros((2, 3)))
-    seeds = plus_plus_centres(_ROWS, 1, np.random.default_rng(0))
-    nearest_centres(_ROWS, kmeans_end(_ROWS, seeds).centres)
+    nearest_centres(_ROWS, next(kmeans_steps(_ROWS, _MIXTURE.means)).centres)
 
 
 def _climb() -> None:
-    summit(Problem(_ROWS, family_named("V")), _MIXTURE, EVALUATE)
+    # With no sweep first: by the time that the helper needs that kernel, it is in the cache.
+    Climb(Problem(_ROWS, family_named("V")), _MIXTURE, EVALUATE).take(np.zeros((2, 2, 2)), 0)
 
 
 if __name__ == "__main__":
+    gc.disable()  # the compiler makes millions of objects, and this process will never need room
     _climb()
+    os._exit(0)

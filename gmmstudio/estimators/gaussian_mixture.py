@@ -12,16 +12,18 @@ from numpy.typing import ArrayLike
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.collapse import collapsed, recovering_steps
 from gmmstudio.engine.criteria import Criteria, doubt_of
-from gmmstudio.engine.em import Problem, Step, em_steps
+from gmmstudio.engine.em import em_steps
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.noise import with_noise_if_needed
 from gmmstudio.engine.outliers import isolated_rows
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import Scores, score_rows
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import Selection
 from gmmstudio.engine.solutions import replay
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Ending, Stopping
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.base import Estimator

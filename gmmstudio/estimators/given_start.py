@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.mixture import NOISE, Mixture
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.starts import (
     Seeding,
     seed_centres,

@@ -11,13 +11,14 @@ from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.analysis.settings import Settings
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.criteria import Criteria
-from gmmstudio.engine.em import Problem, Step
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import KMeansStep
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import MOST_COMPONENTS
 from gmmstudio.engine.solutions import Solution
+from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.files import records
 from gmmstudio.files.plausibility import check_mixture, check_points

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from gmmstudio.analysis.dataset import Dataset, prepare, with_defaults
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Run, check_fittable, plan
-from gmmstudio.engine.em import Step
+from gmmstudio.engine.step import Step
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 

@@ -11,8 +11,8 @@ from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Flags
 from gmmstudio.drawing.looks import Look, looks_of
-from gmmstudio.engine.em import Step
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.step import Step
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.fit_worker import FitWorker
 from gmmstudio.gui.history import History

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio.engine.collapse import recovering_steps
-from gmmstudio.engine.em import Problem, em_steps, summit
+from gmmstudio.engine.em import em_steps, summit
 from gmmstudio.engine.families import MULTIVARIATE, family_named
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import blend_colours, score_rows
 from gmmstudio.engine.starts import Seeding, seed_centres, start_from_centres

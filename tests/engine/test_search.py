@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from gmmstudio.engine.criteria import Criterion
-from gmmstudio.engine.em import Problem
 from gmmstudio.engine.families import MULTIVARIATE, family_named
 from gmmstudio.engine.monitor import Monitor
+from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search

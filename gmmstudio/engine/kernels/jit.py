@@ -47,6 +47,10 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _KernelCompiler(_Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        with compiling():  # Numba imports much here, the first time
+            super().__init__(*arguments)
+
     def compile_extra(self, function: Any) -> Any:
         with compiling():
             return super().compile_extra(function)
