@@ -77,7 +77,7 @@ def mixture_picture(stage: Stage) -> Picture:
         MIXTURE,
         mixture_caption(stage),
         inks,
-        _ghosts(stage) * stage.view.truth + strokes,
+        _ghosts(stage) + strokes if stage.view.truth else strokes,
         _markers(
             stage, stage.trails(lambda moment: moment.em.mixture.means, mixture.means), numbers
         ),

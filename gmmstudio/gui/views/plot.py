@@ -23,6 +23,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self._least_step, self._written = least_step, ("", "", 0)
         super().__init__(side, maxTickLength=3)
         self.enableAutoSIPrefix(False)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or each frame would redraw it
         self.setStyle(tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=6)
 
     def resizeEvent(self, event: Any = None) -> None:
