@@ -138,11 +138,20 @@ class Rows:
         return len(found)
 
 
+def _aligned(size: int) -> Floats:
+    """Starts on a cache line, so that no vector of it straddles two."""
+    spare = np.empty(size + 8)
+    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+
+
 def _tile(values: Floats, weights: Floats | None) -> Tiles:
     n, d = values.shape
     whole, spare = divmod(n, LANES)
     count = whole + bool(spare)
-    cells, gappy = np.empty((count, d + 1, LANES)), np.empty(count, bool)
+    cells, gappy = (
+        _aligned(count * (d + 1) * LANES).reshape(count, d + 1, LANES),
+        np.empty(count, bool),
+    )
 
     def lay_out(tiles: slice, rows: Floats, row_weights: Floats | None) -> None:
         cells[tiles, :d] = rows.reshape(-1, LANES, d).transpose(0, 2, 1)

@@ -1,8 +1,8 @@
 """A value for each row of a tile, held in vector registers.
 
 With this type a kernel reads like the formula for one row and runs on LANES rows at once. LLVM
-splits each operation over whatever vector unit the machine has. The only liberties taken with
-IEEE arithmetic are fused multiply-adds and the order of `total`, so NaN is safe.
+splits each operation over whatever vector unit the machine has. The only liberty taken with
+IEEE arithmetic is the fused multiply-add, so NaN is safe.
 """
 
 import math
@@ -83,20 +83,17 @@ _define(operator.mul, 2, _multiply)
 _define(operator.truediv, 2, _divide)
 
 
-def _intrinsic(builder: Any, name: str, result: Any, *values: Any, **options: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
-    return builder.call(function, values, **options)
-
-
 def _fused(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return _intrinsic(builder, "fmuladd", _FLOATS, a, b, c)
+    kind, name = ir.FunctionType(_FLOATS, [_FLOATS] * 3), f"llvm.fmuladd.v{LANES}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [a, b, c])
 
 
-def _polynomial(builder: Any, x: Any, coefficients: Sequence[float]) -> Any:
-    value = _FLOATS(coefficients[-1])
-    for coefficient in reversed(coefficients[:-1]):
-        value = _fused(builder, value, x, _FLOATS(coefficient))
+def _approximated(builder: Any, function: Any, x: Any, degree: int, low: float, high: float) -> Any:
+    """A function of x, by the polynomial that matches it best from low to high."""
+    fitted = Chebyshev.interpolate(function, degree, domain=[low, high]).convert(kind=Polynomial)
+    value, *rest = (_FLOATS(float(coefficient)) for coefficient in fitted.coef.real[::-1])
+    for coefficient in rest:
+        value = _fused(builder, value, x, coefficient)
     return value
 
 
@@ -132,28 +129,33 @@ def exp(builder: Any, x: Lanes) -> Lanes:
     to_base_two, rounder = _FLOATS(1 / math.log(2)), _FLOATS(_ROUNDER)
     shifted = _fused(builder, x, to_base_two, rounder)
     fraction = _fused(builder, x, to_base_two, builder.fsub(rounder, shifted))
-    fitted = Chebyshev.interpolate(np.exp2, 9, domain=[-0.5, 0.5]).convert(kind=Polynomial)
-    series = _polynomial(builder, fraction, list(map(float, fitted.coef.real)))
+    series = _approximated(builder, np.exp2, fraction, 9, -0.5, 0.5)
     exponent = builder.shl(builder.bitcast(shifted, _BITS), _BITS(_MANTISSA_BITS))
     return builder.bitcast(builder.add(builder.bitcast(series, _BITS), exponent), _FLOATS)
 
 
 @_function
 def log(builder: Any, x: Lanes) -> Lanes:
-    """For x ≥ √½, as n·ln(2) + 2·artanh((m − 1)/(m + 1)) with m between √½ and √2."""
+    """For x ≥ √½, as n·ln(2) + 2·artanh((m − 1)/(m + 1)) with √½ ≤ m < √2, to 1e-13."""
     bits = builder.bitcast(x, _BITS)
     n = builder.lshr(builder.sub(bits, _BITS(_ROOT_HALF_BITS)), _BITS(_MANTISSA_BITS))
     m = builder.bitcast(builder.sub(bits, builder.shl(n, _BITS(_MANTISSA_BITS))), _FLOATS)
     n = builder.bitcast(builder.add(n, _BITS(_ROUNDER_BITS)), _FLOATS)
     n = builder.fsub(n, _FLOATS(_ROUNDER))
     s = builder.fdiv(builder.fsub(m, _FLOATS(1.0)), builder.fadd(m, _FLOATS(1.0)))
-    series = _polynomial(builder, builder.fmul(s, s), [2 / (2 * i + 1) for i in range(10)])
+    series = _approximated(
+        builder, lambda t: 2 * np.arctanh(t**0.5) / t**0.5, builder.fmul(s, s), 5, 0, 0.0295
+    )
     return _add(builder, _multiply(builder, s, series), builder.fmul(n, _FLOATS(math.log(2))))
 
 
 def _total(builder: Any, x: Lanes) -> Any:
-    zero, liberties = ir.DoubleType()(-0.0), ("reassoc", "contract")
-    return _intrinsic(builder, "vector.reduce.fadd", zero.type, zero, x, fastmath=liberties)
+    """Folds the lanes in half again and again: one long chain of additions would be slower."""
+    while half := x.type.count // 2:
+        lanes = ir.VectorType(ir.IntType(32), half)
+        low, high = (lanes([*range(first, first + half)]) for first in (0, half))
+        x = _add(builder, builder.shuffle_vector(x, x, low), builder.shuffle_vector(x, x, high))
+    return builder.extract_element(x, ir.IntType(32)(0))
 
 
 total = _function(_total, types.float64)
