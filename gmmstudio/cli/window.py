@@ -1,5 +1,7 @@
 """`gmmstudio`, with no command: the window."""
 
+import builtins
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,14 @@ def run(file: str | None = None, **options: Any) -> None:
     overrides, fit_options = split_dialect(options)
     settings = settings_from(**fit_options)
     require_qt(window=True)
+    _import_qt()
     from gmmstudio.gui import application
 
     application.run(Path(file) if file else None, overrides, settings)
+
+
+def _import_qt() -> None:
+    """PySide hooks every later import to read its source, for a feature that we do not use."""
+    plain = builtins.__import__
+    import_module("PySide6.QtCore")
+    builtins.__import__ = plain

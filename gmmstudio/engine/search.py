@@ -24,7 +24,7 @@ from gmmstudio.engine.solutions import (
 )
 from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.subsample import subsample
-from gmmstudio.engine.threads import parallel_map
+from gmmstudio.engine.threads import parallel_map, threads_if_worth
 
 LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
 
@@ -55,13 +55,13 @@ def search(
     """The distinct solutions found, best first and collapsed ones last."""
     small = on_subsample(problem, k, seed)
     starts = starts or _affordable_starts(small, k)
-    found = distinct(_explore(small, k, seed, starts, monitor), small)
-    finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
-    if small is not problem:
-        return _on_all_rows(problem, finalists, seed, stopping, monitor)
-    return distinct(
-        parallel_map(lambda one: polish(problem, one, stopping, monitor), finalists), problem
-    )
+    with threads_if_worth(problem.work(k)):
+        found = distinct(_explore(small, k, seed, starts, monitor), small)
+        finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
+        if small is not problem:
+            return _on_all_rows(problem, finalists, seed, stopping, monitor)
+        polished = parallel_map(lambda one: polish(problem, one, stopping, monitor), finalists)
+        return distinct(polished, problem)
 
 
 def on_subsample(problem: Problem, k: int, seed: int, times: int = 1) -> Problem:

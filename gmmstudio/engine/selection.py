@@ -30,7 +30,7 @@ from gmmstudio.engine.solutions import (
     polish,
 )
 from gmmstudio.engine.stopping import EVALUATE, Stopping
-from gmmstudio.engine.threads import parallel_map
+from gmmstudio.engine.threads import parallel_map, threads_if_worth
 
 FIRST_RANGE = range(1, 10)
 HIGHEST_AUTOMATIC_K = 50
@@ -65,7 +65,8 @@ def select(
     first = ks or FIRST_RANGE
     chooser = _Chooser(problem, max(first), families, ModelTable(criterion, monitor), seed, monitor)
     for done, k in enumerate(first, 1):
-        chooser.screen(k, families)
+        with threads_if_worth(problem.work(k)):
+            chooser.screen(k, families)
         monitor.advance(0.7 * done / len(first))
     if ks is None:
         chooser.extend()

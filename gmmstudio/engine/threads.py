@@ -2,8 +2,10 @@
 
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -17,6 +19,9 @@ _CHUNK_WORK = 5_000_000
 _MOST_CHUNKS = 32
 _BURST_WORK = 100_000_000
 _MOST_PARTIAL_SUMS = 2**25
+_LEAST_SHARED_WORK = 60_000
+
+_alone = ContextVar("alone", default=False)
 
 
 @cache
@@ -27,7 +32,7 @@ def _pool(_process: int) -> ThreadPoolExecutor:
 
 def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) -> list[_Outcome]:
     """Like `map`. The caller works too and never waits for a free thread, so calls may nest."""
-    if len(items) <= 1:
+    if len(items) <= 1 or _alone.get():
         return [function(item) for item in items]
     outcomes: dict[int, _Outcome] = {}
     waiting = iter(range(len(items)))
@@ -49,6 +54,16 @@ def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) 
             if not helper.cancel():
                 helper.result()
     return [outcomes[index] for index in range(len(items))]
+
+
+@contextmanager
+def threads_if_worth(work: int) -> Iterator[None]:
+    """For many runs of this much work a pass. Tiny ones would only fight over the interpreter."""
+    token = _alone.set(work < _LEAST_SHARED_WORK)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
 
 
 def chunks(tiles: int, work: int, sums: int = 1) -> list[tuple[int, int]]:

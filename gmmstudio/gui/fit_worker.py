@@ -14,7 +14,8 @@ from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 
 _LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
-_LAYOUT_SECONDS = 0.08
+_LAYOUT_SECONDS, _MANY_ROWS = 0.08, 5000
+_LEADER_SECONDS = 0.15  # the least that a search shows each leader for
 _REST = 9  # for each second of work
 
 
@@ -36,6 +37,8 @@ class FitWorker(Job):
         self._load, self._dataset, self._run = load, dataset, run
         self.ahead = False  # of a timeline that is being played
         self._woke = math.inf
+        self._leader: Step | None = None  # yet to be shown
+        self._led_at = time.perf_counter()
 
     def work(self) -> Result | None:
         workspace = self._load(self)
@@ -53,13 +56,12 @@ class FitWorker(Job):
             dataset = prepare(table, settings.data)
         check_fittable(dataset, settings)
         self.prepared.emit(self, workspace, dataset)
-        if dataset is not self._dataset and not settings.start:
-            time.sleep(
-                _LAYOUT_SECONDS
-            )  # a search would take the cores as the window lays itself out
+        if dataset is not self._dataset and not settings.start and dataset.rows.n > _MANY_ROWS:
+            time.sleep(_LAYOUT_SECONDS)  # a search would take the cores from the window's layout
 
         self.announce("Running EM" if settings.start else "Searching for the best fit")
         run = workspace.run or plan(dataset, settings, self, self._run)
+        self._leader = None
         self.planned.emit(self, run)
 
         self.announce("Running EM")
@@ -79,4 +81,10 @@ class FitWorker(Job):
             self._woke = time.perf_counter()
 
     def lead(self, step: Step) -> None:
-        self.led.emit(self, step)
+        self._leader = step
+
+    def check(self) -> None:
+        super().check()
+        if (step := self._leader) and time.perf_counter() > self._led_at + _LEADER_SECONDS:
+            self._leader, self._led_at = None, time.perf_counter()
+            self.led.emit(self, step)
