@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from gmmstudio.analysis.lessons import lessons
 from gmmstudio.data.samples import SAMPLES
+from gmmstudio.gui.jobs import Jobs
 from tests.gui.user import LEFT, PLAIN
 
 ACTIONS = int(os.environ.get("MONKEY_ACTIONS", 150))
@@ -107,6 +108,25 @@ class Monkey:
                 pane, spots, self.random.choice([PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier])
             )
 
+    def type(self):
+        names = [
+            "Tab",
+            "Tab",
+            "Left",
+            "Right",
+            "Up",
+            "Down",
+            "Return",
+            "Space",
+            "Escape",
+            "PageDown",
+        ]
+        for name in self.random.choices(["Tab", *names], k=4):
+            focus = QApplication.focusWidget()
+            # Keys would open a menu or a list, which waits for a person.
+            if (focus and not isinstance(focus, QComboBox | QAbstractButton)) or name == "Tab":
+                QTest.keyClick(focus or self.window, getattr(Qt.Key, f"Key_{name}"))
+
     def dismiss(self):
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()
@@ -114,7 +134,7 @@ class Monkey:
             popup.close()
 
     def act(self):
-        moves = [self.trigger] * 6 + [self.press, self.choose, self.drag] * 3
+        moves = [self.trigger] * 6 + [self.press, self.choose, self.drag, self.type] * 3
         self.random.choice([*moves, self.count, self.slide, self.poke, self.open, self.dismiss])()
         QTest.qWait(self.random.choice([0, 0, 2, 10, 60]))
 
@@ -126,6 +146,8 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(user, "answer", lambda _: QMessageBox.StandardButton.Discard)
     monkeypatch.setattr(QDialog, "exec", lambda _: 0)
     monkeypatch.setattr("PySide6.QtWidgets.QColorDialog.getColor", lambda *_: QColor("teal"))
+    started, start = [], Jobs.start
+    monkeypatch.setattr(Jobs, "start", lambda *given: started.append(given[1]) or start(*given))
     user.window.opener.open_file(SAMPLES["Iris"])
     for done in range(1, ACTIONS + 1):
         monkey.act()
@@ -144,3 +166,9 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
             assert frame.request.stage.draft is None
         if session.result:
             assert session.result.run.settings == session.document.settings
+
+    monkey.open()
+    QTest.qWait(monkey.random.choice([0, 10, 60]))
+    user.window.close()
+    user.wait(user.window.isHidden)
+    assert not any(thread.isRunning() for thread in (*started, user.theatre._renderer))

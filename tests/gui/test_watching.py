@@ -6,10 +6,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from gmmstudio import analyse
+from gmmstudio.analysis.view import Colouring
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.gui.examples import OPENING_RECIPE
 from gmmstudio.gui.fit_worker import FitWorker
+from tests.clouds import ari
 
 
 def endless_run(user):
@@ -146,6 +148,21 @@ def test_closing_in_mid_run_leaves_no_thread(user):
     worker = user.session.jobs.foremost
     assert user.window.close()
     assert worker.isFinished()
+
+
+def test_a_crowd_is_thinned_only_while_that_hides_nothing(user):
+    user.window.opener.open_example(Recipe("blobs", 300_000))
+    user.settle()
+    user.session.change(user.session.document.with_view(colouring=Colouring.CLASS))
+    user.settle()
+    dots, picture = user.theatre.frame.dots, user.theatre.frame.pictures[0]
+    assert dots.rows.n < 250_000
+    assert ari(user.result.dataset.classes[dots.index], picture.inks.colours) == 1
+    user.command("zoom_out")
+    assert user.theatre.frame.dots.rows.n == 300_000
+    user.session.select(np.arange(300_000) < 10)
+    user.settle()
+    assert user.theatre.frame.dots.rows.n == 300_000
 
 
 def test_a_cancelled_search_leaves_the_last_fit(user):
