@@ -38,7 +38,7 @@ def measure(options: argparse.Namespace, folder: Path) -> Iterator[Timing]:
             for part in module.FEATURES:
                 for timing in part(case) if wanted(route, part) else ():
                     yield replace(timing, what=f"{route}: {timing.what}, {case}")
-        for remembered in (library.sklearn_iteration, library.sklearn_models, command_line.script):
+        for remembered in (library.sklearn_iteration, library.sklearn_models):
             remembered.cache_clear()
 
 

@@ -3,13 +3,12 @@
 import subprocess
 import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from dataclasses import replace
+from functools import partial
 
 from benchmarks.cases import Case
 from benchmarks.peers import mclust
 from benchmarks.timing import Timing, against, seconds
-
-_SCRIPT = "scikit-learn script"
 
 
 def timed(*words: object) -> float:
@@ -23,23 +22,26 @@ def gmmstudio(*words: object) -> float:
     return timed(sys.executable, "-m", "gmmstudio", *words)
 
 
-@cache
-def script(task: str, file: object, k: int) -> float:
-    return timed(sys.executable, "-m", "benchmarks.peers.script", task, file, k)
+def _fit(case: Case, file: object, *options: object) -> float:
+    return gmmstudio("fit", file, "-k", case.k, "--covariance", "full", *options)
 
 
-def _fit(what: str, case: Case, task: str, file: object, *options: object) -> Timing:
-    ours = gmmstudio("fit", file, "-k", case.k, "--covariance", "full", *options)
-    return against(what, ours, partial(script, task, case.file, case.k), _SCRIPT)
+def _against_script(what: str, ours: float, task: str, case: Case) -> Timing:
+    words = (sys.executable, "-m", "benchmarks.peers.script", task, case.file, case.k)
+    return against(what, ours, partial(timed, *words), "scikit-learn script")
 
 
 def search(case: Case) -> Iterator[Timing]:
-    """The script fits the clean file each time, as it can take none of the others."""
-    yield _fit("search", case, "fit", case.file)
-    yield _fit("search, missing cells", case, "fit", case.written("gappy", case.gappy))
-    yield _fit("search, noise", case, "fit", case.file, "--noise", "on")
+    """The script fits only the clean file, as it can take none of the others."""
     weighted = case.written("weighted", case.X, w=case.weights)
-    yield _fit("search, weights", case, "fit", weighted, "--weights", "w")
+    times = {
+        "search": _fit(case, case.file),
+        "search, missing cells": _fit(case, case.written("gappy", case.gappy)),
+        "search, noise": _fit(case, case.file, "--noise", "on"),
+        "search, weights": _fit(case, weighted, "--weights", "w"),
+    }
+    slowest = _against_script("", max(times.values()), "fit", case)
+    return (replace(slowest, what=what, ours=ours) for what, ours in times.items())
 
 
 def choice(case: Case) -> Iterator[Timing]:
@@ -50,13 +52,15 @@ def choice(case: Case) -> Iterator[Timing]:
 
 def export(case: Case) -> Iterator[Timing]:
     model, out = case.folder / "model.json", case.folder / "out.csv"
-    yield _fit("export", case, "export", case.file, "-o", out, "--model", model)
+    ours = _fit(case, case.file, "-o", out, "--model", model)
+    yield _against_script("export", ours, "export", case)
     ours = gmmstudio("predict", model, case.file, "-o", out)
-    yield against("predict", ours, partial(script, "predict", case.file, case.k), _SCRIPT)
+    yield _against_script("predict", ours, "predict", case)
 
 
 def report(case: Case) -> Iterator[Timing]:
-    yield _fit("report", case, "report", case.file, "--report", case.folder / "report.html")
+    ours = _fit(case, case.file, "--report", case.folder / "report.html")
+    yield _against_script("report", ours, "report", case)
 
 
 FEATURES = (search, choice, export, report)

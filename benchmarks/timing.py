@@ -9,7 +9,7 @@ from dataclasses import dataclass
 Job = Callable[[], object]
 
 _BUDGET, _MOST_REPEATS = 0.5, 50  # seconds for each side
-_LEAST_PATIENCE, _PATIENCE = 10.0, 3.0  # seconds, and times ours
+_LEAST_PATIENCE, _PATIENCE = 10.0, 2.0  # seconds, and times ours
 
 
 def in_seconds(value: float) -> str:

@@ -82,7 +82,6 @@ def watched_window():
         window = Window()
         window.show()
         QTest.qWaitForWindowExposed(window)
-        window.keeper.guard = window.opener._guard = lambda proceed: proceed()
         try:
             with tending(window):
                 yield Watch(window)

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -43,10 +44,11 @@ def warm_up() -> None:
 
 
 def _helper() -> subprocess.Popen[bytes]:
+    folders = [*filter(None, sys.path), str(Path(__file__).parents[2])]
     # -P keeps it from importing whatever lies in the user's folder.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(folders)},
         stderr=subprocess.DEVNULL,  # should it fail, this process does the work and says why
     )
 

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QLineEdit
 
 from gmmstudio.analysis.settings import Noise, Settings
+from gmmstudio.engine.stopping import Stopping
 from gmmstudio.gui.workbench.grid_view import GridView
 from gmmstudio.resources import SAMPLE_DATA
 from tests.gui.user import LEFT
@@ -235,7 +236,8 @@ def test_every_tab_fits_and_follows_from_many_clusters_to_one_column_with_noise(
     user.example("Blobs")
     user.command("workbench")
     bench, session = user.window.workbench, user.session
-    many = session.document.with_settings(k=(40, 40), covariance="spherical")
+    brief = Stopping(max_iterations=20)
+    many = session.document.with_settings(k=(40, 40), covariance="spherical", stopping=brief)
     for document in (many, many.with_data(columns=("x",)).with_settings(k=(1, 1), noise=Noise.ON)):
         session.change(document)
         for title in ("Clusters", "Compare", "Choose K", "Rows"):

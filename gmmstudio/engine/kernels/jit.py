@@ -70,12 +70,12 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     Numba would optimise it and make machine code of it here, and again in each caller up the chain.
     """
 
-    def _optimize_functions(self, module: Any) -> None:
+    def add_ir_module(self, module: Any) -> None:
         # Thrifty inlining and unrolling save a fifth of the compile time, and cost little speed.
         for function in module.functions:
             if not function.is_declaration:
-                function.add_function_attribute("optsize")
-        super()._optimize_functions(module)
+                function.attributes.add("optsize")
+        super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
         self._link_as("linkonce_odr")
