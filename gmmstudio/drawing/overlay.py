@@ -71,14 +71,15 @@ def paint_marks(
     for stroke, pixels in placed:
         _paint_stroke(painter, stroke, pixels, theme)
     painter.setFont(sized(painter.font(), 10, bold=True))
-    taken: list[QRectF] = []
+    trails = [viewport.to_pixels(marker.trail) for marker in markers]
+    taken = [QRectF(x - 7, y - 7, 14, 14) for x, y in (trail[-1].tolist() for trail in trails)]
     for stroke, pixels in placed:
         box = _label_box(pixels) if stroke.label else None
         if box and not any(box.intersects(other) for other in taken):
             taken.append(box)
             _paint_label(painter, stroke, box, theme)
-    for marker in markers:
-        _paint_marker(painter, marker, viewport.to_pixels(marker.trail), theme)
+    for marker, trail in zip(markers, trails, strict=True):
+        _paint_marker(painter, marker, trail, theme)
 
 
 def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
