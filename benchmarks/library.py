@@ -53,7 +53,7 @@ def against_me(case: Case, code: str, noise: bool = False, **more) -> Iterator[T
     if mclust.installed():
         labels = case.rough_labels
         options = {"covariance_type": code, "labels_init": labels, "noise": noise}
-        ours = each_iteration(fitter(GaussianMixture, case.X, case.k, **options), most=20)
+        ours = each_iteration(fitter(GaussianMixture, case.X, case.k, **options), least=20, most=20)
         peer = mclust.iteration(case.X, labels, code, noise)
         if peer > 0:  # with too few rows, `me` gives up at once
             yield Timing(f"iteration, {'noise' if noise else code}", ours, peer, "mclust", **more)

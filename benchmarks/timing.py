@@ -76,8 +76,10 @@ def race(what: str, ours: Job, peer: Job, peer_name: str, **more) -> Timing:
     return Timing(what, *map(min, (first.ours, first.peer), again), peer_name, **more)
 
 
-def each_iteration(fit: Callable[[int], object], most: int = 200, budget: float = _BUDGET) -> float:
+def each_iteration(
+    fit: Callable[[int], object], least: int = 3, most: int = 200, budget: float = _BUDGET
+) -> float:
     """A long run less a short one, so that checking and copying the data count for nobody."""
-    more = min(max(math.ceil(budget / 2 / seconds(lambda: fit(1))), 3), most)
+    more = min(max(math.ceil(budget / 2 / seconds(lambda: fit(1))), least), most)
     short, long = best_times(lambda: fit(1), lambda: fit(1 + more), budget=budget)
     return (long - short) / more

@@ -1,5 +1,6 @@
 """Each feature through the window: from the command until its outcome is on screen."""
 
+import gc
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
@@ -60,6 +61,8 @@ def _pictures(watch: Watch, case: Case) -> Iterator[Timing]:
     draw = Scatters(case.X, library.sklearn_models(case)).frame
     for what, (ours, note) in times.items():
         yield against(what, ours, partial(_best, draw), "pyqtgraph's scatter plots", note=note)
+    del draw
+    gc.collect()  # or freeing the peer's millions of spots would count as our next stall
 
 
 def _files(watch: Watch, case: Case) -> Iterator[Timing]:

@@ -56,6 +56,8 @@ class Family:
         """The rows that a component needs before its own parameters mean anything."""
         if self.freedoms[1:] == (FREE, FREE):
             return 2 * (d + 1)
+        if self.seeks_axes:  # an axis could turn to where so few rows have no spread
+            return max(d + 1, 4)
         return 4 if FREE in self.freedoms else 2
 
     def rows_needed(self, k: int, d: int) -> int:

@@ -31,6 +31,7 @@ LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
 _MOST_STARTS, _FEWEST_STARTS = 32, 8
 _STARTS_WORK = 300_000_000  # of one pass from every start, beyond which there are fewer starts
 _FINALISTS, _CONTENDERS = 8, 3
+_COLLAPSED_ITERATIONS = 40
 _CONTENDING = 0.01  # in log-likelihood for each row
 _WORTHWHILE = 0.005  # the least gain for each row that earns a move
 # With more components than this, seeds almost never land one in each cluster without swap moves.
@@ -60,8 +61,23 @@ def search(
         finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
         if small is not problem:
             return _on_all_rows(problem, finalists, seed, stopping, monitor)
-        polished = parallel_map(lambda one: polish(problem, one, stopping, monitor), finalists)
-        return distinct(polished, problem)
+        return _converged(problem, finalists, stopping, monitor)
+
+
+def _converged(
+    problem: Problem, solutions: list[Solution], stopping: Stopping, monitor: Monitor
+) -> list[Solution]:
+    """A collapsed fit may creep on for ever, so it is converged only if it is still the best."""
+    briefly = replace(stopping, max_iterations=min(stopping.max_iterations, _COLLAPSED_ITERATIONS))
+
+    def converge(one: Solution) -> Solution:
+        one = polish(problem, one, briefly, monitor) if one.collapsed else one
+        return one if one.collapsed else polish(problem, one, stopping, monitor)
+
+    best, *others = distinct(parallel_map(converge, solutions), problem)
+    if best.collapsed and not best.end.converged:
+        return distinct([polish(problem, best, stopping, monitor), *others], problem)
+    return [best, *others]
 
 
 def on_subsample(problem: Problem, k: int, seed: int, times: int = 1) -> Problem:

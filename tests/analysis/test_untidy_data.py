@@ -187,3 +187,9 @@ def test_a_rival_that_the_data_cannot_rule_out_is_named(fit):
     (notice,) = fit(X, k=2, covariance="full").notices
     assert notice.cure.option.startswith("--solution")
     assert not fit(X, k=3, covariance="full").notices
+
+
+def test_few_rows_of_many_columns_do_not_buy_clusters_with_axes_of_no_spread(fit):
+    classes = np.arange(120) % 3
+    rows = random().normal(size=(120, 30)) + 4 * np.eye(3, 30)[classes] * 2
+    assert ari(classes, fit(rows).scores.labels) == 1
