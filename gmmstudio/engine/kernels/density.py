@@ -3,15 +3,16 @@
 import math
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.allocation import floats, integers
-from gmmstudio.engine.kernels.gaps import LOG_2PI, condition, fill, find_gaps
-from gmmstudio.engine.kernels.jit import (
-    allocating_subroutine,
-    inlined_subroutine,
-    kernel,
-    subroutine,
+from gmmstudio.engine.kernels.gaps import (
+    LOG_2PI,
+    Gaps,
+    condition,
+    fill,
+    find_gaps,
+    prepare_lone_gaps,
 )
-from gmmstudio.engine.kernels.lanes import Lanes, every, exp, load, log, maximum, store
+from gmmstudio.engine.kernels.jit import inlined_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.lanes import Lanes, every, exp, if_missing, load, log, maximum, store
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 from gmmstudio.engine.kernels.matrices import copy_into, scale, square, whiten
 
@@ -35,6 +36,7 @@ def factorise(mixture: Floats, density: Density) -> bool:
         if len(density.precisions):
             copy_into(density.precisions[k], whiteners[k])
             square(density.precisions[k], d, density.diagonal)
+            prepare_lone_gaps(density.precisions[k])
         scale(whiteners[k], whiteners[k], math.sqrt(0.5))
     whiteners[count, d, d] = math.log(mixture[count, d, d])
     for j in range(d):
@@ -42,27 +44,26 @@ def factorise(mixture: Floats, density: Density) -> bool:
     return True
 
 
-@allocating_subroutine
+@subroutine
 def _bridge_gaps(
-    cells: Floats, tile: int, density: Density, filled: Floats, scratch: Floats
+    cells: Floats, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: Gaps
 ) -> None:
-    """Give each component its own completed copy of the tile, and each row its own height."""
-    count, d = filled.shape[0], filled.shape[1]
-    missing, spread = integers((d,)), floats((d + 1, d + 1))
+    """Complete the tile for each component, and give each row its own height."""
+    count, d = offsets.shape[0], offsets.shape[1]
     for k in range(count):
         store(scratch, k, HEIGHT, density.whiteners[k, d, d])
         for j in range(d):
-            store(filled, k, j, load(cells, tile, j))
+            offset = load(cells, tile, j) - density.whiteners[k, d, j]
+            store(offsets, k, j, if_missing(offset, 0.0, offset))
+    find_gaps(cells, tile, gaps)
     for lane in range(LANES):
-        gaps = find_gaps(cells, tile, lane, missing)
-        for k in range(count if gaps else 0):
-            precision = density.precisions[k]
-            scratch[k, HEIGHT, lane] += condition(
-                precision, missing, gaps, density.diagonal, spread
-            )
-            fill(filled[k], lane, precision, missing, gaps, density.diagonal, spread)
-        for a in range(gaps):
-            scratch[count, SHARE, lane] += density.log_widths[missing[a]]
+        if gaps.columns[lane, d]:
+            for k in range(count):
+                scratch[k, HEIGHT, lane] += condition(density, k, gaps, lane)
+                if not density.diagonal:  # or the other cells would say nothing about these
+                    fill(offsets, density.precisions, k, gaps, lane)
+            for a in range(gaps.columns[lane, d]):
+                scratch[count, SHARE, lane] += density.log_widths[gaps.columns[lane, a]]
 
 
 @subroutine
@@ -72,19 +73,22 @@ def log_height(density: Density, k: int, gappy: bool, scratch: Floats) -> Lanes:
     return load(scratch, k, HEIGHT) if gappy else every(density.whiteners[k, d, d])
 
 
-@subroutine
-def weigh(tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats) -> None:
+@inlined_subroutine
+def weigh(
+    tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: Gaps
+) -> None:
     """Fill `scratch` for one tile, and `offsets` (K, d, LANES) with each row less each mean."""
     whiteners, gappy = density.whiteners, tiles.gappy[tile]
     count, d = offsets.shape[0], offsets.shape[1]
     store(scratch, count, SHARE, whiteners[count, d, d])
     if gappy:
-        _bridge_gaps(tiles.cells, tile, density, offsets, scratch)
+        _bridge_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
     source = offsets if gappy else tiles.cells
     for k in range(count):
         log_share = log_height(density, k, gappy, scratch)
         for i in range(d):
-            offset = load(source, k if gappy else tile, i) - whiteners[k, d, i]
+            centre = 0.0 if gappy else whiteners[k, d, i]
+            offset = load(source, k if gappy else tile, i) - centre
             store(offsets, k, i, offset)
             white = whiteners[k, i, i] * offset
             for j in range(0 if density.diagonal else i):

@@ -1,7 +1,7 @@
 """The E-step, fused with the sums that the M-step needs, so that no N × K array ever exists."""
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.allocation import floats, integers
+from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
@@ -9,8 +9,8 @@ from gmmstudio.engine.kernels.density import (
     responsibility,
     weigh,
 )
-from gmmstudio.engine.kernels.gaps import condition, find_gaps
-from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.gaps import Gaps, condition, room_for_gaps
+from gmmstudio.engine.kernels.jit import inlined_subroutine, kernel, subroutine
 from gmmstudio.engine.kernels.lanes import load, store, total
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
@@ -24,24 +24,20 @@ def _obey(labels: Integers, tile: int, scratch: Floats) -> None:
     store(scratch, row, SCALE, 1.0)
 
 
-@allocating_subroutine
-def _add_gap_spread(
-    cells: Floats, tile: int, density: Density, scratch: Floats, sums: Floats
-) -> None:
-    count, d = len(sums) - 1, sums.shape[1] - 1
-    missing, spread = integers((d,)), floats((d + 1, d + 1))
+@subroutine
+def _add_gap_spread(density: Density, gaps: Gaps, scratch: Floats, sums: Floats) -> None:
+    count, d, columns = len(sums) - 1, sums.shape[1] - 1, gaps.columns
     for lane in range(LANES):
-        gaps = find_gaps(cells, tile, lane, missing)
-        for k in range(count if gaps else 0):
+        for k in range(count if columns[lane, d] else 0):
             if scratch[k, SHARE, lane] > 1e-18:
                 share = scratch[k, SHARE, lane] * scratch[count + 1, SCALE, lane]
-                condition(density.precisions[k], missing, gaps, density.diagonal, spread)
-                for a in range(gaps):
-                    for b in range(a + 1):
-                        sums[k, missing[a], missing[b]] += share * spread[a, b]
+                condition(density, k, gaps, lane)
+                for a in range(columns[lane, d]):
+                    for b in range(a if density.diagonal else 0, a + 1):
+                        sums[k, columns[lane, a], columns[lane, b]] += share * gaps.spread[a, b]
 
 
-@subroutine
+@inlined_subroutine
 def _gather(
     cells: Floats, tile: int, diagonal: bool, offsets: Floats, scratch: Floats, sums: Floats
 ) -> None:
@@ -54,9 +50,11 @@ def _gather(
         share = responsibility(scratch, k)
         sums[k, d, d] += total(share)
         for i in range(d):
-            weighted = share * load(offsets, k, i)
+            offset = load(offsets, k, i)
+            weighted = share * offset
             sums[k, d, i] += total(weighted)
-            for j in range(i if diagonal else 0, i + 1):
+            sums[k, i, i] += total(weighted * offset)
+            for j in range(0 if diagonal else i):
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
 
 
@@ -69,16 +67,17 @@ def _sweep(
     labels: Integers,
     offsets: Floats,
     scratch: Floats,
+    gaps: Gaps,
     sums: Floats,
 ) -> None:
     """Apart from `sweep`, which would count references to the arrays at every tile."""
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch)
+        weigh(tiles, tile, density, offsets, scratch, gaps)
         if len(labels):
             _obey(labels, tile, scratch)
         _gather(tiles.cells, tile, density.diagonal, offsets, scratch, sums)
         if tiles.gappy[tile]:
-            _add_gap_spread(tiles.cells, tile, density, scratch, sums)
+            _add_gap_spread(density, gaps, scratch, sums)
 
 
 @kernel
@@ -92,5 +91,5 @@ def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integer
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     sums = floats((count + 1, d + 1, d + 1))
     offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
-    _sweep(tiles, first, last, density, labels, offsets, scratch, sums)
+    _sweep(tiles, first, last, density, labels, offsets, scratch, room_for_gaps(density), sums)
     return sums

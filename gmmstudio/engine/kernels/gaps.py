@@ -7,60 +7,82 @@ covariance Λₘₘ⁻¹ in the M-step's sums (Ghahramani and Jordan, 1994).
 """
 
 import math
+from typing import NamedTuple
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.jit import subroutine
+from gmmstudio.engine.kernels.allocation import floats, integers
+from gmmstudio.engine.kernels.jit import allocating_subroutine, inlined_subroutine, subroutine
+from gmmstudio.engine.kernels.layout import LANES, Density
 from gmmstudio.engine.kernels.matrices import square, whiten
 
 LOG_2PI = math.log(2 * math.pi)
 
 
-@subroutine
-def find_gaps(tiles: Floats, tile: int, lane: int, missing: Integers) -> int:
-    """List a row's missing columns in `missing`, and count them."""
-    count = 0
-    for j in range(tiles.shape[1] - 1):
-        if math.isnan(tiles[tile, j, lane]):
-            missing[count] = j
-            count += 1
-    return count
+class Gaps(NamedTuple):
+    """The missing cells of the tile in hand, and room to work on one row's."""
+
+    columns: Integers  # (LANES, d + 1): those that a row lacks, and at the end how many
+    spread: Floats  # (d + 1, d): their covariance, and at the end the other cells' pull on them
+
+
+@allocating_subroutine
+def room_for_gaps(density: Density) -> Gaps:
+    d = len(density.log_widths) if len(density.precisions) else 0
+    return Gaps(integers((LANES, d + 1)), floats((d + 1, d)))
+
+
+@inlined_subroutine
+def find_gaps(cells: Floats, tile: int, gaps: Gaps) -> None:
+    d = cells.shape[1] - 1
+    for lane in range(LANES):
+        count = 0
+        for j in range(d):  # without a branch, which could not be predicted
+            gaps.columns[lane, count] = j
+            count += math.isnan(cells[tile, j, lane])
+        gaps.columns[lane, d] = count
 
 
 @subroutine
-def condition(
-    precision: Floats, missing: Integers, count: int, diagonal: bool, spread: Floats
-) -> float:
-    """Put the missing cells' covariance in `spread`, and give the density's log correction."""
+def prepare_lone_gaps(precision: Floats) -> None:
+    """Note in the spare last column what `condition` gives for each column on its own."""
+    d = len(precision) - 1
+    for j in range(d):
+        precision[j, d] = 0.5 * (LOG_2PI - math.log(precision[j, j]))
+
+
+@inlined_subroutine
+def condition(density: Density, k: int, gaps: Gaps, lane: int) -> float:
+    """Put the covariance of a row's missing cells in `spread`. Gives the log density's gain."""
+    precisions, columns, spread = density.precisions, gaps.columns, gaps.spread
+    d = len(density.log_widths)
+    count: int = columns[lane, d]
+    if count == 1 or density.diagonal:
+        gain = 0.0
+        for a in range(count):
+            j = columns[lane, a]
+            spread[a, a] = 1 / precisions[k, j, j]
+            gain += precisions[k, j, d]
+        return gain
     for a in range(count):
-        for b in range(count):
-            spread[a, b] = precision[missing[a], missing[b]]
-    log_determinant = whiten(spread, count, diagonal)
-    square(spread, count, diagonal)
+        for b in range(a + 1):
+            spread[a, b] = precisions[k, columns[lane, a], columns[lane, b]]
+    log_determinant = whiten(spread, count, False)
+    square(spread, count, False)
     return 0.5 * (count * LOG_2PI - log_determinant)
 
 
-@subroutine
-def fill(
-    cells: Floats,
-    lane: int,
-    precision: Floats,
-    missing: Integers,
-    count: int,
-    diagonal: bool,
-    spread: Floats,
-) -> None:
-    """Replace a row's missing cells by their conditional mean."""
-    d = len(cells)
-    mean, pull = precision[d], spread[d]
+@inlined_subroutine
+def fill(offsets: Floats, precisions: Floats, k: int, gaps: Gaps, lane: int) -> None:
+    """Move a row's missing cells from the component's mean to their conditional mean."""
+    columns, spread, d = gaps.columns, gaps.spread, offsets.shape[1]
+    count = columns[lane, d]
     for a in range(count):
-        cells[missing[a], lane] = mean[missing[a]]
-    if diagonal:  # the other cells say nothing about these
-        return
-    for a in range(count):
-        pulled, line = 0.0, precision[missing[a]]
+        pull, i = 0.0, columns[lane, a]
         for j in range(d):
-            pulled += line[j] * (cells[j, lane] - mean[j])
-        pull[a] = pulled
+            pull += precisions[k, i, j] * offsets[k, j, lane]
+        spread[d, a] = pull
     for a in range(count):
+        offset = 0.0
         for b in range(count):
-            cells[missing[a], lane] -= spread[a, b] * pull[b]
+            offset -= spread[a, b] * spread[d, b]
+        offsets[k, columns[lane, a], lane] = offset

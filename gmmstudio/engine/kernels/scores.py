@@ -14,6 +14,7 @@ from gmmstudio.engine.kernels.density import (
     responsibility,
     weigh,
 )
+from gmmstudio.engine.kernels.gaps import room_for_gaps
 from gmmstudio.engine.kernels.jit import kernel
 from gmmstudio.engine.kernels.lanes import (
     SMALLEST_EXPONENT,
@@ -39,8 +40,9 @@ def score(
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
+    gaps = room_for_gaps(density)
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch)
+        weigh(tiles, tile, density, offsets, scratch, gaps)
         label, best, height = every(0.0), every(-1.0), every(0.0)
         for k in range(count + 1):
             share = responsibility(scratch, k)
@@ -64,8 +66,9 @@ def blend(
     """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
+    gaps = room_for_gaps(density)
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch)
+        weigh(tiles, tile, density, offsets, scratch, gaps)
         packed = every(0.0)
         for channel in range(3):
             value = every(0.0)
