@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from gmmstudio.deferred import pl
 
@@ -29,12 +28,12 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 PATTERNS = {".": _pattern(".．", ","), ",": _pattern(",", ".")}
 _ANY_NUMBER = "|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"])
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+\.?[0-9]*")  # most are, and this is far quicker to match
 
 
-@lru_cache(maxsize=8192)  # the layout is judged by asking about the same cells many times
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
-    return re.match(_ANY_NUMBER, cell) is not None
+    return bool(_PLAIN_NUMBER.fullmatch(cell) or re.match(_ANY_NUMBER, cell))
 
 
 def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:
