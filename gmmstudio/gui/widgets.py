@@ -77,20 +77,31 @@ class Line(QLabel):
     def __init__(self, style: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setObjectName(style)
+        self._brief = ""
+
+    def setText(self, text: str, /, brief: str = "") -> None:
+        """`brief` is shown where the text does not fit."""
+        self._brief = brief
+        super().setText(text)
+
+    @property
+    def shown(self) -> str:
+        metrics, text = self.fontMetrics(), self.text()
+        if self._brief and metrics.horizontalAdvance(text) >= self.width():
+            text = self._brief
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip:
-            cut = self.fontMetrics().horizontalAdvance(self.text()) > self.width()
-            self.setToolTip(plain_tip(self.text()) if cut else "")
+            self.setToolTip("" if self.shown == self.text() else plain_tip(self.text()))
         return super().event(event)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), text)
+            painter.drawText(self.rect(), self.alignment(), self.shown)
 
 
 def tool_button(action: QAction, style: str = "") -> QToolButton:

@@ -59,13 +59,14 @@ def test_acceleration_never_goes_downhill_and_ends_where_plain_em_rests(family):
     assert further.log_likelihood == pytest.approx(end.log_likelihood, abs=1e-3)
 
 
-def test_with_missing_cells_em_ends_at_a_maximum_of_the_observed_likelihood():
+@pytest.mark.parametrize(("code", "free"), [("VVV", 1), ("VVI", np.eye(3))])
+def test_with_missing_cells_em_ends_at_a_maximum_of_the_observed_likelihood(code, free):
     X = with_gaps(tilted(300, 3, 2)[0], 0.3)
-    end = summit(*started(X, k=2), Stopping(tolerance=1e-13))
+    end = summit(*started(X, family_named(code), k=2), Stopping(tolerance=1e-13))
     weights, means, covariances = parameters(end.mixture)
     random = np.random.default_rng(0)
     for _ in range(5):
-        bend = 1e-4 * random.normal(size=covariances.shape)
+        bend = 1e-4 * free * random.normal(size=covariances.shape)
         nudges = np.array([1e-4, -1e-4]), 1e-4 * random.normal(size=means.shape), bend + bend.mT
         for sign in (1, -1):
             nudged = weights + sign * nudges[0], means + sign * nudges[1]

@@ -36,6 +36,14 @@ def test_the_opening_example_plays_and_the_two_methods_differ(user):
     assert "converged in" in user.theatre.cards[0].caption.text()
 
 
+def test_a_narrow_caption_keeps_the_accuracy(user):
+    user.example("Blobs")
+    caption = user.theatre.cards[0].caption
+    assert caption.shown.startswith("converged in")
+    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance(caption.text()) - 20)
+    assert caption.shown == f"accuracy {user.result.agreements[0].accuracy:.0%}"
+
+
 def test_the_worker_signals_each_iteration_from_its_own_thread(user, monkeypatch):
     seen = []
     original = FitWorker.run

@@ -95,5 +95,8 @@ class Sidebar(QWidget):
             table = document.table
             self.name.setText(table.name)
             size = f"{counted(table.n_rows, 'row')} × {counted(len(table.columns), 'column')}"
-            self.extent.setText("Generated data" if document.recipe else size)
+            if document.recipe:
+                self.extent.setText("Generated data")
+            else:
+                self.extent.setText(size, brief=f"{table.n_rows:,} × {len(table.columns)}")
             self.reread.setVisible(table.path is not None)

@@ -52,7 +52,7 @@ class Card(QFrame):
     def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
         self.pane.show_picture(picture, image, drawn)
         self.pane.fit_left_axis(*picture.stage.cloud.extent[2:])
-        self.caption.setText(picture.caption)
+        self.caption.setText(picture.caption, brief=picture.caption.split(" · ")[-1])
 
     def follow(self, quantity: str, stage: Stage, offset: float = 0.0) -> None:
         self.quantity.setText(quantity)
