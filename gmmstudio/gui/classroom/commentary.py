@@ -82,14 +82,13 @@ def number(value: float, style: str = ".3g") -> str:
 def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts: bool) -> str:
     """A table of each component's share, mean and standard deviation."""
     mixture = step.mixture
-
     spreads = np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
     # One format for each column of the data, so that the digits line up.
-    decimals = np.ceil(1.7 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
+    decimals = np.ceil(1.3 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
     styles = [f"z,.{max(each, 0):.0f}f" if -4 < each < 5 else ".3g" for each in decimals]
 
     def listing(values: np.ndarray) -> str:
-        return ", ".join(map(number, values, styles)) + ", …" * (len(values) > _MOST_COLUMNS)
+        return ", ".join(map(number, values, styles))
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
@@ -98,15 +97,15 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
         lines.append(
             [
                 f'<font color="{escape(look.colour)}">●</font>',
-                *[f"{step.counts[k]:,.1f}"] * counts,
+                *[f"{step.counts[k]:,.{int(step.counts.max() < 1000)}f}"] * counts,
                 f"{mixture.weights[k]:.0%}",
                 listing(mixture.means[k]),
                 listing(spreads[k]),
             ]
         )
-    rows = ("".join(f'<td align="right">{cell}</td>' for cell in line) for line in lines)
+    rows = ("".join(f'<td align="right">&nbsp;{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    if (more := len(looks) - _MOST_COMPONENTS) > 0:
-        note = f'<font color="{theme.muted}">and {more} more</font>'
-        body += f'<tr><td colspan="{len(titles)}" align="right">{note}</td></tr>'
-    return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>'
+    sizes = (_MOST_COMPONENTS, len(looks), "components"), (_MOST_COLUMNS, mixture.d, "columns")
+    cuts = [f"{shown} of {count} {what}" for shown, count, what in sizes if count > shown]
+    note = f'<div align="right" style="color: {theme.muted}">{", ".join(cuts)}</div>' * bool(cuts)
+    return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>{note}'
