@@ -1,6 +1,7 @@
 """Half steps, lessons, dragging, painting and presenting, through the real widgets."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,9 @@ from gmmstudio.analysis.lessons import lessons
 from gmmstudio.cli.main import main
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.drawing.geometry import ellipse
+from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
 from gmmstudio.gui.views.hover import describe_row
@@ -62,6 +66,16 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
     assert explainer.heading.text() == "E-step 2"
     assert half_step(user, "back") == moved
     assert user.window.transport.count.text().startswith("½ of")
+
+
+@pytest.mark.parametrize("spread", 10.0 ** np.arange(-5, 7))
+def test_the_numbers_of_a_half_step_suit_any_units(spread):
+    mixture = Mixture.of(np.ones(1), np.array([[-30 * spread]]), np.array([[(3 * spread) ** 2]]))
+    step = SimpleNamespace(mixture=mixture, counts=np.ones(1))
+    look = SimpleNamespace(number=1, component=0, colour="teal")
+    cells = re.findall(r"&nbsp;([^<]*)", commentary.parameters(step, (look,), LIGHT, counts=False))
+    shown = [float(cell.replace("−", "-").replace(",", "")) for cell in cells[-2:]]
+    assert shown == pytest.approx([-30 * spread, 3 * spread])
 
 
 def test_hovering_works_the_responsibilities_out(user):

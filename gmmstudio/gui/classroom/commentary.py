@@ -85,7 +85,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
     spreads = np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
     # One format for each column of the data, so that the digits line up.
     decimals = np.ceil(1.3 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
-    styles = [f"z,.{max(each, 0):.0f}f" if -4 < each < 5 else ".3g" for each in decimals]
+    styles = [f"z,.{max(int(each), 0)}f" if -4 < each < 5 else ".3g" for each in decimals]
 
     def listing(values: np.ndarray) -> str:
         return ", ".join(map(number, values, styles))
