@@ -81,6 +81,7 @@ class Session(QObject):
         return bool(self._candidate or self._worker)
 
     def open(self, activity: str, load: Callable[[Job], Workspace]) -> None:
+        self._drop_candidate()  # or a later change would build on one that never took effect
         self._try(activity, load, self._open)
 
     def change(self, document: Document, refit: bool = False) -> None:

@@ -6,6 +6,8 @@ MONKEY_ACTIONS and MONKEY_SEEDS make it longer.
 import os
 import random
 
+import numpy as np
+import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QColor
@@ -23,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from gmmstudio.analysis.lessons import lessons
+from gmmstudio.data.generators import generate
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.gui.jobs import Jobs
 from tests.gui.user import LEFT, PLAIN
@@ -62,12 +65,29 @@ class Monkey:
         if not QApplication.activeModalWidget():
             self.random.choice(actions).trigger()
 
+    def odd_table(self):
+        """Few rows or more, in any units, perhaps with gaps, ties and a stray."""
+        dice = np.random.default_rng(self.random.randrange(2**32))
+        n, d = dice.choice([3, 12, 80, 400]), dice.choice([1, 2, 3, 7])
+        groups = dice.integers(3, size=n)
+        X = (dice.normal(size=(n, d)) + 5 * dice.normal(size=(3, d))[groups]).round(
+            dice.choice([0, 4])
+        )
+        X[0] *= dice.choice([1, 1e4])
+        X = (X + dice.choice([0, 1e6], d)) * 10.0 ** dice.choice([-40, *range(-7, 8), 40], d)
+        X[dice.random(X.shape) < dice.choice([0, 0.2])] = np.nan
+        table = pl.DataFrame(X, nan_to_null=True).with_columns(kind=np.array([*"abc"])[groups])
+        table.write_csv(path := self.folder / f"odd{dice.integers(10**9)}.csv")
+        return path
+
     def open(self):
-        lesson = self.random.choice(list(lessons().values()))
-        if self.random.random() < 0.5:
-            self.window.opener.open_file(self.random.choice(list(SAMPLES.values())))
+        opener, chance = self.window.opener, self.random.random()
+        if chance < 0.5:
+            opener.open_file(self.odd_table())
+        elif chance < 0.7:
+            opener.open_file(self.random.choice(list(SAMPLES.values())))
         else:
-            self.window.opener.open_document(lesson.document)
+            opener.open_document(self.random.choice(list(lessons().values())).document)
 
     def press(self):
         button = self.pick(QAbstractButton)
@@ -160,6 +180,8 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
         user.settle()
         session, frame = user.session, user.theatre.frame
         assert session.document is session.history.present
+        if recipe := session.document.recipe:
+            assert session.document.table.cells.equals(generate(recipe).cells)
         if session.fit:
             assert session.fit.dataset.table is session.document.table
             assert frame.request.stage.moments is session.fit.moments

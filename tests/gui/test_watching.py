@@ -236,3 +236,16 @@ def test_keys_drive_the_timeline(user):
     assert user.player.iteration == 2
     QTest.keyClick(user.window, Qt.Key.Key_Space)
     assert user.player.playing
+
+
+def test_opening_a_file_drops_a_recipe_whose_table_was_never_made(user, tmp_path):
+    user.example("Blobs")
+    before = user.session.document
+    user.window.sidebar.recipe.groups.setValue(2)
+    assert user.session.document.recipe.k == 2
+    user.window.opener.open_file(tmp_path / "absent.csv")
+    user.window.commands.truth.trigger()
+    user.settle()
+    assert user.session.document.view.truth
+    assert user.session.document.table is before.table
+    assert user.session.document.recipe == before.recipe
