@@ -180,7 +180,7 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
         user.settle()
         session, frame = user.session, user.theatre.frame
         assert session.document is session.history.present
-        if recipe := session.document.recipe:
+        if recipe := session.document and session.document.recipe:
             assert session.document.table.cells.equals(generate(recipe).cells)
         if session.fit:
             assert session.fit.dataset.table is session.document.table
