@@ -85,7 +85,8 @@ class Session(QObject):
         self._try(activity, load, self._open)
 
     def change(self, document: Document, refit: bool = False) -> None:
-        if self._candidate and self._candidate.amend:
+        same_table = self.document and document.table is self.document.table
+        if self._candidate and self._candidate.amend and same_table:
             self._candidate.amend(document)
         elif refit or document != self.document:
             self._go(self.history.then(document), refit)

@@ -189,6 +189,28 @@ def test_painting_on_a_blank_canvas_with_undo_and_redo(user):
     assert user.command("redo").dataset.rows.n == len(left)
 
 
+def test_a_scene_replaces_data_that_is_still_being_generated(user):
+    open_lesson(user, "local-optimum")
+    user.window.sidebar.recipe.rows.setValue(10)
+    user.window.classroom.lesson.scenes[1].click()
+    assert user.settle().dataset.rows.n == lessons()["local-optimum"].document(1).table.n_rows
+
+
+def test_a_stroke_outlasts_a_change_of_columns(user):
+    user.open(SAMPLES["Iris"])
+    user.choose(user.window.view_bar.across, "sepal_length")
+    user.command("spray")
+    pane = user.theatre.panes[0]
+    stroke = pane.box.begin(np.array([150.0, 150.0]), False)
+    stroke.move(np.array([150.0, 150.0]))
+    user.window.sidebar.columns.columns.item(3).setCheckState(Qt.CheckState.Unchecked)
+    user.settle()
+    stroke.finish()
+    rows = user.settle().dataset.rows
+    assert rows.d == 3
+    assert rows.n > 150
+
+
 def test_spraying_on_a_file_keeps_its_cells_as_written(user, tmp_path):
     user.open(SAMPLES["Palmer penguins"])
     user.command("spray")

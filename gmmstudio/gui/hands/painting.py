@@ -79,9 +79,9 @@ class Painting:
         session, stage = self._session, self._stage
         if not session.document or session.document.table is not self._table:
             return
-        document = (
-            starting_from(session, stage.mixture) if stage and stage.moments else session.document
-        )
+        document = session.document
+        if stage and stage.moments and session.fit and session.fit.dataset is stage.cloud.dataset:
+            document = starting_from(session, stage.mixture)
         # Painting must not change which columns are fitted.
         data = with_defaults(self._table, document.settings.data)
         document = document.with_settings(data=data, begin=document.settings.begin)
