@@ -9,12 +9,11 @@ from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.projection import Projection, project
 from gmmstudio.analysis.view import Plane, View
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.drawing.geometry import Bounds, Viewport, distances_to_segments
+from gmmstudio.drawing.geometry import MARGIN, Bounds, Viewport, distances_to_segments
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 
-_MARGIN = 1.14
 _PICK_RADIUS = 8  # pixels
 
 
@@ -85,12 +84,10 @@ class Cloud:
         """Leaves out isolated rows, so that one far outlier does not squash the rest."""
         if self.flat:
             edges, heights = self.histogram
-            return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(_MARGIN, 1.02)
+            return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(MARGIN, 1.02)
         isolated = self.dataset.isolated
         bulk = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
-        lows, highs = np.fmin.reduce(bulk, axis=1), np.fmax.reduce(bulk, axis=1)
-        lows, highs = np.nan_to_num([lows, highs]) + np.outer([-1, 1], ~(highs > lows))
-        return Bounds(lows[0], highs[0], lows[1], highs[1]).grown(_MARGIN, _MARGIN)
+        return Bounds.around(bulk)
 
     def home(self, width: float, height: float, wanted: Bounds | None = None) -> Bounds:
         """The bounds that show all the data, or those wanted, in a frame of this size.

@@ -9,6 +9,8 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 
+MARGIN = 1.14
+
 _TURN = np.linspace(0, 2 * math.pi, 65)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
@@ -18,6 +20,14 @@ class Bounds(NamedTuple):
     right: float
     bottom: float
     top: float
+
+    @classmethod
+    def around(cls, points: Floats) -> "Bounds":
+        """Of points (2, N), with room to spare even if they are all alike or all missing."""
+        lows, highs = np.nan_to_num([np.fmin.reduce(points, 1), np.fmax.reduce(points, 1)])
+        room = np.where(highs > lows, 0, np.maximum(1, 1e-6 * np.abs(lows)))
+        (left, bottom), (right, top) = lows - room, highs + room
+        return cls(left, right, bottom, top).grown(MARGIN, MARGIN)
 
     @property
     def width(self) -> float:

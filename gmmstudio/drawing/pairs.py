@@ -79,10 +79,7 @@ class Pairs:
         if not seen.any():
             return
         points, labels = points[seen], self.labels[seen]
-        lows, highs = points.min(axis=0), points.max(axis=0)
-        lows, highs = lows - (lows == highs), highs + (lows == highs)
-        bounds = Bounds(lows[0], highs[0], lows[1], highs[1]).grown(1.14, 1.14)
-        pixels = Viewport(bounds, tile.width(), tile.height()).to_pixels(points)
+        pixels = Viewport(Bounds.around(points.T), tile.width(), tile.height()).to_pixels(points)
         pixels += (tile.x(), tile.y())
         width = float(np.clip(0.45 * tile.width() / len(points) ** 0.5, 1.6, 4))
         for label in np.unique(labels):

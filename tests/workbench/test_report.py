@@ -67,3 +67,10 @@ def test_unusual_fits_have_a_report(options):
     assert f"Cluster {options['k']}" in page.texts
     assert ("Noise" in page.texts) == ("noise" in options)
     assert "nan" not in page.texts
+
+
+def test_two_huge_columns_that_share_one_row_have_a_report(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b,c\n1e40,2e40,1.5\n3e40,,2.7\n,5e40,2.2\n")
+    result = analyse(path, k=1, standardize=False)
+    page = Page(report(result, Document(result.dataset.table, result.run.settings)))
+    assert {"a", "b", "c", "Cluster 1"} <= set(page.texts)
