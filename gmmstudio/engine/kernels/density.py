@@ -74,25 +74,32 @@ def log_height(density: Density, k: int, gappy: bool, scratch: Floats) -> Lanes:
 
 
 @inlined_subroutine
+def offset_of(tiles: Tiles, tile: int, density: Density, offsets: Floats, k: int, i: int) -> Lanes:
+    """Column i of the tile less component k's mean, with any gaps bridged."""
+    if tiles.gappy[tile]:
+        return load(offsets, k, i)
+    return load(tiles.cells, tile, i) - density.whiteners[k, offsets.shape[1], i]
+
+
+@inlined_subroutine
 def weigh(
     tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: Gaps
 ) -> None:
-    """Fill `scratch` for one tile, and `offsets` (K, d, LANES) with each row less each mean."""
+    """Fill `scratch` for one tile and, for a tilted family, `offsets` (K, d, LANES)."""
     whiteners, gappy = density.whiteners, tiles.gappy[tile]
     count, d = offsets.shape[0], offsets.shape[1]
     store(scratch, count, SHARE, whiteners[count, d, d])
     if gappy:
         _bridge_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
-    source = offsets if gappy else tiles.cells
     for k in range(count):
         log_share = log_height(density, k, gappy, scratch)
         for i in range(d):
-            centre = 0.0 if gappy else whiteners[k, d, i]
-            offset = load(source, k if gappy else tile, i) - centre
-            store(offsets, k, i, offset)
+            offset = offset_of(tiles, tile, density, offsets, k, i)
             white = whiteners[k, i, i] * offset
-            for j in range(0 if density.diagonal else i):
-                white += whiteners[k, i, j] * load(offsets, k, j)
+            if not density.diagonal:  # or these would only crowd the cache
+                store(offsets, k, i, offset)
+                for j in range(i):
+                    white += whiteners[k, i, j] * load(offsets, k, j)
             log_share -= white * white
         store(scratch, k, SHARE, log_share)
     _normalise(scratch, math.isfinite(whiteners[count, d, d]))

@@ -6,6 +6,7 @@ from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
+    offset_of,
     responsibility,
     weigh,
 )
@@ -39,10 +40,10 @@ def _add_gap_spread(density: Density, gaps: Gaps, scratch: Floats, sums: Floats)
 
 @inlined_subroutine
 def _gather(
-    cells: Floats, tile: int, diagonal: bool, offsets: Floats, scratch: Floats, sums: Floats
+    tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, sums: Floats
 ) -> None:
     count, d = offsets.shape[0], offsets.shape[1]
-    row_weights = load(cells, tile, d)
+    row_weights = load(tiles.cells, tile, d)
     sums[count, 0, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
     store(scratch, count + 1, SCALE, row_weights * load(scratch, count + 1, SCALE))
     sums[count, d, d] += total(responsibility(scratch, count))
@@ -50,11 +51,11 @@ def _gather(
         share = responsibility(scratch, k)
         sums[k, d, d] += total(share)
         for i in range(d):
-            offset = load(offsets, k, i)
+            offset = offset_of(tiles, tile, density, offsets, k, i)
             weighted = share * offset
             sums[k, d, i] += total(weighted)
             sums[k, i, i] += total(weighted * offset)
-            for j in range(0 if diagonal else i):
+            for j in range(0 if density.diagonal else i):
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
 
 
@@ -75,7 +76,7 @@ def _sweep(
         weigh(tiles, tile, density, offsets, scratch, gaps)
         if len(labels):
             _obey(labels, tile, scratch)
-        _gather(tiles.cells, tile, density.diagonal, offsets, scratch, sums)
+        _gather(tiles, tile, density, offsets, scratch, sums)
         if tiles.gappy[tile]:
             _add_gap_spread(density, gaps, scratch, sums)
 
