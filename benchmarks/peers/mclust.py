@@ -64,7 +64,8 @@ def choice(X: np.ndarray) -> list[float]:
 
 def iteration(X: np.ndarray, labels: np.ndarray, family: str, noise: bool = False) -> float:
     """The seconds for each iteration of `me` from a partition: a long run less a short one."""
-    iterations = int(np.clip(2e6 // X.size, 1, 20))
+    # With fewer, the time that R takes to find memory for a large table swamps the difference.
+    iterations = int(np.clip(4e7 // X.size, 6, 20))
     script = _ITERATION.format(family=family, noise=str(noise).upper(), iterations=iterations)
     return _run(np.c_[X, labels], script)[0]
 
