@@ -173,10 +173,20 @@ def test_a_crowd_is_thinned_only_while_that_hides_nothing(user):
     assert user.theatre.frame.dots.rows.n == 300_000
 
 
-def test_a_cancelled_search_leaves_the_last_fit(user):
+def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
+    lead = FitWorker.lead
+
+    def lead_until_cancelled(worker, step):
+        """A quick machine could finish the search before it had shown a leader."""
+        lead(worker, step)
+        while True:
+            worker.check()
+            worker.msleep(5)
+
     user.example("Overlapping")
     user.type(user.window.sidebar.recipe.rows, 200_000)
     before = user.settle()
+    monkeypatch.setattr(FitWorker, "lead", lead_until_cancelled)
     user.type(user.window.sidebar.model.clusters, 0)
     user.wait(lambda: user.session.fit.leader and user.window.messages.cancel.isVisible())
     user.click(user.window.messages.cancel)
