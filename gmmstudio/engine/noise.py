@@ -26,7 +26,9 @@ def with_noise_if_needed(
     The second fit stands if it is clearly better and its noise takes that component's place.
     """
     plain = fit(problem, monitor)
-    if problem.noise or _short_of_rows(plain) or not has_a_net(_mixture(plain)):
+    # Such a fit would collapse with noise too, and slowly.
+    hopeless = plain.solutions[0].collapsed and plain.problem.short_of_rows(_mixture(plain).k)
+    if problem.noise or hopeless or not has_a_net(_mixture(plain)):
         return plain
     noisy = fit(replace(problem, noise=True), Unheard(monitor))
     sound = not noisy.solutions[0].collapsed and _mixture(noisy).noise_weight < _MOST_NOISE
@@ -36,13 +38,6 @@ def with_noise_if_needed(
 
 def _mixture(fit: Selection) -> Mixture:
     return fit.solutions[0].end.mixture
-
-
-def _short_of_rows(fit: Selection) -> bool:
-    """Then it would collapse with noise too, and slowly."""
-    rows = fit.problem.rows
-    needed = fit.problem.family.rows_needed(_mixture(fit).k, rows.d)
-    return fit.solutions[0].collapsed and max(rows.n, rows.total_weight) < needed
 
 
 def _bic(fit: Selection) -> float:

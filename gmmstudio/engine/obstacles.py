@@ -18,7 +18,7 @@ SCOUTS = (family_named("EEE"), family_named("VVV"))
 def obstacle(problem: Problem, k: int, table: ModelTable, families: Sequence[Family]) -> str:
     """Empty if there is none. `families` are all those that the table compares."""
     family, rows = problem.family, (problem.whole or problem).rows
-    if max(rows.n, rows.total_weight) < family.rows_needed(k, rows.d):
+    if problem.short_of_rows(k):
         return "too few rows for its parameters"
     scouted = not family.diagonal and family not in SCOUTS and set(SCOUTS) <= set(families)
     if scouted and family.seeks_axes and rows.d > _MOST_COLUMNS_FOR_AXES:

@@ -49,5 +49,9 @@ class Problem:
     def n_parameters(self, k: int) -> int:
         return self.family.n_parameters(k, self.rows.d, self.noise) - bool(self.variance)
 
+    def short_of_rows(self, k: int) -> bool:
+        rows = (self.whole or self).rows
+        return max(rows.n, rows.total_weight) < self.family.rows_needed(k, rows.d)
+
     def work(self, k: int) -> int:
         return pass_work(self.rows, k, self.family.diagonal)

@@ -3,6 +3,7 @@
 import math
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.allocation import floats, integers
 from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
     Gaps,
@@ -11,7 +12,12 @@ from gmmstudio.engine.kernels.gaps import (
     find_gaps,
     prepare_lone_gaps,
 )
-from gmmstudio.engine.kernels.jit import inlined_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.jit import (
+    allocating_subroutine,
+    inlined_subroutine,
+    kernel,
+    subroutine,
+)
 from gmmstudio.engine.kernels.lanes import Lanes, every, exp, if_missing, load, log, maximum, store
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 from gmmstudio.engine.kernels.matrices import copy_into, scale, square, whiten
@@ -20,6 +26,15 @@ from gmmstudio.engine.kernels.matrices import copy_into, scale, square, whiten
 SHARE, HEIGHT = 0, 1
 # and the last entry has these two, for the row as a whole.
 SCALE, LOG_DENSITY = 0, 1
+
+
+@allocating_subroutine
+def room_to_weigh(density: Density) -> tuple[Floats, Floats, Gaps]:
+    """The offsets, scratch and gaps that `weigh` fills, made once for a whole pass."""
+    count, d = len(density.whiteners) - 1, len(density.log_widths)
+    most_gaps = d if len(density.precisions) else 0
+    gaps = Gaps(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
+    return floats((count, d, LANES)), floats((count + 2, 2, LANES)), gaps
 
 
 @kernel

@@ -8,9 +8,10 @@ from gmmstudio.engine.kernels.density import (
     SHARE,
     offset_of,
     responsibility,
+    room_to_weigh,
     weigh,
 )
-from gmmstudio.engine.kernels.gaps import Gaps, condition, room_for_gaps
+from gmmstudio.engine.kernels.gaps import Gaps, condition
 from gmmstudio.engine.kernels.jit import inlined_subroutine, kernel, subroutine
 from gmmstudio.engine.kernels.lanes import load, store, total
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
@@ -91,6 +92,6 @@ def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integer
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     sums = floats((count + 1, d + 1, d + 1))
-    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
-    _sweep(tiles, first, last, density, labels, offsets, scratch, room_for_gaps(density), sums)
+    offsets, scratch, gaps = room_to_weigh(density)
+    _sweep(tiles, first, last, density, labels, offsets, scratch, gaps, sums)
     return sums

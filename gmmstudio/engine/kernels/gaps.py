@@ -10,8 +10,7 @@ import math
 from typing import NamedTuple
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.allocation import floats, integers
-from gmmstudio.engine.kernels.jit import allocating_subroutine, inlined_subroutine, subroutine
+from gmmstudio.engine.kernels.jit import inlined_subroutine, subroutine
 from gmmstudio.engine.kernels.layout import LANES, Density
 from gmmstudio.engine.kernels.matrices import square, whiten
 
@@ -23,12 +22,6 @@ class Gaps(NamedTuple):
 
     columns: Integers  # (LANES, d + 1): those that a row lacks, and at the end how many
     spread: Floats  # (d + 1, d): their covariance, and at the end the other cells' pull on them
-
-
-@allocating_subroutine
-def room_for_gaps(density: Density) -> Gaps:
-    d = len(density.log_widths) if len(density.precisions) else 0
-    return Gaps(integers((LANES, d + 1)), floats((d + 1, d)))
 
 
 @inlined_subroutine

@@ -51,7 +51,7 @@ class Density(NamedTuple):
     # Packed, with log peak heights for weights. For a covariance it has the W such that the log
     # density falls by |W·z|² at an offset z from the mean.
     whiteners: Floats
-    precisions: Floats  # packed; empty where no cell is missing
+    precisions: Floats  # packed, and see `prepare_lone_gaps`; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
     diagonal: bool
 

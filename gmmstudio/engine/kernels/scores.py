@@ -5,16 +5,15 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
     log_height,
     responsibility,
+    room_to_weigh,
     weigh,
 )
-from gmmstudio.engine.kernels.gaps import room_for_gaps
 from gmmstudio.engine.kernels.jit import kernel
 from gmmstudio.engine.kernels.lanes import (
     SMALLEST_EXPONENT,
@@ -38,9 +37,8 @@ def score(
 
     The planes: the likeliest component, its probability, its log height, and the log density.
     """
-    count, d = len(density.whiteners) - 1, len(density.log_widths)
-    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
-    gaps = room_for_gaps(density)
+    count = len(density.whiteners) - 1
+    offsets, scratch, gaps = room_to_weigh(density)
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch, gaps)
         label, best, height = every(0.0), every(-1.0), every(0.0)
@@ -64,9 +62,8 @@ def blend(
     tiles: Tiles, first: int, last: int, density: Density, palette: Floats, colours: Integers
 ) -> None:
     """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
-    count, d = len(density.whiteners) - 1, len(density.log_widths)
-    offsets, scratch = floats((count, d, LANES)), floats((count + 2, 2, LANES))
-    gaps = room_for_gaps(density)
+    count = len(density.whiteners) - 1
+    offsets, scratch, gaps = room_to_weigh(density)
     for tile in range(first, last):
         weigh(tiles, tile, density, offsets, scratch, gaps)
         packed = every(0.0)

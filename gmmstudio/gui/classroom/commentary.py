@@ -86,6 +86,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
     # One format for each column of the data, so that the digits line up.
     decimals = np.ceil(1.3 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
     styles = [f"z,.{max(int(each), 0)}f" if -4 < each < 5 else ".3g" for each in decimals]
+    count_style = ",.1f" if step.counts.max() < 1000 else ",.0f"
 
     def listing(values: np.ndarray) -> str:
         return ", ".join(map(number, values, styles))
@@ -97,7 +98,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
         lines.append(
             [
                 f'<font color="{escape(look.colour)}">●</font>',
-                *[f"{step.counts[k]:,.{int(step.counts.max() < 1000)}f}"] * counts,
+                *[number(step.counts[k], count_style)] * counts,
                 f"{mixture.weights[k]:.0%}",
                 listing(mixture.means[k]),
                 listing(spreads[k]),
