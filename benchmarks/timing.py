@@ -73,7 +73,7 @@ def race(what: str, ours: Job, peer: Job, peer_name: str, **more) -> Timing:
     if max(first.ours, first.peer) > _LEAST_PATIENCE / 4:
         return first
     again = best_times(ours, peer)
-    return Timing(what, *map(min, (first.ours, first.peer), again), peer_name, **more)
+    return Timing(what, *map(min, (first.ours, first.peer), again, strict=False), peer_name, **more)
 
 
 def each_iteration(

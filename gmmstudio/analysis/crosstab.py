@@ -27,7 +27,7 @@ class Crosstab:
     k: int
 
     @classmethod
-    def of(cls, groups: Integers, names: tuple[str, ...], clusters: Integers, k: int) -> "Crosstab":
+    def of(cls, groups: Integers, names: tuple[str, ...], clusters: Integers, k: int) -> Crosstab:
         counts = contingency(groups.astype(np.intp) + 1, clusters + 1, (len(names) + 1, k + 1))
         counts = np.roll(counts[1:], -1, axis=1)
         return cls(names, groups, clusters, counts if counts[:, k].any() else counts[:, :k], k)

@@ -19,7 +19,7 @@ class Document:
     view: View = field(default_factory=View)
     tags: tuple[Tag, ...] = ()
 
-    def with_settings(self, **changes: Any) -> "Document":
+    def with_settings(self, **changes: Any) -> Document:
         """A change also lets go of the choices that were made under the old settings."""
         old = self.settings
         changed = {name for name, value in changes.items() if value != getattr(old, name)}
@@ -31,11 +31,11 @@ class Document:
             lapsed["variance"] = 0.0
         return replace(self, settings=replace(old, **{**lapsed, **changes}))
 
-    def with_data(self, **changes: Any) -> "Document":
+    def with_data(self, **changes: Any) -> Document:
         return self.with_settings(data=replace(self.settings.data, **changes))
 
-    def with_view(self, **changes: Any) -> "Document":
+    def with_view(self, **changes: Any) -> Document:
         return replace(self, view=replace(self.view, **changes))
 
-    def fits_like(self, other: "Document") -> bool:
+    def fits_like(self, other: Document) -> bool:
         return self.table is other.table and self.settings == other.settings

@@ -1,9 +1,9 @@
 """Rows that the user left out, written as "3,7-12": short to store, and instant to compare."""
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Flags
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.words import quoted
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.analysis.comparison import pair_up
 from gmmstudio.analysis.result import Result
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.cells import is_missing
-from gmmstudio.deferred import pl
 
 UNCERTAIN_BELOW = 0.8  # the probability of a row's likeliest cluster
 ATYPICAL_BELOW = 0.01
@@ -40,7 +40,7 @@ class Listing:
     fields: dict[Field, Floats | Integers]
 
     @classmethod
-    def of(cls, result: Result) -> "Listing":
+    def of(cls, result: Result) -> Listing:
         dataset, scores = result.dataset, result.scores
         fields: dict[Field, Floats | Integers] = {
             Field.ROW: dataset.usable.table_rows(np.arange(dataset.rows.n)) + 1,

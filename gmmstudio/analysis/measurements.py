@@ -1,17 +1,15 @@
 """Takes numeric columns out of a table, and says which cells and rows cannot be used."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.analysis.notices import KEEP_CODES, Notice
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.missing_codes import missing_codes
 from gmmstudio.data.table import Table
-from gmmstudio.deferred import pl
 from gmmstudio.engine.rows import LARGEST_VALUE
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted, in_rows, listed, quoted

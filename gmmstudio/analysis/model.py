@@ -1,11 +1,10 @@
 """A fitted model without its rows: all that is needed to score a table or to sample from it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.analysis.measurements import Usable, measure, usable_rows
 from gmmstudio.analysis.notices import Notice
@@ -14,7 +13,6 @@ from gmmstudio.arrays import Floats
 from gmmstudio.data.generators import check_row_count
 from gmmstudio.data.scaling import Scaling
 from gmmstudio.data.table import Table
-from gmmstudio.deferred import pl
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture

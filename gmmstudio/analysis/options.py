@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, replace
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.engine.stopping import RULES, Stopping
 from gmmstudio.errors import InputError
-
-_Choice = TypeVar("_Choice", bound=StrEnum)
 
 SEARCH = "search"
 _DIALECT_OPTIONS = {"separator": "sep"}
@@ -143,7 +141,7 @@ def _placed(given: str | Sequence[Any]) -> Placed:
     return replace(Placed.of(mixture), weights=tuple(mixture.weights.tolist()))
 
 
-def _one_of(choices: Sequence[_Choice], given: str, what: str) -> _Choice:
+def _one_of[Choice: StrEnum](choices: Sequence[Choice], given: str, what: str) -> Choice:
     if given not in choices:
         raise InputError(f"“{given}” is not a {what}; choose from {', '.join(choices)}.")
     return choices[choices.index(given)]

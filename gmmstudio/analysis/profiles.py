@@ -52,7 +52,7 @@ def profiles_of(result: Result) -> Profiles:
         _traits(columns, contrast, np.exp(width)) if mixture.k > 1 else "the only cluster"
         for contrast, width in zip(contrasts, widths - others, strict=True)
     ]
-    outline = [*map(Outline, sizes, mixture.weights.tolist(), traits)]
+    outline = [*map(Outline, sizes, mixture.weights.tolist(), traits, strict=False)]
     if mixture.box is not None:
         outline.append(Outline(noise, mixture.noise_weight, "far from every cluster"))
     return Profiles(

@@ -1,11 +1,10 @@
 """The outcome of a fit, from which every figure that users see is derived."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.diagnosis import diagnose
@@ -13,7 +12,6 @@ from gmmstudio.analysis.model import Model, default_name
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.deferred import pl
 from gmmstudio.engine.criteria import Criteria, doubt_of
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.metrics import Agreement, agreement

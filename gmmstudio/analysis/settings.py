@@ -41,7 +41,7 @@ class Placed:
     covariances: tuple[tuple[tuple[float, ...], ...], ...]
 
     @classmethod
-    def of(cls, mixture: Mixture) -> "Placed":
+    def of(cls, mixture: Mixture) -> Placed:
         return cls(
             tuple((mixture.weights / mixture.weights.sum()).tolist()),
             tuple(map(tuple, mixture.means.tolist())),

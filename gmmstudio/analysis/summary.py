@@ -75,7 +75,7 @@ def as_text(result: Result) -> str:
         f"BIC {criteria.bic:.2f}, AIC {criteria.aic:.2f}, ICL {criteria.icl:.2f} "
         "(lower is better).",
         "",
-        *("  ".join(map(str.rjust, row, widths)).rstrip() for row in cells),
+        *("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in cells),
         "",
         f"K-means: inertia {result.inertia:.6g} after "
         f"{counted(result.end.kmeans.iteration, 'iteration')}.",

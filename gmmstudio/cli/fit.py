@@ -14,6 +14,7 @@ from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.scripting import analyse
+lazy from gmmstudio.cli import drawn
 
 
 def run(
@@ -46,8 +47,6 @@ def run(
             require_memory_to_score(table, result.model)
             write_table(output, table, result.assignments())
         if figure or animation or report:
-            from gmmstudio.cli import drawn
-
             drawn.write(result, split_dialect(options)[0], figure, animation, report)
         print_notices(result.notices)
         answer(json.dumps(as_json(result)) if json_summary else as_text(result))

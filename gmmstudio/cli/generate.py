@@ -9,6 +9,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target
 from gmmstudio.files.footprints import require_memory_to_generate
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
+lazy from gmmstudio.files.models import read_model
 
 
 def run(
@@ -31,8 +32,6 @@ def run(
     elif options.keys() & {"k", "overlap"}:
         raise InputError("A model has its own clusters; leave out -k and --overlap.")
     else:
-        from gmmstudio.files.models import read_model  # loads Numba, which the rest can do without
-
         model, n = read_model(Path(source)), options.get("n", USUAL_ROWS)
         require_memory_to_generate(n, len(model.columns))
         write_table(output, model.sample(n, recipe.seed))

@@ -8,6 +8,7 @@ from typing import Any
 from gmmstudio.analysis.options import settings_from, split_dialect
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.errors import InputError
+lazy from gmmstudio.gui import application
 
 
 def run(file: str | None = None, **options: Any) -> None:
@@ -17,8 +18,6 @@ def run(file: str | None = None, **options: Any) -> None:
     settings = settings_from(**fit_options)
     require_qt(window=True)
     _import_qt()
-    from gmmstudio.gui import application
-
     application.run(Path(file) if file else None, overrides, settings)
 
 

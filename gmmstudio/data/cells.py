@@ -1,8 +1,6 @@
 """The ways in which people write that a cell has no value."""
 
-from __future__ import annotations
-
-from gmmstudio.deferred import pl
+lazy import polars as pl
 
 # Case matters: "Na" is sodium.
 MISSING = frozenset(

@@ -1,15 +1,13 @@
 """Tables with points painted on, rubbed out or moved. The table given is never changed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Column, Table
-from gmmstudio.deferred import pl
 
 _EDITED = " (edited)"
 

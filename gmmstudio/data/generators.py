@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.resources import ASSETS
 

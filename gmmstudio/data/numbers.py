@@ -1,10 +1,8 @@
 """Numbers as people write them: 1 234,5 and $1,234.50 and (12) and 7%."""
 
-from __future__ import annotations
-
 import re
 
-from gmmstudio.deferred import pl
+lazy import polars as pl
 
 UNIT_SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺¢%‰]|EUR|USD|GBP|CHF|kr|zł|Kč)"
 _SPACE = "[ \t\u00a0\u2009\u202f]"

@@ -1,17 +1,15 @@
 """What each column is for, until the user says otherwise."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data.cells import is_missing
 from gmmstudio.data.table import Column, Role
-from gmmstudio.deferred import pl
 
 MAX_UNNAMED_CLASSES = 20
 _RESULTS = "results of a fit"

@@ -15,11 +15,11 @@ class Scaling:
     shifts: Floats  # (d,)
 
     @classmethod
-    def identity(cls, d: int) -> "Scaling":
+    def identity(cls, d: int) -> Scaling:
         return cls(np.ones(d), np.zeros(d))
 
     @classmethod
-    def standardising(cls, values: Floats, weights: Floats | None) -> "Scaling":
+    def standardising(cls, values: Floats, weights: Floats | None) -> Scaling:
         scales, shifts = np.empty((2, values.shape[1]))
         for j, column in enumerate(values.T):
             seen = ~np.isnan(column)

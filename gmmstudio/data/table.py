@@ -1,17 +1,15 @@
 """A table as the user brought it: its cells as written, and what each column holds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
+lazy import polars as pl
 
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Floats, Frame, Integers
 from gmmstudio.data.cells import is_missing
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 
 
@@ -47,7 +45,7 @@ class Column:
 class Table:
     name: str
     columns: tuple[Column, ...]
-    cells: pl.DataFrame  # one series for each column, under its name
+    cells: Frame  # one series for each column, under its name
     notices: tuple[str, ...] = ()
     path: Path | None = None
     dialect: Dialect = Dialect()

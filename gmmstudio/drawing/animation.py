@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QImage
+lazy from PIL import Image
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.figure import Figure
@@ -37,7 +38,6 @@ def animate(stage: Stage, bounds: Bounds | None = None, monitor: Monitor = SILEN
 
 def encode_gif(images: Sequence[QImage]) -> bytes:
     """With one palette for all the frames, so that what holds still is stored once."""
-    from PIL import Image
 
     size = images[0].width(), images[0].height()
     frames = [

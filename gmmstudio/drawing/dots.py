@@ -8,8 +8,8 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.cloud import Cloud
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.rows import Rows
+lazy from gmmstudio.engine.kernels import compiled
 
 _FEWEST_TO_THIN = 200_000
 _DEPTH = 10  # under so many of the faintest dots, a dot changes a pixel by less than 1 in 256
@@ -23,11 +23,11 @@ class Dots:
     index: Integers | None = None  # into the cloud's rows; None for all of them
 
     @classmethod
-    def all_of(cls, cloud: Cloud) -> "Dots":
+    def all_of(cls, cloud: Cloud) -> Dots:
         return cls(cloud.dataset.rows, cloud.points)
 
     @classmethod
-    def showing(cls, cloud: Cloud, viewport: Viewport, ratio: float) -> "Dots":
+    def showing(cls, cloud: Cloud, viewport: Viewport, ratio: float) -> Dots:
         """Without those that are out of the frame or buried, so that a frame's cost is bounded."""
         if cloud.dataset.rows.n < _FEWEST_TO_THIN:
             return cls.all_of(cloud)

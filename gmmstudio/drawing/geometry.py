@@ -22,7 +22,7 @@ class Bounds(NamedTuple):
     top: float
 
     @classmethod
-    def around(cls, points: Floats) -> "Bounds":
+    def around(cls, points: Floats) -> Bounds:
         """Of points (2, N), with room to spare even if they are all alike or all missing."""
         lows, highs = np.nan_to_num([np.fmin.reduce(points, 1), np.fmax.reduce(points, 1)])
         room = np.where(highs > lows, 0, np.maximum(1, 1e-6 * np.abs(lows)))
@@ -37,11 +37,11 @@ class Bounds(NamedTuple):
     def height(self) -> float:
         return self.top - self.bottom
 
-    def grown(self, across: float, up: float) -> "Bounds":
+    def grown(self, across: float, up: float) -> Bounds:
         dx, dy = self.width * (across - 1) / 2, self.height * (up - 1) / 2
         return Bounds(self.left - dx, self.right + dx, self.bottom - dy, self.top + dy)
 
-    def with_aspect(self, width: float, height: float) -> "Bounds":
+    def with_aspect(self, width: float, height: float) -> Bounds:
         """Grown until a unit is as long across as it is up, in a frame of this size."""
         ratio = (width / height) / (self.width / self.height)
         return self.grown(max(ratio, 1), max(1 / ratio, 1))

@@ -28,7 +28,7 @@ class Pairs:
     labels: Integers
 
     @classmethod
-    def of(cls, result: Result) -> "Pairs":
+    def of(cls, result: Result) -> Pairs:
         dataset, profiles = result.dataset, profiles_of(result)
         between = profiles.weights @ profiles.contrasts**2
         chosen = np.sort(np.argsort(-between, kind="stable")[:_MOST_COLUMNS])

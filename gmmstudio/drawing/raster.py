@@ -12,11 +12,11 @@ from gmmstudio.drawing.colouring import component_colours
 from gmmstudio.drawing.colours import channels, packed
 from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.pictures import Picture
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.layout import PHASES
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
+lazy from gmmstudio.engine.kernels import compiled
 
 UNSELECTED_OPACITY = 0.16
 
@@ -77,8 +77,10 @@ def _sprite(radius: float, opacity: float, stride: int) -> tuple[int, Integers]:
     cover = np.clip(radius + 0.5 - distances, 0, 1).reshape(PHASES**2, -1)
     # A disc no larger than a pixel is just that pixel, at a quarter of the cost.
     count = 1 if radius <= _LEAST_RADIUS else (cover > 0.1).sum(axis=1).max()
-    used, cover = np.sort(np.argsort(-cover)[:, :count]), cover if count > 1 else cover > 0
-    opacities = np.take_along_axis(cover, used, axis=1) * opacity * 256
+    used = np.sort(np.argsort(-cover)[:, :count])
+    opacities = (
+        np.take_along_axis(cover if count > 1 else np.ceil(cover), used, axis=1) * opacity * 256
+    )
     return size, np.stack([used // size * stride + used % size, opacities], axis=2).astype(
         np.uint32
     )
@@ -106,8 +108,8 @@ def _backdrop(picture: Picture, viewport: Viewport, width: int, height: int) -> 
 def _contour_lines(mixture: Mixture, grid: Floats, height: int) -> Integers:
     """From 0 to 15: how much of a line each pixel holds. The density halves from line to line."""
     peak = score_rows(mixture, Rows(np.array(mixture.means))).log_density.max()
-    levels = (peak - score_rows(mixture, Rows(grid)).log_density) / math.log(2)
-    levels = np.minimum(levels, 2 * _CONTOURS).astype(np.float32).reshape(height, -1)
+    halvings = (peak - score_rows(mixture, Rows(grid)).log_density) / math.log(2)
+    levels = np.minimum(halvings, 2 * _CONTOURS).astype(np.float32).reshape(height, -1)
     down, across = np.gradient(levels)
     pixels_away = np.abs(levels % 1 - 0.5) / (np.sqrt(down * down + across * across) + 1e-9)
     return np.asarray(

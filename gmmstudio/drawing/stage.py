@@ -37,7 +37,7 @@ class Stage:
     thinned: Dots | None = None  # for one viewport, and never with a selection
 
     @classmethod
-    def at_end(cls, result: Result, document: Document, theme: Theme) -> "Stage":
+    def at_end(cls, result: Result, document: Document, theme: Theme) -> Stage:
         view, mixture = document.view, result.end.em.mixture
         cloud = Cloud(result.dataset, view.plane, view.axes, mixture)
         looks = looks_of(result.dataset, mixture, document.tags)

@@ -18,7 +18,7 @@ class Bound:
     sums: Floats  # of the E-step, packed
 
     @classmethod
-    def at(cls, mixture: Mixture, rows: Rows) -> "Bound":
+    def at(cls, mixture: Mixture, rows: Rows) -> Bound:
         return cls(mixture, gather_sums(rows, density_of(mixture, rows, diagonal=False)))
 
     @property

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.layout import (
     BY_LIKELIHOOD,
     BY_MEANS,
@@ -31,6 +30,7 @@ from gmmstudio.engine.scoring import (
 from gmmstudio.engine.step import Step
 from gmmstudio.engine.stopping import Ending, Stopping
 from gmmstudio.engine.threads import burst
+lazy from gmmstudio.engine.kernels import compiled
 
 _RULES = {
     Ending.LIKELIHOOD: BY_LIKELIHOOD,

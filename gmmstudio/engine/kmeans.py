@@ -8,12 +8,12 @@ from functools import reduce
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.layout import LANES, LOSSES, SUMS
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.engine.threads import burst, chunks, parallel_map
+lazy from gmmstudio.engine.kernels import compiled
 
 TOLERANCE = 1e-7
 MAX_ITERATIONS = 1000

@@ -25,7 +25,7 @@ class Mixture:
         covariances: Floats,
         noise_weight: float = 0.0,
         box: Floats | None = None,
-    ) -> "Mixture":
+    ) -> Mixture:
         """From arrays (K,), (K, d) and (K, d, d)."""
         k, d = means.shape
         packed = np.zeros((k + 1, d + 1, d + 1))
@@ -78,24 +78,24 @@ class Mixture:
             raise ValueError("a covariance is not symmetric")
         np.linalg.cholesky(self.covariances)
 
-    def reordered(self, order: Integers) -> "Mixture":
+    def reordered(self, order: Integers) -> Mixture:
         return Mixture(self.packed[[*order, self.k]], self.box)
 
-    def marginal(self, columns: Integers) -> "Mixture":
+    def marginal(self, columns: Integers) -> Mixture:
         kept = np.append(columns, self.d)
         box = None if self.box is None else self.box[:, columns]
         return Mixture(np.ascontiguousarray(self.packed[:, kept[:, None], kept]), box)
 
-    def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> "Mixture":
+    def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
         """The noise stays as it is, and the weights are scaled to share the rest."""
         weights = weights * (1 - self.noise_weight) / weights.sum()
         return Mixture.of(weights, means, covariances, self.noise_weight, self.box)
 
-    def with_noise(self, weight: float, box: Floats) -> "Mixture":
+    def with_noise(self, weight: float, box: Floats) -> Mixture:
         weights = self.weights * (1 - weight) / self.weights.sum()
         return Mixture.of(weights, self.means, self.covariances, weight, box)
 
-    def rescaled(self, scales: Floats, shifts: Floats) -> "Mixture":
+    def rescaled(self, scales: Floats, shifts: Floats) -> Mixture:
         """The mixture of x × scales + shifts."""
         return Mixture.of(
             self.weights,
@@ -105,7 +105,7 @@ class Mixture:
             None if self.box is None else self.box * scales + shifts,
         )
 
-    def standardised(self, scales: Floats, shifts: Floats) -> "Mixture":
+    def standardised(self, scales: Floats, shifts: Floats) -> Mixture:
         """The mixture of (x − shifts) / scales."""
         return self.rescaled(1 / scales, -shifts / scales)
 

@@ -16,10 +16,10 @@ class Monitor:
     def advance(self, fraction: float) -> None:
         """Called with the share of the job that is done."""
 
-    def lead(self, step: "Step") -> None:
+    def lead(self, step: Step) -> None:
         """Called with each fit that is the best so far."""
 
-    def tabulate(self, cells: "tuple[Cell, ...]") -> None:
+    def tabulate(self, cells: tuple[Cell, ...]) -> None:
         """Called with all the models compared so far, whenever they change."""
 
 

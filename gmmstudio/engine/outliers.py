@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.spatial import cKDTree
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.rows import Rows
@@ -39,8 +40,6 @@ def isolated_rows(rows: Rows) -> Integers:
     if not len(far):
         return far
 
-    from scipy.spatial import cKDTree
-
     outer = np.flatnonzero(excess > 0.5)
     outer = outer[np.argsort(-excess[outer])[: 2 * _MOST_CANDIDATES]]
 
@@ -54,7 +53,6 @@ def isolated_rows(rows: Rows) -> Integers:
 
 def sparse_rows(standardised: Rows) -> Integers:
     """Rows whose neighbours are much farther off than is usual. Many may be sound."""
-    from scipy.spatial import cKDTree
 
     points = np.nan_to_num(standardised.values)
     landmarks = points[:: -(-len(points) // _MOST_LANDMARKS)]

@@ -21,7 +21,7 @@ _LUMPY = 0.2  # the share of rows on one value from which K-means tends to split
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    space: "Space"
+    space: Space
     labels: Integers
     centres: Floats  # (K, d), in the rows' own units
 

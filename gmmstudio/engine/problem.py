@@ -22,7 +22,7 @@ class Problem:
     family: Family
     ridge: float | None = None  # added to every variance; None to use the rows' floors instead
     noise: bool = False
-    whole: "Problem | None" = None  # the problem of which this is a subsample
+    whole: Problem | None = None  # the problem of which this is a subsample
     variance: float = 0.0  # if not zero, what a round family's variance is held at
 
     @cached_property

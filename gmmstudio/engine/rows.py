@@ -1,5 +1,6 @@
 """The data to fit, laid out for the kernels, and the facts about its columns that fits rely on."""
 
+import threading
 from functools import cached_property
 
 import numpy as np
@@ -27,10 +28,16 @@ class Rows:
         self.weights = weights
         self.n, self.d = len(values), int(values.shape[1])
         self.total_weight = float(self.n if weights is None else weights.sum())
+        self._tiles: Tiles | None = None
+        self._tiling = threading.Lock()
 
-    @cached_property
+    @property
     def tiles(self) -> Tiles:
-        return _tile(self.values, self.weights)
+        """The rows in the kernels' layout, made once however many threads ask at the same time."""
+        with self._tiling:
+            if self._tiles is None:
+                self._tiles = _tile(self.values, self.weights)
+            return self._tiles
 
     @cached_property
     def has_gaps(self) -> bool:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+lazy from scipy.special import chdtrc
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.layout import LANES, Density
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.threads import chunks, parallel_map
 from gmmstudio.errors import InputError
+lazy from gmmstudio.engine.kernels import compiled
 
 NO_LABELS = np.zeros(0, np.int16)
 
@@ -34,7 +35,6 @@ class Scores:
 
     def typicality(self, rows: Rows) -> Floats:
         """The share of its own cluster that lies farther out than each row. Zero for noise."""
-        from scipy.special import chdtrc
 
         def of(block: slice) -> Floats:
             own = self.log_density[block] + np.log(self.confidence[block])

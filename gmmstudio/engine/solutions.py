@@ -41,7 +41,7 @@ class Solution:
             -self.end.log_likelihood,
         )
 
-    def largest_first(self) -> "Solution":
+    def largest_first(self) -> Solution:
         order = self.end.mixture.by_size
         return replace(self, start=self.start.reordered(order), end=self.end.reordered(order))
 

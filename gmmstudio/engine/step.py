@@ -24,6 +24,6 @@ class Step:
     def converged(self) -> bool:
         return self.ending not in (None, Ending.CAP)
 
-    def reordered(self, order: Integers) -> "Step":
+    def reordered(self, order: Integers) -> Step:
         mixture = self.mixture.reordered(order)
         return replace(self, mixture=mixture, floored=self.floored[order], flat=self.flat[order])

@@ -7,12 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
 
-from gmmstudio.engine.kernels import compiled
-
-_Item = TypeVar("_Item")
-_Outcome = TypeVar("_Outcome")
+lazy from gmmstudio.engine.kernels import compiled
 
 # Work is counted in multiply-adds, of which a core does about ten a nanosecond.
 _CHUNK_WORK = 5_000_000
@@ -30,11 +26,13 @@ def _pool(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(compiled.THREADS, thread_name_prefix="gmmstudio")
 
 
-def parallel_map(function: Callable[[_Item], _Outcome], items: Sequence[_Item]) -> list[_Outcome]:
+def parallel_map[Item, Outcome](
+    function: Callable[[Item], Outcome], items: Sequence[Item]
+) -> list[Outcome]:
     """Like `map`. The caller works too and never waits for a free thread, so calls may nest."""
     if len(items) <= 1 or _alone.get():
         return [function(item) for item in items]
-    outcomes: dict[int, _Outcome] = {}
+    outcomes: dict[int, Outcome] = {}
     waiting = iter(range(len(items)))
 
     def work() -> None:

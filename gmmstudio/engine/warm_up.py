@@ -14,7 +14,6 @@ import numpy as np
 from gmmstudio.engine.bound import Bound
 from gmmstudio.engine.climb import Climb
 from gmmstudio.engine.families import family_named
-from gmmstudio.engine.kernels import compiled
 from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.engine.kmeans import kmeans_steps, nearest_centres
 from gmmstudio.engine.mixture import Mixture
@@ -22,6 +21,7 @@ from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import blend_colours, score_rows
 from gmmstudio.engine.stopping import EVALUATE
+lazy from gmmstudio.engine.kernels import compiled
 
 _ROWS = Rows(np.array([[-1.0], [1.0]]))
 _MIXTURE = Mixture.of(np.ones(1), np.zeros((1, 1)), np.eye(1))

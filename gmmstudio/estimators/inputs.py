@@ -2,7 +2,7 @@
 
 import numbers
 import warnings
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
 from gmmstudio.errors import InputError
 
-RandomState: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+type RandomState = int | np.random.Generator | np.random.RandomState | None
 
 
 def as_array(given: ArrayLike, name: str, *shapes: tuple[int, ...]) -> Floats:

@@ -15,7 +15,7 @@ def require_memory_to_read(n_rows: float, n_cells: float, text_bytes: float) -> 
     require_memory(100 * n_rows + 30 * n_cells + text_bytes, "open this table")
 
 
-def require_memory_to_score(table: Table, model: "Model") -> None:
+def require_memory_to_score(table: Table, model: Model) -> None:
     row_bytes = 70 + 16 * model.mixture.k + 8 * model.mixture.d
     require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
 

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, fields, is_dataclass
 from enum import Enum
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.errors import InputError, TooLarge
 
-_Record = TypeVar("_Record")
 _SCALARS = (str, int, float, NoneType)
 
 
@@ -41,7 +40,7 @@ def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator
     try:
         with np.errstate(all="ignore"):  # what overflows is refused, and needs no warning too
             yield
-    except (TooLarge, _Foreign):
+    except TooLarge, _Foreign:
         raise
     except damage as error:
         raise InputError(refusal) from error
@@ -74,12 +73,12 @@ def check_version(document: Any, kind: str, newest: int, name: str) -> None:
         raise _Foreign(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
 
 
-def read(kind: type[_Record], value: Any) -> _Record:
+def read[Record](kind: type[Record], value: Any) -> Record:
     """Build a `kind` from parsed JSON. A field that is absent takes its default."""
     return _read(kind, value)  # type: ignore[no-any-return]
 
 
-def read_optional(kind: type[_Record], value: Any) -> _Record | None:
+def read_optional[Record](kind: type[Record], value: Any) -> Record | None:
     return None if value is None else read(kind, value)
 
 

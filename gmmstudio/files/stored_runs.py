@@ -35,7 +35,7 @@ class _EmStep:
     flat: tuple[int, ...] = ()  # the flat indices of the cells that are set
 
     @classmethod
-    def of(cls, step: Step) -> "_EmStep":
+    def of(cls, step: Step) -> _EmStep:
         floored = tuple(step.floored.tolist())
         return cls(
             step.iteration,

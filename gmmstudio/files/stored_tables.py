@@ -1,13 +1,12 @@
 """A table, as JSON about its columns and two frames: the cells as written, and as understood."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+lazy import polars as pl
+
 from gmmstudio.data.table import Column, Dialect, Role, Table
-from gmmstudio.deferred import pl
 from gmmstudio.files import records
 from gmmstudio.files.tables.separators import checked_separator
 

@@ -14,7 +14,7 @@ class History:
     present: Document | None = None
     future: tuple[Document, ...] = ()
 
-    def then(self, document: Document) -> "History":
+    def then(self, document: Document) -> History:
         if self.present in (None, document):
             return History(self.past, document)
         assert self.present
@@ -23,12 +23,12 @@ class History:
             past = past[1:]
         return History(past, document)
 
-    def undone(self) -> "History":
+    def undone(self) -> History:
         if not (self.past and self.present):
             return self
         return History(self.past[:-1], self.past[-1], (self.present, *self.future))
 
-    def redone(self) -> "History":
+    def redone(self) -> History:
         if not (self.future and self.present):
             return self
         return History((*self.past, self.present), self.future[0], self.future[1:])

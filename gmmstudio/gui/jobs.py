@@ -19,7 +19,7 @@ class Job(QThread, Monitor):
     failed = Signal(object, object)
 
     def __init__(
-        self, activity: str, work: Callable[["Job"], Any] | None = None, cancellable: bool = True
+        self, activity: str, work: Callable[[Job], Any] | None = None, cancellable: bool = True
     ) -> None:
         """A job with no `activity` to announce runs unseen."""
         super().__init__()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import TypeVar
 
 from PySide6.QtCore import (
     QCoreApplication,
@@ -36,10 +35,9 @@ from PySide6.QtWidgets import (
 from gmmstudio.drawing.theme import Theme
 
 _Part = QWidget | QLayout | int | None
-_Widget = TypeVar("_Widget", bound=QWidget)
 
 
-def styled(widget: _Widget, style: str = "", tip: str = "") -> _Widget:
+def styled[Widget: QWidget](widget: Widget, style: str = "", tip: str = "") -> Widget:
     """`style` names a rule of the style sheet."""
     widget.setObjectName(style)
     widget.setToolTip(tip)

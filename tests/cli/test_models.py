@@ -8,7 +8,7 @@ import pytest
 from gmmstudio.cli.main import main
 from tests.clouds import triangle, with_gaps
 
-VERSION_1 = Path(__file__).with_name("model_version_1.json")
+VERSION_1 = Path(__file__).parents[1] / "files/released/faithful-1.json"
 RESULTS = pl.col("^(cluster|cluster_name|p_.|uncertainty|log_density|typicality|kmeans_cluster)$")
 
 

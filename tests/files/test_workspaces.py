@@ -11,7 +11,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.workspaces import Camera, read_workspace, write_workspace
 from tests.mutations import with_value
 
-VERSION_1 = Path(__file__).with_name("version-1.gmmstudio")
+VERSION_1 = Path(__file__).parent / "released/faithful-1.gmmstudio"
 
 
 def repacked(path, change):

@@ -18,7 +18,7 @@ from tests.gui.test_files import FAITHFUL, rename
 from tests.mishaps import full_disk, leave_no_memory, linux_only
 from tests.mutations import damaged_workspace
 
-VERSION_1 = Path(__file__).parents[1] / "files/version-1.gmmstudio"
+VERSION_1 = Path(__file__).parents[1] / "files/released/faithful-1.gmmstudio"
 
 
 @pytest.fixture

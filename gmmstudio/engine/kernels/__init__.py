@@ -4,13 +4,6 @@ Callers go through `compiled`, which loads Numba when a kernel is first wanted. 
 they pass are described in `layout`.
 """
 
-from typing import TYPE_CHECKING
-
-from gmmstudio.deferred import Deferred
+lazy import gmmstudio.engine.kernels.entries as compiled
 
 __all__ = ["compiled"]
-
-if TYPE_CHECKING:
-    from gmmstudio.engine.kernels import entries as compiled
-else:
-    compiled = Deferred(f"{__name__}.entries")

@@ -1,7 +1,7 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import codegen, compiler
@@ -12,7 +12,6 @@ from gmmstudio.engine.kernels.compilation import compiling
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {
     "nopython": True,
     "nogil": True,
@@ -56,12 +55,12 @@ class _KernelCompiler(_Compiler):
             return super().compile_extra(function)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls."""
     options = {**_OPTIONS, "_nrt": True}
     dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_KernelCompiler)
     keep_code(dispatcher)
-    return cast(_Function, dispatcher)
+    return cast(Function, dispatcher)
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -93,13 +92,13 @@ class _LinkOnlyCompiler(_Compiler):
         super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
 
 
-def _subroutine(function: _Function, **more: bool) -> _Function:
+def _subroutine[Function: Callable[..., Any]](function: Function, **more: bool) -> Function:
     options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False, **more}
     dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_LinkOnlyCompiler)
-    return cast(_Function, dispatcher)
+    return cast(Function, dispatcher)
 
 
-def subroutine(function: _Function) -> _Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call, and that makes no array.
 
     It counts no references, which halves its compile time and keeps atomics out of hot loops.
@@ -107,10 +106,10 @@ def subroutine(function: _Function) -> _Function:
     return _subroutine(function)
 
 
-def allocating_subroutine(function: _Function) -> _Function:
+def allocating_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     return _subroutine(function, _nrt=True)
 
 
-def inlined_subroutine(function: _Function) -> _Function:
+def inlined_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """For one that is called for each tile, where passing it arrays would cost too much."""
     return _subroutine(function, forceinline=True)

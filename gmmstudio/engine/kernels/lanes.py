@@ -8,7 +8,7 @@ IEEE arithmetic is the fused multiply-add, so NaN is safe.
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -21,8 +21,8 @@ from gmmstudio.engine.kernels.layout import LANES
 
 SMALLEST_EXPONENT = -600.0  # exp stops here, so that no product of it is subnormal and slow
 
-Lanes: TypeAlias = Any
-_Emitter: TypeAlias = Callable[..., Any]
+type Lanes = Any
+type _Emitter = Callable[..., Any]
 
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(64), LANES)

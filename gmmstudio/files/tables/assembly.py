@@ -1,12 +1,11 @@
 """From a grid of text to a table, with a notice for everything left out."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 
+lazy import polars as pl
+
 from gmmstudio.data.table import Dialect, Table
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import tabulate
 from gmmstudio.files.tables.decimals import read_numbers

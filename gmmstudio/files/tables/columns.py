@@ -1,16 +1,14 @@
 """Which columns are numeric, judged on all their rows, and which cells were not understood."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.data.cells import MISSING_NUMBER, is_missing
 from gmmstudio.data.numbers import UNIT_SIGN
 from gmmstudio.data.roles import with_default_roles
 from gmmstudio.data.table import Column, Role, Table
-from gmmstudio.deferred import pl
 from gmmstudio.files.tables.decimals import Reading
 from gmmstudio.files.tables.grid import no_rows
 from gmmstudio.words import counted, listed, on_lines, quoted

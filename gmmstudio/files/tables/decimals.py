@@ -1,12 +1,12 @@
 """Text to numbers for a whole table, whose columns tell each other what 1,234 means."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
+lazy import polars as pl
+
+from gmmstudio.arrays import Frame
 from gmmstudio.data.numbers import PATTERNS, parse_numbers
 from gmmstudio.data.table import Dialect
-from gmmstudio.deferred import pl
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.words import quoted
@@ -16,7 +16,7 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 @dataclass(frozen=True)
 class Reading:
-    values: pl.DataFrame  # null where a cell is not a number
+    values: Frame  # null where a cell is not a number
     dressed: frozenset[str]  # the columns with more than plain numbers in them
     decimal: str
     notices: list[str]

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
+lazy from charset_normalizer import from_bytes
+
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 
@@ -22,7 +24,6 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 def detect_encoding(file: BinaryIO, search_bytes: int) -> str:
-    from charset_normalizer import from_bytes
 
     # Its scores are made for prose: by them, a table with “№” in UTF-8 is Windows-1252.
     sample = _telling_bytes(file, search_bytes)
@@ -48,7 +49,7 @@ def _telling_bytes(file: BinaryIO, search_bytes: int) -> bytes:
 def codec_name(encoding: str) -> str:
     try:
         "".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             f"“{encoding}” is not a text encoding; give --encoding one such as utf-8 or cp1252."
         ) from None

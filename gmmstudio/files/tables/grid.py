@@ -1,16 +1,15 @@
 """Cells as text, before anything is known about what they mean."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
+lazy import polars as pl
 
-from gmmstudio.deferred import pl
+from gmmstudio.arrays import Frame, Series
 
-Progress: TypeAlias = Callable[[float], None]
+type Progress = Callable[[float], None]
 
 EMPTY = "The table is empty; choose one with rows of data."
 NO_ROWS = "The table has a header but no rows of data; choose one with data under its header."
@@ -25,9 +24,9 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    cells: pl.DataFrame  # null where a cell is empty
-    lines: pl.Series  # where each row starts in the file, from 1
-    sizes: pl.Series  # how many cells each row was written with
+    cells: Frame  # null where a cell is empty
+    lines: Series  # where each row starts in the file, from 1
+    sizes: Series  # how many cells each row was written with
 
     @classmethod
     def stacked(cls, grids: Sequence[Grid]) -> Grid:

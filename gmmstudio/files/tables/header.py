@@ -7,12 +7,12 @@ from itertools import groupby
 from statistics import median_high
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data.cells import MISSING_NUMBER
 from gmmstudio.data.numbers import is_number, parse_numbers
 from gmmstudio.data.table import Dialect
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import EMPTY, Grid, Row, are_blank

@@ -1,13 +1,12 @@
 """Read and write Parquet, whose columns keep their types."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 from typing import IO, BinaryIO
 
+lazy import polars as pl
+
 from gmmstudio.data.table import Dialect, Table
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.tables.columns import tabulate

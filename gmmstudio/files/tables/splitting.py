@@ -1,7 +1,5 @@
 """Lines to cells. Loose text is first put in the strict form that polars reads."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -10,7 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from gmmstudio.deferred import pl
+lazy import polars as pl
+
 from gmmstudio.files.tables.grid import Grid, counting, repeated, text_schema
 from gmmstudio.files.tables.limits import check_shape
 

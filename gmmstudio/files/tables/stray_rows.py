@@ -1,14 +1,12 @@
 """Rows among and below the data that are not data: blanks, comments, headers, totals, notes."""
 
-from __future__ import annotations
-
 import math
 import re
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.arrays import Flags
-from gmmstudio.deferred import pl
 from gmmstudio.files.tables.grid import Grid, are_blank, no_rows
 from gmmstudio.files.tables.header import COMMENT, is_word, outline
 from gmmstudio.words import counted, on_lines

@@ -1,15 +1,14 @@
 """Read CSV, TSV and space-aligned text."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from typing import BinaryIO, TextIO
 
+lazy import polars as pl
+
 from gmmstudio.data.table import Dialect, Table
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import decoding, limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble

@@ -8,8 +8,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
+lazy import polars as pl
+
 from gmmstudio.data.table import Dialect, Table
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError
 from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size
@@ -48,7 +49,7 @@ def read_workbook(
 
 
 @contextmanager
-def _opened(file: BinaryIO) -> Iterator["CalamineWorkbook"]:
+def _opened(file: BinaryIO) -> Iterator[CalamineWorkbook]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -86,7 +87,7 @@ def _check_extent(sheet_start: bytes) -> None:
         require_memory(32 * n_columns * int(corner[2]), "open this workbook")
 
 
-def _worksheets(book: "CalamineWorkbook") -> tuple[str, ...]:
+def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
     """In the workbook's order, hidden ones last."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -96,8 +97,8 @@ def _worksheets(book: "CalamineWorkbook") -> tuple[str, ...]:
 
 
 def _chosen_sheet(
-    book: "CalamineWorkbook", names: tuple[str, ...], wanted: str | None
-) -> "CalamineSheet":
+    book: CalamineWorkbook, names: tuple[str, ...], wanted: str | None
+) -> CalamineSheet:
     """Unless one is named, the first that is more than a cover or a page of notes."""
     if wanted is not None and wanted not in names:
         raise InputError(
@@ -117,7 +118,7 @@ def _chosen_sheet(
     return max(filled, key=lambda sheet: sheet.height)
 
 
-def _grid(sheet: "CalamineSheet", decimal: str, progress: Progress, max_rows: int | None) -> Grid:
+def _grid(sheet: CalamineSheet, decimal: str, progress: Progress, max_rows: int | None) -> Grid:
     limits.check_shape(sheet.height, sheet.width)
     if not max_rows:
         require_memory_to_read(sheet.height, sheet.height * sheet.width, 0)

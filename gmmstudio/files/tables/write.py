@@ -1,7 +1,5 @@
 """Write every row of a table as it came, with results beside it."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,11 +7,11 @@ from types import MappingProxyType
 from typing import BinaryIO
 
 import numpy as np
+lazy import polars as pl
 
 from gmmstudio.data.cells import MISSING
 from gmmstudio.data.numbers import PATTERNS
 from gmmstudio.data.table import Column, Role, Table
-from gmmstudio.deferred import pl
 from gmmstudio.files.atomic import atomic_write, check_target
 from gmmstudio.files.tables.names import made_unique
 from gmmstudio.files.tables.parquet import write_parquet

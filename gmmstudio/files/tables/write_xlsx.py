@@ -1,7 +1,5 @@
 """Write a workbook whose cells look as they did, and are numbers where they were numbers."""
 
-from __future__ import annotations
-
 import io
 import math
 import re
@@ -9,8 +7,10 @@ from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
+lazy import polars as pl
+lazy import xlsxwriter
+
 from gmmstudio.data.table import Column
-from gmmstudio.deferred import pl
 from gmmstudio.errors import InputError, cause_of
 
 MAX_ROWS = 1_048_575  # and the header
@@ -39,7 +39,6 @@ def write_xlsx(
 
 def _packed(headings: list[str], columns: list[Column], cells: pl.DataFrame) -> bytes:
     """In memory, since XlsxWriter leaves its zip open if a write fails."""
-    import xlsxwriter  # type: ignore[import-untyped]
 
     # Rows stream through a scratch file, which must go even if writing fails.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -89,7 +89,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
     count_style = ",.1f" if step.counts.max() < 1000 else ",.0f"
 
     def listing(values: np.ndarray) -> str:
-        return ", ".join(map(number, values, styles))
+        return ", ".join(map(number, values, styles, strict=False))
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]

@@ -52,7 +52,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
 
 class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
-    def __init__(self, plot: "Plot") -> None:
+    def __init__(self, plot: Plot) -> None:
         super().__init__()
         self._plot, self._rect = plot, QRectF()
         self.setParentItem(plot.box)

@@ -1,7 +1,7 @@
 """What the tabs share: they work only while on show, and never on the window's thread."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -15,19 +15,17 @@ from gmmstudio.gui.jobs import Job, Jobs
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import boxed, column, label, row, scrolling
 
-_Value = TypeVar("_Value")
 
-
-class Derived(Generic[_Value]):
+class Derived[Value]:
     """A value that a job works out once for each key."""
 
     def __init__(self, jobs: Jobs, on_arrival: Callable[[], None]) -> None:
         self._jobs, self._on_arrival = jobs, on_arrival
         self._key: object = None
-        self._value: _Value | None = None
+        self._value: Value | None = None
         self._job: Job | None = None
 
-    def get(self, key: object, work: Callable[[Job], _Value]) -> _Value | None:
+    def get(self, key: object, work: Callable[[Job], Value]) -> Value | None:
         """None until it has arrived."""
         if key != self._key:
             self.forget()
@@ -39,7 +37,7 @@ class Derived(Generic[_Value]):
             self._job.cancel()
         self._key = self._value = self._job = None
 
-    def _arrive(self, value: _Value) -> None:
+    def _arrive(self, value: Value) -> None:
         self._value, self._job = value, None
         self._on_arrival()
 
