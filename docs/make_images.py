@@ -3,7 +3,6 @@
 import gc
 import os
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
@@ -92,8 +91,7 @@ def guide(window):
     session.change(session.document.with_settings(k=(3, 3)))
     settle(window)
     for number, name in enumerate(("Adelie", "Gentoo", "Chinstrap"), 1):
-        tags = retagged(session.document.tags, session.looks, number, name=name)
-        session.change(replace(session.document, tags=tags))
+        session.change(retagged(session.document, session.result, number, name=name))
     tab(window, 1)
     bench.compare.disputed.click()
     settle(window)

@@ -31,3 +31,22 @@ for kernel in compiled.climb, compiled.sweep:
     print(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses))
 """
     assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "0", "1"]
+
+
+def test_a_damaged_cache_is_rebuilt(tmp_path):
+    script = """
+import numpy as np
+from gmmstudio.engine.kernels import compiled
+from gmmstudio.engine.kmeans import nearest_centres
+from gmmstudio.engine.rows import Rows
+print(*nearest_centres(Rows(np.array([[0.0], [9.0]])), np.array([[8.0], [1.0]])))
+print(len(compiled.nearest.stats.cache_hits))
+"""
+    run(script, NUMBA_CACHE_DIR=str(tmp_path))
+    for suffix in ("nbi", "nbc"):
+        (file,) = tmp_path.rglob(f"*.{suffix}")
+        contents = file.read_bytes()
+        middle = len(contents) // 4
+        file.write_bytes(contents[:middle] + bytes(200) + contents[middle + 200 :])
+        assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "0"]
+    assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "1"]

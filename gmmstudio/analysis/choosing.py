@@ -1,6 +1,7 @@
 """The evidence on K: a criterion for each model compared, and K-means' elbow and silhouette."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +14,15 @@ from gmmstudio.engine.families import Family, families_for
 from gmmstudio.engine.kmeans import kmeans_end, nearest_centres
 from gmmstudio.engine.kmeans_search import best_kmeans_start
 from gmmstudio.engine.model_table import Cell
-from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.selection import FIRST_RANGE, select
+from gmmstudio.engine.scoring import SingularCovariance
+from gmmstudio.engine.selection import FIRST_RANGE, search_cell, select
 
 _ELBOW_RESTARTS = 6
 _MOST_ELBOW_POINTS = 20
-_LEADERS = 5
+_LEADERS, _LEADING_FAMILIES = 5, 3
+_TIE = 0.05  # in the criterion, which is shown to one decimal
 _ROUGH = 1e-4
 
 
@@ -29,6 +32,7 @@ class Candidate:
     family: Family
     value: float  # of the criterion, in the file's own units
     reason: str  # why it cannot be chosen
+    converged: bool  # if not, the value is only an upper bound
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Elbow:
     ks: tuple[int, ...]
     inertias: tuple[float, ...]  # in the units that K-means sees
     silhouettes: tuple[float, ...]
+    standardised: bool
 
 
 def spans_ks(cells: Sequence[Cell]) -> bool:
@@ -46,7 +51,9 @@ def candidates(cells: Sequence[Cell], dataset: Dataset, criterion: Criterion) ->
     """Best first, and last those that cannot be chosen."""
     shift = 2 * dataset.log_jacobian
     found = [
-        Candidate(cell.k, cell.family, cell.criteria[criterion] + shift, cell.reason)
+        Candidate(
+            cell.k, cell.family, cell.criteria[criterion] + shift, cell.reason, cell.converged
+        )
         for cell in cells
         if cell.criteria
     ]
@@ -75,7 +82,9 @@ def with_result(cells: Sequence[Cell], result: Result) -> tuple[Cell, ...]:
         return tuple(cells)
     criteria = replace(result.criteria, log_likelihood=result.end.em.log_likelihood)
     return tuple(
-        replace(cell, criteria=criteria) if (cell.k, cell.family) == (run.start.k, family) else cell
+        replace(cell, criteria=criteria, converged=result.end.em.converged)
+        if (cell.k, cell.family) == (run.start.k, family)
+        else cell
         for cell in cells
     )
 
@@ -90,6 +99,49 @@ def sweep(result: Result, monitor: Monitor = SILENT) -> tuple[Cell, ...]:
     ).cells
 
 
+def converge_leaders(
+    cells: Sequence[Cell], result: Result, monitor: Monitor = SILENT
+) -> tuple[Cell, ...]:
+    """Search the leading models and families in full, best first, and report after each.
+
+    A short run can leave a criterion so high that its neighbours look like minima.
+    """
+    settings, table = result.run.settings, {(cell.k, cell.family): cell for cell in cells}
+    searched = {key for key, cell in table.items() if cell.converged}
+    while True:
+        ranked = candidates(list(table.values()), result.dataset, settings.criterion)
+        families = leading_families(ranked)
+        wanted = [*leaders(ranked), *(one for one in ranked if one.family in families)]
+        keys = [key for one in wanted if (key := (one.k, one.family)) not in searched]
+        if not keys:
+            return tuple(table.values())
+        searched.add(keys[0])
+        with suppress(SingularCovariance):
+            table[keys[0]] = search_cell(
+                result.run.problem,
+                table[keys[0]],
+                settings.seed,
+                settings.stopping,
+                Unheard(monitor),
+            )
+        monitor.tabulate(tuple(table.values()))
+
+
+def leading_families(ranked: Sequence[Candidate]) -> list[Family]:
+    """The families of the best models, which are searched at every K and drawn as curves."""
+    return list(dict.fromkeys(one.family for one in ranked))[:_LEADING_FAMILIES]
+
+
+def passed_over(result: Result) -> list[Candidate]:
+    """The models with a better criterion than the chosen one, which a rule ruled out."""
+    run = result.run
+    ranked = candidates(run.cells, result.dataset, run.settings.criterion)
+    chosen = next(
+        (one for one in ranked if (one.k, one.family) == (run.start.k, run.problem.family)), None
+    )
+    return [one for one in ranked if chosen and one.value < chosen.value - _TIE]
+
+
 def elbow_of(dataset: Dataset, ks: Sequence[int], seed: int, monitor: Monitor = SILENT) -> Elbow:
     rows, ks = dataset.rows, sorted(set(ks))
     ks = ks[:: -(-len(ks) // _MOST_ELBOW_POINTS)]
@@ -100,7 +152,12 @@ def elbow_of(dataset: Dataset, ks: Sequence[int], seed: int, monitor: Monitor = 
         end = kmeans_end(rows, centres, _ROUGH, monitor=monitor)
         inertias.append(end.inertia)
         labellings.append(nearest_centres(few, end.centres))
-    return Elbow(tuple(ks), tuple(inertias), tuple(silhouettes(points, labellings, monitor)))
+    return Elbow(
+        tuple(ks),
+        tuple(inertias),
+        tuple(silhouettes(points, labellings, monitor)),
+        dataset.settings.standardize,
+    )
 
 
 def telling_range(ranked: Sequence[Candidate]) -> tuple[float, float]:

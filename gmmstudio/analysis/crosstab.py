@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import chdtrc
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.result import Result
@@ -13,7 +14,8 @@ from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.monitor import SILENT, Monitor
 
 _MOST_GROUPS = 24
-_STRENGTHS = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "no"))
+_STRENGTHS = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))  # Cohen (1988)
+_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,18 @@ class Link:
     column: str
     table: Crosstab
     strength: float  # Cramér's V
+    p: float  # of Pearson's chi-squared test of independence
+
+    @classmethod
+    def of(cls, column: str, table: Crosstab) -> Link:
+        """Measure the link that a table of counts shows."""
+        return cls(column, table, *association(table.counts))
 
     @property
     def verdict(self) -> str:
+        """The strength in a word. A link that chance would explain is none, however strong."""
+        if self.p > _SIGNIFICANT:
+            return "no clear"
         return next(word for least, word in _STRENGTHS if self.strength >= least)
 
 
@@ -60,35 +71,48 @@ def links_of(result: Result, monitor: Monitor = SILENT) -> tuple[Link, ...]:
     dataset, links = result.dataset, []
     for column in dataset.table.columns:
         monitor.check()
-        if column.name not in dataset.columns and (grouped := _grouped(dataset, column)):
+        ignored = (column.name, Role.IGNORED) in dataset.settings.roles
+        if (
+            not ignored
+            and column.name not in dataset.columns
+            and (grouped := _grouped(dataset, column))
+        ):
             table = Crosstab.of(*grouped, result.scores.labels, result.model.mixture.k)
-            links.append(Link(column.name, table, cramers_v(table.counts)))
+            links.append(Link.of(column.name, table))
     return tuple(sorted(links, key=lambda link: -link.strength))
 
 
-def cramers_v(counts: Floats) -> float:
-    """With Bergsma's correction, without which many small groups would pass for a link."""
+def association(counts: Floats) -> tuple[float, float]:
+    """Cramér's V of a table of counts, and the p-value of the chi-squared test.
+
+    V has Bergsma's correction, without which many small groups would pass for a link.
+    """
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     n, freedoms = counts.sum(), np.array(counts.shape) - 1
     if freedoms.min() < 1:
-        return 0.0
+        return 0.0, 1.0
     phi_squared = (counts**2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))).sum() - 1
     room = (freedoms - freedoms**2 / (n - 1)).min()
     excess = max(phi_squared - freedoms.prod() / (n - 1), 0)
-    return float(min(np.sqrt(excess / room), 1)) if room > 0 else 0.0
+    strength = float(min(np.sqrt(excess / room), 1)) if room > 0 else 0.0
+    return strength, float(chdtrc(freedoms.prod(), max(n * phi_squared, 0)))
 
 
 def _grouped(dataset: Dataset, column: Column) -> tuple[Integers, tuple[str, ...]] | None:
     glimpse = dataset.usable.table_rows(dataset.rows.glimpse)
     distinct = dataset.table.cells[column.name].gather(glimpse).n_unique()
+    missing = dataset.settings.codes_of(column)
     is_label = column.name == dataset.settings.label
     if column.role is Role.IDENTIFIER and distinct > len(glimpse) / 2:
         return None
     if column.numbers is not None and distinct > _MOST_GROUPS / 2 and not is_label:
-        return _quarters(dataset.usable.take(column.numbers), column.numbers[glimpse])
+        values = dataset.usable.take(
+            np.where(np.isin(column.numbers, missing), np.nan, column.numbers)
+        )
+        return _quarters(values, values[dataset.rows.glimpse])
     if distinct > max(len(glimpse) / 2, _MOST_GROUPS):
         return None
-    codes, names = dataset.table.classes(column.name)
+    codes, names = dataset.table.classes(column.name, missing)
     return _commonest(dataset.usable.take(codes), names)
 
 

@@ -1,24 +1,35 @@
 """Prepares a table for fitting: which columns and rows, in what units, and what was set aside."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gmmstudio.analysis.exclusion import excluded_rows
-from gmmstudio.analysis.measurements import Measurement, Usable, measure, numbers_in, usable_rows
-from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.measurements import (
+    Measurement,
+    Usable,
+    codes_in_doubt,
+    codes_read,
+    measure,
+    numbers_in,
+    usable_rows,
+)
+from gmmstudio.analysis.notices import KEEP_CODES, Notice, weigh_by
 from gmmstudio.analysis.repetition import repeated_rows, repeated_values
 from gmmstudio.analysis.settings import DataSettings
-from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.analysis.weights import weights_in, weights_notice
+from gmmstudio.arrays import Flags, Integers
 from gmmstudio.data.redundancy import redundant_columns
 from gmmstudio.data.scaling import Scaling
 from gmmstudio.data.table import Role, Table
+from gmmstudio.data.table_kinds import counts_column, repeated_subject
 from gmmstudio.engine.outliers import isolated_rows, without
 from gmmstudio.engine.rows import MOST_COLUMNS, Rows
 from gmmstudio.errors import InputError
 from gmmstudio.memory import require_memory
-from gmmstudio.words import in_rows, listed, named, quoted
+from gmmstudio.words import listed, named, quoted
 
 _MOST_CLASSES = 10_000
 _ALL_CONSTANT = "No column varies, as every row is identical; choose columns whose values differ."
@@ -62,15 +73,26 @@ def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
     return replace(settings, columns=columns, label=label, identifier=identifier)
 
 
-def prepare(table: Table, chosen: DataSettings) -> Dataset:
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The choices that `prepare` made for a saved fit, which must be made again to show it."""
+
+    columns: tuple[str, ...]
+    scaling: Scaling
+
+
+def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None) -> Dataset:
+    """The rows and columns to fit, in the units of the fit."""
     settings = with_defaults(table, chosen)
+    for name, _ in settings.missing:
+        table.column(name or table.columns[0].name)  # refuses a misspelt name
     notices = [Notice(text) for text in table.notices]
     left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
     excluded = excluded_rows(settings.excluded, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
     # The values, scaled values and tiles of each cell, and the scores of each row.
     require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
-    weights = _weights(table, settings.weights, notices)
+    weights = weights_in(table, settings)
     unwanted = {"excluded": excluded} | (
         {} if weights is None else {"no weight": np.isnan(weights)}
     )
@@ -84,7 +106,11 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
 
     usable, rows, isolated, row_notices = rows_of(columns)
     sample = rows.values[np.setdiff1d(rows.glimpse, isolated)]
-    if redundant := redundant_columns(sample, without(rows, isolated).floors):
+    if saved:
+        redundant = [j for j, column in enumerate(columns) if column.name not in saved.columns]
+    else:
+        redundant = redundant_columns(sample, without(rows, isolated).floors)
+    if redundant:
         names = named([columns[j].name for j in redundant])
         notices.append(
             Notice(f"Set aside as redundant, since other columns determine it: {names}.")
@@ -94,10 +120,14 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
 
     measured, scaling = rows, Scaling.identity(len(columns))
     if settings.standardize:
-        scaling = Scaling.standardising(rows.values, without(rows, isolated).weights)
+        scaling = (
+            saved.scaling if saved else Scaling.standardising(rows.values, rows.weights, isolated)
+        )
         rows = Rows(scaling.to_fit(rows.values), rows.weights)
-    classes, class_names = _classes(table, settings.label or "", usable)
-    repetition = (*repeated_rows(rows), *repeated_values(measured, columns))
+    classes, class_names = _classes(table, settings, usable)
+    if weights is not None:
+        notices.append(weights_notice(table, settings, rows.total_weight))
+    repetition = (*repeated_rows(rows), *repeated_values(table, measured, columns))
     return Dataset(
         table,
         settings,
@@ -109,14 +139,30 @@ def prepare(table: Table, chosen: DataSettings) -> Dataset:
         isolated,
         classes,
         class_names,
-        (*notices, *row_notices, *repetition, *left_out),
+        (*_kind_of_table(table, settings), *notices, *row_notices, *repetition, *left_out),
     )
+
+
+def _kind_of_table(table: Table, settings: DataSettings) -> Iterator[Notice]:
+    """Says so if a row is not one individual."""
+    if (counts := counts_column(table.columns)) and counts.name in (settings.columns or ()):
+        yield Notice(
+            f"This looks like a histogram, but {quoted(counts.name)} is fitted as a measurement "
+            "and each bin as one row.",
+            weigh_by(counts.name),
+        )
+    if found := repeated_subject(table):
+        yield Notice(
+            f"Rows repeat their subject: {table.n_rows:,} rows have {found[1]:,} values of "
+            f"{quoted(found[0].name)}. So the clusters are of visits, not subjects, and an "
+            "automatic K may be too high."
+        )
 
 
 def _left_out_by_default(table: Table, settings: DataSettings) -> list[Notice]:
     taken = (settings.label, settings.weights)
     left = [
-        f"{quoted(column.name)} ({column.reason})"
+        f"{quoted(column.name)} ({column.role}: {column.reason})"
         for column in table.columns
         if column.numbers is not None and column.role is not Role.MEASUREMENT
         if column.name not in taken
@@ -139,7 +185,15 @@ def _varying_columns(
     for role, name in (("label", settings.label), ("weights", settings.weights)):
         if name in names:
             raise InputError(f"{quoted(name)} cannot be both fitted and the {role}; choose one.")
-    columns = [measure(table, name, settings.missing_codes) for name in names]
+    columns = [
+        measure(name, numbers_in(table, name), settings.codes_of(table.column(name)))
+        for name in names
+    ]
+    found = settings.missing_codes and any(table.column(name).codes for name in names)
+    notices += [
+        *codes_in_doubt(table, columns),
+        *codes_read(columns, KEEP_CODES if found else None),
+    ]
     notices += [notice for column in columns for notice in column.notices]
     kept = ((c, c.values[~excluded] if settings.excluded else c.values) for c in columns)
     varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]
@@ -153,36 +207,20 @@ def _varying_columns(
 def _nothing_to_fit(table: Table) -> str:
     numeric = [column for column in table.columns if column.numbers is not None]
     if not numeric:
-        return f"{table.name} has no numeric column; choose a table with measurements in it."
+        # The reader's last notice says why, where that is formulas, units or answers in words.
+        advice = table.notices[-1] if table.notices else "choose a table with measurements in it."
+        return f"{table.name} has no numeric column{':' if table.notices else ';'} {advice}"
     if all(column.reason == "constant" for column in numeric):
         return _ALL_CONSTANT
     return f"No column is marked as a measurement; choose from {named([c.name for c in numeric])}."
 
 
-def _weights(table: Table, name: str, notices: list[Notice]) -> Floats | None:
-    if not name:
-        return None
-    weights = numbers_in(table, name)
-    if len(bad := np.flatnonzero((weights < 0) | np.isinf(weights))):
-        raise InputError(
-            f"Weights in {quoted(name)} are negative or infinite ({in_rows(bad)}); correct them."
-        )
-    positive = weights[weights > 0]
-    if not len(positive):
-        raise InputError(f"No weight in {quoted(name)} is above zero; choose another column.")
-    if np.array_equal(positive, positive.round()):
-        return weights
-    # BIC takes the total weight for the number of rows, which only counts can claim.
-    notices.append(
-        Notice(f"Weights in {quoted(name)} are not counts, so they are scaled to average 1.")
-    )
-    return np.asarray(weights / positive.mean())
-
-
-def _classes(table: Table, name: str, usable: Usable) -> tuple[Integers | None, tuple[str, ...]]:
-    if not name:
+def _classes(
+    table: Table, settings: DataSettings, usable: Usable
+) -> tuple[Integers | None, tuple[str, ...]]:
+    if not (name := settings.label):
         return None, ()
-    codes, names = table.classes(name)
+    codes, names = table.classes(name, settings.codes_of(table.column(name)))
     if len(names) > _MOST_CLASSES:
         raise InputError(
             f"{quoted(name)} has {len(names):,} different values, above the limit of "

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gmmstudio.analysis.settings import Settings
-from gmmstudio.analysis.tags import Tag
+from gmmstudio.analysis.tags import TaggedFit
 from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe
 from gmmstudio.data.table import Dialect, Table
@@ -17,7 +17,7 @@ class Document:
     recipe: Recipe | None = None  # what generated the table, if anything did
     overrides: Dialect = field(default_factory=Dialect)  # what the user said about its file
     view: View = field(default_factory=View)
-    tags: tuple[Tag, ...] = ()
+    tagged: tuple[TaggedFit, ...] = ()  # the latest first
 
     def with_settings(self, **changes: Any) -> Document:
         """A change also lets go of the choices that were made under the old settings."""

@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset
-from gmmstudio.analysis.run import Moment
+from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.bound import Bound
+from gmmstudio.engine.families import Family
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 
@@ -31,12 +32,15 @@ class Explanation:
     # At each of ALONG, or NaN where that is no mixture. Empty where no M-step follows.
     likelihoods: Floats
     bounds: Floats
+    family: Family
+    variance: float  # if not zero, what the variance is held at
 
 
 def explain(
-    dataset: Dataset, moments: Sequence[Moment], position: float, curves_too: bool, monitor: Monitor
+    run: Run, moments: Sequence[Moment], position: float, curves_too: bool, monitor: Monitor
 ) -> Explanation:
     """`position` is a whole number after an E-step, and a half more after the M-step."""
+    dataset = run.dataset
     before, after = moments[int(position)], moments[min(int(position) + 1, len(moments) - 1)]
     old, new, rows = before.em.mixture, after.em.mixture, dataset.rows
     bound, curves = Bound.at(old, rows), []
@@ -58,6 +62,8 @@ def explain(
         shown.log_likelihood - dataset.log_jacobian,
         likelihoods,
         bounds,
+        run.problem.family,
+        run.problem.variance,
     )
 
 

@@ -1,12 +1,13 @@
 """The lessons: each a few scenes of data and a start, and what to watch for."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.options import settings_from
+from gmmstudio.analysis.settings import Settings
 from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe, generate
 from gmmstudio.resources import ASSETS
@@ -31,10 +32,14 @@ class Lesson:
     outcome: str  # how each scene that has been seen is summed up
     pictured: int  # the scene in the gallery
 
+    def settings(self, scene: int) -> Settings:
+        """How a scene is fitted."""
+        return settings_from(**{**_DEFAULTS, **self.scenes[scene].options})
+
     def document(self, scene: int = 0) -> Document:
-        chosen = self.scenes[scene]
-        settings = settings_from(**{**_DEFAULTS, **chosen.options})
-        return Document(generate(chosen.recipe), settings, chosen.recipe, view=self.view)
+        """A scene, ready to be shown."""
+        recipe, view = self.scenes[scene].recipe, replace(self.view, scene=scene)
+        return Document(generate(recipe), self.settings(scene), recipe, view=view)
 
 
 @cache

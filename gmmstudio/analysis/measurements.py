@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 lazy import polars as pl
 
-from gmmstudio.analysis.notices import KEEP_CODES, Notice
+from gmmstudio.analysis.notices import Cure, Notice, read_as_missing
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.data.missing_codes import missing_codes
 from gmmstudio.data.table import Table
 from gmmstudio.engine.rows import LARGEST_VALUE
 from gmmstudio.errors import InputError
-from gmmstudio.words import counted, in_rows, listed, quoted
+from gmmstudio.words import counted, in_rows, listed, named, quoted
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
     name: str
     values: Floats  # NaN where missing
-    codes: tuple[float, ...]  # the values that were read as missing
+    codes: tuple[float, ...]  # the values that mean "no value"
+    coded: dict[float, int]  # those that occur, and in how many cells
     notices: tuple[Notice, ...]
 
 
@@ -30,24 +30,55 @@ def numbers_in(table: Table, name: str) -> Floats:
     return numbers
 
 
-def measure(table: Table, name: str, find_codes: bool, known: Sequence[float] = ()) -> Measurement:
-    """The `known` codes mean "missing", and so do any that are found."""
-    values, notices = numbers_in(table, name), []
+def measure(name: str, values: Floats, codes: Sequence[float]) -> Measurement:
+    """A column's values (N,), with its codes and any infinities made missing."""
+    notices = []
     if len(infinite := np.flatnonzero(np.isinf(values))):
         values = np.where(np.isinf(values), np.nan, values)
         cells = counted(len(infinite), "infinite cell")
         notices.append(Notice(f"{quoted(name)}: {cells} read as missing ({in_rows(infinite)})."))
-    codes = tuple(dict.fromkeys([*known, *(missing_codes(values) if find_codes else ())]))
-    if codes and (coded := np.isin(values, codes)).any():
-        values = np.where(coded, np.nan, values)
-        text = (
-            f"{quoted(name)}: {listed([f'{code:.12g}' for code in codes])} looks like a code for "
-            f"“no value”, so it is read as missing in {counted(int(coded.sum()), 'cell')}."
-        )
-        notices.append(Notice(text, KEEP_CODES))
+    coded = {code: count for code in codes if (count := int(np.sum(values == code)))}
+    if coded:
+        values = np.where(np.isin(values, codes), np.nan, values)
     if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST_VALUE:
         raise InputError(f"Column {quoted(name)} has values beyond {LARGEST_VALUE:g}; rescale it.")
-    return Measurement(name, values, codes, tuple(notices))
+    return Measurement(name, values, tuple(codes), coded, tuple(notices))
+
+
+def codes_read(columns: Sequence[Measurement], cure: Cure | None = None) -> list[Notice]:
+    """One notice for all the codes that were read as missing, if there were any."""
+    coded = [column for column in columns if column.coded]
+    codes = sorted({code for column in coded for code in column.coded})
+    cells = counted(sum(sum(column.coded.values()) for column in coded), "cell")
+    text = (
+        f"Read {_written(codes)} as “no value” in {cells} of "
+        f"{named([column.name for column in coded])}."
+    )
+    return [Notice(text, cure)] if coded else []
+
+
+def codes_in_doubt(table: Table, columns: Sequence[Measurement]) -> list[Notice]:
+    """A notice for each value that is fitted as a number, but may mean "no value"."""
+    holders: dict[float, list[str]] = {}
+    for column in columns:
+        for code in set(table.column(column.name).doubtful_codes) - set(column.codes):
+            holders.setdefault(code, []).append(column.name)
+    notices = []
+    for code, names in sorted(holders.items()):
+        counts = {column.name: int(np.sum(column.values == code)) for column in columns}
+        only_there = len(names) > 1 and all(name in names for name in counts if counts[name])
+        cells = counted(sum(counts[name] for name in names), "cell")
+        text = (
+            f"{_written([code])} is fitted as a number in {cells} of {named(names)}, "
+            "but may be a code for “no value”."
+        )
+        missing = tuple((name, code) for name in ([""] if only_there else names))
+        notices.append(Notice(text, read_as_missing(missing)))
+    return notices
+
+
+def _written(codes: Sequence[float]) -> str:
+    return listed([f"{code:.12g}" for code in codes])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,25 +1,35 @@
 """A fitted model without its rows: all that is needed to score a table or to sample from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 lazy import polars as pl
 
-from gmmstudio.analysis.measurements import Usable, measure, usable_rows
+from gmmstudio.analysis.measurements import (
+    Measurement,
+    Usable,
+    codes_in_doubt,
+    codes_read,
+    measure,
+    usable_rows,
+)
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.settings import Settings
 from gmmstudio.arrays import Floats
 from gmmstudio.data.generators import check_row_count
+from gmmstudio.data.missing_codes import are_beyond_belief
+from gmmstudio.data.name_hints import names_money
+from gmmstudio.data.notations import read_column
 from gmmstudio.data.scaling import Scaling
-from gmmstudio.data.table import Table
+from gmmstudio.data.table import Dialect, Notation, Table
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.errors import InputError
-from gmmstudio.words import named
+from gmmstudio.words import counted, named, quoted
 
 NOISE_NAME = "Noise"
 
@@ -45,6 +55,12 @@ class Model:
     kmeans_centres: Floats
     names: tuple[str, ...]
     settings: Settings
+    notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
+    dialect: Dialect = field(
+        default_factory=Dialect
+    )  # the separator and decimal mark of the file that was fitted
+    # The rows in each cluster, of the mixture and of K-means. Unknown for a model from a file.
+    sizes: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
@@ -67,26 +83,60 @@ class Model:
         }
         return {name: usable.spread(pl.Series(column)) for name, column in columns.items()}
 
-    def predict(self, table: Table) -> tuple[dict[str, pl.Series], list[Notice]]:
-        """The result columns for another table, whose columns are matched by name."""
+    def predict(
+        self, table: Table, missing: tuple[tuple[str, float], ...] = ()
+    ) -> tuple[dict[str, pl.Series], list[Notice]]:
+        """The result columns for another table, whose columns are matched by name.
+
+        Only the model says how a cell is read, so a row scores the same in any table.
+        `missing` has further codes, each for a column or ("") for all.
+        """
         if absent := [name for name in self.columns if name not in table.cells.columns]:
             raise InputError(
                 f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
             )
-        find = self.settings.data.missing_codes
-        columns = [measure(table, name, find, self.codes.get(name, ())) for name in self.columns]
+        columns = [self._measure(table, j, missing) for j in range(len(self.columns))]
         usable, values, row_notices = usable_rows(columns)
+        notices = [
+            *map(Notice, table.notices),
+            *(notice for column in columns for notice in column.notices),
+            *codes_read(columns),
+            *codes_in_doubt(table, columns),
+            *row_notices,
+        ]
         if not len(values):
             raise InputError(
                 f"{table.name} has no value in the model's columns; choose another file."
             )
         assigned = self.assign(Rows(self.scaling.to_fit(values)), usable)
-        return assigned, [
-            *map(Notice, table.notices),
-            *(Notice(notice.text) for column in columns for notice in column.notices),
-            *row_notices,
-            *self._misfit(Rows(values), assigned["typicality"]),
-        ]
+        misfit = self._misfit(Rows(values), assigned["typicality"])
+        return assigned, [*notices, *misfit]
+
+    def _measure(self, table: Table, j: int, missing: tuple[tuple[str, float], ...]) -> Measurement:
+        name, data = self.columns[j], self.settings.data
+        values, unread = read_column(table, name, self.notations.get(name, Notation()))
+        codes = [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
+        if data.missing_codes:
+            codes += table.column(name).declared_codes
+            low, high = self._plausible[:, j]
+            codes += are_beyond_belief(values, low, high, names_money(name))
+        column = measure(name, values, tuple(dict.fromkeys(codes)))
+        text = f"{quoted(name)}: {counted(unread, 'cell')} not understood, and taken as missing."
+        return replace(column, notices=(*column.notices, Notice(text))) if unread else column
+
+    @cached_property
+    def _plausible(self) -> Floats:
+        """(2, d): the range of each column that holds the clusters, and all that was fitted."""
+        mixture = self.mixture
+        reach = _FAR * np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
+        low, high = (mixture.means - reach).min(axis=0), (mixture.means + reach).max(axis=0)
+        # A saved model has the widths of its noise box, but not its place.
+        spare = (
+            np.maximum(np.ptp(mixture.box, axis=0) - (high - low), 0)
+            if mixture.box is not None
+            else 0
+        )
+        return np.array([low - spare, high + spare])
 
     def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
         variances = np.diagonal(self.mixture.covariances, axis1=1, axis2=2)

@@ -1,10 +1,11 @@
 """Something that the user should know about their data or their fit."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gmmstudio.analysis.settings import AUTO, Noise, Settings
+from gmmstudio.analysis.settings import AUTO, Noise, Settings, WeightType, written_codes
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Cure:
 class Notice:
     text: str
     cure: Cure | None = None
+
+    @property
+    def with_option(self) -> str:
+        """The text, and the option that cures it, for where there is no button."""
+        return self.text + (f" ({self.cure.button}: {self.cure.option})" if self.cure else "")
 
 
 def _more_iterations(settings: Settings) -> dict[str, Any]:
@@ -40,6 +46,35 @@ EQUAL_SIZES = Cure(
     lambda _: {"covariance": "EEE", "noise": Noise.ON},
 )
 MORE_ITERATIONS = Cure("Allow more iterations", "a higher --max-iter", _more_iterations)
+
+
+def read_as_missing(missing: tuple[tuple[str, float], ...]) -> Cure:
+    """Add codes, each for a column or ("") for all."""
+    option = shlex.join(word for each in written_codes(missing) for word in ("--missing", each))
+    return Cure(
+        "Read as missing",
+        option,
+        lambda old: {"data": replace(old.data, missing=(*old.data.missing, *missing))},
+    )
+
+
+def weigh_by(name: str) -> Cure:
+    """Make a column the counts of the rows."""
+
+    def changes(old: Settings) -> dict[str, Any]:
+        columns = old.data.columns and tuple(each for each in old.data.columns if each != name)
+        data = replace(old.data, columns=columns, weights=name, weight_type=WeightType.COUNTS)
+        return {"data": data}
+
+    return Cure("Use as counts", shlex.join(["--weights", name]), changes)
+
+
+def read_weights_as(kind: WeightType) -> Cure:
+    """Say what the weights stand for."""
+    button = "They are counts" if kind is WeightType.COUNTS else "They are survey weights"
+    return Cure(
+        button, f"--weight-type {kind}", lambda old: {"data": replace(old.data, weight_type=kind)}
+    )
 
 
 def try_k(k: int) -> Cure:

@@ -1,15 +1,24 @@
 """Settings as flat, named options: the form in which the command line and scripts give them."""
 
 import json
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from gmmstudio.analysis.settings import AUTO, DataSettings, Noise, Placed, Settings
+from gmmstudio.analysis.settings import (
+    AUTO,
+    DataSettings,
+    Noise,
+    Placed,
+    Settings,
+    WeightType,
+    written_codes,
+)
 from gmmstudio.data.table import Dialect
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.families import family_named
@@ -17,6 +26,7 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.engine.stopping import RULES, Stopping
 from gmmstudio.errors import InputError
+from gmmstudio.words import quoted
 
 SEARCH = "search"
 _DIALECT_OPTIONS = {"separator": "sep"}
@@ -30,6 +40,8 @@ def settings_from(
     label: str | None = None,
     id: str | None = None,
     weights: str = "",
+    weight_type: str = AUTO,
+    missing: str | float | Iterable[str | float] | Mapping[str, Any] = (),
     noise: str = "auto",
     standardize: bool = True,
     keep_codes: bool = False,
@@ -58,9 +70,19 @@ def settings_from(
     if placed:
         k = len(placed.weights) if k == AUTO else k
         start = Seeding.RANDOM_ROWS if start == SEARCH else start
-    chosen = None if columns is None else tuple(columns)
+    data = DataSettings(
+        None if columns is None else tuple(columns),
+        label,
+        id,
+        weights,
+        standardize,
+        not keep_codes,
+        exclude_rows,
+        _one_of(tuple(WeightType), weight_type, "type of weight"),
+        parse_codes(missing),
+    )
     return Settings(
-        DataSettings(chosen, label, id, weights, standardize, not keep_codes, exclude_rows),
+        data,
         _range_of(str(k)),
         covariance,
         _one_of(tuple(Criterion), criterion, "criterion"),
@@ -91,6 +113,8 @@ def options_of(settings: Settings, dialect: Dialect) -> dict[str, Any]:
         "label": data.label,
         "id": data.identifier,
         "weights": data.weights,
+        "weight_type": data.weight_type.value,
+        "missing": written_codes(data.missing),
         "noise": settings.noise.value,
         "standardize": data.standardize,
         "keep_codes": not data.missing_codes,
@@ -108,6 +132,26 @@ def options_of(settings: Settings, dialect: Dialect) -> dict[str, Any]:
     }
     defaults = settings_from.__kwdefaults__ or {}
     return {name: value for name, value in flat.items() if value != defaults.get(name)}
+
+
+def parse_codes(
+    given: str | float | Iterable[str | float] | Mapping[str, Any],
+) -> tuple[tuple[str, float], ...]:
+    """Each code with its column, from "9,-8", "age=999", a number, several, or a dict by column."""
+    if isinstance(given, Mapping):
+        return tuple((name, code) for name in given for _, code in parse_codes(given[name]))
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(pair for each in given for pair in parse_codes(each))
+    name, _, listed = str(given).rpartition("=")
+    try:
+        codes = [float(code.replace("−", "-")) for code in listed.split(",")]
+    except ValueError:
+        codes = [math.nan]
+    if not all(map(math.isfinite, codes)):
+        raise InputError(
+            f"{quoted(listed)} is not a list of missing codes; give numbers, as in 9,-8 or age=999."
+        )
+    return tuple((name, code) for code in codes)
 
 
 def _range_of(text: str) -> tuple[int, int] | None:

@@ -14,13 +14,14 @@ from gmmstudio.errors import InputError
 _LONGEST_ARGUMENT = 30_000  # Windows allows a command little more
 
 
-def as_command(document: Document, result: Result) -> str:
+def as_command(document: Document, result: Result, with_folder: bool = True) -> str:
+    """The shell command for a fit. Without its folder, the file is named as seen from inside it."""
     if len(document.settings.data.excluded) > _LONGEST_ARGUMENT:
         raise InputError("Too many rows are excluded to list in a command; save a workspace.")
     fit = _words(_options(document, result))
     recipe = document.recipe
     if recipe is None:
-        return shlex.join(["gmmstudio", "fit", _path(document), *fit])
+        return shlex.join(["gmmstudio", "fit", _path(document, with_folder), *fit])
     made = {name: value for name, value in asdict(recipe).items() if value is not None}
     file = f"{made.pop('kind')}.csv"
     generate = ["gmmstudio", "generate", recipe.kind, *_words(made), "-o", file]
@@ -40,10 +41,10 @@ def as_python(document: Document, result: Result) -> str:
     )
 
 
-def _path(document: Document) -> str:
-    if document.table.path is None:
+def _path(document: Document, with_folder: bool = True) -> str:
+    if (path := document.table.path) is None:
         raise InputError("This data is in no file yet; export its rows, and open that file.")
-    return str(document.table.path.absolute())
+    return str(path.absolute()) if with_folder and path.exists() else path.name
 
 
 def _options(document: Document, result: Result) -> dict[str, Any]:
@@ -63,8 +64,9 @@ def _words(options: dict[str, Any]) -> list[str]:
         elif len(name) == 1:
             words += [f"-{name}", str(value)]
         else:
-            text = _comma_separated(value) if isinstance(value, list) else str(value)
-            words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+            for each in value if isinstance(value, tuple) else [value]:
+                text = _comma_separated(each) if isinstance(each, list) else str(each)
+                words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
     return words
 
 

@@ -12,9 +12,11 @@ from gmmstudio.analysis.model import Model, default_name
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.data.table import Dialect, Notation
 from gmmstudio.engine.criteria import Criteria, doubt_of
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.metrics import Agreement, agreement
+from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.scoring import Scores, score_rows
 from gmmstudio.engine.threads import parallel_map
 
@@ -34,26 +36,37 @@ class Result:
     @cached_property
     def model(self) -> Model:
         dataset, mixture, kmeans = self.dataset, self.end.em.mixture, self.end.kmeans
-        scaling = dataset.scaling
+        scaling, dialect = dataset.scaling, dataset.table.dialect
+        columns = map(dataset.table.column, dataset.columns)
         return Model(
             dataset.columns,
             dataset.codes,
             scaling,
             self.run.problem.family,
-            mixture.reordered(mixture.by_size).rescaled(scaling.scales, scaling.shifts),
+            self._mixture,
             scaling.to_file(kmeans.centres[kmeans.by_size]),
             tuple(default_name(k + 1) for k in range(mixture.k)),
             replace(self.run.settings, data=dataset.settings),
+            {c.name: c.notation for c in columns if c.notation != Notation()},
+            Dialect(separator=dialect.separator, decimal=dialect.decimal),
+            (_sizes(self.scores.labels, mixture.k), _sizes(self.kmeans_labels, mixture.k)),
         )
 
     @cached_property
+    def _mixture(self) -> Mixture:
+        mixture, scaling = self.end.em.mixture, self.dataset.scaling
+        return mixture.reordered(mixture.by_size).rescaled(scaling.scales, scaling.shifts)
+
+    @cached_property
     def scores(self) -> Scores:
-        return score_rows(self.model.scaled_mixture, self.dataset.rows)
+        scaling = self.dataset.scaling
+        scaled = self._mixture.standardised(scaling.scales, scaling.shifts)
+        return score_rows(scaled, self.dataset.rows)
 
     @cached_property
     def kmeans_labels(self) -> Integers:
-        centres = self.dataset.scaling.to_fit(self.model.kmeans_centres)
-        return nearest_centres(self.dataset.rows, centres)
+        kmeans = self.end.kmeans
+        return nearest_centres(self.dataset.rows, kmeans.centres[kmeans.by_size])
 
     @cached_property
     def criteria(self) -> Criteria:
@@ -102,6 +115,10 @@ class Result:
     def assignments(self, model: Model | None = None) -> dict[str, pl.Series]:
         """The columns that an export adds. `model` may be this one under other names."""
         return (model or self.model).assign(self.dataset.rows, self.dataset.usable)
+
+
+def _sizes(labels: Integers, k: int) -> tuple[int, ...]:
+    return tuple(np.bincount(labels + 1, minlength=k + 1)[1:].tolist())
 
 
 def finish(run: Run) -> Result:

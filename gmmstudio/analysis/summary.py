@@ -3,8 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
+from gmmstudio.analysis.choosing import passed_over
 from gmmstudio.analysis.result import Result
 from gmmstudio.words import counted
+
+POSITIVE_LOG_LIKELIHOOD = (
+    "A log-likelihood is positive where densities exceed 1, as they do for small spreads. "
+    "That depends on the units; only differences between models matter."
+)
 
 
 def as_json(result: Result) -> dict[str, Any]:
@@ -28,10 +34,11 @@ def as_json(result: Result) -> dict[str, Any]:
         "weights": model.mixture.weights.tolist(),
         "means": model.mixture.means.tolist(),
         "covariances": model.mixture.covariances.tolist(),
+        "n": criteria.n,
         "noise_weight": model.mixture.noise_weight,
         "kmeans": {"centers": model.kmeans_centres.tolist(), "inertia": result.inertia},
         "agreement": agreements and {"gmm": asdict(agreements[0]), "kmeans": asdict(agreements[1])},
-        "notices": [notice.text for notice in result.notices],
+        "notices": [notice.with_option for notice in result.notices],
     }
 
 
@@ -44,16 +51,34 @@ def model_sentence(result: Result) -> str:
     """What was fitted, and why that."""
     model, run = result.model, result.run
     text = f"{counted(model.mixture.k, 'cluster')}. {model.family.description}."
-    if run.cells:
-        compared = counted(sum(bool(cell.criteria) for cell in run.cells), "model")
-        text += f" Chosen by {run.settings.criterion.upper()} from {compared}."
-    return text
+    return f"{text} {choice_sentence(result)}" if run.cells else text
+
+
+def choice_sentence(result: Result) -> str:
+    """How the model was chosen from those that were compared."""
+    run, better = result.run, passed_over(result)
+    name, compared = run.settings.criterion.upper(), sum(bool(c.criteria) for c in run.cells)
+    if run.settings.solution != 1:
+        return f"This is solution {run.settings.solution} of the chosen model, picked by hand."
+    if not better:
+        return f"Chosen by {name} from {counted(compared, 'model')}."
+    best = min(better, key=lambda one: one.value)
+    return (
+        f"Of {counted(compared, 'model')}, {len(better)} with a lower {name} "
+        f"{'was' if len(better) == 1 else 'were'} passed over; the lowest (K = {best.k}, "
+        f"{best.family.code}) because {best.reason or 'it was not searched in full'}."
+    )
 
 
 def ending_sentence(result: Result) -> str:
     end = result.end.em
     reason = end.ending.reason if end.ending else "it was stopped"
     return f"EM ended after {counted(end.iteration, 'iteration')}, because {reason}."
+
+
+def log_likelihood_note(log_likelihood: float) -> str:
+    """Explains a positive log-likelihood, which looks like a mistake. Empty for any other."""
+    return POSITIVE_LOG_LIKELIHOOD if log_likelihood > 0 else ""
 
 
 def as_text(result: Result) -> str:
@@ -74,10 +99,11 @@ def as_text(result: Result) -> str:
         f"Log-likelihood {criteria.log_likelihood:.3f}, {criteria.n_parameters} parameters. "
         f"BIC {criteria.bic:.2f}, AIC {criteria.aic:.2f}, ICL {criteria.icl:.2f} "
         "(lower is better).",
+        *filter(None, [log_likelihood_note(criteria.log_likelihood)]),
         "",
         *("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in cells),
         "",
-        f"K-means: inertia {result.inertia:.6g} after "
+        f"K-means: inertia {result.inertia:.6g} in the file's units, after "
         f"{counted(result.end.kmeans.iteration, 'iteration')}.",
     ]
     for name, score in zip(("Mixture", "K-means"), result.agreements or (), strict=False):

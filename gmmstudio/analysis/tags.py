@@ -1,43 +1,108 @@
-"""Names and colours that the user gave to clusters, and that follow them from fit to fit."""
+"""Names and colours that the user gave to clusters, which follow their rows from fit to fit."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmmstudio.engine.matching import best_matching
+from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.measurements import measure, numbers_in
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.settings import Placed
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.scoring import score_rows
+from gmmstudio.words import named
 
-_FARTHEST = 2.0  # standard deviations, as a root mean square over the columns
+# Of the rows in either of two clusters, the share in both from which Hennig (2007) counts them as
+# the same cluster found again.
+_SAME_CLUSTER = 0.75
 
 
 @dataclass(frozen=True)
 class Tag:
+    """A cluster's name and colour."""
+
     name: str  # empty for the default
     colour: str  # #rrggbb
-    columns: tuple[str, ...]
-    mean: tuple[float, ...]  # where the cluster was, in the file's units
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("#[0-9a-f]{6}", self.colour) or len(self.columns) != len(self.mean):
-            raise ValueError("not a tag")
+        if not re.fullmatch("#[0-9a-f]{6}", self.colour):
+            raise ValueError("not a colour")
 
 
-def find_tags(tags: Sequence[Tag], columns: Sequence[str], mixture: Mixture) -> list[Tag | None]:
-    """Each component's tag. One whose cluster is gone goes to none, and waits for its return."""
+@dataclass(frozen=True)
+class TaggedFit:
+    """The mixture that was on show when a tag was given, which says what rows each tag is for."""
+
+    columns: tuple[str, ...]
+    mixture: Placed
+    tags: tuple[Tag | None, ...]  # one for each component
+
+    def __post_init__(self) -> None:
+        if np.shape(self.mixture.means) != (len(self.tags), len(self.columns)):
+            raise ValueError("the tags do not match the mixture")
+
+
+def find_tags(fits: Sequence[TaggedFit], dataset: Dataset, mixture: Mixture) -> list[Tag | None]:
+    """The tag of each component of a mixture in the dataset's units. Earlier fits come first."""
     found: list[Tag | None] = [None] * mixture.k
-    if not tags:
-        return found
-    variances = np.diagonal(mixture.covariances, axis1=1, axis2=2)
-    closeness = np.zeros((len(tags), mixture.k))
-    for i, tag in enumerate(tags):
-        known = dict(zip(tag.columns, tag.mean, strict=True))
-        if shared := [j for j, name in enumerate(columns) if name in known]:
-            offsets = mixture.means[:, shared] - [known[columns[j]] for j in shared]
-            distances = np.sqrt((offsets**2 / variances[:, shared]).mean(axis=1))
-            closeness[i] = np.maximum(_FARTHEST - distances, 0)
-    for i, k in zip(*best_matching(closeness), strict=True):
-        if closeness[i, k] > 0:
-            found[k] = tags[i]
+    for fit in fits:
+        for old, new in np.argwhere(_overlaps(fit, dataset, mixture) >= _SAME_CLUSTER):
+            taken, tag = found[new], fit.tags[old]
+            if taken is None or (tag and tag.name and not taken.name):
+                found[new] = tag
     return found
+
+
+def with_tags(
+    fits: Sequence[TaggedFit],
+    shown: Sequence[Tag],
+    dataset: Dataset,
+    mixture: Mixture,
+    new: Sequence[Tag],
+) -> tuple[TaggedFit, ...]:
+    """The fits after the tags on show are replaced. Names that were set aside go on waiting."""
+    kept = (
+        replace(fit, tags=tuple(None if tag in shown else tag for tag in fit.tags)) for fit in fits
+    )
+    latest = TaggedFit(dataset.columns, _in_file_units(dataset, mixture), tuple(new))
+    return latest, *(fit for fit in kept if any(tag and tag.name for tag in fit.tags))
+
+
+def names_set_aside(fits: Sequence[TaggedFit], shown: Sequence[Tag]) -> list[Notice]:
+    """A notice of the names that no cluster on show has the rows for, if there are any."""
+    names = {tag.name: None for fit in fits for tag in fit.tags if tag and tag.name}
+    waiting = [name for name in names if name not in {tag.name for tag in shown}]
+    text = f"No cluster has the rows of {named(waiting)} now. Each name is kept until one does."
+    return [Notice(text)] if waiting else []
+
+
+def _in_file_units(dataset: Dataset, mixture: Mixture) -> Placed:
+    return Placed.of(mixture.rescaled(dataset.scaling.scales, dataset.scaling.shifts))
+
+
+def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture) -> Floats:
+    """(old K, new K): the Jaccard index of each pair of clusters, on a sample of the rows."""
+    same_columns = fit.columns == dataset.columns
+    if same_columns and fit.mixture == _in_file_units(dataset, mixture):
+        return np.eye(mixture.k)
+    table, old, sample = dataset.table, fit.mixture.mixture, dataset.rows.glimpse
+    numeric = {column.name for column in table.columns if column.numbers is not None}
+    if not numeric >= set(fit.columns):
+        return np.zeros((old.k, mixture.k))
+    rows = dataset.usable.table_rows(sample)
+    columns = (
+        measure(name, numbers_in(table, name)[rows], dataset.settings.codes_of(table.column(name)))
+        for name in fit.columns
+    )
+    before, after = np.column_stack([each.values for each in columns]), dataset.rows.values[sample]
+    if same_columns:  # so that a cluster too small for the sample still has a row
+        before = np.vstack([before, old.means])
+        after = np.vstack([after, dataset.scaling.to_fit(old.means)])
+    labels = score_rows(old, Rows(before)).labels, score_rows(mixture, Rows(after)).labels + 1
+    both = contingency(*labels, (old.k, mixture.k + 1))[:, 1:]  # less the noise
+    return both / np.maximum(both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both, 1)

@@ -32,3 +32,4 @@ class View:
     truth: bool = False
     four_panes: bool = False
     lesson: str = ""
+    scene: int = 0  # of the lesson

@@ -12,7 +12,7 @@ from gmmstudio.errors import InputError
 _COMMANDS = """\
 commands:
   gmmstudio fit FILE                     fit without a window
-  gmmstudio predict MODEL.json FILE      apply a saved model to a table
+  gmmstudio predict MODEL.json FILE      apply a model, or a workspace's, to a table
   gmmstudio generate NAME|MODEL.json     make data
 Add --help to a command for its options."""
 
@@ -36,7 +36,7 @@ class _Parser(argparse.ArgumentParser):
 _OPERANDS = {
     "": "[FILE]",
     "fit": "FILE",
-    "predict": "MODEL.json FILE -o OUT",
+    "predict": "MODEL.json|WORK.gmmstudio FILE -o OUT",
     "generate": "NAME|MODEL.json -o OUT",
 }
 
@@ -75,8 +75,11 @@ def _fit() -> _Parser:
 
 def _predict() -> _Parser:
     parser = _Parser("predict", "Apply a saved model to a table. Columns are matched by name.")
-    parser.add_argument("model_path", type=Path, metavar="MODEL.json", help="the model")
+    parser.add_argument(
+        "model_path", type=Path, metavar="MODEL.json|WORK.gmmstudio", help="a model or a workspace"
+    )
     parser.add_argument("file", type=Path, metavar="FILE", help="the table")
+    _add_missing(parser.add_argument)
     _add_output(parser.add_argument, "every row with its cluster", required=True)
     _add_reading_options(parser)
     return parser
@@ -101,6 +104,11 @@ def _add_output(add: Any, what: str, required: bool) -> None:
     add("--force", action="store_true", help="allow an output to replace the input file")
 
 
+def _add_missing(add: Any) -> None:
+    help = "values that mean “no value”: 9,-8 or COL=9; may be repeated"
+    add("--missing", action="append", metavar="CODES", help=help)
+
+
 def _names(text: str) -> list[str]:
     return next(csv.reader([text], skipinitialspace=True), [])
 
@@ -115,8 +123,14 @@ def _add_fit_options(parser: _Parser) -> None:
     add("--label", metavar="COL", help="known classes to score against; '' for none (guessed)")
     add("--id", metavar="COL", help="the column that names each row (guessed)")
     add("--weights", metavar="COL", help="row weights (none)")
+    add(
+        "--weight-type",
+        metavar="counts|sampling",
+        help="copies of each row, or survey weights (sampling, unless the table holds counts)",
+    )
     add("--noise", metavar="auto|on|off", help="a uniform component for outliers (auto)")
     add("--standardize", action=argparse.BooleanOptionalAction, help="scale the columns first (on)")
+    _add_missing(add)
     add("--keep-codes", action="store_true", help="treat codes such as -999 as numbers")
     add("--exclude-rows", metavar="3,7-12", help="rows of data to leave out, counted from 1")
     add("--criterion", metavar="bic|icl|aic", help="what chooses K and the family (bic)")

@@ -32,8 +32,7 @@ class Progress(Monitor):
 
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        cure = f" ({notice.cure.button}: {notice.cure.option})" if notice.cure else ""
-        note(f"Note: {notice.text}{cure}")
+        note(f"Note: {notice.with_option}")
 
 
 @contextmanager

@@ -1,21 +1,42 @@
 """`gmmstudio predict`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
-from gmmstudio.analysis.options import split_dialect
+from gmmstudio.analysis.model import Model
+from gmmstudio.analysis.options import parse_codes, split_dialect
 from gmmstudio.cli.console import check_outputs, noting_compilation, print_notices
+from gmmstudio.drawing.looks import looks_of, named_model
 from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import read_model
-from gmmstudio.files.tables import WRITE_SUFFIXES, read_table, write_table
+from gmmstudio.files.tables import WRITE_SUFFIXES, read_table_like, write_table
+lazy from gmmstudio.files.workspaces import read_workspace
 
 
-def run(model_path: Path, file: Path, output: Path, force: bool = False, **options: Any) -> None:
+def run(
+    model_path: Path,
+    file: Path,
+    output: Path,
+    force: bool = False,
+    missing: Sequence[str] = (),
+    **options: Any,
+) -> None:
     check_outputs([(output, WRITE_SUFFIXES)], file, force)
-    model = read_model(model_path)
-    table = read_table(file, split_dialect(options)[0])
-    require_memory_to_score(table, model)
     with noting_compilation():
-        columns, notices = model.predict(table)
+        model = _model_in(model_path)
+        table = read_table_like(model.dialect, file, split_dialect(options)[0])
+        require_memory_to_score(table, model)
+        columns, notices = model.predict(table, parse_codes(missing))
     write_table(output, table, columns)
     print_notices(notices)
+
+
+def _model_in(path: Path) -> Model:
+    if not (path.is_file() and (is_zipfile(path) or path.suffix == ".gmmstudio")):
+        return read_model(path)
+    workspace = read_workspace(path)
+    result = workspace.result()
+    looks = looks_of(result.dataset, result.end.em.mixture, workspace.document.tagged)
+    return named_model(result.model, looks)

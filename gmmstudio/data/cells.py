@@ -1,4 +1,6 @@
-"""The ways in which people write that a cell has no value."""
+"""The text of cells: how people write that one has no value, and what cells have in common."""
+
+import re
 
 lazy import polars as pl
 
@@ -14,3 +16,8 @@ MISSING_NUMBER = MISSING | {"None", "none", "nil"}
 
 def is_missing(text: pl.Series, spellings: frozenset[str] = MISSING) -> pl.Series:
     return text.str.strip_chars().is_in(list(spellings)).fill_null(True)
+
+
+def outline(cell: str) -> str:
+    """What s001 and s040 have in common."""
+    return re.sub(r"\d+", "0", cell)

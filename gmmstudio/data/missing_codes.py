@@ -1,43 +1,138 @@
-"""Recognises numbers that stand for "no answer", such as -999."""
+"""Recognises numbers that stand for "no value", such as -999.
+
+A value is a code only if it is of a customary form and cannot be data in its column. Where it
+could be either, it stays a number and is offered to the user as a doubt.
+"""
 
 import re
+from collections.abc import Callable
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from gmmstudio.arrays import Floats
+from gmmstudio.arrays import Floats, Integers
 
-_CUSTOMARY = re.compile(r"-?(9+[789]|888+|777+)(\.9+)?|-[19]")
-_NEGATIVE_NINES = re.compile(r"-99+(\.9+)?")
-_MOST_CODES = 3
-_ABSURDLY_FAR = 50
-
-
-def missing_codes(column: Floats) -> tuple[float, ...]:
-    """Repeated values at either end of a column, far outside its other values."""
-    for sign in (1.0, -1.0):
-        if codes := _codes_at_top(column, sign):
-            return codes + missing_codes(np.where(np.isin(column, codes), np.nan, column))
-    return ()
+_NINES = re.compile(r"(9+[6-9]|55|66+|77+|88+)(\.(9+|25))?")
+_EXTREMES_OF_TYPES = (-32768, -32767, -2147483648, -2147483647, 2147483647)
+_FLOAT_FILLER = 1e19  # formats fill empty cells with 1e20, 1e30 or the greatest float
+_SMALL_CODES = (-1, -7, -8, -9)  # the others from -1 to -9 are customary only on rating scales
+_HIGHEST_RATING = 10
+_HIGHEST_AGE = 120  # ages, scores and percentages reach 99, so only longer codes are certain
+_LEAST_ROWS = 20  # with fewer, a gap between values may be chance
+# A positive value can always be data, so it must lie this many times the column's range away.
+_FAR = 5
 
 
-def _codes_at_top(column: Floats, sign: float) -> tuple[float, ...]:
-    extreme = np.fmax.reduce(column) if sign > 0 else np.fmin.reduce(column)
-    if np.count_nonzero(column == extreme) < 2:
-        return ()
-    rest, codes = sign * column[~np.isnan(column)], []
-    for _ in range(_MOST_CODES):  # 997, 998 and 999 may stand side by side
-        top = rest.max()
-        codes.append(float(sign * top))
-        rest = rest[rest < top]
-        if len(rest) < 3 or not np.any((rest > rest.min()) & (rest < rest.max())):
-            break
-        # A code at the other end must not pass for the column's own range.
-        span = rest.max() - rest[rest > rest.min()].min()
-        written = f"{sign * top:.12g}"
-        customary = _CUSTOMARY.fullmatch(written)
-        impossible = _NEGATIVE_NINES.fullmatch(written) and sign < 0 and rest.max() <= 0
-        if impossible or top - rest.max() > span * (1 if customary else _ABSURDLY_FAR):
-            return tuple(codes)
-        if not customary:
-            break
-    return ()
+class Codes(NamedTuple):
+    """The values of a column that mean "no value", and those that may."""
+
+    certain: tuple[float, ...] = ()
+    doubtful: tuple[float, ...] = ()
+
+
+def find_codes(values: Floats, is_money: bool = False) -> Codes:
+    """Judge the customary values at either end of a column (N,).
+
+    Prices end in nines by design, so in a column of money no positive value is certain.
+    """
+    if not any(map(_is_customary, (np.fmin.reduce(values), np.fmax.reduce(values)))):
+        return Codes()
+    levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    negatives = _count_leading(levels, lambda value: value < 0 and _is_customary(value))
+    positives = _count_leading(levels[::-1], lambda value: value > 0 and _is_customary(value))
+    first, last = negatives, len(levels) - positives
+    if last - first < 2 or levels[0] == -levels[-1]:  # the second is a scale such as -2 to 2
+        return Codes()
+
+    low, high = _reach_of_ordinary(levels, counts, first, last)
+    # On a rating scale, a code need not repeat. Elsewhere one odd value is an outlier.
+    is_scale = is_rating_scale(levels[low:high]) and counts[low:high].sum() >= _LEAST_ROWS
+    unsigned, span = levels[first] >= 0, levels[high - 1] - levels[low]
+    certain, doubtful = [], []
+    for at in (*range(first), *range(last, len(levels))):
+        value, repeats = float(levels[at]), counts[at] > 1
+        gap = max(levels[low] - value, value - levels[high - 1], 0)
+        if value > 0:
+            far = repeats and value > _HIGHEST_AGE and gap > _FAR * span
+            impossible = far or (is_scale and value > _HIGHEST_RATING)
+            impossible &= _is_filler(value) or not (is_money or _is_like_a_price(value))
+        elif value < -9:
+            impossible = gap > span or (unsigned and (repeats or gap > 0))
+        else:
+            # A lone -1 may be the tail of a count, but a lone -9 is too far from a scale for that.
+            customary = is_scale or value in _SMALL_CODES
+            impossible = (
+                gap > 0 and unsigned and customary and (repeats or (is_scale and gap > span))
+            )
+        # Such as -1 beside 0 to 10: the only sign in the column, and commoner than its neighbour.
+        odd_sign = value in _SMALL_CODES and unsigned and counts[at] >= max(counts[first], 3)
+        if impossible:
+            certain.append(value)
+        elif repeats and (gap > 0 or odd_sign):
+            doubtful.append(value)
+    return Codes(tuple(certain), tuple(doubtful))
+
+
+def are_beyond_belief(values: Floats, low: float, high: float, is_money: bool) -> tuple[float, ...]:
+    """The customary codes among some values (N,) that data from `low` to `high` cannot reach.
+
+    Each value is judged alone, so the answer for one row does not depend on the others.
+    """
+    span = high - low
+    far = (values < low - span) | ((values > high + _FAR * span) & (not is_money))
+    return tuple(
+        value
+        for value in np.unique(values[far]).tolist()
+        if _is_customary(value) and not _is_like_a_price(value)
+    )
+
+
+def is_rating_scale(levels: Floats) -> bool:
+    """Whether a column's distinct values are whole numbers within 0 to 10."""
+    whole = np.array_equal(levels, np.rint(levels))
+    return bool(whole and len(levels) and levels.min() >= 0 and levels.max() <= _HIGHEST_RATING)
+
+
+def has_stray_zeros(values: Floats) -> bool:
+    """Whether ratings (N,) run from 1 to 5 or 1 to 7, the usual scales, but for a few zeros."""
+    if np.fmax.reduce(values) not in (5, 7) or np.fmin.reduce(values) != 0:
+        return False
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    return is_rating_scale(levels) and counts[0] < min(counts[1:].min(), counts.sum() / 10)
+
+
+def _is_customary(value: float) -> bool:
+    small = value in range(-9, 0) or value in (7, 8, 9)
+    return small or _is_filler(value) or bool(_NINES.fullmatch(f"{abs(value):.12g}"))
+
+
+def _is_filler(value: float) -> bool:
+    return value in _EXTREMES_OF_TYPES or _FLOAT_FILLER < abs(value) < np.inf
+
+
+def _is_like_a_price(value: float) -> bool:
+    return value > 0 and f"{value:.12g}".endswith(".99")
+
+
+def _count_leading(levels: Floats, wanted: Callable[[float], bool]) -> int:
+    return sum(1 for _ in takewhile(wanted, map(float, levels)))
+
+
+def _reach_of_ordinary(levels: Floats, counts: Integers, first: int, last: int) -> tuple[int, int]:
+    """Widen a range of the levels over the customary values that no gap sets apart from it.
+
+    On a rating scale a gap is a skipped number. Elsewhere it is wider than the nearest tenth of
+    the rows, since values thin out in a tail.
+    """
+    ordinary = levels[first:last]
+    below = above = 1.0
+    if not is_rating_scale(ordinary):
+        shares = np.cumsum(counts[first:last]) / counts[first:last].sum()
+        low, high = ordinary[np.searchsorted(shares, [0.1, 0.9])]
+        below, above = max(low, ordinary[1]) - ordinary[0], ordinary[-1] - min(high, ordinary[-2])
+    while first > 0 and levels[first] - levels[first - 1] <= below:
+        first -= 1
+    while last < len(levels) and levels[last] - levels[last - 1] <= above:
+        last += 1
+    return first, last

@@ -7,6 +7,7 @@ from gmmstudio.arrays import Floats
 _EXACT = 1e-11
 _NEARLY = 1e-4
 _SPARE_ROWS = 5
+_RELATED = 0.05  # of the greatest weight; rounding alone gives every column a little
 
 
 def redundant_columns(values: Floats, floors: Floats) -> list[int]:
@@ -14,6 +15,7 @@ def redundant_columns(values: Floats, floors: Floats) -> list[int]:
 
     `floors` is the variance that rounding adds to each column.
     """
+    gaps = np.isnan(values).sum(axis=0)
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < values.shape[1] + _SPARE_ROWS:  # so few rows always lie in a plane
         return []
@@ -30,9 +32,11 @@ def redundant_columns(values: Floats, floors: Floats) -> list[int]:
         flat = variances < np.clip(3 * rounding, _EXACT, _NEARLY)
         if not flat.any():
             return sorted(redundant)
-        # The column that weighs most in the relations goes, so that the order of columns does
-        # not decide. Among equals it is the last.
+        # Of the columns in the relations, the least complete goes, and then the one that weighs
+        # most in them, so that the order of columns does not decide. Among equals it is the last.
         weights = (axes[:, flat] ** 2).sum(axis=1)
+        related = weights > _RELATED * weights.max()
+        weights[~related | (gaps[kept] < gaps[kept][related].max())] = 0
         index = np.flatnonzero(weights > weights.max() * (1 - 1e-3))[-1]
         redundant.append(int(kept[index]))
         kept = np.delete(kept, index)

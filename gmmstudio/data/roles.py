@@ -1,166 +1,232 @@
-"""What each column is for, until the user says otherwise."""
+"""What each column is for and which of its values are codes, until the user says otherwise."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats
-from gmmstudio.data.cells import is_missing
-from gmmstudio.data.table import Column, Role
+from gmmstudio.data import name_hints
+from gmmstudio.data.cells import is_missing, outline
+from gmmstudio.data.identifiers import (
+    MOST_CATEGORIES,
+    ROW_NUMBERS,
+    why_numbers_identify,
+    why_text_identifies,
+)
+from gmmstudio.data.missing_codes import find_codes, has_stray_zeros, is_rating_scale
+from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table_kinds import counts_column, numbers_visits, repeated_subject
 
-MAX_UNNAMED_CLASSES = 20
 _RESULTS = "results of a fit"
-_GLANCE = 1000  # rows that settle most questions, so that few need the whole column
-
-# Names are matched as lower-case words: "SampleID" is "sample id".
-_THING = "row|record|case|sample|subject|patient|participant|respondent|customer|obs|serial"
-_ID_NAME = re.compile(
-    r"(.* )?(id|uuid|guid|code|zip|zipcode|postcode|plz|phone)( \d+)?|id .*"
-    rf"|(({_THING}|order|account|invoice|item|phone) ?)?(id|number|num|index|idx|key)"
-    rf"|({_THING})( no| nr| #)?|rownames|unnamed 0|index level \d+"
-)
-_SERIAL_NAME = re.compile(r"(.* )?(no|nr|#)")  # or nitric oxide, if values repeat
-_RESULT_NAME = re.compile(
-    r"(p \d+|uncertainty|log density|typicality|(kmeans )?cluster( name)?)( \d+)?"
-)
-_CLASS_NAMES = (  # the surest first, each with the most classes that it makes believable
-    (re.compile(r"(.* )?(labels?|class(es)?|species|cultivar|variety)( id| name)?"), 10_000),
-    (re.compile(r"target|(ground )?truth|diagnosis|outcome|klasse|classe|clase|gruppe"), 50),
-    (re.compile(r"(.* )?(cluster|component|group|category|type|segment)( id| name)?"), 100),
-)
-_CALENDAR = (  # a name, and the values that make it a date rather than a duration
-    (re.compile(r"\b(year|yr|jahr|année|año|anno|ano)\b"), 1000, 2200, "years"),
-    (re.compile(r"^(month|day|weekday)$"), 0, 31, "dates"),
-    (re.compile(r"\b(date|datum|fecha)\b"), 10_000, np.inf, "dates"),
-    (re.compile(r"\b(timestamp|time|datetime|epoch)\b"), 1e9, np.inf, "dates"),
-)
+_SAMPLE_ROWS = 1000  # these settle most questions, so that few need the whole column
+_MOST_CODES = 3  # a column with no more whole values than this is a category
+_LEAST_ROWS_A_CODE = 3  # on average; in a tiny table every column has few values
+_LEAST_ITEMS = 3  # like columns that make a questionnaire
+_YEARS = 1900, 2040
 _DATE = r"^\s*(\d{1,4}[-/.](\d\d?|\p{L}{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d\s*$)"
+_PACKED_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?$"
 
 
-def with_default_roles(columns: Sequence[Column], cells: pl.DataFrame) -> tuple[Column, ...]:
-    was_exported = {"cluster", "log_density"} <= set(cells.columns)
-    judged = []
-    for position, column in enumerate(columns):
-        if was_exported and _RESULT_NAME.fullmatch(_words(column.name)):
-            role, reason = Role.IGNORED, _RESULTS
+def with_default_roles(table: Table) -> Table:
+    """Judge every column. One that comes with a reason has its role from the file, and keeps it."""
+    coded = [_with_codes(column, table.cells[column.name]) for column in table.columns]
+    added = _added_by_software([column.name for column in coded])
+    columns = []
+    for position, column in enumerate(coded):
+        cells = table.cells[column.name]
+        if column.reason:
+            role, reason = column.role, column.reason
+        elif column.name in added:
+            role, reason = Role.IGNORED, added[column.name]
         elif column.numbers is None:
-            role, reason = _judge_text(cells[column.name])
+            role, reason = _judge_text(cells)
         else:
-            role, reason = _judge_numbers(column, cells[column.name], first=position == 0)
-        judged.append(replace(column, role=role, reason=reason))
-    return _with_one_label(judged, cells)
+            role, reason = _judge_numbers(column, cells, is_first=position == 0)
+        columns.append(replace(column, role=role, reason=reason))
+    table = replace(table, columns=tuple(columns))
+    for rule in (_bins, _label, _visit_numbers, _categories, _stray_zeros):
+        changed = {column.name: column for column in rule(table)}
+        table = replace(table, columns=tuple(changed.get(c.name, c) for c in table.columns))
+    return table
 
 
-def _words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
-
-
-def _judge_text(cells: pl.Series) -> tuple[Role, str]:
-    if cells.dtype.is_temporal():
-        return Role.IGNORED, "dates"
+def sample_of_text(cells: pl.Series) -> pl.Series:
+    """The first cells of a column that are not missing, as text."""
     text = cells.drop_nulls().cast(pl.String)
-    glance = _present(text.head(_GLANCE))
-    if glance.n_unique() < 2:
-        glance = _present(text.unique())
-    if glance.is_empty():
-        return Role.IGNORED, "empty"
-    if glance.n_unique() == 1:
-        return Role.IGNORED, "constant"
-    if glance.str.contains(_DATE).sum() > len(glance) / 2:
-        return Role.IGNORED, "dates"
-    all_differ = glance.n_unique() == min(len(cells), _GLANCE) > MAX_UNNAMED_CLASSES
-    if all_differ or _ID_NAME.fullmatch(_words(cells.name)):
-        return Role.IDENTIFIER, "identifiers"
-    return Role.IGNORED, "text"
+    sample = _present(text.head(_SAMPLE_ROWS))
+    if sample.n_unique() > 1 or len(text) <= _SAMPLE_ROWS:
+        return sample
+    return pl.concat([sample, _present(text.unique(maintain_order=True).head(_SAMPLE_ROWS))])
 
 
 def _present(text: pl.Series) -> pl.Series:
     return text.filter(~is_missing(text)).str.strip_chars()
 
 
-def _judge_numbers(column: Column, cells: pl.Series, first: bool) -> tuple[Role, str]:
-    assert column.numbers is not None
-    glance = column.numbers[:_GLANCE]
-    glance = glance[np.isfinite(glance)]
-    name = _words(column.name)
-    if not _are_whole(glance) and np.ptp(glance) > 0 and not _calendar_part(name, glance):
-        return Role.MEASUREMENT, ""
+def _with_codes(column: Column, cells: pl.Series) -> Column:
+    if column.numbers is None:
+        return column
+    values = column.numbers
+    if column.declared_codes:
+        values = np.where(np.isin(values, column.declared_codes), np.nan, values)
+    priced = cells.dtype == pl.String and bool(re.search("[$€£¥]", cells[0] or ""))
+    certain, doubtful = find_codes(values, priced or name_hints.names_money(column.name))
+    return replace(column, found_codes=certain, doubtful_codes=doubtful)
 
-    values = column.numbers[~np.isnan(column.numbers)]
-    if len(column.numbers) > 1 and values.min() == values.max():
+
+def _data(column: Column, rows: slice = slice(None)) -> Floats:
+    """A numeric column's values, without gaps and codes."""
+    assert column.numbers is not None
+    values = column.numbers[rows]
+    values = values[np.isfinite(values)]
+    return values[~np.isin(values, column.codes)] if column.codes else values
+
+
+def _added_by_software(names: list[str]) -> dict[str, str]:
+    """The columns that an earlier export of ours, or a survey tool, put beside the data."""
+    added: dict[str, str] = {}
+    if {"cluster", "log_density"} <= set(names):
+        added |= dict.fromkeys(filter(name_hints.names_result, names), _RESULTS)
+    fields = list(filter(name_hints.names_survey_field, names))
+    if len(fields) > _LEAST_ITEMS:
+        added |= dict.fromkeys(fields, "added by the survey tool")
+    return added
+
+
+def _judge_text(cells: pl.Series) -> tuple[Role, str]:
+    if cells.dtype.is_temporal():
+        return Role.IGNORED, "dates"
+    sample = sample_of_text(cells)
+    if (distinct := sample.n_unique()) < 2:
+        return Role.IGNORED, "constant" if distinct else "empty"
+    if sample.str.contains(_DATE).sum() > len(sample) / 2:
+        return Role.IGNORED, "dates"
+    if reason := why_text_identifies(cells.name, sample):
+        return Role.IDENTIFIER, reason
+    return (Role.CATEGORY, "words") if distinct <= MOST_CATEGORIES else (Role.IGNORED, "free text")
+
+
+def _judge_numbers(column: Column, cells: pl.Series, is_first: bool) -> tuple[Role, str]:
+    values = _data(column, slice(_SAMPLE_ROWS))
+    if _are_whole(values) or not np.ptp(values):
+        values = _data(column)
+    if not len(values):
+        return Role.IGNORED, "empty"
+    low, high = values.min(), values.max()
+    if len(cells) > 1 and low == high:
         return Role.IGNORED, "constant"
-    if reason := _calendar_part(name, values):
-        return Role.IGNORED, reason
-    if not _are_whole(values):
+    if part := name_hints.calendar_part(column.name, low, high):
+        return Role.IGNORED, part
+    if not _are_whole(values) or column.notation.unit:
         return Role.MEASUREMENT, ""
-    is_index = first and column.heading == ""
-    if _count_rows(values, first) or (is_index and _all_differ(values)):
-        return Role.IDENTIFIER, "row numbers"
-    if _ID_NAME.fullmatch(name) or (_SERIAL_NAME.fullmatch(name) and _all_differ(values)):
-        return Role.IDENTIFIER, "identifiers"
-    if _are_codes(values, cells):
-        return Role.IDENTIFIER, "codes"
-    return Role.MEASUREMENT, ""
+    if is_first and column.heading == "" and len(np.unique(values)) == len(values):
+        return Role.IDENTIFIER, ROW_NUMBERS
+    if part := _calendar_part_by_values(values):
+        return Role.IGNORED, part
+    reason = why_numbers_identify(column.name, values, cells, is_first)
+    return Role.IDENTIFIER if reason else Role.MEASUREMENT, reason
+
+
+def _calendar_part_by_values(values: Floats) -> str:
+    """Whole numbers that are all recent years, or all dates such as 20240131, in any language."""
+    if len(values) < 20:  # so few may fall there by chance
+        return ""
+    if _YEARS[0] <= values.min() and values.max() <= _YEARS[1]:
+        return "years"
+    written = pl.Series(values[:_SAMPLE_ROWS]).cast(pl.Int64, strict=False).cast(pl.String)
+    return "dates" if written.str.contains(_PACKED_DATE).all(ignore_nulls=False) else ""
 
 
 def _are_whole(values: Floats) -> bool:
-    return bool(np.all(values == np.rint(values)))
+    return np.array_equal(values, np.rint(values))
 
 
-def _all_differ(values: Floats) -> bool:
-    return pl.Series(values).n_unique() == len(values)
+def _measurements(table: Table) -> list[Column]:
+    return [column for column in table.columns if column.role is Role.MEASUREMENT]
 
 
-def _calendar_part(name: str, values: Floats) -> str:
-    for pattern, low, high, reason in _CALENDAR:
-        if pattern.search(name) and low <= values.min() and values.max() <= high:
-            return reason
-    return ""
+def _bins(table: Table) -> list[Column]:
+    """A histogram's bins are a measurement, though they may look like row numbers."""
+    counts = counts_column(table.columns)
+    bins = [c for c in table.columns if counts and c.numbers is not None and c is not counts]
+    return [replace(c, role=Role.MEASUREMENT, reason="") for c in bins if c.role is Role.IDENTIFIER]
 
 
-def _count_rows(values: Floats, first: bool) -> bool:
-    """Whole numbers with no gap or repeat. The fewer they are, the more must speak for it."""
-    if values.max() != values.min() + len(values) - 1 or not _all_differ(values):
-        return False
-    in_order = bool(np.all(np.diff(values) == 1))
-    if values.min() in (0, 1):
-        return len(values) >= (5 if in_order and first else 10)
-    return first and in_order and len(values) >= 10
-
-
-def _are_codes(values: Floats, cells: pl.Series) -> bool:
-    """Padded with zeros, or as long and as alike in length as bar codes and time stamps."""
-    if cells.dtype == pl.String and cells.str.contains(r"^\s*0\d+\s*$").any():
-        return True
-    return bool(values.min() >= 1e11 and values.max() < 2 * values.min())
-
-
-def _with_one_label(columns: list[Column], cells: pl.DataFrame) -> tuple[Column, ...]:
-    named = [
-        column
-        for pattern, most in _CLASS_NAMES
-        for column in columns
-        if column.reason != _RESULTS
-        if pattern.fullmatch(_words(column.name)) and _holds_classes(column, cells, most)
+def _label(table: Table) -> list[Column]:
+    """Only a name can say that a column is the answer, and only its values that it can be one."""
+    if table.names(Role.LABEL):
+        return []
+    ranks = {
+        column: hint[0]
+        for column in table.columns
+        if column.reason != _RESULTS and (hint := name_hints.names_classes(column.name))
+        if _holds_classes(column, table.cells[column.name], hint[1])
+    }
+    return [
+        replace(column, role=Role.CATEGORY, reason="by its name")
+        if place
+        else replace(column, role=Role.LABEL, reason="by its name")
+        for place, column in enumerate(sorted(ranks, key=ranks.__getitem__))
     ]
-    candidates = named or [
-        column
-        for column in columns
-        if column.reason == "text" and _holds_classes(column, cells, MAX_UNNAMED_CLASSES)
-    ]
-    if not named and len(candidates) != 1:
-        return tuple(columns)
-    changed = {column: replace(column, role=Role.IGNORED, reason="categories") for column in named}
-    changed[candidates[0]] = replace(candidates[0], role=Role.LABEL, reason="known classes")
-    return tuple(changed.get(column, column) for column in columns)
 
 
-def _holds_classes(column: Column, cells: pl.DataFrame, most: int) -> bool:
-    if column.numbers is not None and not _are_whole(np.nan_to_num(column.numbers[:_GLANCE])):
+def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
+    if column.numbers is not None and not _are_whole(_data(column, slice(_SAMPLE_ROWS))):
         return False
-    n_classes = _present(cells[column.name].unique().cast(pl.String)).n_unique()
-    return 2 <= n_classes <= most and n_classes < cells.height
+    n_classes = _present(cells.unique().cast(pl.String)).n_unique()
+    # Numbered classes start at -1, 0 or 1. Many numbers that start higher are counts.
+    if column.numbers is not None and n_classes > 10 and np.fmin.reduce(column.numbers) > 1:
+        return False
+    return 2 <= n_classes <= most and n_classes < len(cells)
+
+
+def _visit_numbers(table: Table) -> list[Column]:
+    """Where subjects repeat, the column that numbers each one's rows."""
+    if not (found := repeated_subject(table)):
+        return []
+    return [
+        replace(column, role=Role.CATEGORY, reason="numbers each subject's rows")
+        for column in _measurements(table)
+        if len(_levels(column)) <= table.n_rows / 2 and numbers_visits(table, found[0], column)
+    ]
+
+
+def _levels(column: Column) -> Floats:
+    """The distinct values, of a sample if that already has many."""
+    levels = np.unique(_data(column, slice(_SAMPLE_ROWS)))
+    return levels if len(levels) > _MOST_CODES else np.unique(_data(column))
+
+
+def _categories(table: Table) -> list[Column]:
+    """Two or three whole codes beside real measurements, unless they are items of a scale."""
+    levels = {column: _levels(column) for column in _measurements(table)}
+    coded = [
+        column
+        for column, values in levels.items()
+        if len(values) <= min(_MOST_CODES, table.n_rows / _LEAST_ROWS_A_CODE)
+        if _are_whole(values) and not (column.notation.unit or column.notation.words)
+    ]
+    if len(coded) == len(levels):
+        return []
+    # Q1, Q2 and Q3 are a questionnaire if all the columns that are named so are ratings.
+    alike = Counter(outline(column.name) for column in levels)
+    others = {outline(c.name) for c, values in levels.items() if not is_rating_scale(values)}
+    graded = {outline(c.name) for c, values in levels.items() if len(values) > 2}
+    items = {stem for stem in graded - others if alike[stem] >= _LEAST_ITEMS}
+    return [
+        replace(column, role=Role.CATEGORY, reason=f"only {len(levels[column])} codes")
+        for column in coded
+        if outline(column.name) not in items
+    ]
+
+
+def _stray_zeros(table: Table) -> list[Column]:
+    """A few zeros in several ratings from 1 up may mean "no answer"."""
+    samples = {column: _data(column, slice(_SAMPLE_ROWS)) for column in _measurements(table)}
+    rated = [c for c, values in samples.items() if is_rating_scale(values) and not values.min()]
+    if sum(has_stray_zeros(_data(column)) for column in rated) < max(_LEAST_ITEMS, len(rated) / 2):
+        return []
+    return [replace(column, doubtful_codes=(0.0, *column.doubtful_codes)) for column in rated]

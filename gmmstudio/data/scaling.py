@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.arrays import Floats
+from gmmstudio.arrays import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,12 @@ class Scaling:
         return cls(np.ones(d), np.zeros(d))
 
     @classmethod
-    def standardising(cls, values: Floats, weights: Floats | None) -> Scaling:
+    def standardising(cls, values: Floats, weights: Floats | None, outliers: Integers) -> Scaling:
+        """Divide each column of (N, d) by its standard deviation over all the rows, as z-scores do.
+
+        The shift is the mean without the outliers. No distance depends on it, and a shift that
+        followed a huge value would cost the other rows their digits.
+        """
         scales, shifts = np.empty((2, values.shape[1]))
         for j, column in enumerate(values.T):
             seen = ~np.isnan(column)
@@ -27,6 +32,9 @@ class Scaling:
             shares = None if weights is None else weights[seen]
             shifts[j] = np.average(present, weights=shares)
             scales[j] = np.sqrt(np.average(np.square(present - shifts[j]), weights=shares)) or 1.0
+            seen[outliers] = False
+            if len(outliers) and seen.any():
+                shifts[j] = column[seen].mean()
         return cls(scales, shifts)
 
     def to_fit(self, values: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """A table as the user brought it: its cells as written, and what each column holds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +14,10 @@ from gmmstudio.errors import InputError
 
 
 class Role(StrEnum):
+    """What a column is for."""
+
     MEASUREMENT = "measurement"
+    CATEGORY = "category"  # describes the clusters, and does not make them
     IDENTIFIER = "identifier"
     LABEL = "label"
     WEIGHT = "weight"
@@ -32,13 +35,34 @@ class Dialect:
     sheet: str | None = None
 
 
+@dataclass(frozen=True)
+class Notation:
+    """How a column's cells stand for numbers, where they are more than numbers."""
+
+    unit: str = ""  # written after each number, as in "68 kg"
+    labelled: bool = False  # whether numbers carry labels, as in "1 - Never"
+    words: tuple[tuple[str, int], ...] = ()  # the answers of a scale, each with its number
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column of a table, with what was worked out about it when the table was read."""
+
     name: str  # unique within the table
     role: Role  # the default, which the user may override
-    numbers: Floats | None  # read-only; NaN where a cell is missing; None for text and dates
+    numbers: Floats | None  # read-only; NaN where a cell is empty; None for text and dates
     reason: str = ""  # why it is not a measurement, as a phrase: "row numbers", "constant"
     heading: str | None = None  # the header cell as written, if the table had one
+    description: str = ""  # the variable label that the file gives it
+    notation: Notation = Notation()
+    declared_codes: tuple[float, ...] = ()  # values that the file declares missing
+    found_codes: tuple[float, ...] = ()  # values that cannot be data
+    doubtful_codes: tuple[float, ...] = ()  # values that may be data or may mean "no value"
+
+    @property
+    def codes(self) -> tuple[float, ...]:
+        """The values that mean "no value", unless the user says otherwise."""
+        return (*self.declared_codes, *self.found_codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,14 +107,20 @@ class Table:
     def names(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.role is role)
 
-    def classes(self, name: str) -> tuple[Integers, tuple[str, ...]]:
-        """A column as categories: each row's index into the names, or -1 where it is missing."""
-        text = self.cells[self.column(name).name].cast(pl.String)
+    def classes(self, name: str, codes: Sequence[float] = ()) -> tuple[Integers, tuple[str, ...]]:
+        """A column as categories: each row's index into the names, or -1 where it is missing.
+
+        `codes` are the numbers that mean "no value" in it.
+        """
+        column = self.column(name)
+        text = self.cells[name].cast(pl.String)
+        if codes and column.numbers is not None:
+            text = text.set(pl.Series(np.isin(column.numbers, codes)), None)
         written = text.unique()
         written = written.filter(~is_missing(written))
         tidied = written.str.strip_chars().str.normalize("NFC")
         names = tidied.unique().sort()
         names = names.gather(names.cast(pl.Float64, strict=False).arg_sort(nulls_last=True))
         indices = tidied.cast(pl.Enum(names)).to_physical().cast(pl.Int32)
-        codes = text.replace_strict(written, indices, default=-1, return_dtype=pl.Int32)
-        return np.asarray(codes.to_numpy()), tuple(names)
+        by_row = text.replace_strict(written, indices, default=-1, return_dtype=pl.Int32)
+        return np.asarray(by_row.to_numpy()), tuple(names)

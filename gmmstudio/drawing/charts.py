@@ -16,6 +16,8 @@ from gmmstudio.drawing.overlay import colour, polygon, sized
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.families import Family
 
+CRITERION_KEY = "● converged   ○ not converged   × ruled out"
+
 _TOP, _BOTTOM, _RIGHT = 22, 20, 4
 _TEXT = 11
 _Align = Qt.AlignmentFlag
@@ -27,7 +29,8 @@ class Dot:
     value: float
     tip: str
     family: Family | None = None
-    hollow: bool = False
+    converged: bool = True
+    passed_over: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,10 @@ def criterion_chart(
             one.k,
             one.value,
             f"K = {one.k}. {one.family.description}\n{criterion.upper()} {number(one.value, 1)}"
-            + f"\nPassed over: {one.reason}" * bool(one.reason),
+            + f"\nPassed over: {one.reason}" * bool(one.reason)
+            + "\nNot converged: the true value may be much lower" * (not one.converged),
             one.family,
+            one.converged,
             bool(one.reason),
         )
         for one in ranked
@@ -74,7 +79,8 @@ def criterion_chart(
 
 def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]:
     charts = []
-    for title, values in (("Inertia", elbow.inertias), ("Silhouette", elbow.silhouettes)):
+    inertia_title = "Inertia" + ", standardised" * elbow.standardised
+    for title, values in ((inertia_title, elbow.inertias), ("Silhouette", elbow.silhouettes)):
         dots = tuple(
             Dot(k, value, f"K = {k}\n{title} {value:,.6g}")
             for k, value in zip(elbow.ks, values, strict=True)
@@ -181,10 +187,15 @@ def _paint_axes(painter: QPainter, chart: Chart, viewport: Viewport, theme: Them
 def _paint_curve(painter: QPainter, curve: Curve, viewport: Viewport, theme: Theme) -> None:
     ink = colour(curve.colour) if curve.colour else colour(theme.unfitted, 0.5)
     points = np.array([(dot.k, dot.value) for dot in curve.dots]).reshape(-1, 2)
-    pixels, radius = np.clip(viewport.to_pixels(points), -1e4, 1e4), 2.2 if curve.colour else 1.3
+    pixels, radius = np.clip(viewport.to_pixels(points), -1e4, 1e4), 2.3 if curve.colour else 1.6
     painter.setPen(QPen(ink, 1.6 if curve.colour else 1))
-    painter.drawPolyline(polygon(pixels[[not dot.hollow for dot in curve.dots]]))
+    # A line through values that have not converged would show minima that are not there.
+    painter.drawPolyline(polygon(pixels[[d.converged and not d.passed_over for d in curve.dots]]))
     painter.setPen(QPen(ink, 1))
     for dot, pixel in zip(curve.dots, pixels, strict=True):
-        painter.setBrush(colour(theme.paper) if dot.hollow else ink)
-        painter.drawEllipse(QPointF(*pixel), radius, radius)
+        if dot.passed_over:
+            for arm in np.array([[radius, radius], [radius, -radius]]):
+                painter.drawLine(QPointF(*pixel - arm), QPointF(*pixel + arm))
+        else:
+            painter.setBrush(ink if dot.converged else colour(theme.paper))
+            painter.drawEllipse(QPointF(*pixel), radius, radius)

@@ -74,12 +74,16 @@ def kmeans_heads(result: Result, looks: Sequence[Look]) -> list[Head]:
     ]
 
 
-def profile_grid(profiles: Profiles, looks: Sequence[Look]) -> Grid:
-    scales = np.maximum(np.median(profiles.spreads, axis=0), 1e-4 * np.ptp(profiles.means, axis=0))
+def profile_grid(profiles: Profiles, looks: Sequence[Look], least_rows: int = 0) -> Grid:
+    """Each cluster's mean ± SD. Clusters of fewer than `least_rows` rows show no figures."""
 
     def text(j: int, k: int) -> str:
+        if profiles.outline[k].size < least_rows:
+            return "–"
         mean, spread = profiles.means[k, j], profiles.spreads[k, j]
-        decimals = max(1 - math.floor(math.log10(scales[j])), 0)
+        # Two digits of the spread, and three of a mean that is not lost in it.
+        finest = min(spread, max(abs(mean), spread) / 10) or 1.0
+        decimals = max(1 - math.floor(math.log10(finest)), 0)
         if decimals > 5 or abs(mean) >= 1e7:
             return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
         return f"{number(mean, decimals)}\n± {number(spread, decimals)}"
@@ -114,7 +118,10 @@ def rival_grid(rivals: Sequence[Rival], shown: int) -> Grid:
 def candidate_grid(ranked: Sequence[Candidate], criterion: str, shown: Candidate | None) -> Grid:
     ranked = leaders(ranked)
     cells = [
-        (number(one.value, 1), f"+{number(one.value - ranked[0].value, 1)}" if i else "best")
+        (
+            "≤ " * (not one.converged) + number(one.value, 1),
+            f"+{number(one.value - ranked[0].value, 1)}" if i else "best",
+        )
         for i, one in enumerate(ranked)
     ]
     names = [f"K = {one.k}, {one.family.code}" for one in ranked]

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.model import Model, default_name
-from gmmstudio.analysis.tags import Tag, find_tags
+from gmmstudio.analysis.result import Result
+from gmmstudio.analysis.tags import Tag, TaggedFit, find_tags, with_tags
 from gmmstudio.drawing.colours import palette
 from gmmstudio.engine.mixture import Mixture
 
@@ -25,34 +27,28 @@ class Look:
         return self.tag.colour
 
 
-def looks_of(dataset: Dataset, mixture: Mixture, tags: Sequence[Tag]) -> tuple[Look, ...]:
+def looks_of(dataset: Dataset, mixture: Mixture, tagged: Sequence[TaggedFit]) -> tuple[Look, ...]:
     """For the mixture at the end of a run, in order of number."""
-    in_file = mixture.rescaled(dataset.scaling.scales, dataset.scaling.shifts)
-    found = find_tags(tags, dataset.columns, in_file)
+    found = find_tags(tagged, dataset, mixture)
     spare = iter(palette(mixture.k, [tag.colour for tag in found if tag]))
-    placed = [
-        Tag(tag.name if tag else "", tag.colour if tag else next(spare), dataset.columns, (*mean,))
-        for tag, mean in zip(found, in_file.means.tolist(), strict=True)
-    ]
-    return tuple(Look(int(k), number, placed[k]) for number, k in enumerate(mixture.by_size, 1))
+    tags = [tag or Tag("", next(spare)) for tag in found]
+    return tuple(Look(int(k), number, tags[k]) for number, k in enumerate(mixture.by_size, 1))
 
 
 def by_component(looks: Sequence[Look]) -> list[Look]:
     return sorted(looks, key=lambda look: look.component)
 
 
-def retagged(
-    tags: Sequence[Tag], looks: Sequence[Look], number: int, **changes: str
-) -> tuple[Tag, ...]:
-    """The tags after one cluster's name or colour is changed.
+def retagged(document: Document, result: Result, number: int, **changes: str) -> Document:
+    """The document after one cluster's name or colour is changed.
 
-    The other clusters get tags too, so that their colours stay put. Named tags that are waiting
-    for a cluster of another fit are kept.
+    The other clusters get tags too, so that their colours stay put.
     """
-    shown = {(look.tag.name, look.colour) for look in looks}
-    waiting = [tag for tag in tags if tag.name and (tag.name, tag.colour) not in shown]
-    now = [replace(look.tag, **changes) if look.number == number else look.tag for look in looks]  # type: ignore[arg-type]
-    return (*now, *waiting)
+    dataset, mixture = result.dataset, result.end.em.mixture
+    looks = by_component(looks_of(dataset, mixture, document.tagged))
+    shown = [look.tag for look in looks]
+    new = [replace(look.tag, **changes) if look.number == number else look.tag for look in looks]
+    return replace(document, tagged=with_tags(document.tagged, shown, dataset, mixture, new))
 
 
 def named_model(model: Model, looks: Sequence[Look]) -> Model:

@@ -40,7 +40,7 @@ class Stage:
     def at_end(cls, result: Result, document: Document, theme: Theme) -> Stage:
         view, mixture = document.view, result.end.em.mixture
         cloud = Cloud(result.dataset, view.plane, view.axes, mixture)
-        looks = looks_of(result.dataset, mixture, document.tags)
+        looks = looks_of(result.dataset, mixture, document.tagged)
         return cls(cloud, view, theme, [result.end], looks, result)
 
     @property

@@ -19,6 +19,7 @@ class Cell:
     criteria: Criteria | None = None
     solution: Solution | None = None
     reason: str = ""  # why it cannot be chosen
+    converged: bool = False  # after a full search; otherwise its criteria may be far too high
 
     @property
     def fitted(self) -> Solution:

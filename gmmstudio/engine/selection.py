@@ -19,6 +19,7 @@ from gmmstudio.engine.moves import bulkiest, count_bumps, merge_down, split
 from gmmstudio.engine.obstacles import SCOUTS, obstacle
 from gmmstudio.engine.partitions import Partition, spaces_for
 from gmmstudio.engine.problem import Problem
+from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import SingularCovariance, score_rows
 from gmmstudio.engine.search import LARGER_SUBSAMPLE, on_subsample, search
 from gmmstudio.engine.solutions import (
@@ -39,6 +40,7 @@ _SCREEN = Stopping(tolerance=2e-4, max_iterations=20)
 _CARRIED_FAMILIES = 3  # how many go on past the first range
 _LEAP_FROM, _LEAP = 5, 3  # from this K up, so many times as many components are tried too
 _NEW_BUMPS = 1 / 3  # the least share of the added components that must be clusters of their own
+_SUBDIVIDES = "it only subdivides the clusters that fewer components find"
 _SPLITS = 3
 _CONTENDERS = 10
 _CONTENDING, _CONTENDING_A_ROW = 40, 0.004  # how far behind a short run may be, in the criterion
@@ -165,7 +167,7 @@ class _Chooser:
             return
         needed = count_bumps(below.mixture) + max((k - below.k) * _NEW_BUMPS, 1)
         self._table.record(
-            replace(cell, reason="it only subdivides the clusters that fewer components find")
+            replace(cell, reason=_SUBDIVIDES)
             for cell in self._table.ranked_at(k)
             if not cell.reason and count_bumps(cell.mixture) < needed
         )
@@ -219,37 +221,61 @@ class _Chooser:
         leaders = self._table.leaders(1 if self._subsampled else _SEARCHED, _WORTH_A_SEARCH)
         # Where nothing could be fitted, the least demanding cell is tried regardless.
         leaders = leaders or [self._table.in_order(self._families)[0]]
-        found = {(cell.k, cell.family): self._searched(cell, stopping) for cell in leaders}
+        found = {
+            (cell.k, cell.family): _searched(
+                self._whole[cell.family], cell, self._seed, stopping, self._monitor
+            )
+            for cell in leaders
+        }
         self._table.record(
-            self._cell(family, solutions[0], exact=True) for (_, family), solutions in found.items()
+            _searched_cell(self._whole[family], solutions[0])
+            for (_, family), solutions in found.items()
         )
         best = next(cell for cell in self._table.ranked if (cell.k, cell.family) in found)
         cells = self._table.in_order(self._families)
         return Selection(self._whole[best.family], found[best.k, best.family], cells)
-
-    def _searched(self, cell: Cell, stopping: Stopping) -> list[Solution]:
-        """The search's solutions, with the cell's own if no start of the search did as well."""
-        problem = self._whole[cell.family]
-        solutions = search(problem, cell.k, self._seed, stopping, self._monitor)
-        if cell.solution and cell.solution.rank < solutions[0].rank:
-            own = polish(problem, cell.solution, stopping, self._monitor)
-            return distinct([*solutions, replace(own, reached=1)], problem)
-        return solutions
 
     def _cell_from_short_run(self, family: Family, solution: Solution) -> Cell:
         if self._subsampled:
             solution = polish(self._larger[family], solution, EVALUATE, self._monitor)
         return self._cell(family, solution)
 
-    def _cell(self, family: Family, solution: Solution, exact: bool = False) -> Cell:
-        """Unless it must be exact, ICL's charge for overlap comes from the subsample."""
-        end, problem = solution.end, self._whole[family]
-        rows = problem.rows if exact else self._small[family].rows
-        criteria = Criteria(
-            end.log_likelihood,
-            problem.n_parameters(end.mixture.k),
-            problem.rows.total_weight,
-            doubt_of(score_rows(end.mixture, rows), rows),
-        )
-        reason = "a component collapsed" if solution.collapsed else ""
-        return Cell(end.mixture.k, family, criteria, solution, reason)
+    def _cell(self, family: Family, solution: Solution) -> Cell:
+        return _cell(self._whole[family], solution, self._small[family].rows)
+
+
+def search_cell(
+    problem: Problem, cell: Cell, seed: int, stopping: Stopping, monitor: Monitor
+) -> Cell:
+    """A cell that has had only a short run, after the full search for its model."""
+    problem = replace(problem, family=cell.family)
+    searched = _searched_cell(problem, _searched(problem, cell, seed, stopping, monitor)[0])
+    return replace(searched, reason=cell.reason) if cell.reason == _SUBDIVIDES else searched
+
+
+def _searched(
+    problem: Problem, cell: Cell, seed: int, stopping: Stopping, monitor: Monitor
+) -> list[Solution]:
+    """The search's solutions, with the cell's own if no start of the search did as well."""
+    solutions = search(problem, cell.k, seed, stopping, monitor)
+    if cell.solution and cell.solution.rank < solutions[0].rank:
+        own = polish(problem, cell.solution, stopping, monitor)
+        return distinct([*solutions, replace(own, reached=1)], problem)
+    return solutions
+
+
+def _searched_cell(problem: Problem, solution: Solution) -> Cell:
+    return replace(_cell(problem, solution, problem.rows), converged=solution.end.converged)
+
+
+def _cell(problem: Problem, solution: Solution, rows: Rows) -> Cell:
+    """ICL's charge for overlap comes from `rows`, which may be a subsample."""
+    end = solution.end
+    criteria = Criteria(
+        end.log_likelihood,
+        problem.n_parameters(end.mixture.k),
+        problem.rows.total_weight,
+        doubt_of(score_rows(end.mixture, rows), rows),
+    )
+    reason = "a component collapsed" if solution.collapsed else ""
+    return Cell(end.mixture.k, problem.family, criteria, solution, reason)

@@ -136,6 +136,7 @@ class GaussianMixture(Estimator):
                 warnings.warn("A component emptied and was restarted.", stacklevel=3)
             if step.ending:
                 self._adopt(problem, step)
+                self._remember_columns(X)
             yield step
 
     def _found(self, fit: Callable[[Problem, Monitor], Selection], problem: Problem) -> Selection:
@@ -174,8 +175,7 @@ class GaussianMixture(Estimator):
     def _scores(
         self, X: ArrayLike, weights: ArrayLike | None = None, probabilities: bool = False
     ) -> tuple[Rows, Scores]:
-        self._require_fit()
-        rows = as_rows(X, weights, self._mixture.d)
+        rows = as_rows(self._in_fitted_order(X), weights, self._mixture.d)
         return rows, score_rows(self._mixture, rows, probabilities)
 
     def _criteria(self, X: ArrayLike, weights: ArrayLike | None) -> Criteria:

@@ -55,13 +55,14 @@ class KMeans(Estimator):
         self.labels_ = nearest_centres(rows, end.centres)
         self.inertia_ = end.inertia
         self.n_features_in_ = rows.d
+        self._remember_columns(X)
         # scikit-learn also counts the iteration that finds nothing to change.
         self.n_iter_ = min(end.iteration + (end.ending is Ending.LABELS), cap)
         return self
 
     def predict(self, X: ArrayLike) -> Integers:
-        self._require_fit()
-        return nearest_centres(as_rows(X, d=self.n_features_in_), self.cluster_centers_)
+        rows = as_rows(self._in_fitted_order(X), d=self.n_features_in_)
+        return nearest_centres(rows, self.cluster_centers_)
 
     def fit_predict(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None

@@ -60,6 +60,7 @@ def select_model(
     (last,) = deque(replay(chosen.problem, chosen.solutions[0].largest_first(), stopping), maxlen=1)
     best.set_params(n_components=last.mixture.k, covariance_type=chosen.problem.family.name)
     best._adopt(chosen.problem, last)
+    best._remember_columns(X)
     return ModelSelection(best, [_entry(cell) for cell in chosen.cells])
 
 
@@ -72,4 +73,5 @@ def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> list[int]
 
 def _entry(cell: Cell) -> dict[str, Any]:
     figures = {name: cell.criteria and getattr(cell.criteria, name) for name in _FIGURES}
-    return {"k": cell.k, "covariance": cell.family.code, **figures, "reason": cell.reason}
+    model = {"k": cell.k, "covariance": cell.family.code}
+    return {**model, **figures, "converged": cell.converged, "reason": cell.reason}

@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gmmstudio.errors import InputError, cause_of
+from gmmstudio.files.opening import refuse_if_open_elsewhere
+
+type Stamp = tuple[int, int, int]
 
 
 @contextmanager
@@ -47,6 +50,15 @@ def check_target(path: Path, suffixes: tuple[str, ...] = ()) -> None:
         raise InputError(f"Cannot write {path.name}; end its name in {', '.join(suffixes)}.")
 
 
+def stamp_of(path: Path) -> Stamp | None:
+    """Something that changes whenever the file is written. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def same_file(first: Path, second: Path) -> bool:
     try:
         return first.samefile(second)
@@ -68,6 +80,7 @@ def _explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        refuse_if_open_elsewhere(path, error)
         cause = cause_of(error)
         cure = "free some space or choose another disk" if "space" in cause else ""
         raise InputError(

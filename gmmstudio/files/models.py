@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from gmmstudio.analysis.model import Model
+from gmmstudio.analysis.privacy import too_small, without_rows
 from gmmstudio.analysis.settings import Settings
 from gmmstudio.data.scaling import Scaling
+from gmmstudio.data.table import Dialect, Notation
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.files import records
@@ -16,10 +18,12 @@ from gmmstudio.files.atomic import write_bytes
 from gmmstudio.files.opening import opened
 from gmmstudio.files.plausibility import check_mixture, check_points
 
-VERSION = 1
+VERSION = 2
 
 
 def write_model(path: Path, model: Model) -> None:
+    """Write a model, less anything in it that is one row's values."""
+    model = without_rows(model)
     mixture = model.mixture
     clusters = zip(model.names, mixture.weights, mixture.means, mixture.covariances, strict=True)
     document = {
@@ -37,6 +41,12 @@ def write_model(path: Path, model: Model) -> None:
         "kmeans_centers": model.kmeans_centres,
         "scaling": model.scaling,
         "missing_codes": model.codes,
+        "notations": model.notations,
+        "dialect": model.dialect,
+        "approximate": {
+            key: [k + 1 for k in too_small(sizes)]
+            for key, sizes in zip(("clusters", "kmeans_centers"), model.sizes, strict=True)
+        },
         "settings": model.settings,
     }
     write_bytes(path, records.dumps(document))
@@ -80,6 +90,11 @@ def _model(document: Any) -> Model:
         records.read_array(document["kmeans_centers"], k, d),
         tuple(records.read(str, cluster["name"]) for cluster in clusters),
         records.read(Settings, document["settings"]),
+        {
+            name: records.read(Notation, each)
+            for name, each in document.get("notations", {}).items()
+        },
+        records.read(Dialect, document.get("dialect", {})),
     )
 
 

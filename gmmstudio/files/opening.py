@@ -1,5 +1,7 @@
 """Opens a file for reading, or says in one sentence why it cannot."""
 
+import os
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,17 +33,47 @@ def opened(path: Path) -> Iterator[BufferedReader]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
+        refuse_if_open_elsewhere(path, error)
         raise InputError(
             f"Cannot read {path} ({cause_of(error)}); check that you can open it."
         ) from error
+
+
+def refuse_if_open_elsewhere(path: Path, error: OSError) -> None:
+    """Name the cause of a denied access, where that is a spreadsheet's lock on the file."""
+    if not (isinstance(error, PermissionError) and path.is_file()):
+        return
+    # Excel and LibreOffice keep a lock file beside a workbook, but Excel keeps none for a CSV file.
+    locks = (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#")
+    windows_denies = sys.platform == "win32" and os.access(path, os.W_OK)
+    if windows_denies or any(path.with_name(lock).exists() for lock in locks):
+        raise InputError(
+            f"{path.name} is open in Excel or another program; close it there, and try again."
+        ) from error
+
+
+@contextmanager
+def refusing_damage_to(kind: str, fault: str = "damaged or cut short") -> Iterator[None]:
+    """For a library that reads a kind of file, and that may raise anything at a bad one."""
+    try:
+        yield
+    except InputError, MemoryError:
+        raise
+    except Exception as error:
+        raise InputError(f"The {kind} file is {fault}; save it again, or as CSV.") from error
+
+
+def unpacking_limit(packed: int) -> int:
+    """The most bytes that so many may unpack to."""
+    allowed = min(max(packed * MAX_UNPACKED_RATIO, _SMALL_WHEN_UNPACKED), MAX_UNPACKED_BYTES)
+    return max(allowed, packed)
 
 
 def check_unpacked_size(archive: ZipFile, kind: str, cure: str) -> int:
     """Returns the size, unless it is suspect."""
     packed = sum(member.compress_size for member in archive.infolist())
     unpacked = sum(member.file_size for member in archive.infolist())
-    allowed = min(max(packed * MAX_UNPACKED_RATIO, _SMALL_WHEN_UNPACKED), MAX_UNPACKED_BYTES)
-    if unpacked > max(allowed, packed):
+    if unpacked > unpacking_limit(packed):
         raise TooLarge(
             f"The {kind} would unpack to {unpacked / 1e6:,.0f} MB, which is too much for its size "
             f"or for memory; {cure}."

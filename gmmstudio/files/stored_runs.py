@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.dataset import Preparation, prepare
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.analysis.settings import Settings
 from gmmstudio.arrays import Floats
+from gmmstudio.data.scaling import Scaling
+from gmmstudio.data.table import Table
 from gmmstudio.engine.criteria import Criteria
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import KMeansStep
@@ -74,6 +76,7 @@ class _Cell:
     family: str
     criteria: Criteria | None
     reason: str
+    converged: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,10 @@ def store_run(run: Run, moments: Sequence[Moment]) -> tuple[Any, dict[str, Float
         tuple(map(_EmStep.of, em)),
         tuple(_KMeansStep(step.inertia, (*step.sizes.tolist(),), step.ending) for step in kmeans),
         tuple(_Rival(_EmStep.of(r.end), r.collapsed, r.reached, r.recovered) for r in run.rivals),
-        tuple(_Cell(cell.k, cell.family.code, cell.criteria, cell.reason) for cell in run.cells),
+        tuple(
+            _Cell(cell.k, cell.family.code, cell.criteria, cell.reason, cell.converged)
+            for cell in run.cells
+        ),
     )
     return stored, {
         "mixtures": np.array([step.mixture.packed for step in em]),
@@ -111,13 +117,18 @@ def store_run(run: Run, moments: Sequence[Moment]) -> tuple[Any, dict[str, Float
 
 
 def restore_run(
-    contents: Any, array: Callable[[str], Any], dataset: Dataset, settings: Settings
-) -> tuple[Run | None, list[Moment]]:
-    """No run if the table is now prepared otherwise than it was; its settings then fit it anew."""
-    stored, scaling, d = records.read(_Run, contents), dataset.scaling, dataset.rows.d
-    units = [stored.scales, stored.shifts], [scaling.scales, scaling.shifts]
-    if stored.columns != dataset.columns or not np.allclose(*units, atol=1e-9 * scaling.scales):
-        return None, []
+    contents: Any, array: Callable[[str], Any], table: Table, settings: Settings
+) -> tuple[Run, list[Moment]]:
+    """The run and its timeline, on the columns and in the units that it was fitted in."""
+    stored = records.read(_Run, contents)
+    d = len(stored.columns)
+    scaling = Scaling(records.read_array(stored.scales, d), records.read_array(stored.shifts, d))
+    if scaling.scales.min() <= 0:
+        raise ValueError("a scale is not positive")
+    dataset = prepare(table, settings.data, Preparation(stored.columns, scaling))
+    if dataset.columns != stored.columns:
+        raise ValueError("the run is of other columns")
+    check_points(dataset.rows.box)
     problem = Problem(
         dataset.rows, family_named(stored.family, d), noise=stored.noise, variance=settings.variance
     )
@@ -145,7 +156,7 @@ def restore_run(
         for r, (start, end) in zip(stored.rivals, array("rivals"), strict=True)
     )
     cells = tuple(
-        Cell(cell.k, family_named(cell.family), cell.criteria, reason=cell.reason)
+        Cell(cell.k, family_named(cell.family), cell.criteria, None, cell.reason, cell.converged)
         for cell in stored.cells
     )
     if any(not 1 <= cell.k <= MOST_COMPONENTS for cell in cells):

@@ -6,27 +6,30 @@ from typing import Any
 
 lazy import polars as pl
 
-from gmmstudio.data.table import Column, Dialect, Role, Table
+from gmmstudio.data.table import Column, Dialect, Notation, Role, Table
 from gmmstudio.files import records
 from gmmstudio.files.tables.separators import checked_separator
+
+_CODES = ("declared_codes", "found_codes", "doubtful_codes")
 
 
 def store_table(table: Table) -> tuple[Any, dict[str, pl.DataFrame]]:
     stored = {
         "name": table.name,
-        "path": table.path and str(table.path.absolute()),
+        "file": table.path and table.path.name,
         "dialect": table.dialect,
         "notices": table.notices,
         "columns": [
-            {"name": c.name, "heading": c.heading, "role": c.role, "reason": c.reason}
-            for c in table.columns
+            {key: value for key, value in vars(column).items() if key != "numbers"}
+            for column in table.columns
         ],
     }
     numbers = {str(j): c.numbers for j, c in enumerate(table.columns) if c.numbers is not None}
     return stored, {"cells": table.cells, "numbers": pl.DataFrame(numbers)}
 
 
-def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame]) -> Table:
+def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame], folder: Path) -> Table:
+    """No folder is stored, so the table's file is taken to lie in the one that is given."""
     # The smaller first, since each asks for the memory to hold a whole table.
     numbers, cells = frame("numbers"), frame("cells")
     if not all(dtype.is_numeric() for dtype in numbers.dtypes):
@@ -38,6 +41,9 @@ def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame]) -> Table:
             numbers[str(j)].cast(pl.Float64).to_numpy() if str(j) in numbers.columns else None,
             records.read(str, column["reason"]),
             records.read_optional(str, column["heading"]),
+            records.read(str, column["description"]),
+            records.read(Notation, column["notation"]),
+            *(records.read(tuple[float, ...], column[key]) for key in _CODES),
         )
         for j, column in enumerate(stored["columns"])
     )
@@ -54,6 +60,6 @@ def restore_table(stored: Any, frame: Callable[[str], pl.DataFrame]) -> Table:
         columns,
         cells,
         records.read(tuple[str, ...], stored["notices"]),
-        None if stored["path"] is None else Path(stored["path"]),
+        None if stored["file"] is None else folder / Path(stored["file"]).name,
         dialect,
     )

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -13,23 +13,24 @@ import numpy as np
 
 from gmmstudio.analysis.dataset import prepare
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.run import Moment, Run
+from gmmstudio.analysis.result import Result, finish
+from gmmstudio.analysis.run import Moment, Run, plan
 from gmmstudio.analysis.settings import Settings
-from gmmstudio.analysis.tags import Tag
+from gmmstudio.analysis.tags import TaggedFit
 from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe
 from gmmstudio.data.table import Dialect
-from gmmstudio.files import records
-from gmmstudio.files.atomic import atomic_write
+from gmmstudio.files import records, version_1
+from gmmstudio.files.atomic import Stamp, atomic_write, stamp_of
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
-from gmmstudio.files.plausibility import check_recipe, check_settings
+from gmmstudio.files.plausibility import check_mixture, check_recipe, check_settings
 from gmmstudio.files.stored_runs import restore_run, store_run
 from gmmstudio.files.stored_tables import restore_table, store_table
 from gmmstudio.files.tables.parquet import load_parquet, write_parquet
 from gmmstudio.memory import require_memory
 
 SUFFIX = ".gmmstudio"
-VERSION = 1
+VERSION = 2
 
 _DOCUMENT = "workspace.json"
 _MEMORY_PER_BYTE = 4
@@ -58,6 +59,14 @@ class Workspace:
     moments: Sequence[Moment] = ()
     camera: Camera | None = None
     path: Path | None = None  # where it was read from
+    stamp: Stamp | None = None  # of that file, when it was read
+
+    def result(self) -> Result:
+        """The saved fit or, if the workspace was saved in mid-run, the one that it was making."""
+        if self.run:
+            return Result(self.run, self.moments[-1], sum(each.restarts for each in self.moments))
+        settings = self.document.settings
+        return finish(plan(prepare(self.document.table, settings.data), settings))
 
 
 def write_workspace(path: Path, workspace: Workspace) -> None:
@@ -72,7 +81,7 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
         "overrides": document.overrides,
         "settings": document.settings,
         "view": document.view,
-        "tags": document.tags,
+        "tagged": document.tagged,
         "camera": workspace.camera,
         "run": run,
     }
@@ -88,36 +97,47 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
 
 def read_workspace(path: Path) -> Workspace:
     refusal = f"{path.name} is damaged or cut short; open another copy."
+    stamp = stamp_of(path)  # first, so that a change during the read counts as later
     with opened(path) as file, records.refusing_damage(refusal, *_DAMAGE), ZipFile(file) as archive:
         unpacked = check_unpacked_size(archive, "workspace", "open another copy")
         require_memory(_MEMORY_PER_BYTE * unpacked, "open this workspace")
         is_ours = _DOCUMENT in archive.namelist()
         contents = json.loads(archive.read(_DOCUMENT)) if is_ours else None
         records.check_version(contents, "workspace", VERSION, path.name)
-        return _workspace(contents, archive, path)
+        return replace(_workspace(contents, archive, path), stamp=stamp)
 
 
 def _workspace(contents: Any, archive: ZipFile, path: Path) -> Workspace:
+    def array(name: str) -> Any:
+        return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+
+    is_version_1 = contents["version"] == 1
+    table = restore_table(
+        version_1.stored_table(contents["table"]) if is_version_1 else contents["table"],
+        lambda name: load_parquet(archive.read(f"{name}.parquet")),
+        path.parent,
+    )
     document = Document(
-        restore_table(
-            contents["table"], lambda name: load_parquet(archive.read(f"{name}.parquet"))
-        ),
+        table,
         records.read(Settings, contents["settings"]),
         records.read_optional(Recipe, contents["recipe"]),
         records.read(Dialect, contents["overrides"]),
         records.read(View, contents["view"]),
-        records.read(tuple[Tag, ...], contents["tags"]),
+        records.read(tuple[TaggedFit, ...], [] if is_version_1 else contents["tagged"]),
     )
-    camera = records.read_optional(Camera, contents["camera"])
     check_settings(document.settings)
+    for fit in document.tagged:
+        check_mixture(fit.mixture.mixture)
     if document.recipe:
         check_recipe(document.recipe)
-    if contents["run"] is None:
-        return Workspace(document, camera=camera, path=path)
+    if is_version_1:
+        document = version_1.upgraded(document, contents)
 
-    def array(name: str) -> Any:
-        return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-
-    dataset = prepare(document.table, document.settings.data)
-    run, moments = restore_run(contents["run"], array, dataset, document.settings)
-    return Workspace(document, run, moments, camera, path)
+    run, moments = None, list[Moment]()
+    if contents["run"] is not None:
+        run, moments = restore_run(contents["run"], array, document.table, document.settings)
+    if is_version_1:
+        document = version_1.with_tags(document, contents["tags"], run, moments)
+    return Workspace(
+        document, run, moments, records.read_optional(Camera, contents["camera"]), path
+    )

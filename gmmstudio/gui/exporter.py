@@ -24,7 +24,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import same_file, write_bytes
 from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
-from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_table, write_table
+from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_table_like, write_table
 from gmmstudio.gui.dialogs.figure import COPY, SAVE, FigureDialog
 from gmmstudio.gui.dialogs.paths import ask_to_open, ask_to_save, confirm
 from gmmstudio.gui.dialogs.reading import ask_how_to_read, best_guess
@@ -80,7 +80,7 @@ class Exporter(QObject):
 
         def score(job: Job) -> Any:
             try:
-                table = read_table(source, overrides, job.advance)
+                table = read_table_like(model.dialect, source, overrides, job.advance)
             except AmbiguousTable as doubt:
                 return doubt
             require_memory_to_score(table, model)

@@ -10,6 +10,7 @@ from gmmstudio.analysis.dataset import Dataset, prepare, with_defaults
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Run, check_fittable, plan
 from gmmstudio.engine.step import Step
+from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.jobs import Job
 
@@ -60,6 +61,7 @@ class FitWorker(Job):
             time.sleep(_LAYOUT_SECONDS)  # a search would take the cores from the window's layout
 
         self.announce("Running EM" if settings.start else "Searching for the best fit")
+        warm_up()  # names are matched to clusters on the window's thread, with the kernels
         run = workspace.run or plan(dataset, settings, self, self._run)
         self._leader = None
         self.planned.emit(self, run)

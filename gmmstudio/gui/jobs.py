@@ -9,6 +9,9 @@ from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import Cancelled
 
+# The default on macOS is 512 kB, which a kernel on 100 columns or more can overflow.
+STACK_BYTES = 16 * 2**20
+
 
 class Job(QThread, Monitor):
     """Each signal carries the job first: signals still arrive from one that was cancelled."""
@@ -23,6 +26,7 @@ class Job(QThread, Monitor):
     ) -> None:
         """A job with no `activity` to announce runs unseen."""
         super().__init__()
+        self.setStackSize(STACK_BYTES)
         self.activity = activity
         self.fraction: float | None = None
         self.cancellable, self.cancelled = cancellable, False

@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gmmstudio.analysis.document import Document
+from gmmstudio.files.atomic import Stamp, stamp_of
 from gmmstudio.files.workspaces import SUFFIX, Camera, Workspace, write_workspace
-from gmmstudio.gui.dialogs.paths import ask_to_save, question
+from gmmstudio.gui.dialogs.paths import ask_to_save, choose, question
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.opener import remember
 from gmmstudio.gui.session import Session
@@ -21,6 +22,7 @@ class Keeper(QObject):
     def __init__(self, window: QWidget, session: Session, camera: Callable[[], Camera]) -> None:
         super().__init__(window)
         self.path: Path | None = None
+        self._stamp: Stamp | None = None  # of the file, to see if another window has written it
         self._window, self._session, self._camera = window, session, camera
         self._failed = False  # so the next save asks where, in case it must be elsewhere
         self._writer = Writer(window, session.jobs)
@@ -34,7 +36,7 @@ class Keeper(QObject):
         if now is None or kept is None:
             return bool(now and now.table.n_rows)
         playing = now.recipe is not None and self.path is None
-        return now.tags != kept.tags or not (playing or now.fits_like(kept))
+        return now.tagged != kept.tagged or not (playing or now.fits_like(kept))
 
     def guard(self, proceed: Callable[[], None]) -> None:
         if not self.unsaved:
@@ -58,6 +60,12 @@ class Keeper(QObject):
             return
         stem = Path(session.history.present.table.name).stem
         path = None if anew or self._failed else self.path
+        if path and not self._writer.busy and stamp_of(path) not in (None, self._stamp):
+            text = f"{path.name} has been changed since this window opened or saved it."
+            answer = choose(self._window, text, "Save a copy…", "Write over it")
+            if answer is None:
+                return
+            path = path if answer else None
         path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
         if path is None:
             return
@@ -68,15 +76,19 @@ class Keeper(QObject):
         if fit and finished:
             workspace = Workspace(document, fit.run, fit.moments, self._camera())
 
-        def done(_: None) -> None:
+        def write(_: Job) -> Stamp | None:
+            write_workspace(path, workspace)
+            return stamp_of(path)
+
+        def done(stamp: Stamp | None) -> None:
             if session.history.present and session.history.present.table is document.table:
-                self.path, self._kept = path, document
+                self.path, self._kept, self._stamp = path, document, stamp
             remember(path)
             self.saved.emit(path)
             if then:
                 then()
 
-        job = Job("Saving", lambda _: write_workspace(path, workspace), cancellable=False)
+        job = Job("Saving", write, cancellable=False)
         job.failed.connect(self._note_failure)
         self._failed = False
         self._writer.start(job, done)
@@ -86,6 +98,6 @@ class Keeper(QObject):
 
     def _start_afresh(self, workspace: Workspace) -> None:
         document = workspace.document
-        self.path, self._failed = workspace.path, False
+        self.path, self._stamp, self._failed = workspace.path, workspace.stamp, False
         self._kept = document if workspace.path or document.recipe or document.table.path else None
         self.saved.emit(None)

@@ -13,6 +13,7 @@ from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.raster import rasterise
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.engine.threads import parallel_map
+from gmmstudio.gui.jobs import STACK_BYTES
 
 _ROWS_WORTH_THREADS = 30_000
 
@@ -45,6 +46,7 @@ class Renderer(QThread):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setStackSize(STACK_BYTES)
         self._wake = threading.Condition()
         self._request: Request | None = None
         self._closed = False

@@ -258,7 +258,7 @@ class Session(QObject):
             return
         before, self.fit = self.fit, fit
         mixture = fit.destination
-        self.looks = looks_of(fit.dataset, mixture, self.document.tags) if mixture else ()
+        self.looks = looks_of(fit.dataset, mixture, self.document.tagged) if mixture else ()
         if self.selection is not None and (not before or before.dataset is not fit.dataset):
             self.selection = None
             self.selected.emit()

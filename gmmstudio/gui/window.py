@@ -61,7 +61,7 @@ class Window(QMainWindow):
 
         examples = examples_menu(self, self.opener)
         fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
-        self.sidebar = Sidebar(self.session, self.commands, examples)
+        self.sidebar = Sidebar(self.session, self.commands, examples, self.appearance)
         self.view_bar = ViewBar(self.session, self.commands)
         self.theatre = Theatre(
             StageManager(self.session, self.player, self.appearance), self.appearance
@@ -174,7 +174,7 @@ class Window(QMainWindow):
                 ),
             ),
             (document and document.recipe, (a.resample,)),
-            (document and document.table.path, (a.reread,)),
+            (document and document.table.path and document.table.path.is_file(), (a.reread,)),
             (session.history.past, (a.undo,)),
             (session.history.future, (a.redo,)),
         ):

@@ -21,6 +21,11 @@ class Writer(QObject):
         self._closing = False
         jobs.failed.connect(self._stay_open)
 
+    @property
+    def busy(self) -> bool:
+        """Whether a write is under way."""
+        return bool(self._queue)
+
     def start(self, job: Job, then: Callable[[Any], None]) -> None:
         job.finished.connect(self._start_next)
         self._queue.append((job, then))

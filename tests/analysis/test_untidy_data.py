@@ -9,7 +9,6 @@ import pytest
 from gmmstudio.analysis.notices import EQUAL_SIZES, KEEP_CODES, NO_NOISE
 from gmmstudio.analysis.result import finish
 from gmmstudio.analysis.run import plan
-from gmmstudio.data.missing_codes import missing_codes
 from gmmstudio.engine.mixture import NOISE
 from tests.clouds import ari, tilted, triangle
 
@@ -65,7 +64,7 @@ def test_a_giant_penguin_is_a_member_but_not_typical(fit, pytestconfig):
     table = pl.read_csv(pytestconfig.rootpath / "sample_data/penguins.csv", null_values="NA")
     rows = table.select(pl.col("^.*_(mm|g)$")).drop_nulls().to_numpy().astype(float)
     model = fit(rows, k=3).model
-    rows[0, 3] = 99_999
+    rows[0, 3] = 100_000
     result = fit(rows, k=3)
     assert result.scores.labels[0] == NOISE
     scored, _ = model.predict(result.dataset.table)
@@ -74,7 +73,7 @@ def test_a_giant_penguin_is_a_member_but_not_typical(fit, pytestconfig):
 
 
 @defaults_or_k
-@pytest.mark.parametrize("codes", [[9999], [-1], [99], [-99, 999], [-9999.9], [1e30]], ids=str)
+@pytest.mark.parametrize("codes", [[9999], [-1], [-99, 999], [-9999.9], [1e30]], ids=str)
 def test_codes_are_missing_unless_kept(fit, codes, options):
     rows = (triangle(d=3)[0] + 20).round(2)
     rows[:30, 2] = np.resize(codes, 30)
@@ -83,13 +82,6 @@ def test_codes_are_missing_unless_kept(fit, codes, options):
     assert ari(CLASSES, result.scores.labels) > 0.97
     assert KEEP_CODES in [notice.cure for notice in result.notices]
     assert not fit(rows, k=1, keep_codes=True).dataset.rows.has_gaps
-
-
-@pytest.mark.parametrize(
-    "column", [[0, 1], [-1, 0, 1], [1, 2, 3, 4, 5], range(100), [0, 20, 21, 22]], ids=str
-)
-def test_ordinary_repeated_values_are_not_codes(column):
-    assert missing_codes(np.tile(column, 20).astype(float)) == ()
 
 
 def test_a_repeated_zero_is_pointed_out(fit):
@@ -164,7 +156,7 @@ def test_constant_and_redundant_columns_add_no_likelihood(fit):
 def test_a_column_of_counts_weighs_like_repeated_rows(fit, options):
     counts = random().integers(0, 4, 600)
     options = {"k": 3, **options}
-    weighted = fit(np.c_[X, counts], weights="c2", **options)
+    weighted = fit(np.c_[X, counts], weights="c2", weight_type="counts", **options)
     repeated = fit(X.repeat(counts, axis=0), **options)
     assert weighted.criteria.bic == pytest.approx(repeated.criteria.bic, abs=1e-3)
     assert np.allclose(weighted.model.mixture.means, repeated.model.mixture.means, atol=1e-4)

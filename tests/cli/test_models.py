@@ -1,12 +1,16 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
+from scipy.stats import norm
 
 from gmmstudio.cli.main import main
 from tests.clouds import triangle, with_gaps
+from tests.everyday import DATA
 
 VERSION_1 = Path(__file__).parents[1] / "files/released/faithful-1.json"
 RESULTS = pl.col("^(cluster|cluster_name|p_.|uncertainty|log_density|typicality|kmeans_cluster)$")
@@ -48,7 +52,7 @@ def test_other_columns_are_refused_and_other_units_pointed_out(cli):
     ("damage", "cause"),
     [
         (lambda text: text[: len(text) // 2], "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer"),
         (lambda text: text.replace('"weight": 0.', '"weight": 1.'), "damaged"),
         (lambda text: text.replace('"waiting"', '"eruptions"'), "damaged"),
         (lambda text: "[1, 2]", "not a GMM Studio model"),
@@ -85,3 +89,72 @@ def test_a_missing_code_that_only_the_new_file_uses_is_still_missing(cli):
         cli.run("predict", "m.json", f"{name}.csv", "-o", f"{name}-out.csv")
     coded, blank = (pl.read_csv(f"{name}-out.csv").select(RESULTS) for name in ("coded", "blank"))
     assert coded.equals(blank)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "answers-in-words.csv",
+        "labelled-ends.csv",
+        "units-in-cells.csv",
+        "survey-codes.csv",
+        "dotted-thousands.tsv",
+        "log-null.csv",
+        "price-like-a-code.csv",
+        "same-measure-twice.csv",
+    ],
+)
+def test_a_row_scores_the_same_alone_as_in_its_file(cli, name):
+    path, separator = DATA / "everyday" / name, "\t" if name.endswith("tsv") else ","
+    cli.fit(path, "-k", 2, "--model", "m.json", "-o", "all.parquet")
+    header, *lines = path.read_text().splitlines()
+    odd = [i for i, line in enumerate(lines) if re.search(f"-[89]|^{separator}", line)]
+    for row in [0, 1, 2, 3, *odd[:4]]:
+        Path("one.txt").write_text(f"{header}\n{lines[row]}\n")
+        cli.run("predict", "m.json", "one.txt", "-o", "one.parquet")
+        alone = pl.read_parquet("one.parquet").select(RESULTS).row(0)
+        assert alone == pytest.approx(pl.read_parquet("all.parquet").select(RESULTS).row(row))
+
+
+def test_one_row_with_a_blank_cell_is_scored_on_the_other(cli):
+    Path("one.csv").write_text("eruptions,waiting\n,80\n")
+    cli.run("predict", VERSION_1, "one.csv", "-o", "out.csv")
+    clusters = json.loads(VERSION_1.read_text())["clusters"]
+    density = sum(
+        c["weight"] * norm.pdf(80, c["mean"][1], c["covariance"][1][1] ** 0.5) for c in clusters
+    )
+    assert pl.read_csv("out.csv")["log_density"].item() == pytest.approx(np.log(density))
+
+
+def test_another_unit_is_refused(cli):
+    cli.fit(DATA / "everyday/units-in-cells.csv", "-k", 2, "--model", "m.json")
+    Path("new.csv").write_text("length,mass\n20,150 lb\n")
+    assert "is in lb" in cli.refusal("predict", "m.json", "new.csv", "-o", "out.csv")
+
+
+@pytest.mark.parametrize("options", [[], ["-k", 4, "--covariance", "tied", "--noise", "off"]])
+@pytest.mark.parametrize("outlier", [(987.65, -432.1), (4000, 6000)])
+def test_a_model_does_not_hold_a_lone_outlier(cli, options, outlier):
+    pl.DataFrame(np.r_[triangle()[0], [outlier]], ["a", "b"]).write_csv("in.csv")
+    cli.fit("in.csv", *options, "--model", "m.json", "-o", "fitted.csv")
+    numbers = np.array(re.findall(r"-?\d+\.\d+", Path("m.json").read_text()), float)
+    assert np.abs(numbers[:, None] / outlier - 1).min() > 0.02
+    cli.run("predict", "m.json", "in.csv", "-o", "again.csv")
+    labels = [
+        pl.read_csv(name).select("cluster", "kmeans_cluster")
+        for name in ("fitted.csv", "again.csv")
+    ]
+    assert labels[0].equals(labels[1])
+
+
+@pytest.mark.parametrize("saved", ["untidy-1.json", "untidy-1.gmmstudio", "unfinished-1.gmmstudio"])
+def test_files_of_the_first_release_score_rows_as_they_did(cli, saved):
+    cli.run(
+        "predict", VERSION_1.with_name(saved), VERSION_1.with_name("untidy.csv"), "-o", "out.csv"
+    )
+    then = pl.read_csv(VERSION_1.with_name("untidy-1-results.csv"))
+    now = pl.read_csv("out.csv").select(RESULTS).filter(then["cluster"].is_not_null())
+    if saved.startswith("untidy"):
+        assert_frame_equal(now, then.drop_nulls(), abs_tol=1e-7)
+    else:  # it is fitted again, by today's rules
+        assert {"First", "Second"} <= set(now["cluster_name"])

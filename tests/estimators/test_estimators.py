@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import special, stats
 
@@ -175,3 +176,14 @@ def test_the_library_imports_neither_qt_nor_scikit_learn():
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numba" in modules
     assert not {"PySide6", "sklearn"} & set(modules)
+
+
+@pytest.mark.parametrize("estimator", [GaussianMixture, KMeans])
+def test_a_frames_columns_are_matched_by_name(estimator):
+    frame = pl.DataFrame(triangle()[0], ["a", "b"])
+    model = estimator(3, random_state=0).fit(frame)
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    assert np.array_equal(model.predict(frame.select("b", "a")), model.predict(frame.to_numpy()))
+    with pytest.raises(ValueError, match="“c”"):
+        model.predict(frame.rename({"b": "c"}))
+    assert not hasattr(model.fit(frame.to_numpy()), "feature_names_in_")

@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
+from gmmstudio.drawing.looks import looks_of
 from gmmstudio.errors import InputError
-from gmmstudio.files.workspaces import Camera, read_workspace, write_workspace
+from gmmstudio.files.tables import read_table
+from gmmstudio.files.workspaces import Camera, Workspace, read_workspace, write_workspace
 from tests.mutations import with_value
 
 VERSION_1 = Path(__file__).parent / "released/faithful-1.gmmstudio"
@@ -27,7 +30,7 @@ def test_version_1_opens_whole():
     assert result.criteria.log_likelihood == pytest.approx(-1130.264, abs=1e-3)
     assert result.scores.log_density.sum() == pytest.approx(result.end.em.log_likelihood)
     assert workspace.document.table.cells.row(0) == ("3.6", "79")
-    assert [tag.name for tag in workspace.document.tags] == ["Long", "Short"]
+    assert [tag.name for tag in workspace.document.tagged[0].tags] == ["Long", "Short"]
     assert workspace.document.view.contours
     assert workspace.camera.iteration == 2
     assert len(workspace.run.cells) == 3
@@ -99,3 +102,30 @@ def test_the_size_limit_of_tables_does_not_bar_a_workspace(monkeypatch):
 def test_a_view_that_shows_nothing_does_not_stop_a_save(tmp_path, bounds):
     write_workspace(tmp_path / "w", replace(read_workspace(VERSION_1), camera=Camera(2, bounds)))
     assert read_workspace(tmp_path / "w").camera == Camera(2, None)
+
+
+def test_version_1_keeps_the_codes_weights_columns_and_units_of_its_time(tmp_path):
+    first = read_workspace(VERSION_1.with_name("untidy-1.gmmstudio"))
+    write_workspace(tmp_path / "again.gmmstudio", first)
+    for workspace in (first, read_workspace(tmp_path / "again.gmmstudio")):
+        result = workspace.result()
+        assert (len(workspace.moments), result.criteria.n) == (7, 287)
+        assert result.dataset.columns == ("cm", "mass", "price")
+        assert result.dataset.codes == {"price": (99.99,)}
+        assert result.criteria.log_likelihood == pytest.approx(-2583.7671)
+        rescored = result.scores.log_density @ result.dataset.rows.weights
+        assert rescored == pytest.approx(result.end.em.log_likelihood)
+        looks = looks_of(result.dataset, result.end.em.mixture, workspace.document.tagged)
+        assert [look.name for look in looks] == ["First", "Second", "Third", "Cluster 4"]
+
+
+def test_version_1_finds_the_scene_of_its_lesson():
+    assert read_workspace(VERSION_1.with_name("lesson-1.gmmstudio")).document.view.scene == 2
+
+
+def test_a_workspace_holds_no_folder(tmp_path):
+    (folder := tmp_path / "private-folder").mkdir()
+    (folder / "t.csv").write_text("x\n1.5\n2.5\n7\n")
+    write_workspace(path := tmp_path / "w", Workspace(Document(read_table(folder / "t.csv"))))
+    assert b"private-folder" not in path.read_bytes()
+    assert read_workspace(path).document.table.path == tmp_path / "t.csv"

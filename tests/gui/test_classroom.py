@@ -11,12 +11,15 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from gmmstudio import Recipe, analyse
+from gmmstudio.analysis.explanation import explain
 from gmmstudio.analysis.lessons import lessons
 from gmmstudio.cli.main import main
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.drawing.geometry import ellipse
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.monitor import SILENT
 from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
@@ -303,3 +306,30 @@ def test_an_excluded_row_stays_excluded_when_others_are_erased(user):
     dataset = user.settle().dataset
     assert dataset.table.n_rows < 272
     assert dataset.settings.excluded == str(dataset.table.n_rows)
+
+
+def test_a_saved_lesson_opens_at_its_scene(user, tmp_path):
+    user.window.opener.open_document(lessons()["where-k-means-fails"].document)
+    user.settle()
+    card = user.window.classroom.lesson
+    user.click(card.scenes[2])
+    user.settle()
+    user.command("save", tmp_path / "lesson.gmmstudio")
+    user.example("Blobs")
+    user.open(tmp_path / "lesson.gmmstudio")
+    assert [button.isChecked() for button in card.scenes[:3]] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("family", "expected"),
+    [
+        ("tied", "Σk=∑jWjn"),
+        ("diag", "Σk=diag(Wk)nk"),
+        ("VII", "Σk=tr(Wk)Inkd"),
+        ("VEV", "λkDkADkT"),
+    ],
+)
+def test_the_m_step_shown_is_that_of_the_family(family, expected):
+    run = analyse(Recipe("blobs", 200), k=2, covariance=family, start="random").run
+    step = explain(run, list(run.moments()), 0.5, False, SILENT)
+    assert expected in re.sub(r"<.*?>|&nbsp;|\s", "", commentary.formula(step, LIGHT))

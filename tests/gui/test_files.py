@@ -14,8 +14,10 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from gmmstudio.cli.main import main
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.drawing.looks import retagged
+from gmmstudio.files.workspaces import read_workspace, write_workspace
 from gmmstudio.gui.dialogs.figure import FigureDialog
 from gmmstudio.gui.dialogs.preview import PreviewDialog
+from gmmstudio.gui.jobs import Job
 
 Button = QMessageBox.StandardButton
 PENGUINS, FAITHFUL = SAMPLES["Palmer penguins"], SAMPLES["Old Faithful"]
@@ -23,8 +25,7 @@ PENGUINS, FAITHFUL = SAMPLES["Palmer penguins"], SAMPLES["Old Faithful"]
 
 def rename(user, number, name):
     document = user.session.document
-    tags = retagged(document.tags, user.session.looks, number, name=name)
-    user.session.change(replace(document, tags=tags))
+    user.session.change(retagged(document, user.result, number, name=name))
 
 
 def test_old_faithful_by_pointing_and_clicking(user, tmp_path):
@@ -108,10 +109,8 @@ def test_a_notice_can_be_undone_by_its_button(user, tmp_path):
 
 def test_roles_can_be_changed(user):
     user.open(PENGUINS)
-    sidebar = user.window.sidebar
-    user.click(sidebar.fold)
-    user.choose(sidebar.columns.label, "island")
-    user.choose(sidebar.advanced.weights, "body_mass_g")
+    user.column_menu("island", "Known classes")
+    user.column_menu("body_mass_g", "Weight: counts")
     dataset = user.settle().dataset
     assert dataset.class_names == ("Biscoe", "Dream", "Torgersen")
     assert dataset.columns == ("bill_length_mm", "bill_depth_mm", "flipper_length_mm")
@@ -249,3 +248,54 @@ def test_a_figure_is_saved_or_copied(user, tmp_path):
     saved, copied = QImage(str(tmp_path / "figure.png")), QGuiApplication.clipboard().image()
     assert saved.height() / 3 == copied.height() / 2
     assert saved.width() / 3 < 0.6 * copied.width() / 2
+
+
+def test_a_name_follows_its_rows_or_is_set_aside(user):
+    def names_and_species():
+        species = user.result.dataset.classes
+        labels, known = user.result.scores.labels, user.result.dataset.class_names
+        return {
+            look.name: known[np.bincount(species[labels == look.number - 1]).argmax()]
+            for look in user.session.looks
+            if look.tag.name
+        }
+
+    def refit(k):
+        user.type(user.window.sidebar.model.clusters, k)
+        user.settle()
+        return names_and_species()
+
+    user.open(PENGUINS)
+    refit(3)
+    for number, name in enumerate(("Adelie", "Gentoo", "Chinstrap"), 1):
+        rename(user, number, name)
+    named = names_and_species()
+    assert named == {name: name for name in ("Adelie", "Gentoo", "Chinstrap")}
+    assert refit(2) == {"Gentoo": "Gentoo"}
+    assert "“Adelie”" in user.message
+    assert "“Chinstrap”" in user.message
+    for k in (4, 5, 6):
+        assert refit(k).items() < named.items()
+    assert refit(3) == named
+    user.column_menu("body_mass_g", "Ignored")
+    assert names_and_species() == named
+
+
+@pytest.mark.parametrize("answer", [Button.Yes, Button.No, Button.Cancel])
+def test_a_save_asks_before_it_overwrites_another_windows(user, tmp_path, answer):
+    user.open(FAITHFUL)
+    user.command("save", path := tmp_path / "work.gmmstudio")
+    user.command("save")
+    assert not user.questions
+    write_workspace(path, replace(read_workspace(path), camera=None))  # the other window
+    theirs = path.read_bytes()
+    user.answers = [answer]
+    user.command("save", tmp_path / "copy.gmmstudio")
+    assert "has been changed" in user.questions[0]
+    assert (path.read_bytes() == theirs) == (answer != Button.Yes)
+    assert (tmp_path / "copy.gmmstudio").exists() == (answer == Button.No)
+
+
+def test_every_thread_has_room_for_the_kernels_of_wide_tables(user):
+    threads = Job(""), user.theatre._renderer
+    assert min(thread.stackSize() for thread in threads) >= 8 * 2**20

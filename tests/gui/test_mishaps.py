@@ -31,7 +31,7 @@ def working(user, tmp_path):
 
 def saves(user):
     user.command("save")
-    return read_workspace(user.window.keeper.path).document.tags == user.session.document.tags
+    return read_workspace(user.window.keeper.path).document.tagged == user.session.document.tagged
 
 
 @linux_only

@@ -223,7 +223,7 @@ def test_every_way_of_looking_draws_something_different(user, columns):
     user.open(SAMPLES["Palmer penguins"])
     user.type(user.window.sidebar.model.clusters, 3)
     for row in range(columns, 4):
-        user.window.sidebar.columns.columns.item(row).setCheckState(Qt.CheckState.Unchecked)
+        user.window.sidebar.columns.columns.item(2 + row).setCheckState(Qt.CheckState.Unchecked)
     assert len(user.settle().model.columns) == columns
     images = []
     for name in ("Cluster", "Uncertainty", "Typicality", "Known class", "sex", "body_mass_g"):

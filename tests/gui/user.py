@@ -89,6 +89,21 @@ class User:
         assert index >= 0
         chooser.setCurrentIndex(index)
 
+    def column_menu(self, name, text):
+        """Click a column's role in the sidebar, and choose from its menu."""
+        panel = self.window.sidebar.columns
+        box = self.column_box(name)
+        QTest.mouseClick(panel.columns.viewport(), LEFT, PLAIN, box.topLeft() + QPoint(50, 28))
+        action = next(each for each in panel.menu.actions() if each.text().startswith(text))
+        self.click(panel.menu, panel.menu.actionGeometry(action).center())
+        return self.settle()
+
+    def column_box(self, name):
+        columns = self.window.sidebar.columns.columns
+        (item,) = columns.findItems(name, Qt.MatchFlag.MatchExactly)
+        columns.scrollToItem(item)
+        return columns.visualItemRect(item)
+
     def spot(self, plot, point):
         """Where a point in a plot's own coordinates lies on its widget."""
         return plot.mapFromScene(plot.box.mapViewToScene(QPointF(*np.asarray(point, float))))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from gmmstudio.data.table import Role
@@ -24,7 +25,7 @@ CLASSES = [0, 1, 2] * 4
         ("blank", ["NA"] * 12, Role.IGNORED),
         ("class", CLASSES, Role.LABEL),
         ("true_label", CLASSES, Role.LABEL),
-        ("town", ["Oslo", "Rome"] * 6, Role.LABEL),
+        ("town", ["Oslo", "Rome"] * 6, Role.CATEGORY),
         ("target", [n / 7 for n in COUNTS], Role.MEASUREMENT),
         ("weight", COUNTS, Role.MEASUREMENT),
         ("age", sorted(COUNTS), Role.MEASUREMENT),
@@ -47,7 +48,11 @@ def test_default_role(read, name, cells, role):
 
 def test_there_is_at_most_one_label(read):
     table = read("group,species,x\n" + "1,a,0.5\n2,b,1.5\n" * 3)
-    assert [column.role for column in table.columns] == [Role.IGNORED, Role.LABEL, Role.MEASUREMENT]
+    assert [column.role for column in table.columns] == [
+        Role.CATEGORY,
+        Role.LABEL,
+        Role.MEASUREMENT,
+    ]
     assert read("town,sex,x\n" + "a,f,0.5\nb,m,1.5\n" * 3).names(Role.LABEL) == ()
 
 
@@ -79,3 +84,42 @@ def test_shared_tables_have_only_the_expected_columns_left_out(shared):
             assert set(table.names(Role.MEASUREMENT)) == names - {"label", "constant"}, path.name
             assert set(table.names(Role.LABEL)) == names & {"label"}, path.name
             assert table.notices == (), path.name
+
+
+RNG = np.random.default_rng(0)
+GAPPED = 4000 + np.cumsum(RNG.integers(1, 40, 150))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("asiakas", GAPPED, Role.IDENTIFIER),
+        ("hänet", RNG.choice(400, 150, replace=False), Role.IDENTIFIER),
+        ("編號", RNG.choice(900_000, 150, replace=False) + 100_000, Role.IDENTIFIER),
+        ("Kundennr", RNG.permutation(GAPPED), Role.IDENTIFIER),
+        ("visitorid", RNG.choice(GAPPED[:40], 150), Role.IDENTIFIER),
+        ("Proband", np.arange(150) // 5, Role.IDENTIFIER),
+        ("product code", RNG.integers(100, 130, 150), Role.IDENTIFIER),
+        ("Baujahr", RNG.integers(1950, 2025, 150), Role.IGNORED),
+        ("päivä", 20240100 + RNG.integers(1, 29, 150), Role.IGNORED),
+        ("Geschlecht", RNG.choice([1, 2, -9], 150), Role.CATEGORY),
+        ("blood type", RNG.choice(["A", "B", "O"], 150), Role.CATEGORY),
+        ("acid", RNG.normal(500, 40, 150).astype(int), Role.MEASUREMENT),
+        ("income", RNG.lognormal(12, 0.5, 150).astype(int), Role.MEASUREMENT),
+        ("population", np.sort(RNG.lognormal(12, 1, 150).astype(int)), Role.MEASUREMENT),
+        ("dead code", RNG.lognormal(6, 1, 150).astype(int), Role.MEASUREMENT),
+        ("spend to date", RNG.integers(30_000, 31_000, 150), Role.MEASUREMENT),
+        ("km/year", RNG.integers(1100, 2100, 150), Role.MEASUREMENT),
+        ("n_species", RNG.integers(1, 9, 150), Role.MEASUREMENT),
+        ("dose", np.arange(150) // 25 * 10, Role.MEASUREMENT),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_values_decide_and_names_break_ties(read, name, cells, role):
+    body = "".join(f"{cell},{n * 37 % 101 / 7}\n" for n, cell in enumerate(cells))
+    assert read(f"{name},x\n{body}").columns[0].role is role
+
+
+def test_items_with_three_answers_are_fitted_beside_a_measurement_but_a_lone_code_is_not(read):
+    body = "".join(f"{n % 3 + 1},{n % 7 % 3},{n % 5 % 3},{n % 2},{n / 7}\n" for n in range(40))
+    assert read("q1,q2,q3,sex,age\n" + body).names(Role.CATEGORY) == ("sex",)

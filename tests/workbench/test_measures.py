@@ -1,26 +1,40 @@
 """The workbench's numbers, against scikit-learn, SciPy and plain counting."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import chi2_contingency
 from scipy.stats.contingency import association
 from sklearn import metrics
 from sklearn.cluster import KMeans
 
 from gmmstudio import analyse
-from gmmstudio.analysis.choosing import candidates, elbow_of, sweep, telling_range, with_result
+from gmmstudio.analysis.choosing import (
+    candidates,
+    converge_leaders,
+    elbow_of,
+    leading_families,
+    sweep,
+    telling_range,
+    with_result,
+)
 from gmmstudio.analysis.comparison import compare
-from gmmstudio.analysis.crosstab import cramers_v, links_of
+from gmmstudio.analysis.crosstab import Crosstab, Link, links_of
+from gmmstudio.analysis.crosstab import association as our_association
 from gmmstudio.analysis.listing import Field, Listing, Subset
 from gmmstudio.analysis.measures import normalised_mutual_information, silhouettes
-from gmmstudio.analysis.profiles import profiles_of, rivals_of
+from gmmstudio.analysis.profiles import Outline, Profiles, profiles_of, rivals_of
+from gmmstudio.analysis.summary import model_sentence
 from gmmstudio.data.generators import KINDS, Recipe
+from gmmstudio.drawing.grids import profile_grid
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.metrics import contingency
+from gmmstudio.resources import SAMPLE_DATA
 
 labellings = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 3)), min_size=1, max_size=60)
 
@@ -74,6 +88,10 @@ def test_the_elbow_equals_scikit_learns(result):
     )
 
 
+def cramers_v(counts):
+    return our_association(counts)[0]
+
+
 def test_cramers_v_tends_to_scipys_and_discounts_chance():
     counts = np.array([[50, 10, 5], [8, 40, 12]]) * 1000
     assert cramers_v(counts.astype(float)) == pytest.approx(association(counts), abs=1e-4)
@@ -83,10 +101,53 @@ def test_cramers_v_tends_to_scipys_and_discounts_chance():
     assert cramers_v(np.array([[3.0, 4.0]])) == cramers_v(np.eye(2)) == 0
 
 
+def test_a_slight_link_that_chance_cannot_explain_is_not_called_none():
+    counts = np.array([[5200, 4800], [4750, 5250]])
+    groups, clusters = (np.repeat(each.ravel(), counts.ravel()) for each in np.indices((2, 2)))
+    link = Link.of("sex", Crosstab.of(groups, ("f", "m"), clusters, 2))
+    assert link.p == pytest.approx(chi2_contingency(counts, correction=False).pvalue)
+    assert (link.p < 1e-9, link.verdict) == (True, "very weak")
+
+
+def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
+    means, spreads = np.array([[3.67], [150], [400]]), np.array([[1.0], [40], [90]])
+    outline = (Outline(50, 1 / 3, ""),) * 3
+    profiles = Profiles(("x",), outline, np.full(3, 1 / 3), means, spreads, 0 * means)
+    assert [profile_grid(profiles, ()).text(0, k) for k in (0, 1)] == ["3.67\n± 1.00", "150\n± 40"]
+
+
+def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_search():
+    result = analyse(SAMPLE_DATA / "iris.csv")
+    before = candidates(result.run.cells, result.dataset, Criterion.BIC)
+    assert sum(one.converged for one in before) <= 3
+    cells = converge_leaders(result.run.cells, result)
+    ranked = candidates(cells, result.dataset, Criterion.BIC)
+    curves = [one for one in ranked if one.family in leading_families(ranked) and not one.reason]
+    assert len(curves) > 12
+    for one in curves:
+        alone = analyse(SAMPLE_DATA / "iris.csv", k=one.k, covariance=one.family.code, noise="off")
+        assert one.converged
+        assert one.value <= alone.criteria.bic + 0.01
+
+
+def test_bic_is_credited_with_the_choice_only_if_no_rule_overrode_it():
+    chosen = analyse(SAMPLE_DATA / "faithful.csv", k="1-3", covariance="tied")
+    assert "Chosen by BIC from 3 models" in model_sentence(chosen)
+    first, *rest = chosen.run.cells
+    inflated = replace(first.criteria, log_likelihood=0.0)
+    cells = (replace(first, criteria=inflated, reason="a component collapsed"), *rest)
+    sentence = model_sentence(replace(chosen, run=replace(chosen.run, cells=cells)))
+    assert "Chosen by BIC" not in sentence
+    assert "1 with a lower BIC was passed over" in sentence
+    assert sentence.endswith("because a component collapsed.")
+
+
 def test_links_are_strongest_first_and_count_the_right_rows(result):
     links = links_of(result)
     assert [link.column for link in links[:2]] == ["species", "island"]
-    assert {link.column: link.verdict for link in links[2:]} == {"sex": "no", "year": "no"}
+    assert {link.column: link.verdict for link in links[2:]} == dict.fromkeys(
+        ["sex", "year"], "no clear"
+    )
     table = links[1].table
     island = result.dataset.usable.take(result.dataset.table.cells["island"].to_numpy())
     wanted = (island == table.names[1]) & (result.scores.labels == 0)

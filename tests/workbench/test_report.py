@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from html.parser import HTMLParser
 
@@ -29,7 +30,9 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
-def test_the_report_is_self_contained_and_its_command_gives_its_fit(penguins, tmp_path, capsys):
+def test_the_report_is_self_contained_and_its_command_gives_its_fit(
+    penguins, tmp_path, capsys, monkeypatch
+):
     path = tmp_path / "report.html"
     options = ["-k", "2-3", "--covariance", "tied", "--exclude-rows", "1-5", "--sep", ","]
     main(["fit", str(penguins), *options, "--report", str(path)])
@@ -39,6 +42,7 @@ def test_the_report_is_self_contained_and_its_command_gives_its_fit(penguins, tm
     assert {"Against island", "Leading models", "338 of 344"} <= set(page.texts)
 
     capsys.readouterr()
+    monkeypatch.chdir(penguins.parent)
     command = next(text for text in page.texts if text.startswith("gmmstudio fit"))
     main([*shlex.split(command)[1:], "--json"])
     assert f"{json.loads(capsys.readouterr().out)['bic']:,.1f}" in page.texts
@@ -74,3 +78,47 @@ def test_two_huge_columns_that_share_one_row_have_a_report(tmp_path):
     result = analyse(path, k=1, standardize=False)
     page = Page(report(result, Document(result.dataset.table, result.run.settings)))
     assert {"a", "b", "c", "Cluster 1"} <= set(page.texts)
+
+
+def report_on(tmp_path, columns, **options):
+    n = len(next(iter(columns.values())))
+    rng = np.random.default_rng(0)
+    measured = {name: rng.normal(size=n) + 6 * (np.arange(n) % 2) for name in ("x", "y")}
+    pl.DataFrame({**measured, **columns}).write_csv(path := tmp_path / "people.csv")
+    result = analyse(path, **{"k": 2, **options})
+    return " ".join(Page(report(result, Document(result.dataset.table, result.run.settings))).texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "people", "rows"),
+    [
+        ("contact", "secret{}@example.org", 45, 200),
+        ("contact", "secret{}@example.org", 4, 200),
+        ("contact", "secret{}@example.org", 14, 14),
+        ("Teilnehmer", "secret {}", 45, 450),
+        ("wer", "secret {}", 12, 24),
+        ("name", "secret {}", 6, 120),
+    ],
+)
+@pytest.mark.parametrize("as_label", [False, True])
+def test_a_report_names_nobody(tmp_path, name, pattern, people, rows, as_label):
+    cells = [pattern.format(i % people) for i in range(rows)]
+    text = report_on(tmp_path, {name: cells}, label=name * as_label)
+    assert "secret" not in text
+    assert str(tmp_path) not in text
+    assert "gmmstudio fit people.csv" in text
+
+
+def test_a_report_pools_categories_that_point_to_one_person(tmp_path):
+    subjects = np.arange(300) // 6
+    jobs = np.where(subjects == 7, "astronaut", np.array(["clerk", "nurse"])[subjects % 2])
+    text = report_on(tmp_path, {"subject_id": subjects, "job": jobs})
+    assert "nurse" in text
+    assert "astronaut" not in text
+
+
+def test_a_report_quotes_no_cell_and_shows_no_lone_row(tmp_path):
+    cells = ["ask secret@example.org", "98765.4", *map(str, np.linspace(0, 1, 98) ** 2)]
+    text = report_on(tmp_path, {"z": cells}, k=3, covariance="tied", noise="off")
+    assert "not understood" in text
+    assert not re.search("secret|98,?765", text)

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 
 from gmmstudio import __version__
-from gmmstudio.analysis.choosing import candidates, elbow_of, shown_among, spans_ks
+from gmmstudio.analysis.choosing import (
+    candidates,
+    converge_leaders,
+    elbow_of,
+    shown_among,
+    spans_ks,
+)
 from gmmstudio.analysis.comparison import Comparison, compare
-from gmmstudio.analysis.crosstab import links_of
+from gmmstudio.analysis.crosstab import Link, links_of
 from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.privacy import LEAST_ROWS, reportable, without_cells
 from gmmstudio.analysis.profiles import profiles_of, rivals_of
 from gmmstudio.analysis.reproduce import as_command
 from gmmstudio.analysis.result import Result
-from gmmstudio.analysis.summary import ending_sentence, model_sentence
+from gmmstudio.analysis.summary import ending_sentence, log_likelihood_note, model_sentence
 from gmmstudio.drawing import grids
-from gmmstudio.drawing.charts import criterion_chart, elbow_charts
+from gmmstudio.drawing.charts import CRITERION_KEY, criterion_chart, elbow_charts
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.looks import Look
 from gmmstudio.drawing.pairs import Pairs
@@ -28,6 +35,7 @@ from gmmstudio.resources import ASSETS
 from gmmstudio.words import counted
 
 _MOST_LINKS, _MOST_LISTED = 4, 6
+_MOST_CELLS_TO_SEARCH = 20_000  # of the data; with more, a search at every K takes many seconds
 _MOST_CROSSED = 16  # clusters; past it, tables of counts would run to pages
 
 
@@ -57,7 +65,7 @@ def report(
 
 def _data(result: Result) -> str:
     dataset, settings = result.dataset, result.dataset.settings
-    notices = [text("li", notice.text) for notice in result.notices]
+    notices = [text("li", without_cells(notice.text, dataset.table)) for notice in result.notices]
     scaling = "Each column standardised" if settings.standardize else "None"
     return section(
         "Data",
@@ -88,7 +96,11 @@ def _clusters(result: Result, looks: tuple[Look, ...], monitor: Monitor) -> str:
     key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
     parts = [
         element("table", element("thead", element("tr", *titles)), *lines, style="roster"),
-        block("Profile", text("p", key, "muted"), table(grids.profile_grid(profiles, looks))),
+        block(
+            "Profile",
+            text("p", key, "muted"),
+            table(grids.profile_grid(profiles, looks, LEAST_ROWS)),
+        ),
     ]
     if len(looks) <= _MOST_CROSSED:
         parts.append(
@@ -102,13 +114,21 @@ def _clusters(result: Result, looks: tuple[Look, ...], monitor: Monitor) -> str:
                     ),
                     table(grids.count_grid(link.table, heads), brief=True),
                 )
-                for link in links_of(result, monitor)[:_MOST_LINKS]
+                for link in _reportable_links(result, monitor)[:_MOST_LINKS]
             )
         )
     if result.dataset.rows.d > 2:
         image = Pairs.of(result).image(looks, LIGHT, markup.SCALE)
         parts.append(block("Pairs of columns", markup.picture(image, "Scatter plots of pairs")))
     return section("Clusters", *parts)
+
+
+def _reportable_links(result: Result, monitor: Monitor) -> list[Link]:
+    return [
+        Link.of(link.column, counts)
+        for link in links_of(result, monitor)
+        if (counts := reportable(link.table, link.column, result.dataset))
+    ]
 
 
 def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
@@ -127,10 +147,13 @@ def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
                 "Run": ending_sentence(result),
                 "Log-likelihood": f"{grids.number(criteria.log_likelihood, 3)}, with "
                 + counted(criteria.n_parameters, "parameter"),
+                "Why it is positive": log_likelihood_note(criteria.log_likelihood),
                 "Criteria": f"{', '.join(scores)} (lower is better)",
             }
         )
     ]
+    if spans_ks(cells) and result.dataset.rows.values.size <= _MOST_CELLS_TO_SEARCH:
+        cells = converge_leaders(cells, result, monitor)
     ranked, tables = candidates(cells, result.dataset, run.settings.criterion), []
     shown = shown_among(ranked, result)
     if ranked and spans_ks(cells):
@@ -143,7 +166,11 @@ def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
         parts.append(
             beside(
                 [
-                    block(f"{name} by K: ★ is best, and ○ this fit", curves),
+                    block(
+                        f"{name} by K: ★ is best, and the ring is this fit",
+                        curves,
+                        text("p", CRITERION_KEY, "muted"),
+                    ),
                     block("K-means by K", *small),
                 ]
             )
@@ -169,9 +196,10 @@ def _comparison(result: Result, comparison: Comparison, looks: tuple[Look, ...])
         ("the mixture", comparison.mixture.marks, ours),
         ("K-means", comparison.kmeans.marks, theirs),
     ):
-        if marks:
+        label = result.dataset.settings.label or ""
+        if confusion := marks and reportable(marks.confusion, label, result.dataset):
             counts[f"Known classes and {name}"] = grids.count_grid(
-                marks.confusion, heads, marks.order
+                confusion, heads, confusion.diagonal_order()
             )
     blocks = [block("Scores", table(grids.score_grid(comparison, result)))]
     if len(looks) <= _MOST_CROSSED:
@@ -182,7 +210,9 @@ def _comparison(result: Result, comparison: Comparison, looks: tuple[Look, ...])
 
 def _reproduction(result: Result, document: Document) -> str:
     try:
-        command = text("pre", as_command(document, result))
+        if document.settings.begin:  # its means may be rows
+            raise InputError("This fit began from a start placed by hand, which a workspace keeps.")
+        command = text("pre", as_command(document, result, with_folder=False))
     except InputError as refusal:
         command = text("p", str(refusal))
     return section(

@@ -1,11 +1,12 @@
 """Read a table as it was saved, and write it back whole with results beside it."""
 
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
+from gmmstudio.files.tables.formats import READ_SUFFIXES
 from gmmstudio.files.tables.read import (
-    READ_SUFFIXES,
     preview_table,
     read_pasted,
     read_table,
+    read_table_like,
     sheet_names,
 )
 from gmmstudio.files.tables.write import WRITE_SUFFIXES, write_table
@@ -17,6 +18,7 @@ __all__ = [
     "preview_table",
     "read_pasted",
     "read_table",
+    "read_table_like",
     "sheet_names",
     "write_table",
 ]

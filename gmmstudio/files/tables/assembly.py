@@ -7,20 +7,21 @@ lazy import polars as pl
 
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.tables.columns import tabulate
+from gmmstudio.files.tables.columns import Declaration, tabulate
 from gmmstudio.files.tables.decimals import read_numbers
 from gmmstudio.files.tables.grid import NO_ROWS, Grid, Progress, are_blank
-from gmmstudio.files.tables.header import find_header
+from gmmstudio.files.tables.header import Header, find_header
 from gmmstudio.files.tables.names import names_for
+from gmmstudio.files.tables.orange import orange_header
 from gmmstudio.files.tables.splitting import ALIGNED
-from gmmstudio.files.tables.stray_rows import find_data_rows
+from gmmstudio.files.tables.stray_rows import find_data_rows, find_subtotals
 from gmmstudio.words import counted, on_lines
 
 SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid
 
 
 def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
-    header = find_header(grid, dialect)
+    declared, header = _header(grid, dialect)
     dialect = replace(dialect, header_row=header.line)
     width = len(header.headings)
     headings = header.headings + [None] * (grid.cells.width - width)
@@ -40,6 +41,9 @@ def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
     if not keep.all():
         grid, values = grid.filter(pl.Series(keep)), values.filter(pl.Series(keep))
     values, ragged_notices = _settle_ragged_rows(grid, values, width, dialect)
+    subtotals, subtotal_notices = find_subtotals(grid, values)
+    if subtotals.any():
+        values = _without_numbers(values, subtotals)
     progress(0.9)
 
     # A separator at the end of each line makes a column with neither name nor cells.
@@ -49,9 +53,23 @@ def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
         if (headings[at] or "").strip() or _holds_anything(text)
     ]
     reading = replace(reading, values=values[:, used])
-    table = tabulate(grid.cells[:, used], reading, [headings[at] for at in used], grid.lines)
-    notices = (*header.notices, *stray_notices, *ragged_notices, *table.notices)
+    declared += [Declaration(None)] * (len(headings) - width)
+    table = tabulate(grid.cells[:, used], reading, [declared[at] for at in used], grid.lines)
+    notices = (*header.notices, *stray_notices, *ragged_notices, *subtotal_notices, *table.notices)
     return replace(table, notices=notices, dialect=replace(dialect, decimal=reading.decimal))
+
+
+def _header(grid: Grid, dialect: Dialect) -> tuple[list[Declaration], Header]:
+    if dialect.header_row in (None, 1) and (found := orange_header(grid)):
+        declared, data_line = found
+        return declared, Header(1, [each.heading for each in declared], data_line, [])
+    header = find_header(grid, dialect)
+    return [*map(Declaration, header.headings)], header
+
+
+def _without_numbers(values: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """NaN in some rows, which unlike null does not count as a cell that was not understood."""
+    return values.select(pl.when(rows).then(math.nan).otherwise(pl.all()).name.keep())
 
 
 def _holds_anything(text: pl.Series) -> bool:
@@ -81,7 +99,7 @@ def _settle_ragged_rows(
             f"Read no numbers from {counted(len(lines), 'row')} with cells that do not line up "
             f"with the header ({on_lines(lines)}); look for a missing cell or an extra separator."
         )
-        values = values.select(pl.all() * pl.when(misplaced).then(math.nan).otherwise(1))
+        values = _without_numbers(values, misplaced)
     if len(lines := grid.lines.filter(short & ~misplaced)):
         notices.append(
             f"Took the last cells of {counted(len(lines), 'short row')} as missing "

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Frame
+from gmmstudio.data.notations import as_plain_numbers, find_notations
 from gmmstudio.data.numbers import PATTERNS, parse_numbers
-from gmmstudio.data.table import Dialect
+from gmmstudio.data.table import Dialect, Notation
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
+_SAMPLE_ROWS = 2000
+_LEAST_BARE = 3  # distinct numbers below a thousand; one or two may be codes such as 999
 
 
 @dataclass(frozen=True)
@@ -20,12 +24,14 @@ class Reading:
     dressed: frozenset[str]  # the columns with more than plain numbers in them
     decimal: str
     notices: list[str]
+    notations: dict[str, Notation]
 
 
 @dataclass(frozen=True)
 class _Evidence:
     mark: str | None  # the decimal mark that most of the column's cells demand
     doubtful_row: int | None  # the first cell that reads both ways, to different numbers
+    grouping: str | None = None  # the mark that seems to group thousands, as in 1.484 beside 987
 
 
 def read_numbers(
@@ -33,6 +39,11 @@ def read_numbers(
 ) -> Reading:
     """`dialect.decimal` settles the columns whose own cells do not."""
     plain = cells.select(pl.all().cast(pl.Float64, strict=False))
+    wordy = (text for text in cells if plain[text.name].null_count() > text.null_count())
+    notations = find_notations(wordy)
+    rewritten = [as_plain_numbers(cells[name], each) for name, each in notations.items()]
+    cells = cells.with_columns(rewritten)
+    plain = plain.with_columns(text.cast(pl.Float64, strict=False) for text in rewritten)
     # Only the cells that fail the plain cast need any more work.
     failed = {
         text.name: (plain[text.name].is_null() & text.is_not_null()).arg_true()
@@ -43,6 +54,9 @@ def read_numbers(
         dialect.decimal == ","
         or dialect.separator == ";"
         or any(_has_number_with_comma(cells[name].gather(rows)) for name, rows in failed.items())
+        or any(
+            _groups_thousands(text.head(_SAMPLE_ROWS), ".") for text in _with_hundreds(cells, plain)
+        )
     )
     marks = dict.fromkeys(cells.columns, ".")
     decimal, notices = ".", list[str]()
@@ -64,12 +78,34 @@ def read_numbers(
             values.append(plain[name].scatter(failed[name], repaired))
         else:
             values.append(plain[name])
-    return Reading(pl.DataFrame(values), frozenset(failed), decimal, notices)
+    return Reading(pl.DataFrame(values), frozenset(failed), decimal, notices, notations)
 
 
 def _has_number_with_comma(text: pl.Series) -> bool:
     with_comma = text.filter(text.str.contains(",", literal=True))
     return with_comma.str.contains("|".join(PATTERNS.values())).any()
+
+
+def _with_hundreds(cells: pl.DataFrame, plain: pl.DataFrame) -> list[pl.Series]:
+    """The first rows of text columns that hold fractions and whole hundreds, and nothing larger."""
+    first = plain.head(_SAMPLE_ROWS).to_numpy()
+    with np.errstate(invalid="ignore"):
+        fractions = first % 1
+    mixed = (fractions > 0).any(axis=0) & ((fractions == 0) & (np.abs(first) >= 100)).any(axis=0)
+    mixed &= ~(np.abs(first) >= 1000).any(axis=0)
+    texts = (cells[:_SAMPLE_ROWS, j] for j in np.flatnonzero(mixed).tolist())
+    return [text for text in texts if text.dtype == pl.String]
+
+
+def _groups_thousands(text: pl.Series, mark: str) -> bool:
+    """Whether three digits follow every mark, beside whole hundreds that have no mark.
+
+    Decimals would be written to three places in every cell, or else to fewer in some.
+    """
+    marked = text.filter(text.str.contains(mark, literal=True))
+    bare = text.str.extract(r"^\D*([1-9]\d\d)\D*$").drop_nulls()
+    grouped = marked.str.contains(rf"^\D*[1-9]\d{{0,2}}([{mark}]\d{{3}})+\D*$")
+    return len(marked) > 0 and grouped.all() and bare.n_unique() >= _LEAST_BARE
 
 
 def _weigh(text: pl.Series) -> _Evidence:
@@ -81,7 +117,10 @@ def _weigh(text: pl.Series) -> _Evidence:
     if for_point or for_comma:
         return _Evidence("." if for_point >= for_comma else ",", None)
     doubtful = (point & comma & text.str.contains_any([".", ","])).arg_true()
-    return _Evidence(None, doubtful[0] if len(doubtful) else None)
+    if not len(doubtful):
+        return _Evidence(None, None)
+    grouping = next((mark for mark in ".," if _groups_thousands(text, mark)), None)
+    return _Evidence(None, doubtful[0], grouping)
 
 
 def _settle(
@@ -95,7 +134,14 @@ def _settle(
         if found.doubtful_row is not None
     }
     decimal = dialect.decimal or max(".,", key=shown.count)
-    if doubts and not dialect.decimal and len(set(shown)) != 1:
+    implied = {".,".replace(found.grouping, "") for found in evidence.values() if found.grouping}
+    if implied and not dialect.decimal:
+        if len({*implied, *shown}) > 1:
+            raise _ambiguity(
+                *next(doubts[name] for name in doubts if evidence[name].grouping), dialect
+            )
+        (decimal,) = implied
+    elif doubts and not dialect.decimal and len(set(shown)) != 1:
         decimal = _customary_mark(list(doubts.values()), bool(shown), dialect)
 
     notices = [
@@ -120,8 +166,12 @@ def _customary_mark(doubts: list[tuple[str, int]], both_shown: bool, dialect: Di
         return "."
     if not both_shown and dialect.separator == ";" and "," in cell:
         return ","
+    raise _ambiguity(cell, line, dialect)
+
+
+def _ambiguity(cell: str, line: int, dialect: Dialect) -> AmbiguousTable:
     mark, other = (",", ".") if "," in cell else (".", ",")
-    raise AmbiguousTable(
+    return AmbiguousTable(
         f"The {_MARK_NAMES[mark]} in {quoted(cell)} on line {line} could mark decimals or "
         f"thousands; give --decimal {mark} for decimals or --decimal {other} for thousands.",
         "decimal",

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from statistics import median_high
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats
-from gmmstudio.data.cells import MISSING_NUMBER
+from gmmstudio.data.cells import MISSING_NUMBER, outline
 from gmmstudio.data.numbers import is_number, parse_numbers
 from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
@@ -19,7 +20,10 @@ from gmmstudio.files.tables.grid import EMPTY, Grid, Row, are_blank
 from gmmstudio.words import counted, on_lines, quoted
 
 COMMENT = r"^(?:#|//|% )"
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°[CF]?|[kcmµn]?[gmlLs](/\w+)?|min|EUR|USD|units?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£]|°[CF]?|[kcmµμun]?([gmlLsVAWNJ]|mol|Pa|Hz)[23²³]?(/\w+)?|wt ?%|pp[mb]"
+    r"|min|EUR|USD|units?|counts?|days|years"
+)
 _STEADY_RUN = 5  # rows of data in a run that is no longer a preamble's "Runs,40"
 
 
@@ -35,6 +39,7 @@ class _Shape:
     """What the rows of data look like."""
 
     def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
         self.body = [row.cells for row in rows if any(map(is_number, row.cells))]
         self.body = self.body or [row.cells for row in rows]
         # A long preamble can outnumber the data, but it comes first.
@@ -63,6 +68,16 @@ class _Shape:
         cells = ([""] if shift else []) + row.cells
         return sum(is_word(cells[at]) for at in self.numeric if at < len(cells))
 
+    def is_like_data(self, row: Row) -> bool:
+        """Whether a row's words are such as cells hold: "<0.5", or any that recur lower down."""
+        below = [other.cells for other in self.rows if other.line > row.line]
+        below = [cells for cells in below if cells != row.cells]  # less any repeated header
+        return any(
+            is_bound(cell) or (is_word(cell) and any(cells[at:][:1] == [cell] for cells in below))
+            for at, cell in enumerate(row.cells)
+            if at in self.numeric
+        )
+
     def is_wordy(self, row: Row) -> bool:
         numbers = sum(is_number(row.cells[at]) for at in self.numeric if at < len(row.cells))
         return self.count_words(row) >= max(numbers, 1)
@@ -76,9 +91,9 @@ def is_comment(cell: str) -> bool:
     return re.match(COMMENT, cell) is not None and cell not in MISSING_NUMBER
 
 
-def outline(cell: str) -> str:
-    """What s001 and s040 have in common."""
-    return re.sub(r"\d+", "0", cell)
+def is_bound(cell: str) -> bool:
+    """Such as "<0.5" or "<LOD", for a value beyond what the instrument can measure."""
+    return re.match(r"[<>≤≥]=?\s*(?:[-.,\d]+|[A-Z]{2,3})$", cell) is not None
 
 
 def find_header(grid: Grid, dialect: Dialect) -> Header:
@@ -92,7 +107,10 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
 
     shape = _Shape(rows[1:] if dialect.header_row and len(rows) > 1 else rows)
     full = [row for row in rows if shape.is_full(row)] or rows
-    if dialect.header_row is None:
+    pair = None if dialect.header_row == 0 else _two_row_header(rows, shape, dialect)
+    if pair:
+        header: Row | None = pair[0]
+    elif dialect.header_row is None:
         header = _named_row(full, shape) or _numbered_row(full, shape, dialect)
     else:
         header = rows[0] if dialect.header_row else None
@@ -103,6 +121,9 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
         headings: list[str | None] = [None] * shape.width
         if dialect.header_row is None:
             notices.append(f"Line {data_line} looks like data, so the columns are numbered.")
+    elif pair:
+        data_line, headings = _data_line(pair[1], rows, shape), [*_joined_headings(*pair)]
+        notices.append(f"Took lines {pair[0].line} and {pair[1].line} together as column names.")
     else:
         data_line = _data_line(header, rows, shape)
         headings = [*_headings(grid, header, shape)]
@@ -111,12 +132,55 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
 
     line = header.line if header else 0
     above = grid[: grid.position_of(data_line)]
-    skipped = above.lines.filter((above.lines != line) & ~are_blank(above.cells))
+    is_header = above.lines.is_in([row.line for row in pair] if pair else [line])
+    skipped = above.lines.filter(~is_header & ~are_blank(above.cells))
     if len(skipped):
         notices.append(
             f"Skipped {counted(len(skipped), 'row')} above the data ({on_lines(skipped)})."
         )
     return Header(line, headings, data_line, notices)
+
+
+def _two_row_header(rows: list[Row], shape: _Shape, dialect: Dialect) -> tuple[Row, Row] | None:
+    """Two rows that name the columns only together, as "Sales" does above 2024 and 2025."""
+    for at, (upper, lower) in enumerate(pairwise(rows[: 2 if dialect.header_row else 20])):
+        if any(map(is_number, upper.cells[1:])) or len(shape.numeric) < 2:
+            return None
+        if lower.line != upper.line + 1 or min(map(len, (upper.cells, lower.cells))) < shape.width:
+            continue
+        tops, bottoms = ([row.cells[j] for j in shape.numeric] for row in (upper, lower))
+        stated = [(cell, j) for cell, j in zip(bottoms, shape.numeric, strict=True) if cell]
+        groups = {cell for cell in upper.cells if is_word(cell)}
+        if len(groups) < 2 or len(stated) < 2:
+            continue
+        spans = len(set(filter(None, tops))) < len(tops)
+        needs_groups = len(set(bottoms)) < len(bottoms)
+        if not any(map(is_number, bottoms)):
+            if spans and needs_groups and not shape.is_like_data(lower):
+                return upper, lower
+        elif all(cell.isdigit() for cell, _ in stated) and len(rows) > at + 4:
+            years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell, _ in stated)
+            numbers = _numbers_at([j for _, j in stated], rows[at + 1 :])
+            apart = all(_is_stranger(column[0], column[1:]) for column in numbers.T)
+            return (upper, lower) if apart and (years or (spans and needs_groups)) else None
+    return None
+
+
+def _joined_headings(upper: Row, lower: Row) -> list[str]:
+    """A blank in the upper row continues the name to its left."""
+    groups: Iterable[str] = accumulate(upper.cells, lambda left, cell: cell or left)
+    return [
+        f"{group} {name}".strip() if name else own
+        for own, group, name in zip(upper.cells, groups, lower.cells, strict=False)
+    ]
+
+
+def _numbers_at(positions: list[int], rows: list[Row]) -> Floats:
+    """(rows, positions), with either decimal mark, and NaN where a cell is no number."""
+    cells = [row.cells[at] if at < len(row.cells) else "" for row in rows for at in positions]
+    text = pl.Series(cells)
+    parsed = parse_numbers(text, ".").fill_null(parse_numbers(text, ","))
+    return parsed.to_numpy().reshape(len(rows), -1)
 
 
 def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
@@ -147,12 +211,17 @@ def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
                 # Straight after data, it may be a row of "n.d." in a table with no header.
                 if set_apart or 1 < shape.width == len(set(row.cells)):
                     best = row
-            elif row.cells != best.cells:
+            elif row.cells != best.cells and not (shape.is_like_data(row) or _is_one_word(row)):
                 # A preamble of keys and values is as wide as a narrow table.
                 wins_ties = set_apart or (shape.width <= 2 and previous is best)
                 if (merit(row), wins_ties) > (merit(best), False):
                     best = row
     return best
+
+
+def _is_one_word(row: Row) -> bool:
+    """Such as "n.d." in every cell."""
+    return len(row.cells) > 1 and len(set(row.cells)) == 1
 
 
 def _numbered_row(rows: list[Row], shape: _Shape, dialect: Dialect) -> Row | None:
@@ -163,10 +232,7 @@ def _numbered_row(rows: list[Row], shape: _Shape, dialect: Dialect) -> Row | Non
     ]
     if len(at_numbers) < 2 or len(rest) < 2:
         return None
-    cells = [row.cells[at] if at < len(row.cells) else "" for row in rows for at in at_numbers]
-    text = pl.Series(cells)
-    parsed = parse_numbers(text, ".").fill_null(parse_numbers(text, ","))
-    values = parsed.to_numpy().reshape(len(rows), -1)
+    values = _numbers_at(at_numbers, rows)
     with np.errstate(all="ignore"):
         steps = np.diff(values[0])
         if not (np.all(steps > 0) or np.all(steps < 0)):
@@ -224,13 +290,17 @@ def _describes(row: Row, shape: _Shape) -> bool:
     first = row.cells[0]
     if shape.width == 1:
         return _UNIT.fullmatch(first) is not None
-    if any(map(is_number, row.cells)):
+    if any(map(is_number, row.cells)) or shape.is_like_data(row):
         return False
     if is_word(first) and outline(first) in map(outline, shape.column(0)):
         return False
     # A dash is the unit of a ratio.
     unitless = bool(shape.numeric) and set(row.cells) <= {"", "-", "–"}
-    return unitless or shape.count_words(row) > 0
+    words = [cell for at, cell in enumerate(row.cells) if at in shape.numeric and is_word(cell)]
+    if unitless or any(map(_UNIT.fullmatch, words)) or set("".join(row.cells)) <= set("-:= "):
+        return True
+    # Descriptions differ from column to column, unlike "n.d." or "absent". In doubt, it is data.
+    return len(set(words)) > len(shape.numeric) / 2 and len(set(words)) == len(words)
 
 
 def _without_hash(cells: list[str], width: int) -> list[str]:

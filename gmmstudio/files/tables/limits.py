@@ -1,6 +1,7 @@
 """How large a table may be."""
 
 from gmmstudio.errors import TooLarge
+from gmmstudio.files.footprints import require_memory_to_read
 
 MAX_FILE_BYTES = 4 * 10**9
 MAX_ROWS = 50_000_000
@@ -19,3 +20,9 @@ def check_shape(n_rows: int, n_columns: int) -> None:
             raise TooLarge(
                 f"The table has more than the limit of {limit:,} {what}; open a part of it."
             )
+
+
+def require_room(n_rows: int, n_columns: int) -> None:
+    """Refuse a table of this shape if it is past a limit, or too large for the free memory."""
+    check_shape(n_rows, n_columns)
+    require_memory_to_read(n_rows, n_rows * n_columns, 0)

@@ -10,18 +10,11 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.opening import opened
 from gmmstudio.files.tables import limits
+from gmmstudio.files.tables.formats import format_of, unpacked
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Progress
-from gmmstudio.files.tables.parquet import read_parquet
 from gmmstudio.files.tables.text import read_text
 from gmmstudio.files.tables.workbook import list_sheets, read_workbook
 
-READ_SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
-)
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARCHIVE_STARTS = (b"\x1f\x8b", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
-_PARQUET_START = b"PAR1\x15"
 _SAMPLES, _SAMPLE_BYTES = 16, 2**14
 _DETECT = Dialect()
 
@@ -35,6 +28,17 @@ def read_table(path: Path, dialect: Dialect = _DETECT, progress: Progress = _unw
     table = _read(path, dialect, progress, None)
     progress(1.0)
     return table
+
+
+def read_table_like(
+    fitted: Dialect, path: Path, dialect: Dialect, progress: Progress = _unwatched
+) -> Table:
+    """A table to apply a model to. A few rows may not show what 1.484 means, but the fit's did."""
+    if fitted.separator and fitted.decimal and not dialect.decimal:
+        like = replace(dialect, decimal=fitted.decimal)
+        if preview_table(path, like).dialect.separator == fitted.separator:
+            dialect = like
+    return read_table(path, dialect, progress)
 
 
 def preview_table(path: Path, dialect: Dialect = _DETECT) -> Table:
@@ -53,35 +57,30 @@ def read_pasted(text: str, dialect: Dialect = _DETECT) -> Table:
 def sheet_names(path: Path) -> tuple[str, ...]:
     """A workbook's sheets, or nothing for any other file."""
     with opened(path) as file:
-        return list_sheets(file) if file.peek().startswith(_WORKBOOK_STARTS) else ()
+        return list_sheets(file) if format_of(file, path.name).read is read_workbook else ()
 
 
 def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
     _check(dialect)
     with opened(path) as file:
-        start, size = file.peek(), path.stat().st_size
+        size = path.stat().st_size
         if size > limits.MAX_FILE_BYTES:
             raise InputError(
                 f"{path.name} is larger than the limit of {limits.MAX_FILE_BYTES / 1e9:g} GB; "
                 "open a part of it."
             )
-        if start.startswith(_ARCHIVE_STARTS):
-            raise InputError(f"{path.name} is compressed; unpack it first.")
-        if start.startswith(_WORKBOOK_STARTS):
-            table = read_workbook(file, dialect, progress, max_rows)
-        elif start.startswith(_PARQUET_START):
-            table = read_parquet(file, dialect, progress, max_rows)
-        else:
-            if not max_rows:
-                _require_memory_for_text(file, size)
-            table = read_text(file, dialect, progress, max_rows)
+        contents = unpacked(file, size)
+        read = format_of(contents, path.name).read
+        if read is read_text and not max_rows:
+            _require_memory_for_text(contents)
+        table = read(contents, dialect, progress, max_rows)
     # A file's name need not be valid text, but the table's goes into reports and workspaces.
     return replace(table, name=path.name.encode(errors="replace").decode(), path=path)
 
 
-def _require_memory_for_text(file: BinaryIO, size: int) -> None:
+def _require_memory_for_text(file: BinaryIO) -> None:
     """Rows and cells are counted in samples from all through the file."""
-    sample = b""
+    sample, size = b"", file.seek(0, io.SEEK_END)
     for start in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
         file.seek(start)
         sample += file.read(_SAMPLE_BYTES)

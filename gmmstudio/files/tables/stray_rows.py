@@ -1,20 +1,18 @@
 """Rows among and below the data that are not data: blanks, comments, headers, totals, notes."""
 
-import math
-import re
-
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Flags
+from gmmstudio.data.cells import outline
+from gmmstudio.files.tables import totals
 from gmmstudio.files.tables.grid import Grid, are_blank, no_rows
-from gmmstudio.files.tables.header import COMMENT, is_word, outline
+from gmmstudio.files.tables.header import COMMENT, is_bound, is_word
 from gmmstudio.words import counted, on_lines
 
-_TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|somme|suma|gesamt|合计|合計)"
-_STATISTIC = r"mean|average|avg|median|min|max|sd|std|st\.? ?dev|count|mittelwert|moyenne"
-_SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})\s*(?:\(.*\))?\W*", re.IGNORECASE)
 _TAIL_ROWS = 100
+_MOST_SUMMARIES = 10
+_MOST_COLUMNS = 16  # that are checked for sums
 
 
 def find_data_rows(
@@ -42,14 +40,30 @@ def find_data_rows(
         for noun, detail, rows in kinds
         if len(rows)
     ]
-    if values.to_series().has_nulls():
-        is_subtotal = grid.cells.to_series().str.contains(rf"(?i)^\s*{_TOTAL}\W*$")
-        if len(lines := grid.lines.filter(is_subtotal & pl.Series(keep))):
-            notices.append(
-                f"Kept {counted(len(lines), 'row')} that may hold subtotals "
-                f"({on_lines(lines)}); delete any that do from the file."
-            )
     return keep, notices
+
+
+def find_subtotals(grid: Grid, values: pl.DataFrame) -> tuple[pl.Series, list[str]]:
+    """Flags for the rows that sum up a block, which keep their place and are not fitted."""
+    flags = np.zeros(values.height, bool)
+    numeric = _numeric(values)
+    # Most tables show in their first rows that they have none.
+    for rows in (slice(totals.LONGEST_BLOCK), slice(None)):
+        flags[:] = False
+        flags[totals.block_totals(numeric[rows].to_numpy()) if numeric.width else []] = True
+        if not flags.any() or values.height <= totals.LONGEST_BLOCK:
+            break
+    notices = []
+    if len(lines := grid.lines.filter(pl.Series(flags))):
+        notices.append(
+            f"Left {counted(len(lines), 'row')} of subtotals ({on_lines(lines)}) out of the fit, "
+            "as each is the sum of the rows beside it."
+        )
+    return pl.Series(flags), notices
+
+
+def _numeric(values: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame([c for c in values if c.count() > len(c) / 2][:_MOST_COLUMNS])
 
 
 def _last_kept(keep: Flags) -> list[int]:
@@ -83,42 +97,51 @@ def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
         return []
     text = [[(cell or "").strip() for cell in row] for row in grid.cells[tail].iter_rows()]
     numeric = np.array([column.count() > len(column) / 2 for column in values])
+    if not numeric.any():
+        return []
     n_numbers = np.isfinite(values[tail].to_numpy()[:, numeric]).sum(axis=1)
     sizes = grid.sizes.gather(tail)
     gaps = [at for at in range(1, len(tail)) if tail[at] > tail[at - 1] + 1]
     # Notes often stand apart, unless blank lines run all through the table.
     apart_from = gaps[0] if 0 < len(gaps) <= 3 and gaps[0] > len(tail) / 2 else len(tail)
 
-    def is_footer(at: int) -> bool:
+    def label(at: int) -> str:
+        """A row's first cell, if that is a word that the rows above give no reason to expect."""
         position, lead = next(pair for pair in enumerate(text[at]) if pair[1])
         above = [row[position] for row in text[:at]]
-        familiar = outline(lead) in map(outline, above)
-        if _SUMMARY.fullmatch(lead):
-            return lead not in above
-        if n_numbers[at] > numeric.sum() / 2:
-            return not (familiar and position == 0) and _adds_up(values, tail[at], numeric)
-        if familiar or not is_word(lead) or not numeric.any():
+        if not is_word(lead):
+            return "(blank)" if position and all(row[0] for row in text[:at]) else ""
+        return "" if outline(lead) in map(outline, above) or is_bound(lead) else lead
+
+    def is_note(at: int) -> bool:
+        lead, filled = label(at), sum(map(bool, text[at]))
+        if lead not in text[at] or not lead:
             return False
-        if at >= apart_from or (numeric[position] and not n_numbers[at]):
-            return True
-        is_prose = ":" in lead or len(lead) > 2 * max(map(len, above))
-        return not n_numbers[at] and (is_prose or sizes[at] < sizes[0])
+        position = text[at].index(lead)
+        longest = max(len(row[position]) for row in text[:at])
+        is_prose = ":" in lead or (len(lead) > 2 * longest and " " in lead)
+        if at >= apart_from:
+            return bool(n_numbers[at] <= numeric.sum() / 2)
+        alone = filled == 1 and (sizes[at] < sizes[0] or (numeric[position] and len(numeric) > 1))
+        return not n_numbers[at] and (is_prose or alone)
 
-    start = len(tail)
-    while start > 1 and is_footer(start - 1):
-        start -= 1
-    return tail[start:]
-
-
-def _adds_up(values: pl.DataFrame, row: int, numeric: Flags) -> bool:
-    """Whether a row is the sum of those above, whatever it is called."""
-    columns = [column for column, wanted in zip(values, numeric, strict=True) if wanted]
-    stated = [column for column in columns if column[row]]
-    return (
-        row >= 3
-        and len(stated) > 0
-        and all(
-            math.isclose(column[:row].fill_nan(None).sum(), column[row], rel_tol=1e-3)
-            for column in stated
-        )
-    )
+    # Take the longest run of last rows that are all notes or statistics of the rows above it.
+    first, summaries = len(tail), list[int]()
+    for at in range(len(tail) - 1, 0, -1):
+        if not is_note(at):
+            # In a long table, only a name makes it worth computing the statistics.
+            hopeful = tail[at] < totals.LONGEST_BLOCK or totals.names_summary(label(at))
+            is_last = at == len(tail) - 1
+            if not (n_numbers[at] and (is_last or (label(at) and hopeful))):
+                break
+            if at < 2 or len(summaries := [at, *summaries]) > _MOST_SUMMARIES:
+                break
+            table = _numeric(values)
+            labels = [label(each) if hopeful else "" for each in summaries]
+            stated = table[[tail[each] for each in summaries]].to_numpy()
+            named_apart = at >= apart_from and all(map(totals.names_summary, labels))
+            if named_apart or totals.sum_up(stated, labels, table[: tail[at]].to_numpy()):
+                first = at
+        elif first == at + 1:
+            first = at
+    return tail[first:]

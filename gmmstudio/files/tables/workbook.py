@@ -2,27 +2,39 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 lazy import polars as pl
+lazy from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
+from gmmstudio.data.numbers import is_number
 from gmmstudio.data.table import Dialect, Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
+from gmmstudio.files.tables.formulas import column_number, uncomputed_formulas
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
 from gmmstudio.memory import require_memory
-from gmmstudio.words import listed, quoted
+from gmmstudio.words import counted, listed, on_lines, quoted
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
+_MERGED_IN_ODS = (
+    "The workbook has merged cells, each of which is read in its first row only; "
+    "save it as xlsx to give every row the value."
+)
 _BATCH_CELLS = 50_000
 _MEMORY_PER_UNPACKED_BYTE = 3
 
@@ -41,17 +53,73 @@ def read_workbook(
         names = _worksheets(book)
         sheet = _chosen_sheet(book, names, dialect.sheet)
         grid = _grid(sheet, decimal, progress, max_rows)
-    table = assemble(grid, Dialect(None, None, decimal, dialect.header_row, sheet.name), progress)
+        grid, notices = _with_merged_cells(grid, sheet, file)
+    if formulas := uncomputed_formulas(file, sheet.name):
+        grid = _with_cells(grid, dict.fromkeys(formulas, None), sheet)
+        cause = (
+            f"{counted(len(formulas), 'formula')} ({listed(formulas.values())}) "
+            "had no stored value when the workbook was saved"
+        )
+        cure = "open and save it in a spreadsheet to compute them."
+        if not any(map(is_number, grid.cells[1:].unpivot()["value"].drop_nulls())):
+            raise InputError(f"{cause}; {cure}")
+        notices.append(f"{cause}, so those cells are empty; {cure}")
     if dialect.sheet is None and len(names) > 1:
-        notice = f"Read sheet {quoted(sheet.name)} of {listed(names)}; --sheet chooses another."
-        return replace(table, notices=(notice, *table.notices))
-    return table
+        notices.insert(
+            0, f"Read sheet {quoted(sheet.name)} of {listed(names)}; --sheet chooses another."
+        )
+    table = assemble(grid, Dialect(None, None, decimal, dialect.header_row, sheet.name), progress)
+    return replace(table, notices=(*notices, *table.notices))
+
+
+def _with_merged_cells(grid: Grid, sheet: CalamineSheet, file: BinaryIO) -> tuple[Grid, list[str]]:
+    """A cell merged over several rows belongs to each of them, as it appears to."""
+    try:
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotLoaded, MergedCellsNotSupported:  # OpenDocument
+        with zipfile.ZipFile(file) as archive:
+            spans = re.search(rb'rows-spanned="(?!1")', archive.read("content.xml"))
+        return grid, [_MERGED_IN_ODS] * bool(spans)
+    assert sheet.start
+    left, (height, width) = sheet.start[1], grid.cells.shape
+    filled: dict[tuple[int, int], str] = {}
+    across: list[int] = []
+    for (top, first), (bottom, last) in ranges:
+        row_cells = grid.cells.row(top) if top < height and 0 <= first - left < width else ()
+        # A row with no number is a title or a header, whose merged cells are no row's value.
+        if any(map(is_number, filter(None, row_cells))) and (cell := row_cells[first - left]):
+            filled |= {(row, first): cell for row in range(top + 1, min(bottom + 1, height))}
+            across += [top + 1] * (last > first)
+    notices = []
+    if filled:
+        lines = sorted({row + 1 for row, _ in filled})
+        notices.append(f"Gave each row of a merged cell that cell's value ({on_lines(lines)}).")
+    if across:
+        notices.append(
+            f"Read cells that are merged across columns in the first of them only "
+            f"({on_lines(sorted(across))})."
+        )
+    return _with_cells(grid, filled, sheet), notices
+
+
+def _with_cells(
+    grid: Grid, cells: Mapping[tuple[int, int], str | None], sheet: CalamineSheet
+) -> Grid:
+    """Replace the cells at some rows and columns of the sheet, as far as the grid reaches."""
+    assert sheet.start
+    by_column: dict[int, dict[int, str | None]] = {}
+    for (row, column), cell in sorted(cells.items()):
+        if row < grid.cells.height and 0 <= column - sheet.start[1] < grid.cells.width:
+            by_column.setdefault(column - sheet.start[1], {})[row] = cell
+    changed = (
+        grid.cells[:, j].clone().scatter(list(rows), pl.Series(rows.values(), dtype=pl.String))
+        for j, rows in by_column.items()
+    )
+    return replace(grid, cells=grid.cells.with_columns(changed))
 
 
 @contextmanager
 def _opened(file: BinaryIO) -> Iterator[CalamineWorkbook]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         if zipfile.is_zipfile(file):
             _check_size(file)
@@ -78,7 +146,7 @@ def _check_size(file: BinaryIO) -> None:
 def _check_extent(sheet_start: bytes) -> None:
     """One cell in a far corner costs as much memory as a sheet filled up to it."""
     if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet_start):
-        n_columns = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
+        n_columns = column_number(corner[1])
         if n_columns * int(corner[2]) > limits.MAX_CELLS:
             raise InputError(
                 f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
@@ -89,8 +157,6 @@ def _check_extent(sheet_start: bytes) -> None:
 
 def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
     """In the workbook's order, hidden ones last."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
     return tuple(sheet.name for sheet in sheets)
@@ -106,7 +172,10 @@ def _chosen_sheet(
         )
     filled = []
     for name in names if wanted is None else [wanted]:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        except MergedCellsNotSupported:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is None:
             continue
         rows = islice(sheet.iter_rows(), SAMPLE_ROWS)

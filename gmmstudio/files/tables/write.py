@@ -11,7 +11,7 @@ lazy import polars as pl
 
 from gmmstudio.data.cells import MISSING
 from gmmstudio.data.numbers import PATTERNS
-from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table import Column, Notation, Role, Table
 from gmmstudio.files.atomic import atomic_write, check_target
 from gmmstudio.files.tables.names import made_unique
 from gmmstudio.files.tables.parquet import write_parquet
@@ -87,7 +87,7 @@ def _defused(cells: pl.Series, column: Column | None = None) -> pl.Series:
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return cells
     text = cells.cast(pl.String)
-    if column is None or column.numbers is None:
+    if column is None or column.numbers is None or column.notation != Notation():
         rows = text.str.contains(_FORMULA).arg_true()
     else:
         rows = pl.Series(np.flatnonzero(np.isnan(column.numbers)))

@@ -7,6 +7,7 @@ import numpy as np
 from gmmstudio.analysis.explanation import ALONG, Explanation
 from gmmstudio.drawing.looks import Look
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.kernels.layout import FREE
 
 _MOST_COMPONENTS, _MOST_COLUMNS = 6, 2
 _OLD, _NEW = int(np.argmin(abs(ALONG))), int(np.argmin(abs(ALONG - 1)))
@@ -17,6 +18,7 @@ def _v(name: str, index: str = "") -> str:
 
 
 _R, _X, _N = _v("r", "ik"), _v("x", "i"), _v("n", "k")
+_W, _SIGMA = _v("W", "k"), f"Σ{_v('', 'k')}"
 _SUM = f"∑{_v('', 'i')}"
 
 
@@ -50,9 +52,42 @@ def formula(step: Explanation, theme: Theme) -> str:
     if not step.after_m_step:
         return _equations(theme, (_R, _joint("k"), f"∑{_v('', 'j')} {_joint('j')}"))
     offset = f"({_X} − {_v('μ', 'k')})"
-    return _equations(
-        theme, (_v("π", "k"), _N, _v("n")), (_v("μ", "k"), f"{_SUM} {_R} {_X}", _N)
-    ) + _equations(theme, (f"Σ{_v('', 'k')}", f"{_SUM} {_R} {offset}{offset}<sup>T</sup>", _N))
+    weight_and_mean = (_v("π", "k"), _N, _v("n")), (_v("μ", "k"), f"{_SUM} {_R} {_X}", _N)
+    scatter = f"{_SUM} {_R} {offset}{offset}<sup>T</sup>"
+    if step.family.freedoms == (FREE, FREE, FREE) or step.family.code == "V":
+        return _equations(theme, *weight_and_mean) + _equations(theme, (_SIGMA, scatter, _N))
+    return (
+        _equations(theme, *weight_and_mean)
+        + _line(f"{_W} = {scatter}")
+        + _constrained_covariance(step, theme)
+    )
+
+
+def _line(markup: str) -> str:
+    return f'<div align="center" style="font-family: serif">{markup}</div>'
+
+
+def _constrained_covariance(step: Explanation, theme: Theme) -> str:
+    """The M-step of a family, from the scatter matrices (Celeux and Govaert, 1995)."""
+    if step.variance:
+        return _line(f"{_SIGMA} = {_v('σ')}<sup>2</sup> {_v('I')}, held fixed")
+    pooled, n, d, identity = f"∑{_v('', 'j')} {_v('W', 'j')}", _v("n"), _v("d"), _v("I")
+    closed_forms = {
+        "E": (pooled, n),
+        "EII": (f"tr({pooled}) {identity}", f"{n} {d}"),
+        "VII": (f"tr({_W}) {identity}", f"{_N} {d}"),
+        "EEI": (f"diag({pooled})", n),
+        "VVI": (f"diag({_W})", _N),
+        "EEE": (pooled, n),
+    }
+    if form := closed_forms.get(step.family.code):
+        return _equations(theme, (_SIGMA, *form))
+    volume, shape, axes = (
+        _v(letter, "k" * (freedom == FREE))
+        for letter, freedom in zip("λAD", step.family.freedoms, strict=True)
+    )
+    matrix = shape if step.family.diagonal else f"{axes} {shape} {axes}<sup>T</sup>"
+    return _line(f"{_SIGMA} = {volume} {matrix}, fitted to all {_W}")
 
 
 def sentence(step: Explanation) -> str:

@@ -45,14 +45,14 @@ class Explainer(QWidget):
     def _ask(self) -> None:
         session, fit = self._session, self._session.fit
         view = session.history.present.view if session.history.present else None
-        if not (fit and fit.moments and view and (view.half_steps or view.lesson)):
+        if not (fit and fit.run and fit.moments and view and (view.half_steps or view.lesson)):
             self._asked = None
             return
         position, dataset, moments = self._player.half_step, fit.dataset, fit.moments
         wanted = fit, position, view.half_steps, session.looks, self._appearance.theme
         if wanted != self._asked:
             self._asked = wanted
-            work = partial(explain, dataset, moments, position, view.half_steps)
+            work = partial(explain, fit.run, moments, position, view.half_steps)
             self._explaining.start(work, partial(self._show, wanted, view.half_steps))
         if view.half_steps and fit.result and fit.result is not self._traced:
             self._traced = fit.result
@@ -71,6 +71,6 @@ class Explainer(QWidget):
         # The two kinds of step take the same room, so that nothing jumps between them.
         line = self.sentence.fontMetrics().lineSpacing()
         self.sentence.setMinimumHeight(4 * line)
-        self.formula.setFixedHeight(round(4.9 * line))
+        self.formula.setFixedHeight(round((4.9 if step.family.alias == "full" else 6.1) * line))
         for part in (self.heading, self.sentence, self.formula, self.plot):
             part.setVisible(half_steps)

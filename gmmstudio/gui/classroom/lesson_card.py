@@ -33,7 +33,6 @@ class LessonCard(Panel):
         self._lesson: Lesson | None = None
         self._scene = 0
         self._outcomes: dict[int, str] = {}  # of the scenes that have been seen
-        self._staged: Document | None = None
         self.title, self.text = label(style="title", wrap=True), label(wrap=True)
         self.scenes = [styled(QPushButton(), "scene") for _ in range(_MOST_SCENES)]
         for index, button in enumerate(self.scenes):
@@ -60,14 +59,16 @@ class LessonCard(Panel):
         lesson = lessons().get(document.view.lesson)
         self.setVisible(lesson is not None)
         if lesson is not self._lesson:
-            self._lesson, self._scene, self._outcomes, self._staged = lesson, 0, {}, document
+            self._lesson, self._outcomes = lesson, {}
+        self._scene = min(document.view.scene, len(lesson.scenes) - 1) if lesson else 0
         for by, action in self._turns.items():
             action.setEnabled(self._beside(by) is not None)
         if lesson is None:
             return
         self.title.setText(lesson.title)
         self.text.setText(lesson.text)
-        as_staged = bool(self._staged and document.fits_like(self._staged))
+        scene = lesson.scenes[self._scene].recipe, lesson.settings(self._scene)
+        as_staged = (document.recipe, document.settings) == scene
         labels = [scene.label for scene in lesson.scenes if scene.label]
         for index, button in enumerate(self.scenes):
             button.setVisible(index < len(labels))
@@ -103,9 +104,8 @@ class LessonCard(Panel):
 
     def _go_to(self, scene: int) -> None:
         assert self._lesson
-        self._scene = scene
-        self._staged = replace(self._lesson.document(scene), view=self.document.view)
-        self.session.change(self._staged)
+        view = replace(self.document.view, scene=scene)
+        self.session.change(replace(self._lesson.document(scene), view=view))
 
     def _set_variance(self, notch: int) -> None:
         self._player.open_at(math.inf)

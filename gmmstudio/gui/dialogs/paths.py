@@ -53,3 +53,14 @@ def confirm(parent: QWidget, text: str, verb: str) -> bool:
     box.button(buttons.Yes).setText(verb)
     box.setDefaultButton(buttons.Cancel)
     return box.exec() == buttons.Yes
+
+
+def choose(parent: QWidget, text: str, safe: str, drastic: str) -> bool | None:
+    """True for the drastic choice, False for the safe one, and None for Cancel."""
+    box, buttons = question(parent, text), QMessageBox.StandardButton
+    box.setStandardButtons(buttons.Yes | buttons.No | buttons.Cancel)
+    box.button(buttons.Yes).setText(drastic)
+    box.button(buttons.No).setText(safe)
+    box.setDefaultButton(buttons.No)
+    answer = box.exec()
+    return None if answer == buttons.Cancel else answer == buttons.Yes

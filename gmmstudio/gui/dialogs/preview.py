@@ -148,8 +148,8 @@ class PreviewDialog(QDialog):
         self.cells.setColumnCount(len(columns))
         self.cells.setRowCount(rows)
         for j, each in enumerate(columns):
-            head = QTableWidgetItem(f"{shortened(each.name, 24)}\n{each.reason or each.role}")
-            head.setToolTip(plain_tip(each.name))
+            head = QTableWidgetItem(f"{shortened(each.name, 24)}\n{each.role}")
+            head.setToolTip(plain_tip(f"{each.name}\n{each.reason}".strip()))
             self.cells.setHorizontalHeaderItem(j, head)
             measured = each.numbers is not None and each.role is Role.MEASUREMENT
             values = (

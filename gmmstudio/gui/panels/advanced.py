@@ -5,14 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from gmmstudio.analysis.dataset import with_defaults
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.settings import Noise
 from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.starts import Seeding
 from gmmstudio.engine.stopping import Ending
 from gmmstudio.gui.fields import Chooser, Counter
-from gmmstudio.gui.panels.columns import column_options, with_role
 from gmmstudio.gui.panels.model import as_one_run
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
@@ -49,23 +47,12 @@ class AdvancedPanel(Panel):
         self.noise = Chooser(
             "A uniform component that takes outliers", lambda x: self.set_model(noise=x)
         )
-        self.weights = Chooser(
-            "A column of row weights",
-            lambda x: session.change(with_role(self.document, "weights", x)),
-        )
-        self.identifier = Chooser(
-            "The column that names each row",
-            lambda x: session.change(with_role(self.document, "identifier", x)),
-        )
         self.seed = Counter(
             "The same seed gives the same fit", 0, 2**31 - 1, lambda n: self.set_model(seed=n)
         )
         self.standardize = QCheckBox("Standardise the columns")
         self.standardize.setToolTip("Scale each column to a standard deviation of 1 before fitting")
         self.standardize.clicked.connect(lambda on: self.set_data(standardize=on))
-        self.codes = QCheckBox("Read −999 etc. as missing")
-        self.codes.setToolTip("Treat a repeated code, far outside a column's values, as no value")
-        self.codes.clicked.connect(lambda on: self.set_data(missing_codes=on))
         fields = {
             "Start": self.start,
             "Stop on": self.rule,
@@ -73,15 +60,12 @@ class AdvancedPanel(Panel):
             "Limit": self.limit,
             "Criterion": self.criterion,
             "Noise": self.noise,
-            "Weights": self.weights,
-            "Row name": self.identifier,
             "Seed": self.seed,
         }
-        self.setLayout(column(form(fields), self.standardize, self.codes, spacing=8))
+        self.setLayout(column(form(fields), self.standardize, spacing=8))
 
     def display(self, document: Document) -> None:
-        settings, table = document.settings, document.table
-        data, stopping = with_defaults(table, settings.data), settings.stopping
+        settings, stopping = document.settings, document.settings.stopping
         self.start.offer(_STARTS, settings.start)
         self.rule.offer(_RULES, stopping.rule)
         tolerances = sorted({*_TOLERANCES, stopping.tolerance}, reverse=True)
@@ -89,11 +73,8 @@ class AdvancedPanel(Panel):
         self.limit.display(stopping.max_iterations)
         self.criterion.offer({each: each.upper() for each in Criterion}, settings.criterion)
         self.noise.offer({each: each.title() for each in Noise}, settings.noise)
-        self.weights.offer(column_options(table, numeric=True), data.weights)
-        self.identifier.offer(column_options(table), data.identifier)
         self.seed.display(settings.seed)
-        self.standardize.setChecked(data.standardize)
-        self.codes.setChecked(data.missing_codes)
+        self.standardize.setChecked(settings.data.standardize)
 
     def _set_start(self, seeding: Seeding | None) -> None:
         if seeding:

@@ -1,117 +1,194 @@
-"""Which of a table's columns are fitted, and which holds the known classes."""
+"""The one place to see and change each column's role and missing codes."""
 
-from html import escape
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtWidgets import QInputDialog, QListWidgetItem, QMenu, QSizePolicy
 
-from gmmstudio.analysis.dataset import with_defaults
+from gmmstudio.analysis.column_choices import ColumnSummary, summarise, with_codes, with_role
+from gmmstudio.analysis.dataset import Dataset, with_defaults
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.settings import DataSettings
-from gmmstudio.data.table import Table
-from gmmstudio.gui.fields import Chooser
+from gmmstudio.analysis.options import parse_codes
+from gmmstudio.analysis.settings import DataSettings, WeightType
+from gmmstudio.analysis.weights import weight_type_of
+from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.errors import InputError
+from gmmstudio.gui.appearance import Appearance
+from gmmstudio.gui.panels.column_list import (
+    HAS_CODES,
+    ROLE_NAMES,
+    ROW_HEIGHT,
+    ColumnList,
+    written_code,
+)
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, form, label, link, row
+from gmmstudio.gui.widgets import boxed, column, label, link, plain_tip, row
 
-_LEAST_ROWS_SHOWN, _FEW_COLUMNS = 4, 6
+_LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6
 _State = Qt.CheckState
-
-
-def column_options(table: Table, numeric: bool = False) -> dict[str, str]:
-    names = (each.name for each in table.columns if each.numbers is not None or not numeric)
-    return {"": "None", **{name: name for name in names}}
-
-
-def with_role(document: Document, role: str, name: str) -> Document:
-    """Give a column one of the single roles (label, weights, identifier), and free it of others."""
-    data = with_defaults(document.table, document.settings.data)
-    changes: dict[str, Any] = {
-        other: ""
-        for other in ("label", "weights", "identifier")
-        if getattr(data, other) == name != ""
-    }
-    if name in (data.columns or ()):
-        changes["columns"] = tuple(each for each in data.columns or () if each != name)
-    return document.with_data(**{**changes, role: name})
+_USES = {
+    Role.MEASUREMENT: "fitted",
+    Role.CATEGORY: "describes the clusters",
+    Role.LABEL: "to score the clusters against",
+    Role.IDENTIFIER: "names rows; kept out of reports",
+    Role.IGNORED: "only exported",
+}
+_WEIGHTS = {WeightType.SAMPLING: "survey weights", WeightType.COUNTS: "counts of rows"}
 
 
 class ColumnsPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    """Lists every column of a table that came from a file or the clipboard."""
+
+    def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session)
         self._table: Table | None = None
+        self._data = DataSettings()  # as on show, with the defaults filled in
+        self._set_aside: set[str] = set()
+        self._summaries: dict[int, ColumnSummary] = {}  # of the rows that have been drawn
         self._cleared: DataSettings | None = None  # still fitted, until a column is ticked
-        self.columns = QListWidget()
+        self.menu = QMenu(self)
+        self.columns = ColumnList(self._summary, appearance)
         self.columns.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.columns.setAccessibleDescription("Space ticks a column, or unticks it.")
-        self.columns.setAccessibleName("Columns to fit")
-        self.columns.setUniformItemSizes(True)
-        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.columns.itemChanged.connect(self._choose_columns)
-        self.label = Chooser(
-            "Known classes, to score the clusters against. They are never fitted.",
-            lambda name: session.change(with_role(self.document, "label", name)),
-        )
+        self.columns.itemChanged.connect(self._tick)
+        self.columns.menu_wanted.connect(self._show_menu)
+        self.columns.code_clicked.connect(self._switch_code)
         self.tally = label(style="muted")
         self.all = link("All", "Fit every column that has no other role", self._tick_all)
         self.none = link("None", "Untick them all, to choose afresh", self._clear)
         self._bulk = boxed(row(self.tally, None, self.all, self.none, spacing=2))
-        classes = boxed(form({"Classes": self.label}))
-        for part in (self._bulk, classes):  # so that the list takes what room there is
-            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        layout = column(self.columns, self._bulk, classes, spacing=4)
+        self._bulk.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = column(self.columns, self._bulk, spacing=4)
         layout.setSizeConstraint(layout.SizeConstraint.SetMaximumSize)
         self.setLayout(layout)
         self.hide()
 
     def display(self, document: Document) -> None:
-        table = document.table
-        data = with_defaults(table, document.settings.data)
         self.setVisible(document.recipe is None)
+        table, fit = document.table, self.session.fit
+        if document.recipe:
+            return
         if table is not self._table or document.settings.data != self._cleared:
             self._cleared = None
-        fitted = set(() if self._cleared else data.columns or ())
-        with QSignalBlocker(self.columns):
-            if table is not self._table:
+        data = with_defaults(table, document.settings.data)
+        data = replace(data, columns=()) if self._cleared else data
+        set_aside = _set_aside(fit.dataset) if fit and fit.dataset.settings == data else set()
+        if (table, data, set_aside) != (self._table, self._data, self._set_aside):
+            self._data, self._set_aside, self._summaries = data, set_aside, {}
+            with QSignalBlocker(self.columns):
                 self._list(table)
-            for item in self._items():
-                item.setCheckState(_State.Checked if item.text() in fitted else _State.Unchecked)
-        tally = f"{len(fitted):,} of {self.columns.count():,} fitted"
-        self.tally.setText("Tick those to fit" if self._cleared else tally)
-        self.label.offer(column_options(table), data.label)
 
     def _list(self, table: Table) -> None:
-        self._table = table
-        self.columns.clear()
-        for each in table.columns:
-            if each.numbers is not None:
-                item = QListWidgetItem(each.name, self.columns)
-                item.setCheckState(_State.Unchecked)
-                why = f": not fitted by default ({each.reason})" if each.reason else ""
-                item.setToolTip(f"<p>{escape(each.name + why)}</p>")
-        count, line = self.columns.count(), self.columns.sizeHintForRow(0)
-        self.columns.setMinimumHeight(min(count, _LEAST_ROWS_SHOWN) * line + 8)
-        self.columns.setMaximumHeight(count * line + 8)
-        self._bulk.setVisible(count > _FEW_COLUMNS)
+        if table is not self._table:
+            self._table = table
+            self.columns.clear()
+            self.columns.addItems([each.name for each in table.columns])
+        fitted, height = set(self._data.columns or ()), 0
+        for index, each in enumerate(table.columns):
+            item = self.columns.item(index)
+            why = f"Not fitted by default: {each.reason}" * bool(each.reason)
+            item.setToolTip(plain_tip("\n".join(filter(None, (each.name, each.description, why)))))
+            if each.numbers is None:
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+            else:
+                item.setCheckState(_State.Checked if each.name in fitted else _State.Unchecked)
+                may_have = each.codes or each.doubtful_codes or self._data.codes_of(each)
+                item.setData(HAS_CODES, bool(may_have and self._summary(index).codes))
+            height += self.columns.sizeHintForRow(index) if index < 50 else 0
+        self.columns.setMinimumHeight(min(height, _LEAST_ROWS_SHOWN * ROW_HEIGHT) + 8)
+        self.columns.setMaximumHeight(height + 8)
+        self.columns.doItemsLayout()
+        tally = f"{len(fitted - self._set_aside):,} of {len(table.columns):,} fitted"
+        self.tally.setText("Tick those to fit" if self._cleared else tally)
+        self._bulk.setVisible(len(table.columns) > _FEW_COLUMNS)
 
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.columns.item(i) for i in range(self.columns.count())]
+    def _column(self, index: int) -> Column:
+        assert self._table
+        return self._table.columns[index]
+
+    def _summary(self, index: int) -> ColumnSummary:
+        assert self._table
+        if index not in self._summaries:
+            summary = summarise(self._table, self._data, self._column(index))
+            if self._column(index).name in self._set_aside:
+                summary = replace(summary, role=Role.IGNORED, reason="adds nothing to the others")
+            self._summaries[index] = summary
+        return self._summaries[index]
+
+    def _show_menu(self, index: int, place: QPoint) -> None:
+        each, summary = self._column(index), self._summary(index)
+        is_numeric = each.numbers is not None
+        self.menu.clear()
+
+        def add(text: str, checked: bool, choose: Callable[[], None]) -> None:
+            action = self.menu.addAction(text, choose)
+            action.setCheckable(True)
+            action.setChecked(checked)
+
+        for role, use in _USES.items():
+            if is_numeric or role is not Role.MEASUREMENT:
+                text = f"{ROLE_NAMES[role]}: {use}"
+                add(text, role is summary.role, partial(self._set_role, each.name, role))
+        if is_numeric:
+            weighs = summary.role is Role.WEIGHT and weight_type_of(self.document.table, self._data)
+            for kind, words in _WEIGHTS.items():
+                add(f"Weight: {words}", kind is weighs, partial(self._weigh_by, each.name, kind))
+            self.menu.addSeparator()
+            for code, missing in summary.codes.items():
+                text = f"Read {written_code(code)} as missing"
+                add(text, missing, partial(self._switch_code, index, code))
+            self.menu.addAction("Missing codes…", partial(self._ask_for_codes, each))
+        self.menu.popup(place)
+
+    def _set_role(self, name: str, role: Role) -> None:
+        document = self.document.with_data(columns=()) if self._cleared else self.document
+        self._cleared = None
+        self.session.change(with_role(document, name, role))
+
+    def _weigh_by(self, name: str, kind: WeightType) -> None:
+        self.session.change(with_role(self.document, name, Role.WEIGHT).with_data(weight_type=kind))
+
+    def _switch_code(self, index: int, code: float) -> None:
+        each = self._column(index)
+        codes = set(self._data.codes_of(each)) ^ {code}
+        self.session.change(with_codes(self.document, each.name, sorted(codes)))
+
+    def _ask_for_codes(self, each: Column) -> None:
+        now = ", ".join(map(written_code, self._data.codes_of(each)))
+        prompt = "Numbers that mean “no value” in this column, with commas between:"
+        text, accepted = QInputDialog.getText(self, "Missing codes", prompt, text=now)
+        if not accepted:
+            return
+        try:
+            codes = [code for _, code in parse_codes(text.strip() or ())]
+        except InputError as error:
+            self.session.jobs.failed.emit(error)
+        else:
+            self.session.change(with_codes(self.document, each.name, codes))
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        each = self._column(self.columns.row(item))
+        # An unticked column goes back to the role that it came with, if that is not to be fitted.
+        unfitted = Role.CATEGORY if each.role is Role.MEASUREMENT else each.role
+        self._set_role(
+            each.name, Role.MEASUREMENT if item.checkState() == _State.Checked else unfitted
+        )
 
     def _clear(self) -> None:
         self._cleared = self.document.settings.data
         self.display(self.document)
 
     def _tick_all(self) -> None:
-        data = with_defaults(self.document.table, self.document.settings.data)
-        taken = {data.label, data.weights, data.identifier}
-        self._fit(tuple(item.text() for item in self._items() if item.text() not in taken))
+        table = self.document.table
+        data, self._cleared = with_defaults(table, self.document.settings.data), None
+        free = (Role.MEASUREMENT, Role.CATEGORY)
+        numeric = (each for each in table.columns if each.numbers is not None)
+        self.set_data(columns=tuple(each.name for each in numeric if data.role_of(each) in free))
+        self.display(self.document)
 
-    def _choose_columns(self) -> None:
-        self._fit(tuple(i.text() for i in self._items() if i.checkState() == _State.Checked))
 
-    def _fit(self, chosen: tuple[str, ...]) -> None:
-        self._cleared = None
-        data = self.document.settings.data
-        freed = {role: "" for role in ("label", "weights") if getattr(data, role) in chosen}
-        self.set_data(columns=chosen, **freed)
+def _set_aside(dataset: Dataset) -> set[str]:
+    """The chosen columns that are constant, or that others determine."""
+    return set(dataset.settings.columns or ()) - set(dataset.columns)

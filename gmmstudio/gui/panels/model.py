@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from gmmstudio.analysis.choosing import passed_over
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.settings import AUTO
+from gmmstudio.analysis.summary import choice_sentence
 from gmmstudio.engine.families import families_for, family_named
 from gmmstudio.engine.rows import MOST_COMPONENTS
 from gmmstudio.engine.starts import Seeding
@@ -67,9 +69,14 @@ class ModelPanel(Panel):
                 choice = f"{k}. {shape}"
             else:
                 choice = f"the shape: {shape}" if settings.fixed_k else f"{k}: {shape}"
-            self.summary.setText(f"{run.settings.criterion.upper()} chose {choice}")
+            result, name = self.session.result, run.settings.criterion.upper()
+            overruled = result and passed_over(result)
+            verb = f"After passing over a lower {name}, chose" if overruled else f"{name} chose"
+            self.summary.setText(f"{verb} {choice}" if result else f"Chose {choice}")
+            self.summary.setToolTip(choice_sentence(result) if result else "")
         else:
             self.summary.setText(asked.description if asked else "")
+            self.summary.setToolTip("")
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing() * (not asked))
 
     def _set_k(self, k: int) -> None:

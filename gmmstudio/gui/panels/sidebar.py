@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QToolButton, QWidget
 
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.gui.actions import Actions
+from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.icons import icon
 from gmmstudio.gui.panels.advanced import AdvancedPanel
 from gmmstudio.gui.panels.columns import ColumnsPanel
@@ -26,7 +27,9 @@ from gmmstudio.words import counted
 
 
 class Sidebar(QWidget):
-    def __init__(self, session: Session, actions: Actions, examples: QMenu) -> None:
+    def __init__(
+        self, session: Session, actions: Actions, examples: QMenu, appearance: Appearance
+    ) -> None:
         super().__init__()
         self._session = session
         self.name, self.extent = Line("title"), Line("muted")
@@ -35,7 +38,7 @@ class Sidebar(QWidget):
         self.examples = styled(QPushButton("Examples"), tip="Generated and real data to try")
         self.examples.setMenu(examples)
         self.examples.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.recipe, self.columns = RecipePanel(session, actions), ColumnsPanel(session)
+        self.recipe, self.columns = RecipePanel(session, actions), ColumnsPanel(session, appearance)
         self.model, self.advanced = ModelPanel(session, actions), AdvancedPanel(session)
         self.fold = styled(QToolButton(), "fold")
         self.fold.setCheckable(True)

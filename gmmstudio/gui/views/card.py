@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel
+from PySide6.QtGui import QCursor, QImage
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QToolButton, QToolTip
 
 from gmmstudio.analysis.run import Moment
 from gmmstudio.drawing.geometry import Bounds
@@ -13,7 +13,7 @@ from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.views.pane import Pane
 from gmmstudio.gui.views.trace import Trace
-from gmmstudio.gui.widgets import Line, boxed, column, label, row
+from gmmstudio.gui.widgets import Line, boxed, column, label, link, row
 
 
 def _line(left: QLabel, right: QLabel) -> QBoxLayout:
@@ -33,7 +33,15 @@ class Card(QFrame):
         self.setObjectName("card")
         self.pane, self.trace = Pane(), Trace(of)
         self.caption, self.quantity, self.value = Line("muted"), label("", "heading"), Line("muted")
-        self.footing = boxed(column(_line(self.quantity, self.value), self.trace, spacing=4))
+        self.why: QToolButton = link(
+            "Why positive?",
+            "",
+            lambda: QToolTip.showText(QCursor.pos(), self.why.toolTip(), self.why),
+        )
+        readout = _line(self.quantity, self.value)
+        readout.insertWidget(1, self.why)
+        self.footing = boxed(column(readout, self.trace, spacing=4))
+        self.why.hide()
         self.pane.setAccessibleName(f"{title} scatter plot")
         self.trace.setToolTip("Click to go to an iteration")
         self.trace.setMinimumHeight(76)
@@ -65,6 +73,11 @@ class Card(QFrame):
             "" if value is None else f"{value:,.3f}" if 1 <= abs(value) < 1e12 else f"{value:.6g}"
         )
         self.value.setText(text.replace("-", "−"))
+
+    def explain(self, note: str) -> None:
+        """Offer a note on the curve's quantity, or with an empty one withdraw it."""
+        self.why.setToolTip(f"<p>{note}</p>")
+        self.why.setVisible(bool(note))
 
     def clear(self, bounds: Bounds) -> None:
         self.pane.picture = None

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication, QShowEvent, QStatusTipEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.tags import names_set_aside
 from gmmstudio.errors import InputError
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.progress import Progress
@@ -96,6 +97,9 @@ class MessageBar(QFrame):
         fit = self._session.fit
         source = fit and (fit.result or fit.dataset)
         self._notices, self._index = source.notices if source else (), 0
+        if fit and fit.result and (document := self._session.document):
+            shown = [look.tag for look in self._session.looks]
+            self._notices = (*names_set_aside(document.tagged, shown), *self._notices)
         self._refresh()
 
     @property

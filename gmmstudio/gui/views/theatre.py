@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from gmmstudio.analysis.summary import log_likelihood_note
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.pictures import CLASSES, FOUR_PICTURES, KMEANS, MIXTURE, PICTURES, UNLABELLED
@@ -153,6 +154,7 @@ class Theatre(QWidget):
         dataset, (mixture, kmeans) = stage.cloud.dataset, self.cards[:2]
         mixture.trace.in_halves = stage.view.half_steps
         mixture.follow("LOG-LIKELIHOOD", stage, -dataset.log_jacobian)
+        mixture.explain(log_likelihood_note(mixture.trace.values.max(initial=0)))
         kmeans.follow("INERTIA" + ", STANDARDISED" * dataset.settings.standardize, stage)
 
     def _hover(self, pane: Pane, pixel: Floats | None) -> None:

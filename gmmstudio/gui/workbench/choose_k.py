@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton
 
 from gmmstudio.analysis.choosing import (
     Candidate,
     Elbow,
     candidates,
+    converge_leaders,
     elbow_of,
     shown_among,
     spans_ks,
@@ -18,7 +20,7 @@ from gmmstudio.analysis.choosing import (
 )
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.settings import Settings
-from gmmstudio.drawing.charts import Dot, criterion_chart, elbow_charts
+from gmmstudio.drawing.charts import CRITERION_KEY, Dot, criterion_chart, elbow_charts
 from gmmstudio.drawing.grids import candidate_grid
 from gmmstudio.engine.model_table import Cell
 from gmmstudio.gui.appearance import Appearance
@@ -38,6 +40,8 @@ class ChooseKTab(Tab):
         self._cells_for: object = None
         self._live: Sequence[Cell] = ()  # of one that is under way
         self._sweep: Job | None = None
+        self._converging: Job | None = None
+        self._converged: tuple[Cell, ...] = ()  # the cells as that job left them
         self._ranked: list[Candidate] = []
 
         self.start = styled(QPushButton("Compare other values of K"), "primary")
@@ -56,7 +60,13 @@ class ChooseKTab(Tab):
             view.clicked.connect(self._load)
         key = label("choose a dot to load it", "muted")
         self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
-        mixtures = section(row(self.title, None, key), self.best, self.criterion, self.leaders)
+        mixtures = section(
+            row(self.title, None, key),
+            self.best,
+            self.criterion,
+            label(CRITERION_KEY, "key_line", wrap=True),
+            self.leaders,
+        )
         self._charts = boxed(column(mixtures, self._kmeans, spacing=14))
         self.set_body(column(self._offer, self._charts, None))
 
@@ -81,6 +91,7 @@ class ChooseKTab(Tab):
         self._charts.setVisible(bool(ranked))
         if ranked:
             self._display_charts(ranked, dataset, settings)
+            self._converge()
         return bool(ranked or (session.result and not session.busy))
 
     def _display_charts(
@@ -103,6 +114,33 @@ class ChooseKTab(Tab):
             charts = elbow_charts(elbow, result.run.start.k if result else None, self.theme)
             for view, chart in zip(self.elbows, charts, strict=True):
                 view.display(chart, self.theme)
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self._stop_converging()
+
+    def _converge(self) -> None:
+        """While the tab is on show, search the models that have had only a short run."""
+        result, cells = self.session.result, self.cells
+        idle = not (self._live or self._converging or self.session.busy)
+        if result and idle and cells and cells is not self._converged:
+            self._converging = Job("", partial(converge_leaders, cells, result))
+            self._converging.tabulated.connect(self._follow_converging)
+            self.session.jobs.start(self._converging, self._end_converging)
+
+    def _follow_converging(self, job: Job, cells: tuple[Cell, ...]) -> None:
+        if job is self._converging:
+            self._cells = cells
+            self.refresh()
+
+    def _end_converging(self, cells: tuple[Cell, ...]) -> None:
+        self._cells = self._converged = cells
+        self._converging = None
+        self.refresh()
+
+    def _stop_converging(self) -> None:
+        if self._converging:
+            self._converging.cancel()
+        self._converging = None
 
     def _basis(self) -> object:
         """What a table must share with a fit for their scores to be comparable."""
@@ -152,6 +190,7 @@ class ChooseKTab(Tab):
             self._drop_live()
 
     def _drop_live(self) -> None:
+        self._stop_converging()
         if self._sweep:
             self._sweep.cancel()
         self._live, self._sweep = (), None

@@ -1,6 +1,5 @@
 """The Clusters tab: what each cluster is like, what it goes with, and what else was found."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QColor
@@ -123,9 +122,8 @@ class ClustersTab(Tab):
             self._retag(row, colour=chosen.name())
 
     def _retag(self, row: int, **changes: str) -> None:
-        if document := self.session.document:
-            tags = retagged(document.tags, self.session.looks, row + 1, **changes)
-            self.session.change(replace(document, tags=tags))
+        if (document := self.session.document) and (result := self.session.result):
+            self.session.change(retagged(document, result, row + 1, **changes))
 
     def _relate(self, name: str) -> None:
         self._wanted_column = name

@@ -1,0 +1,126 @@
+"""Recognises columns that name rows or people, and so are neither fitted nor reported."""
+
+import numpy as np
+lazy import polars as pl
+
+from gmmstudio.arrays import Floats
+from gmmstudio.data import name_hints
+
+MOST_CATEGORIES = 20  # with more values, text names things rather than groups them
+ROW_NUMBERS, CODES = "row numbers", "codes"  # the reasons that do not speak of individuals
+_NAMED, _UNIQUE = "by its name", "never repeats"
+
+# E-mail addresses, links, IP addresses, telephone numbers, and UUIDs or hashes.
+_PERSONAL = r"\S@\S+\.\w|://|^\d{1,3}(\.\d{1,3}){3}$|^\+?\(?\d[\d ()-]{8,}$|^[0-9a-fA-F-]{16,}$"
+_SAMPLE_ROWS = 2000
+_LEAST_ROWS = 10  # fewer values may all differ by chance
+# If chance would make this many pairs equal, that none is has a probability below e^-10.
+_EXPECTED_TIES = 10
+_LEAST_SUBJECTS = 15  # fewer runs of equal length may be the doses of an experiment
+
+
+def why_text_identifies(name: str, text: pl.Series) -> str:
+    """The reason why a sample of text, none missing, names rows or people. Empty if it does not."""
+    distinct = text.unique()
+    if distinct.str.contains(_PERSONAL).sum() > len(distinct) / 2:
+        return "addresses or keys"
+    if len(distinct) == len(text):
+        return _UNIQUE
+    if name_hints.names_identifier(name) or name_hints.names_person(name):
+        return _NAMED
+    serial = distinct.str.replace_all(r"\d+", "0").n_unique() == 1  # such as S001, S002, …
+    return "serial numbers" if serial and len(distinct) > MOST_CATEGORIES else ""
+
+
+def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: bool) -> str:
+    """The reason why whole numbers (N,), none missing, are identifiers. Empty if they are not."""
+    sample = values[:: len(values) // _SAMPLE_ROWS + 1]
+    all_differ = _all_differ(sample) and _all_differ(values)
+    if all_differ and _count_rows(values, is_first):
+        return ROW_NUMBERS
+    if name_hints.names_identifier(name):
+        return _UNIQUE if all_differ else _NAMED
+    if _are_codes(name, values, cells):
+        return CODES
+    if len(values) < _LEAST_ROWS or values.min() < 0:
+        return ""
+    if all_differ:
+        return _UNIQUE if _differ_by_design(name, values, is_first) else ""
+    return "repeats in blocks" if _repeat_by_design(name, values, is_first) else ""
+
+
+def _all_differ(values: Floats) -> bool:
+    return pl.Series(values).n_unique() == len(values)
+
+
+def _width(values: Floats) -> int:
+    """How many digits every value has, or 0 if they differ in that."""
+    least, most = (len(f"{value:.0f}") for value in (values.min(), values.max()))
+    return least if least == most else 0
+
+
+def _count_rows(values: Floats, is_first: bool) -> bool:
+    """Distinct numbers with no gap. The fewer they are, the more must speak for it."""
+    if values.max() != values.min() + len(values) - 1:
+        return False
+    in_order = bool(np.all(np.diff(values) == 1))
+    if values.min() in (0, 1):
+        return len(values) >= (5 if in_order and is_first else _LEAST_ROWS)
+    return is_first and in_order and len(values) >= _LEAST_ROWS
+
+
+def _are_codes(name: str, values: Floats, cells: pl.Series) -> bool:
+    """Padded with zeros, as long and alike as bar codes, or of one width and named as codes."""
+    if cells.dtype == pl.String and cells.str.contains(r"^\s*0\d+\s*$").any():
+        return True
+    if name_hints.names_postal_code(name) or (name_hints.names_code(name) and _width(values)):
+        return True
+    return bool(values.min() >= 1e11 and values.max() < 2 * values.min())
+
+
+def _possible_values(levels: Floats) -> float:
+    """How many numbers lie in the range of sorted, distinct ones, at the step that they share."""
+    steps = np.diff(levels).clip(max=2**53).astype(np.int64)
+    return float(np.ptp(levels) / np.gcd.reduce(steps) + 1)
+
+
+def _is_uniform(levels: Floats) -> bool:
+    """By the Kolmogorov–Smirnov test at 1%. Measurements have peaks and tails."""
+    shares = (levels - levels[0]) / np.ptp(levels)
+    distance = np.abs(shares - np.linspace(0, 1, len(levels))).max()
+    return bool(distance < 1.63 / np.sqrt(len(levels)))
+
+
+def _differ_by_design(name: str, values: Floats, is_first: bool) -> bool:
+    """For values that all differ."""
+    levels, n, width = np.sort(values), len(values), _width(values)
+    possible = _possible_values(levels)
+    if name_hints.may_name_identifier(name) and (width > 3 or not name.lower().endswith("id")):
+        return True
+    if possible == n:  # evenly spaced, as doses and bins are
+        return name_hints.may_name_identifier(name)
+    # A uniform spread gives the fewest ties, so this errs towards a measurement.
+    if n * (n - 1) / 2 / possible > _EXPECTED_TIES:
+        return True
+    if n < 3 * _LEAST_ROWS or not _is_uniform(levels) or name_hints.names_money(name):
+        return False
+    drawn_at_random = width > 5 and np.ptp(levels) > 0.8 * 10**width
+    issued_in_turn = is_first and np.array_equal(levels, values)
+    return bool(drawn_at_random or issued_in_turn or name_hints.may_name_identifier(name))
+
+
+def _repeat_by_design(name: str, values: Floats, is_first: bool) -> bool:
+    """For values that repeat, as subjects do in a table with a row for each visit."""
+    hinted = name_hints.may_name_identifier(name)
+    if not (hinted or is_first):
+        return False
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) < _LEAST_SUBJECTS:
+        return False
+    in_runs = np.count_nonzero(np.diff(values)) == len(levels) - 1
+    equally_often = np.bincount(counts).max() > 0.8 * len(levels) and np.median(counts) > 1
+    # Far more values are unused than used, so chance does not explain the repeats.
+    sparse = _width(values) > 2 and _possible_values(levels) > 4 * len(levels)
+    if hinted:
+        return bool(equally_often or (sparse and _is_uniform(levels)))
+    return bool(in_runs and equally_often)

@@ -1,0 +1,116 @@
+"""What a column's name suggests. Its values decide, and these hints only break ties."""
+
+import re
+
+_THING = (
+    "row|record|case|sample|subject|subj|patient|participant|respondent|resp|customer|cust|obs"
+    "|serial|user|person|member|employee|emp|student|client|household"
+)
+_IDENTIFIER = re.compile(
+    r"(.* )?(id|uuid|guid)( \d+)?|id .*|rownames|unnamed 0|index level \d+|[pus]id"
+    rf"|(({_THING}|order|account|invoice|item|phone) ?)?(id|number|num|index|idx|key)"
+    rf"|({_THING})( ?no| ?nr| #)?"
+)
+_PERHAPS_IDENTIFIER = re.compile(r".*(id|nr|nummer|number|numero|key|code)|(.* )?(no|#)|cod\w* .*")
+_POSTAL = re.compile(r"(.* )?(zip|zipcode|(zip|post|postal) ?code|plz|phone)( \d+)?")
+_PERSON = re.compile(rf"((first|last|full|given|family|{_THING}) ?)?(name|surname)|(.* )?e ?mail")
+_KNOWN = "((true|known|actual|target) )?"
+_CLASSES = (  # the surest first, each with the most classes that it makes believable
+    (re.compile(r"(.* )?(labels?|species|cultivar|variety)( id| name)?"), 10_000),
+    (re.compile(rf"{_KNOWN}(class(es)?|klasse|classe|clase)( id| name)?"), 10_000),
+    (re.compile(r"target|(ground )?truth|diagnosis|outcome|gruppe|groupe|grupo"), 50),
+    (re.compile(rf"{_KNOWN}(cluster|component|group|category|type|segment)( id| name)?"), 100),
+)
+# In "lines of code", "sales to date" and "n species", the last word is not what the column is.
+_QUANTITY = re.compile(r"(n|num|number|count|total) .+|.+ (of|to|per|on|de|pro|par|por) .+")
+_MONEY = re.compile(
+    r"(price|cost|amount|\bfee|spen[dt]|sales|revenue|salary|income|preis|precio|prix)s?\b|[$€£¥]"
+)
+_COUNT = re.compile(r"n|(.* )?(counts?|freq\w*|anzahl|häufigkeit|effectif|frecuencia)")
+_RESULT = re.compile(r"(p \d+|uncertainty|log density|typicality|(kmeans )?cluster( name)?)( \d+)?")
+_CALENDAR = (  # a name, and the values that make it a date rather than a duration
+    (re.compile(r"\b(year|yr|jahr|année|año|anno|ano)\b"), 1000, 2200, "years"),
+    (re.compile(r"^(month|day|weekday)$"), 0, 31, "dates"),
+    (re.compile(r"\b(date|datum|fecha)\b"), 10_000, 80_000, "dates"),  # a spreadsheet's days
+    (re.compile(r"\b(date|datum|fecha)\b"), 19000101, 21001231, "dates"),
+    (re.compile(r"\b(timestamp|time|datetime|epoch|date)\b"), 1e9, float("inf"), "dates"),
+)
+# The fields that Qualtrics and LimeSurvey add to every export.
+_SURVEY_FIELD = re.compile(
+    "startdate|enddate|status|ipaddress|progress|durationinseconds|finished|recordeddate"
+    "|responseid|recipient(lastname|firstname|email)|externalreference|location(latitude|longitude)"
+    "|distributionchannel|userlanguage|qrecaptchascore"
+    "|submitdate|lastpage|startlanguage|seed|datestamp|ipaddr|interviewtime"
+)
+
+
+def names_identifier(name: str) -> bool:
+    """Such as "CustomerID" or "Sample No"."""
+    return bool(_IDENTIFIER.fullmatch(_words(name)))
+
+
+def may_name_identifier(name: str) -> bool:
+    """Such as "Kundennr" or "visitorid", but also "lipid"."""
+    return bool(_PERHAPS_IDENTIFIER.fullmatch(_words(name))) and not names_quantity(name)
+
+
+def names_code(name: str) -> bool:
+    """Such as "product code"."""
+    return _words(name).split()[-1:] == ["code"] and not names_quantity(name)
+
+
+def names_postal_code(name: str) -> bool:
+    """Or a telephone number."""
+    return bool(_POSTAL.fullmatch(_words(name))) and not names_quantity(name)
+
+
+def names_person(name: str) -> bool:
+    """Such as "Last name" or "E-mail"."""
+    return bool(_PERSON.fullmatch(_words(name)))
+
+
+def names_quantity(name: str) -> bool:
+    """Such as "number of species"."""
+    return bool(_QUANTITY.fullmatch(_words(name)))
+
+
+def names_money(name: str) -> bool:
+    """Such as "unit price"."""
+    return bool(_MONEY.search(name.lower().replace("_", " ")))
+
+
+def names_count(name: str) -> bool:
+    """Such as "frequency"."""
+    return bool(_COUNT.fullmatch(_words(name)))
+
+
+def names_result(name: str) -> bool:
+    """One of the columns that an export adds."""
+    return bool(_RESULT.fullmatch(_words(name)))
+
+
+def names_survey_field(name: str) -> bool:
+    """A field that a survey tool adds beside the answers."""
+    return bool(_SURVEY_FIELD.fullmatch(_words(name).replace(" ", "")))
+
+
+def names_classes(name: str) -> tuple[int, int] | None:
+    """How surely it names known classes (0 is surest), and the most classes that are believable."""
+    words = _words(name)
+    hints = ((rank, most) for rank, (hint, most) in enumerate(_CLASSES) if hint.fullmatch(words))
+    return None if names_quantity(name) else next(hints, None)
+
+
+def calendar_part(name: str, low: float, high: float) -> str:
+    """Whether the name and the range of values both say "years" or "dates". Empty if not."""
+    subject = re.split(r" (?:to|per|pro|par|por) ", _words(name.replace("/", " per ")))[0]
+    for pattern, least, greatest, part in _CALENDAR:
+        if pattern.search(subject) and least <= low and high <= greatest:
+            return part
+    return ""
+
+
+def _words(name: str) -> str:
+    """Lower-case words: "SampleID" is "sample id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))

@@ -1,0 +1,146 @@
+"""Opens workspaces of format version 1 as they were saved.
+
+That version stored a fit but not all the rules behind it, so the rules that have since changed are
+kept here: which values were codes, which weights were counts, and which cluster a name was for.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.lessons import lessons
+from gmmstudio.analysis.measurements import numbers_in
+from gmmstudio.analysis.run import Moment, Run
+from gmmstudio.analysis.settings import Placed, WeightType
+from gmmstudio.analysis.tags import Tag, TaggedFit
+from gmmstudio.arrays import Floats
+from gmmstudio.data.table import Column, Role
+from gmmstudio.data.table_kinds import are_counts
+from gmmstudio.engine.matching import best_matching
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.files import records
+
+
+@dataclass(frozen=True)
+class _Tag:
+    name: str
+    colour: str
+    columns: tuple[str, ...]
+    mean: tuple[float, ...]  # of its cluster, in the file's units
+
+
+def stored_table(stored: Any) -> Any:
+    """The table's description, with the keys that version 2 added."""
+    added: dict[str, Any] = {"description": "", "notation": {}}
+    added |= {key: [] for key in ("declared_codes", "found_codes", "doubtful_codes")}
+    columns = [added | column for column in stored["columns"]]
+    # A Windows path splits at either kind of slash.
+    return stored | {
+        "columns": columns,
+        "file": stored["path"] and PureWindowsPath(stored["path"]).name,
+    }
+
+
+def upgraded(document: Document, contents: Any) -> Document:
+    """The document, with what version 1 left to its rules spelt out."""
+    table, data = document.table, document.settings.data
+    table = replace(table, columns=tuple(map(_upgraded_column, table.columns)))
+    # The stored folder is used only on the machine that has it, and is not saved again.
+    if (
+        table.path
+        and (stored := Path(contents["table"]["path"])).is_absolute()
+        and stored.is_file()
+    ):
+        table = replace(table, path=stored)
+    if data.weights:
+        counts = are_counts(numbers_in(table, data.weights))
+        data = replace(data, weight_type=WeightType.COUNTS if counts else WeightType.SAMPLING)
+    document = replace(document, table=table, settings=replace(document.settings, data=data))
+    if lesson := lessons().get(document.view.lesson):
+        alike = [
+            (lesson.settings(at) == document.settings) + 2 * (scene.recipe == document.recipe)
+            for at, scene in enumerate(lesson.scenes)
+        ]
+        document = document.with_view(scene=alike.index(max(alike)))
+    return document
+
+
+def with_tags(
+    document: Document, stored: Any, run: Run | None, moments: Sequence[Moment]
+) -> Document:
+    """Each tag goes to the cluster of the saved fit that had it, and any others wait."""
+    tags = records.read(tuple[_Tag, ...], stored)
+    fits, waiting = [], set(range(len(tags)))
+    if run and tags:
+        columns, scaling = run.dataset.columns, run.dataset.scaling
+        mixture = moments[-1].em.mixture.rescaled(scaling.scales, scaling.shifts)
+        owners = _owners(tags, columns, mixture)
+        waiting -= set(owners.values())
+        found = (tags[owners[k]] if k in owners else None for k in range(mixture.k))
+        shown = tuple(Tag(tag.name, tag.colour) if tag else None for tag in found)
+        fits.append(TaggedFit(columns, Placed.of(mixture), shown))
+    for columns in dict.fromkeys(tags[i].columns for i in sorted(waiting)):
+        # With only the means to go by, a tag is for the rows that are nearest to its mean.
+        among = [i for i, tag in enumerate(tags) if tag.columns == columns]
+        quartiles = (np.nanquantile(numbers_in(document.table, c), [0.25, 0.75]) for c in columns)
+        spreads = [high - low if high > low else 1.0 for low, high in quartiles]
+        means = np.array([tags[i].mean for i in among])
+        mixture = Mixture.of(np.full(len(among), 1 / len(among)), means, np.diag(spreads) ** 2)
+        kept = (Tag(tags[i].name * (i in waiting), tags[i].colour) for i in among)
+        fits.append(TaggedFit(columns, Placed.of(mixture), tuple(kept)))
+    return replace(document, tagged=tuple(fits))
+
+
+def _owners(tags: Sequence[_Tag], columns: Sequence[str], mixture: Mixture) -> dict[int, int]:
+    """The tag of each component that has one: by its mean, within two standard deviations."""
+    variances = np.diagonal(mixture.covariances, axis1=1, axis2=2)
+    closeness = np.zeros((len(tags), mixture.k))
+    for i, tag in enumerate(tags):
+        known = dict(zip(tag.columns, tag.mean, strict=True))
+        if shared := [j for j, name in enumerate(columns) if name in known]:
+            offsets = mixture.means[:, shared] - [known[columns[j]] for j in shared]
+            distances = np.sqrt((offsets**2 / variances[:, shared]).mean(axis=1))
+            closeness[i] = np.maximum(2 - distances, 0)
+    pairs = zip(*best_matching(closeness), strict=True)
+    return {int(k): int(i) for i, k in pairs if closeness[i, k] > 0}
+
+
+def _upgraded_column(column: Column) -> Column:
+    if column.numbers is not None:
+        finite = column.numbers[np.isfinite(column.numbers)]
+        column = replace(column, found_codes=_codes(finite))
+    is_category = column.reason in ("text", "categories")
+    return replace(column, role=Role.CATEGORY) if is_category else column
+
+
+def _codes(values: Floats) -> tuple[float, ...]:
+    """Repeated values at either end of a column, far outside its other values."""
+    for sign in (1.0, -1.0) if len(values) else ():
+        if codes := _codes_at_top(sign * values, sign):
+            return codes + _codes(values[~np.isin(values, codes)])
+    return ()
+
+
+def _codes_at_top(rest: Floats, sign: float) -> tuple[float, ...]:
+    if np.count_nonzero(rest == rest.max()) < 2:
+        return ()
+    codes = []
+    for _ in range(3):
+        top = rest.max()
+        codes.append(float(sign * top))
+        rest = rest[rest < top]
+        if len(rest) < 3 or not np.any((rest > rest.min()) & (rest < rest.max())):
+            break
+        span, written = rest.max() - rest[rest > rest.min()].min(), f"{sign * top:.12g}"
+        customary = re.fullmatch(r"-?(9+[789]|888+|777+)(\.9+)?|-[19]", written)
+        impossible = re.fullmatch(r"-99+(\.9+)?", written) and sign < 0 and rest.max() <= 0
+        if impossible or top - rest.max() > span * (1 if customary else 50):
+            return tuple(codes)
+        if not customary:
+            break
+    return ()
