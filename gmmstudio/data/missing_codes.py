@@ -47,8 +47,9 @@ def find_codes(values: Floats, is_money: bool = False) -> Codes:
 
     low, high = _reach_of_ordinary(levels, counts, first, last)
     # On a rating scale, a code need not repeat. Elsewhere one odd value is an outlier.
-    is_scale = is_rating_scale(levels[low:high]) and counts[low:high].sum() >= _LEAST_ROWS
-    unsigned, span = levels[first] >= 0, levels[high - 1] - levels[low]
+    is_scale = is_rating_scale(levels[first:high]) and counts[first:high].sum() >= _LEAST_ROWS
+    # -1 may stand right beside 0 and still be a code, so it does not give a column a sign.
+    unsigned, span = levels[first] >= 0 and levels[low] >= -1, levels[high - 1] - levels[low]
     certain, doubtful = [], []
     for at in (*range(first), *range(last, len(levels))):
         value, repeats = float(levels[at]), counts[at] > 1
@@ -58,18 +59,17 @@ def find_codes(values: Floats, is_money: bool = False) -> Codes:
             impossible = far or (is_scale and value > _HIGHEST_RATING)
             impossible &= _is_filler(value) or not (is_money or _is_like_a_price(value))
         elif value < -9:
-            impossible = gap > span or (unsigned and (repeats or gap > 0))
+            impossible = gap > span or (levels[first] >= 0 and (repeats or gap > 0))
         else:
-            # A lone -1 may be the tail of a count, but a lone -9 is too far from a scale for that.
+            # One -1 may be the tail of a count, but one -9 is too far from a scale for that.
+            repeated = repeats and gap > 0 if is_scale else repeats and gap > span / 5
             customary = is_scale or value in _SMALL_CODES
-            impossible = (
-                gap > 0 and unsigned and customary and (repeats or (is_scale and gap > span))
-            )
+            impossible = unsigned and customary and (repeated or (is_scale and gap > span))
         # Such as -1 beside 0 to 10: the only sign in the column, and commoner than its neighbour.
         odd_sign = value in _SMALL_CODES and unsigned and counts[at] >= max(counts[first], 3)
         if impossible:
             certain.append(value)
-        elif repeats and (gap > 0 or odd_sign):
+        elif repeats and (odd_sign or (gap > 0 and (unsigned or not -10 < value < 0))):
             doubtful.append(value)
     return Codes(tuple(certain), tuple(doubtful))
 
