@@ -8,7 +8,7 @@ from gmmstudio.data import name_hints
 
 MOST_CATEGORIES = 20  # with more values, text names things rather than groups them
 ROW_NUMBERS, CODES = "row numbers", "codes"  # the reasons that do not speak of individuals
-_NAMED, _UNIQUE = "by its name", "never repeats"
+UNIQUE, _NAMED = "never repeats", "by its name"
 
 # E-mail addresses, links, IP addresses, telephone numbers, and UUIDs or hashes.
 _PERSONAL = r"\S@\S+\.\w|://|^\d{1,3}(\.\d{1,3}){3}$|^\+?\(?\d[\d ()-]{8,}$|^[0-9a-fA-F-]{16,}$"
@@ -25,7 +25,7 @@ def why_text_identifies(name: str, text: pl.Series) -> str:
     if distinct.str.contains(_PERSONAL).sum() > len(distinct) / 2:
         return "addresses or keys"
     if len(distinct) == len(text):
-        return _UNIQUE
+        return UNIQUE
     if name_hints.names_identifier(name) or name_hints.names_person(name):
         return _NAMED
     serial = distinct.str.replace_all(r"\d+", "0").n_unique() == 1  # such as S001, S002, …
@@ -39,13 +39,13 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
     if all_differ and _count_rows(values, is_first):
         return ROW_NUMBERS
     if name_hints.names_identifier(name):
-        return _UNIQUE if all_differ else _NAMED
+        return UNIQUE if all_differ else _NAMED
     if _are_codes(name, values, cells):
         return CODES
     if len(values) < _LEAST_ROWS or values.min() < 0:
         return ""
     if all_differ:
-        return _UNIQUE if _differ_by_design(name, values, is_first) else ""
+        return UNIQUE if _differ_by_design(name, values, is_first) else ""
     return "repeats in blocks" if _repeat_by_design(name, values, is_first) else ""
 
 
@@ -71,7 +71,7 @@ def _count_rows(values: Floats, is_first: bool) -> bool:
 
 def _are_codes(name: str, values: Floats, cells: pl.Series) -> bool:
     """Padded with zeros, as long and alike as bar codes, or of one width and named as codes."""
-    if cells.dtype == pl.String and cells.str.contains(r"^\s*0\d+\s*$").any():
+    if cells.dtype == pl.String and cells.head(_SAMPLE_ROWS).str.contains(r"^\s*0\d+\s*$").any():
         return True
     if name_hints.names_postal_code(name) or (name_hints.names_code(name) and _width(values)):
         return True

@@ -2,10 +2,11 @@
 
 import re
 
-_THING = (
-    "row|record|case|sample|subject|subj|patient|participant|respondent|resp|customer|cust|obs"
-    "|serial|user|person|member|employee|emp|student|client|household"
+_INDIVIDUAL = (
+    "subject|subj|patient|participant|respondent|resp|customer|cust|user|person|member|employee"
+    "|emp|student|client|household"
 )
+_THING = f"row|record|case|sample|obs|serial|{_INDIVIDUAL}"
 _IDENTIFIER = re.compile(
     r"(.* )?(id|uuid|guid)( \d+)?|id .*|rownames|unnamed 0|index level \d+|[pus]id"
     rf"|(({_THING}|order|account|invoice|item|phone) ?)?(id|number|num|index|idx|key)"
@@ -67,6 +68,11 @@ def names_postal_code(name: str) -> bool:
 def names_person(name: str) -> bool:
     """Such as "Last name" or "E-mail"."""
     return bool(_PERSON.fullmatch(_words(name)))
+
+
+def names_individual(name: str) -> bool:
+    """Such as "patient_id", but not "visit_id"."""
+    return bool(re.match(_INDIVIDUAL, _words(name))) or names_person(name)
 
 
 def names_quantity(name: str) -> bool:

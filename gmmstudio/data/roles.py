@@ -136,6 +136,8 @@ def _calendar_part_by_values(values: Floats) -> str:
         return ""
     if _YEARS[0] <= values.min() and values.max() <= _YEARS[1]:
         return "years"
+    if values.min() < 100 * _YEARS[0]:
+        return ""
     written = pl.Series(values[:_SAMPLE_ROWS]).cast(pl.Int64, strict=False).cast(pl.String)
     return "dates" if written.str.contains(_PACKED_DATE).all(ignore_nulls=False) else ""
 
@@ -185,7 +187,7 @@ def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
 
 def _visit_numbers(table: Table) -> list[Column]:
     """Where subjects repeat, the column that numbers each one's rows."""
-    if not (found := repeated_subject(table)):
+    if not (found := repeated_subject(table.only(np.arange(min(table.n_rows, 20_000))))):
         return []
     return [
         replace(column, role=Role.CATEGORY, reason="numbers each subject's rows")

@@ -6,7 +6,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
-from gmmstudio.data.identifiers import CODES, ROW_NUMBERS
+from gmmstudio.data.identifiers import CODES, ROW_NUMBERS, UNIQUE
 from gmmstudio.data.table import Column, Role, Table
 
 _LEAST_BINS, _MOST_BINS = 6, 100_000
@@ -42,16 +42,18 @@ def are_counts(values: Floats) -> bool:
 
 def repeated_subject(table: Table) -> tuple[Column, int] | None:
     """The identifier that several rows share, and how many subjects it names."""
-    named = [
-        (column, table.cells[column.name].drop_nulls())
-        for column in table.columns
-        if column.role is Role.IDENTIFIER and column.reason not in (ROW_NUMBERS, CODES)
-    ]
-    counted = [(column, cells.n_unique(), len(cells)) for column, cells in named]
-    # The finest identifier says what a row is: a table of customers may also name their shops.
-    column, subjects, rows = max(counted, key=lambda each: each[1], default=(None, 0, 0))
-    repeats = subjects >= _LEAST_SUBJECTS and rows >= _ROWS_A_SUBJECT * subjects
-    return (column, subjects) if column and repeats else None
+    named = [c for c in table.columns if c.role is Role.IDENTIFIER]
+    named = [c for c in named if c.reason not in (ROW_NUMBERS, CODES)]
+    # A table of customers may also name their shops, so the finest identifier says what a row
+    # is, unless one is named as a person's.
+    named = [c for c in named if name_hints.names_individual(c.name)] or named
+    if not named or any(c.reason == UNIQUE and c.numbers is not None for c in named):
+        return None
+    cells = {column: table.cells[column.name].drop_nulls() for column in named}
+    subjects = {column: each.n_unique() for column, each in cells.items()}
+    column = max(named, key=subjects.__getitem__)
+    repeats = _LEAST_SUBJECTS <= subjects[column] <= len(cells[column]) / _ROWS_A_SUBJECT
+    return (column, subjects[column]) if repeats else None
 
 
 def numbers_visits(table: Table, subject: Column, column: Column) -> bool:

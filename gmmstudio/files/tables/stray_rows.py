@@ -66,6 +66,12 @@ def _numeric(values: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([c for c in values if c.count() > len(c) / 2][:_MOST_COLUMNS])
 
 
+def _stands_out(values: pl.DataFrame, row: int) -> bool:
+    """Whether a row holds a larger number than the first rows do, as a sum of very many would."""
+    sizes = np.abs(np.nan_to_num(values[[*range(1000), row]].to_numpy()))
+    return bool(np.any(sizes[-1] > sizes[:-1].max(axis=0)))
+
+
 def _last_kept(keep: Flags) -> list[int]:
     end = len(keep) - int(keep[::-1].argmax())
     return [row for row in range(max(end - _TAIL_ROWS, 0), end) if keep[row]]
@@ -137,6 +143,8 @@ def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
             if at < 2 or len(summaries := [at, *summaries]) > _MOST_SUMMARIES:
                 break
             table = _numeric(values)
+            if not hopeful and not _stands_out(table, tail[at]):
+                break
             labels = [label(each) if hopeful else "" for each in summaries]
             stated = table[[tail[each] for each in summaries]].to_numpy()
             named_apart = at >= apart_from and all(map(totals.names_summary, labels))

@@ -118,7 +118,9 @@ def _next_total(values: Floats, steps: Floats, may_be_single: bool) -> tuple[int
             # Sums of signed values wander, and so get one chance to match at each row.
             tries = np.log10(rows[0] + 1) * (block[: rows[0] + 1].min() < 0)
             return int(rows[0]) + 1, float(digits[rows[0]] - tries)
-        if length >= len(values):
+        # Once the sums have passed every value, no later row can equal them.
+        reach = np.abs(values[:LONGEST_BLOCK]).max(axis=0)
+        if length >= len(values) or np.mean(np.abs(block.sum(axis=0)) > reach) > 0.5:
             break
     return None
 
