@@ -10,9 +10,9 @@ from PySide6.QtTest import QTest
 from benchmarks.timing import Timing
 from benchmarks.watch import Watch, watched_window
 from gmmstudio.data.generators import Recipe
-from gmmstudio.engine.stopping import Stopping
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.examples import example
+from gmmstudio.options.fit_options import Stopping
 
 _ENDLESS = 10**6
 

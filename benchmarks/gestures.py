@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from benchmarks.cases import Case
 from benchmarks.timing import Timing
 from benchmarks.watch import Watch, watched_window
-from gmmstudio.analysis.view import Plane
+from gmmstudio.options.view import Plane
 
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 _LONGEST_STALL, _LONGEST_HOVER = 0.1, 0.016

@@ -15,8 +15,8 @@ from benchmarks.peers import script
 from benchmarks.peers.scatter import Scatters
 from benchmarks.timing import Timing, against, best_times
 from benchmarks.watch import Watch, watched_window
-from gmmstudio.analysis.options import settings_from
-from gmmstudio.analysis.view import Colouring, Plane
+from gmmstudio.options.fit_options import settings_from
+from gmmstudio.options.view import Colouring, Plane
 
 _REPEATS = 5
 

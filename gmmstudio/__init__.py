@@ -1,8 +1,9 @@
 """GMM Studio: Gaussian mixtures and K-means, live."""
 
 # Lazy, since these load NumPy and Numba, which `--help` and `--version` should not wait for.
+lazy from gmmstudio.data.generators import Recipe
 lazy from gmmstudio.estimators import GaussianMixture, KMeans, select_model
-lazy from gmmstudio.scripting import Recipe, analyse
+lazy from gmmstudio.scripting import analyse
 
 __all__ = ["GaussianMixture", "KMeans", "Recipe", "analyse", "select_model"]
 __version__ = "0.1.0"

@@ -1,20 +1,21 @@
 """Refuses a job beforehand if memory is too short for it.
 
-Running out is no error to catch: polars aborts, and Linux kills the process. Other systems have
-none of the files read here, so nothing is refused on them.
+Running out is no error to catch: polars aborts, and Linux kills the process.
 """
 
-import math
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy import psutil
+
 from gmmstudio.errors import TooLarge
 
-_PROC, _CGROUPS = Path("/proc"), Path("/sys/fs/cgroup")
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _CGROUP_VERSIONS = (("memory", "memory.limit_in_bytes", "total_rss "), ("", "memory.max", "anon "))
 # With what the libraries and their threads will have taken once all of them have loaded.
-_ULIMITS = (("Max address space", "VmSize:", 1.7e9), ("Max data size", "VmData:", 0.3e9))
+_LEAST_ADDRESSES, _LEAST_DATA = 1.7e9, 0.3e9
 _TRIFLE = 20 * 10**6
 _RESERVE = 100 * 10**6  # for the window to go on working
 _ADDRESSES_PER_BYTE = 2  # allocators claim about twice the address space that they fill
@@ -31,25 +32,28 @@ def require_memory(needed: float, purpose: str) -> None:
 
 def free_memory() -> float:
     """The bytes that this process can still fill."""
-    return min([*_room_in_machine(), *_room_under_ulimits(), *_room_in_cgroups(), math.inf])
-
-
-def _room_in_machine() -> Iterator[float]:
-    info = _text(_PROC / "meminfo")
-    if available := _figure(info, "MemAvailable:"):
-        yield 1024 * (available + _figure(info, "SwapFree:"))
+    machine = psutil.virtual_memory().available + psutil.swap_memory().free
+    return min([machine, *_room_under_ulimits(), *_room_in_cgroups()])
 
 
 def _room_under_ulimits() -> Iterator[float]:
-    limits, status = _text(_PROC / "self/limits"), _text(_PROC / "self/status")
-    for name, used, least_used in _ULIMITS:
-        if limit := _figure(limits, name):
-            yield (limit - max(1024 * _figure(status, used), least_used)) / _ADDRESSES_PER_BYTE
+    if sys.platform == "linux":
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, taken in (
+            (psutil.RLIMIT_AS, max(used.vms, _LEAST_ADDRESSES)),
+            (psutil.RLIMIT_DATA, max(used.data, _LEAST_DATA)),
+        ):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                yield (limit - taken) / _ADDRESSES_PER_BYTE
 
 
 def _room_in_cgroups() -> Iterator[float]:
-    """A container's or a batch job's limit may be set on any group above the process's own."""
-    groups = _text(_PROC / "self/cgroup")
+    """A container's or a batch job's limit may be set on any group above the process's own.
+
+    psutil does not read these.
+    """
+    groups = _text(_OWN_CGROUPS)
     for controller, limit_file, used in _CGROUP_VERSIONS:
         for own in re.findall(rf"^\d+:{controller}:/(.*)", groups, re.MULTILINE):
             for group in (Path(own), *Path(own).parents):

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from gmmstudio.analysis.dataset import prepare
-from gmmstudio.analysis.options import settings_from, split_dialect
 from gmmstudio.analysis.result import Result, finish
 from gmmstudio.analysis.run import plan
 from gmmstudio.data.generators import Recipe, generate
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.files.tables import read_table
+from gmmstudio.options.fit_options import settings_from, split_dialect
 
 __all__ = ["Recipe", "analyse"]
 

@@ -9,15 +9,16 @@ import numpy as np
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.measures import sampled, silhouettes
 from gmmstudio.analysis.result import Result
-from gmmstudio.engine.criteria import Criterion
-from gmmstudio.engine.families import Family, families_for
+from gmmstudio.engine.component import SingularCovariance
+from gmmstudio.engine.families import Family
+from gmmstudio.engine.fit import fit
 from gmmstudio.engine.kmeans import kmeans_end, nearest_centres
 from gmmstudio.engine.kmeans_search import best_kmeans_start
 from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import SILENT, Monitor, Unheard
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import SingularCovariance
-from gmmstudio.engine.selection import FIRST_RANGE, search_cell, select
+from gmmstudio.engine.rows import MOST_COMPONENTS, Rows
+from gmmstudio.engine.selection import FIRST_RANGE, search_cell
+from gmmstudio.options.fit_options import Criterion, Noise, Spec
 
 _ELBOW_RESTARTS = 6
 _MOST_ELBOW_POINTS = 20
@@ -63,12 +64,12 @@ def candidates(cells: Sequence[Cell], dataset: Dataset, criterion: Criterion) ->
 def shown_among(ranked: Sequence[Candidate], result: Result | None) -> Candidate | None:
     if not (result and _is_best_found(result)):
         return None
-    model = result.run.start.k, result.model.family
+    model = result.run.fit.start.k, result.model.family
     return next((one for one in ranked if (one.k, one.family) == model), None)
 
 
 def _is_best_found(result: Result) -> bool:
-    return bool(result.run.rivals) and result.run.settings.solution == 1
+    return bool(result.run.fit.rivals) and result.run.settings.solution == 1
 
 
 def leaders(ranked: Sequence[Candidate]) -> Sequence[Candidate]:
@@ -78,12 +79,12 @@ def leaders(ranked: Sequence[Candidate]) -> Sequence[Candidate]:
 def with_result(cells: Sequence[Cell], result: Result) -> tuple[Cell, ...]:
     """Most cells had only a short run. The one that has since been searched takes that score."""
     run, family = result.run, result.model.family
-    if not _is_best_found(result) or run.rivals[0].collapsed:
+    if not _is_best_found(result) or run.fit.rivals[0].collapsed:
         return tuple(cells)
     criteria = replace(result.criteria, log_likelihood=result.end.em.log_likelihood)
     return tuple(
         replace(cell, criteria=criteria, converged=result.end.em.converged)
-        if (cell.k, cell.family) == (run.start.k, family)
+        if (cell.k, cell.family) == (run.fit.start.k, family)
         else cell
         for cell in cells
     )
@@ -92,11 +93,10 @@ def with_result(cells: Sequence[Cell], result: Result) -> tuple[Cell, ...]:
 def sweep(result: Result, monitor: Monitor = SILENT) -> tuple[Cell, ...]:
     """Compare every family, over a range of K that takes in the result's own."""
     run, k = result.run, result.model.mixture.k
-    ks = None if k < FIRST_RANGE[-1] else range(max(k - 8, 1), k + 5)
-    settings, families = run.settings, families_for(result.dataset.rows.d)
-    return select(
-        run.problem, ks, families, settings.criterion, settings.seed, settings.stopping, monitor
-    ).cells
+    ks = None if k < FIRST_RANGE[-1] else (max(k - 8, 1), min(k + 4, MOST_COMPONENTS))
+    noise = Noise.ON if run.fit.problem.noise else Noise.OFF
+    spec = Spec(k=ks, criterion=run.settings.criterion, noise=noise, seed=run.settings.seed)
+    return fit(result.dataset.rows, replace(spec, stopping=run.settings.stopping), monitor).cells
 
 
 def converge_leaders(
@@ -118,7 +118,7 @@ def converge_leaders(
         searched.add(keys[0])
         with suppress(SingularCovariance):
             table[keys[0]] = search_cell(
-                result.run.problem,
+                result.run.fit.problem,
                 table[keys[0]],
                 settings.seed,
                 settings.stopping,
@@ -135,9 +135,10 @@ def leading_families(ranked: Sequence[Candidate]) -> list[Family]:
 def passed_over(result: Result) -> list[Candidate]:
     """The models with a better criterion than the chosen one, which a rule ruled out."""
     run = result.run
-    ranked = candidates(run.cells, result.dataset, run.settings.criterion)
+    ranked = candidates(run.fit.cells, result.dataset, run.settings.criterion)
     chosen = next(
-        (one for one in ranked if (one.k, one.family) == (run.start.k, run.problem.family)), None
+        (one for one in ranked if (one.k, one.family) == (run.fit.start.k, run.fit.problem.family)),
+        None,
     )
     return [one for one in ranked if chosen and one.value < chosen.value - _TIE]
 

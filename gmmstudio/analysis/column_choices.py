@@ -7,11 +7,11 @@ import numpy as np
 
 from gmmstudio.analysis.dataset import with_defaults
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.settings import DataSettings, WeightType
 from gmmstudio.analysis.weights import weight_type_of
 from gmmstudio.arrays import Floats
 from gmmstudio.data.roles import sample_of_text
-from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table import Column, Table
+from gmmstudio.options.table_options import UNFITTED_ROLES, DataSettings, Role, WeightType
 
 _SAMPLE_ROWS = 20_000
 _BINS = 14
@@ -29,7 +29,7 @@ class ColumnSummary:
 
 def summarise(table: Table, settings: DataSettings, column: Column) -> ColumnSummary:
     """From a sample of the rows. The settings must have their defaults filled in."""
-    role, missing = settings.role_of(column), settings.codes_of(column)
+    role, missing = column.role_under(settings), column.codes_under(settings)
     if column.numbers is None:
         counts = sample_of_text(table.cells[column.name]).unique_counts().sort(descending=True)
         heights, codes, extent = counts.head(_BINS).to_numpy(), {}, ""
@@ -70,7 +70,7 @@ def with_role(document: Document, name: str, role: Role) -> Document:
     data = with_defaults(table, chosen)
     fitted = {*(data.columns or ())} - {name} | ({name} if role is Role.MEASUREMENT else set())
     roles = [pair for pair in data.roles if pair[0] != name]
-    if role in (Role.CATEGORY, Role.IDENTIFIER, Role.IGNORED):
+    if role in UNFITTED_ROLES:
         roles.append((name, role))
 
     def holder(of: Role, now: str | None, given: str | None) -> str | None:
@@ -88,15 +88,15 @@ def with_role(document: Document, name: str, role: Role) -> Document:
 def with_codes(document: Document, name: str, codes: Collection[float]) -> Document:
     """Read exactly these values of a column as missing, and leave the other columns as they are."""
     table, data = document.table, document.settings.data
-    now = data.codes_of(table.column(name))
+    now = table.column(name).codes_under(data)
     missing, dropped = [*data.missing], set(now) - set(codes)
     others = [c for c in table.columns if c.numbers is not None and c.name != name]
     # Codes that were found, or given for every column, now have to be listed column by column.
-    if data.missing_codes and dropped & set(table.column(name).codes):
+    if not data.keep_codes and dropped & set(table.column(name).codes):
         missing += [(column.name, code) for column in others for code in column.codes]
-        data = replace(data, missing_codes=False)
+        data = replace(data, keep_codes=True)
     missing += [(column.name, x) for x in dropped if ("", x) in missing for column in others]
     missing = [(at, x) for at, x in missing if at not in ("", name) or x not in dropped]
     data = replace(data, missing=tuple(missing))
-    added = [(name, code) for code in codes if code not in data.codes_of(table.column(name))]
+    added = [(name, code) for code in codes if code not in table.column(name).codes_under(data)]
     return document.with_settings(data=replace(data, missing=(*missing, *added)))

@@ -20,7 +20,7 @@ from gmmstudio.engine.em import em_steps
 from gmmstudio.engine.kmeans import kmeans_steps
 from gmmstudio.engine.metrics import Agreement
 from gmmstudio.engine.monitor import SILENT, Monitor
-from gmmstudio.engine.stopping import Stopping
+from gmmstudio.options.fit_options import Stopping
 
 _TIMED_ITERATIONS = 4
 
@@ -105,6 +105,6 @@ def iteration_seconds(result: Result) -> tuple[float, float]:
 
     briefly = Stopping(tolerance=0, max_iterations=_TIMED_ITERATIONS)
     return (
-        timed(em_steps(run.problem, result.end.em.mixture, briefly)),
+        timed(em_steps(run.fit.problem, result.end.em.mixture, briefly)),
         timed(kmeans_steps(result.dataset.rows, run.kmeans_start, 0, _TIMED_ITERATIONS)),
     )

@@ -8,10 +8,10 @@ lazy from scipy.special import chdtrc
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.result import Result
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.data.table import Column, Role
-from gmmstudio.engine.matching import best_matching
-from gmmstudio.engine.metrics import contingency
+from gmmstudio.data.table import Column
+from gmmstudio.engine.metrics import best_matching, contingency
 from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.options.table_options import Role
 
 _MOST_GROUPS = 24
 _STRENGTHS = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))  # Cohen (1988)
@@ -101,7 +101,7 @@ def association(counts: Floats) -> tuple[float, float]:
 def _grouped(dataset: Dataset, column: Column) -> tuple[Integers, tuple[str, ...]] | None:
     glimpse = dataset.usable.table_rows(dataset.rows.glimpse)
     distinct = dataset.table.cells[column.name].gather(glimpse).n_unique()
-    missing = dataset.settings.codes_of(column)
+    missing = column.codes_under(dataset.settings)
     is_label = column.name == dataset.settings.label
     if column.role is Role.IDENTIFIER and distinct > len(glimpse) / 2:
         return None

@@ -18,17 +18,17 @@ from gmmstudio.analysis.measurements import (
 )
 from gmmstudio.analysis.notices import KEEP_CODES, Notice, weigh_by
 from gmmstudio.analysis.repetition import repeated_rows, repeated_values
-from gmmstudio.analysis.settings import DataSettings
 from gmmstudio.analysis.weights import weights_in, weights_notice
 from gmmstudio.arrays import Flags, Integers
 from gmmstudio.data.redundancy import redundant_columns
-from gmmstudio.data.scaling import Scaling
-from gmmstudio.data.table import Role, Table
+from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import counts_column, repeated_subject
 from gmmstudio.engine.outliers import isolated_rows, without
 from gmmstudio.engine.rows import MOST_COLUMNS, Rows
+from gmmstudio.engine.transform import Transform
 from gmmstudio.errors import InputError
 from gmmstudio.memory import require_memory
+from gmmstudio.options.table_options import DataSettings, Role
 from gmmstudio.words import listed, named, quoted
 
 _MOST_CLASSES = 10_000
@@ -42,7 +42,7 @@ class Dataset:
     columns: tuple[str, ...]  # those that are fitted
     codes: dict[str, tuple[float, ...]]
     usable: Usable
-    scaling: Scaling
+    transform: Transform
     rows: Rows  # the usable rows, scaled
     isolated: Integers  # of `rows`
     classes: Integers | None  # of `rows`; -1 where unknown
@@ -52,11 +52,9 @@ class Dataset:
     @cached_property
     def log_jacobian(self) -> float:
         """What a log-likelihood of the scaled rows loses in the file's own units."""
-        rows = self.rows
-        seen = np.full(rows.d, rows.total_weight)
-        for j in range(rows.d if rows.has_gaps else 0):
-            seen[j] = rows.weights_of()[~np.isnan(rows.values[:, j])].sum()
-        return float(seen @ np.log(self.scaling.scales))
+        return float(
+            np.einsum("n,n", self.transform.log_jacobians(self.rows), self.rows.weights_of())
+        )
 
 
 def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
@@ -78,7 +76,7 @@ class Preparation:
     """The choices that `prepare` made for a saved fit, which must be made again to show it."""
 
     columns: tuple[str, ...]
-    scaling: Scaling
+    transform: Transform
 
 
 def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None) -> Dataset:
@@ -88,7 +86,7 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         table.column(name or table.columns[0].name)  # refuses a misspelt name
     notices = [Notice(text) for text in table.notices]
     left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
-    excluded = excluded_rows(settings.excluded, table.n_rows)
+    excluded = excluded_rows(settings.exclude_rows, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
     # The values, scaled values and tiles of each cell, and the scores of each row.
     require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
@@ -118,12 +116,10 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         columns = [column for j, column in enumerate(columns) if j not in redundant]
         usable, rows, isolated, row_notices = rows_of(columns)
 
-    measured, scaling = rows, Scaling.identity(len(columns))
+    measured, transform = rows, Transform.identity(len(columns))
     if settings.standardize:
-        scaling = (
-            saved.scaling if saved else Scaling.standardising(rows.values, rows.weights, isolated)
-        )
-        rows = Rows(scaling.to_fit(rows.values), rows.weights)
+        transform = saved.transform if saved else Transform.standardising(rows, isolated)
+        rows = Rows(transform.to_fit(rows.values), rows.weights)
     classes, class_names = _classes(table, settings, usable)
     if weights is not None:
         notices.append(weights_notice(table, settings, rows.total_weight))
@@ -134,7 +130,7 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         tuple(column.name for column in columns),
         {column.name: column.codes for column in columns if column.codes},
         usable,
-        scaling,
+        transform,
         rows,
         isolated,
         classes,
@@ -186,16 +182,16 @@ def _varying_columns(
         if name in names:
             raise InputError(f"{quoted(name)} cannot be both fitted and the {role}; choose one.")
     columns = [
-        measure(name, numbers_in(table, name), settings.codes_of(table.column(name)))
+        measure(name, numbers_in(table, name), table.column(name).codes_under(settings))
         for name in names
     ]
-    found = settings.missing_codes and any(table.column(name).codes for name in names)
+    found = not settings.keep_codes and any(table.column(name).codes for name in names)
     notices += [
         *codes_in_doubt(table, columns),
         *codes_read(columns, KEEP_CODES if found else None),
     ]
     notices += [notice for column in columns for notice in column.notices]
-    kept = ((c, c.values[~excluded] if settings.excluded else c.values) for c in columns)
+    kept = ((c, c.values[~excluded] if settings.exclude_rows else c.values) for c in columns)
     varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]
     if not varying:
         raise InputError(_ALL_CONSTANT)
@@ -220,7 +216,7 @@ def _classes(
 ) -> tuple[Integers | None, tuple[str, ...]]:
     if not (name := settings.label):
         return None, ()
-    codes, names = table.classes(name, settings.codes_of(table.column(name)))
+    codes, names = table.classes(name, table.column(name).codes_under(settings))
     if len(names) > _MOST_CLASSES:
         raise InputError(
             f"{quoted(name)} has {len(names):,} different values, above the limit of "

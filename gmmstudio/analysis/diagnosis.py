@@ -13,7 +13,6 @@ from gmmstudio.analysis.notices import (
     try_k,
 )
 from gmmstudio.analysis.run import Run
-from gmmstudio.analysis.settings import AUTO, Noise
 from gmmstudio.analysis.stability import close_rival
 from gmmstudio.arrays import Integers
 from gmmstudio.engine.collapse import collapsed, flat_columns
@@ -22,7 +21,8 @@ from gmmstudio.engine.moves import count_bumps
 from gmmstudio.engine.noise import has_a_net
 from gmmstudio.engine.selection import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Ending
+from gmmstudio.options.fit_options import Ending, Noise
+from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted, in_rows, named
 
 _FEW_VALUES = 7
@@ -35,16 +35,16 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         text = "EM reached the iteration limit before it converged, so the fit may still change."
         yield Notice(text, MORE_ITERATIONS)
     yield from _collapse(run, end)
-    if restarts or (run.solution and run.solution.recovered):
+    if restarts or (run.fit.solution and run.fit.solution.recovered):
         yield Notice("A component collapsed or emptied, and was restarted by splitting another.")
-    if run.problem.noise and run.settings.noise is Noise.AUTO:
+    if run.fit.problem.noise and run.settings.noise is Noise.AUTO:
         rows = run.dataset.usable.table_rows(np.flatnonzero(labels == NOISE))
         taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
         yield Notice(f"A noise component is on because of outliers{taken}.", NO_NOISE)
-    if run.cells and run.settings.fixed_k is None:
+    if run.fit.cells and run.settings.fixed_k is None:
         yield from _edge_of_range(run, end.mixture.k)
         yield from _surplus_clusters(run, end.mixture)
-    elif run.solution and run.problem.noise:
+    elif run.fit.solution and run.fit.problem.noise:
         yield from _cluster_of_tails(end.mixture)
     yield from close_rival(run)
 
@@ -88,7 +88,7 @@ def _cluster_of_tails(mixture: Mixture) -> Iterator[Notice]:
 
 
 def _collapse(run: Run, end: Step) -> Iterator[Notice]:
-    problem, columns, k = run.problem, run.dataset.columns, end.mixture.k
+    problem, columns, k = run.fit.problem, run.dataset.columns, end.mixture.k
     rows, family = problem.rows, problem.family
     cure = None if run.settings.covariance == AUTO else ANY_FAMILY
     if collapsed(problem, end).any():
@@ -112,7 +112,7 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
             )
         yield Notice(cause, cure)
         return
-    higher = [one for one in run.rivals if one.end.log_likelihood > end.log_likelihood]
+    higher = [one for one in run.fit.rivals if one.end.log_likelihood > end.log_likelihood]
     flat_in_higher = {j for one in higher if one.collapsed for j in flat_columns(problem, one.end)}
     if flat_in_higher:
         names = named([columns[j] for j in sorted(flat_in_higher)])

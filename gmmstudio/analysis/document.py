@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.analysis.tags import TaggedFit
-from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.options.view import View
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def explain(
     bound, curves = Bound.at(old, rows), []
     for share in ALONG if curves_too and _is_em_step(before, after, bound) else ():
         monitor.check()
-        between = Mixture(old.packed + share * (new.packed - old.packed), old.box)
+        between = old.towards(new, share)
         try:
             between.check()
             curves.append((Bound.at(between, rows).log_likelihood, bound(between)))
@@ -57,13 +57,13 @@ def explain(
     return Explanation(
         bool(position % 1),
         before,
-        shown.mixture.rescaled(dataset.scaling.scales, dataset.scaling.shifts),
+        dataset.transform.mixture_to_file(shown.mixture),
         bound.counts,
         shown.log_likelihood - dataset.log_jacobian,
         likelihoods,
         bounds,
-        run.problem.family,
-        run.problem.variance,
+        run.fit.problem.family,
+        run.fit.problem.component.variance,
     )
 
 

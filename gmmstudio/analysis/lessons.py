@@ -6,10 +6,9 @@ from functools import cache
 from typing import Any
 
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.options import settings_from
-from gmmstudio.analysis.settings import Settings
-from gmmstudio.analysis.view import View
 from gmmstudio.data.generators import Recipe, generate
+from gmmstudio.options.fit_options import Settings, settings_from
+from gmmstudio.options.view import View
 from gmmstudio.resources import ASSETS
 
 _DEFAULTS = {"covariance": "full", "start": "random", "noise": "off", "standardize": False}

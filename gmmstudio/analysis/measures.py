@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.component import sample_from
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.rows import Rows
@@ -72,7 +73,7 @@ def empty_share(mixture: Mixture, points: Floats, monitor: Monitor = SILENT) -> 
         return np.concatenate([np.partition(block, rank)[:, rank] for block in blocks])
 
     usual = np.quantile(reach(rng.permutation(points)[:_PROBES], _NEIGHBOUR), 0.95)
-    return float((reach(mixture.sample(_PROBES, rng)[0], _NEIGHBOUR - 1) > usual).mean())
+    return float((reach(sample_from(mixture, _PROBES, rng)[0], _NEIGHBOUR - 1) > usual).mean())
 
 
 def _distances(sources: Floats, targets: Floats, monitor: Monitor) -> Iterator[Floats]:

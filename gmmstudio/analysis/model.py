@@ -15,32 +15,31 @@ from gmmstudio.analysis.measurements import (
     usable_rows,
 )
 from gmmstudio.analysis.notices import Notice
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.arrays import Floats
 from gmmstudio.data.generators import check_row_count
 from gmmstudio.data.missing_codes import are_beyond_belief
 from gmmstudio.data.name_hints import names_money
 from gmmstudio.data.notations import read_column
-from gmmstudio.data.scaling import Scaling
-from gmmstudio.data.table import Dialect, Notation, Table
+from gmmstudio.data.table import Notation, Table
+from gmmstudio.engine.component import sample_from
 from gmmstudio.engine.families import Family
+from gmmstudio.engine.grouping import NOISE_NAME, Grouping
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
+from gmmstudio.engine.transform import Transform
 from gmmstudio.errors import InputError
+from gmmstudio.memory import require_memory
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.parsing import MissingCodes
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, named, quoted
-
-NOISE_NAME = "Noise"
 
 _ATYPICAL = 1e-3
 _ATYPICAL_SHARE = 0.25
 _FAR = 3.0  # standard deviations
 _NARROW = 10.0  # times
-
-
-def default_name(number: int) -> str:
-    return f"Cluster {number}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +48,11 @@ class Model:
 
     columns: tuple[str, ...]
     codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
-    scaling: Scaling
+    transform: Transform
     family: Family
     mixture: Mixture
     kmeans_centres: Floats
-    names: tuple[str, ...]
+    grouping: Grouping
     settings: Settings
     notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
     dialect: Dialect = field(
@@ -64,27 +63,26 @@ class Model:
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
-        return self.mixture.standardised(self.scaling.scales, self.scaling.shifts)
+        return self.transform.mixture_to_fit(self.mixture)
 
     def assign(self, rows: Rows, usable: Usable) -> dict[str, pl.Series]:
         """The result columns for scaled rows, with one cell for each row of their table."""
         scores = score_rows(self.scaled_mixture, rows, probabilities=True)
-        log_scales = np.log(self.scaling.scales)
-        jacobian = ~np.isnan(rows.values) @ log_scales if rows.has_gaps else log_scales.sum()
-        clusters = pl.Series(scores.labels + 1)
+        clusters = pl.Series(self.grouping.labels(scores.labels))
+        probabilities = self.grouping.probabilities(scores.probabilities)
         columns = {
             "cluster": clusters,
-            "cluster_name": pl.Series([NOISE_NAME, *self.names]).gather(clusters),
-            **{f"p_{k + 1}": scores.probabilities[:, k] for k in range(self.mixture.k)},
+            "cluster_name": pl.Series([NOISE_NAME, *self.grouping.names]).gather(clusters),
+            **{f"p_{number}": each for number, each in enumerate(probabilities.T, 1)},
             "uncertainty": np.maximum(1 - scores.confidence, 0),
-            "log_density": scores.log_density - jacobian,
+            "log_density": scores.log_density - self.transform.log_jacobians(rows),
             "typicality": scores.typicality(rows),
-            "kmeans_cluster": nearest_centres(rows, self.scaling.to_fit(self.kmeans_centres)) + 1,
+            "kmeans_cluster": nearest_centres(rows, self.transform.to_fit(self.kmeans_centres)) + 1,
         }
         return {name: usable.spread(pl.Series(column)) for name, column in columns.items()}
 
     def predict(
-        self, table: Table, missing: tuple[tuple[str, float], ...] = ()
+        self, table: Table, missing: MissingCodes = ()
     ) -> tuple[dict[str, pl.Series], list[Notice]]:
         """The result columns for another table, whose columns are matched by name.
 
@@ -108,15 +106,15 @@ class Model:
             raise InputError(
                 f"{table.name} has no value in the model's columns; choose another file."
             )
-        assigned = self.assign(Rows(self.scaling.to_fit(values)), usable)
+        assigned = self.assign(Rows(self.transform.to_fit(values)), usable)
         misfit = self._misfit(Rows(values), assigned["typicality"])
         return assigned, [*notices, *misfit]
 
-    def _measure(self, table: Table, j: int, missing: tuple[tuple[str, float], ...]) -> Measurement:
+    def _measure(self, table: Table, j: int, missing: MissingCodes) -> Measurement:
         name, data = self.columns[j], self.settings.data
         values, unread = read_column(table, name, self.notations.get(name, Notation()))
         codes = [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
-        if data.missing_codes:
+        if not data.keep_codes:
             codes += table.column(name).declared_codes
             low, high = self._plausible[:, j]
             codes += are_beyond_belief(values, low, high, names_money(name))
@@ -128,7 +126,7 @@ class Model:
     def _plausible(self) -> Floats:
         """(2, d): the range of each column that holds the clusters, and all that was fitted."""
         mixture = self.mixture
-        reach = _FAR * np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
+        reach = _FAR * np.sqrt(mixture.variances)
         low, high = (mixture.means - reach).min(axis=0), (mixture.means + reach).max(axis=0)
         # A saved model has the widths of its noise box, but not its place.
         spare = (
@@ -138,8 +136,13 @@ class Model:
         )
         return np.array([low - spare, high + spare])
 
+    def require_memory_to_score(self, table: Table) -> None:
+        """Refuse a table whose results would not fit. The bytes a row are measured peaks."""
+        row_bytes = 70 + 16 * self.mixture.k + 8 * self.mixture.d
+        require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
+
     def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
-        variances = np.diagonal(self.mixture.covariances, axis1=1, axis2=2)
+        variances = self.mixture.variances
         means, spreads = self.mixture.means, np.sqrt(variances)
         far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
         far &= (rows.means < means.min(axis=0)) | (rows.means > means.max(axis=0))
@@ -158,7 +161,7 @@ class Model:
 
     def sample(self, n: int, seed: int) -> Table:
         check_row_count(n)
-        points, labels = self.mixture.sample(n, np.random.default_rng(seed))
+        points, labels = sample_from(self.mixture, n, np.random.default_rng(seed))
         label = "label"
         while label in self.columns:
             label = f"true_{label}"

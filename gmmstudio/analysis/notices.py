@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gmmstudio.analysis.settings import AUTO, Noise, Settings, WeightType, written_codes
+from gmmstudio.options.fit_options import Noise, Settings
+from gmmstudio.options.parsing import AUTO, MissingCodes, show_codes
+from gmmstudio.options.table_options import WeightType
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def _more_iterations(settings: Settings) -> dict[str, Any]:
 
 
 KEEP_CODES = Cure(
-    "Keep as numbers", "--keep-codes", lambda old: {"data": replace(old.data, missing_codes=False)}
+    "Keep as numbers", "--keep-codes", lambda old: {"data": replace(old.data, keep_codes=True)}
 )
 NO_NOISE = Cure("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
 ANY_FAMILY = Cure(
@@ -48,9 +50,9 @@ EQUAL_SIZES = Cure(
 MORE_ITERATIONS = Cure("Allow more iterations", "a higher --max-iter", _more_iterations)
 
 
-def read_as_missing(missing: tuple[tuple[str, float], ...]) -> Cure:
+def read_as_missing(missing: MissingCodes) -> Cure:
     """Add codes, each for a column or ("") for all."""
-    option = shlex.join(word for each in written_codes(missing) for word in ("--missing", each))
+    option = shlex.join(word for each in show_codes(missing) for word in ("--missing", each))
     return Cure(
         "Read as missing",
         option,

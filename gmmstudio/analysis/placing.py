@@ -37,7 +37,7 @@ def with_component(mixture: Mixture, projection: Projection, point: Floats) -> M
     seen = projection.of_points(mixture.means)
     offsets = point[: seen.shape[1]] - seen
     nearest = int(np.square(offsets / np.abs(projection.matrix).sum(axis=1)).sum(axis=1).argmin())
-    variances = mixture.weights @ np.diagonal(mixture.covariances, axis1=1, axis2=2)
+    variances = mixture.weights @ mixture.variances
     return mixture.with_components(
         np.append(mixture.weights, mixture.weights.mean()),
         np.vstack(

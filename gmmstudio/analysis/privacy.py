@@ -11,9 +11,9 @@ from gmmstudio.analysis.model import Model
 from gmmstudio.arrays import Floats
 from gmmstudio.data.identifiers import MOST_CATEGORIES, why_text_identifies
 from gmmstudio.data.roles import sample_of_text
-from gmmstudio.data.table import Role, Table
+from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import repeated_subject
-from gmmstudio.engine.mixture import Mixture
+from gmmstudio.options.table_options import Role
 from gmmstudio.words import quoted
 
 LEAST_ROWS = 3  # the mean and spread of fewer rows give their values away
@@ -28,20 +28,20 @@ def without_rows(model: Model) -> Model:
     The noise box keeps its widths, which give its density, and is centred on the clusters. A mean
     or a K-means centre of too few rows is moved and rounded.
     """
-    mixture, scaling = model.mixture, model.scaling
+    mixture, transform = model.mixture, model.transform
     means, covariances = mixture.means.copy(), mixture.covariances.copy()
     centres = model.kmeans_centres.copy()
     for k in too_small(model.sizes[0]):
-        point, spread = _blurred(scaling.to_fit(mixture.means), k)
-        means[k], covariances[k] = scaling.to_file(point), np.diag(spread * scaling.scales) ** 2
+        point, spread = _blurred(transform.to_fit(mixture.means), k)
+        means[k], covariances[k] = transform.to_file(point), np.diag(spread * transform.scales) ** 2
     for k in too_small(model.sizes[1]):
-        centres[k] = scaling.to_file(_blurred(scaling.to_fit(model.kmeans_centres), k)[0])
+        centres[k] = transform.to_file(_blurred(transform.to_fit(model.kmeans_centres), k)[0])
     box = mixture.box
     if box is not None:
         box = means[0] + np.outer([-0.5, 0.5], box[1] - box[0])
     return replace(
         model,
-        mixture=Mixture.of(mixture.weights, means, covariances, mixture.noise_weight, box),
+        mixture=replace(mixture, means=means, covariances=covariances, box=box),
         kmeans_centres=centres,
         settings=replace(model.settings, begin=None),  # a start may have rows for its means
     )
@@ -64,7 +64,7 @@ def _blurred(points: Floats, k: int) -> tuple[Floats, float]:
 def reportable(table: Crosstab, name: str, dataset: Dataset) -> Crosstab | None:
     """A column's counts with its rare groups pooled, or None if its values may name people."""
     column, cells = dataset.table.column(name), dataset.table.cells[name]
-    role = dataset.settings.role_of(column)
+    role = column.role_under(dataset.settings)
     if Role.IDENTIFIER in (role, column.role):
         return None
     if column.numbers is None:

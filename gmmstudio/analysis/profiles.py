@@ -43,7 +43,7 @@ def profiles_of(result: Result) -> Profiles:
     mixture, columns = result.model.mixture, result.model.columns
     noise, *sizes = np.bincount(result.scores.labels + 1, minlength=mixture.k + 1).tolist()
     shares = mixture.weights / mixture.weights.sum()
-    variances = np.diagonal(mixture.covariances, axis1=1, axis2=2)
+    variances = mixture.variances
     offsets = mixture.means - shares @ mixture.means
     contrasts = offsets / np.sqrt(shares @ (variances + offsets**2))
     widths = np.log(variances).mean(axis=1) / 2
@@ -83,5 +83,5 @@ def rivals_of(result: Result) -> tuple[Rival, ...]:
             one.reached,
             one.collapsed,
         )
-        for one in result.run.rivals
+        for one in result.run.fit.rivals
     )

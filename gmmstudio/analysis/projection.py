@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset
-from gmmstudio.analysis.view import Plane, View
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.options.view import Plane, View
 from gmmstudio.words import shortened
 
 
@@ -27,7 +27,7 @@ class Projection:
         """The marginal. A linear image of a Gaussian is Gaussian, so this is exact."""
         covariances = self.matrix @ mixture.covariances @ self.matrix.T
         weights = mixture.weights / mixture.weights.sum()
-        return Mixture.of(weights, self.of_points(mixture.means), covariances)
+        return Mixture(weights, self.of_points(mixture.means), covariances)
 
 
 def axis_columns(columns: tuple[str, ...], view: View) -> tuple[str, ...]:
@@ -37,11 +37,13 @@ def axis_columns(columns: tuple[str, ...], view: View) -> tuple[str, ...]:
 
 def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
     """`guide` is the fit whose clusters the separating plane should part."""
-    rows, scaling = dataset.rows, dataset.scaling
+    rows, transform = dataset.rows, dataset.transform
     if rows.d <= 2 or view.plane is Plane.COLUMNS:
         names = axis_columns(dataset.columns, view)
         index = [dataset.columns.index(name) for name in names]
-        return Projection(np.diag(scaling.scales)[index], scaling.shifts[index], names, (*index,))
+        return Projection(
+            np.diag(transform.scales)[index], transform.shifts[index], names, (*index,)
+        )
 
     sample = rows.values[np.setdiff1d(rows.glimpse, dataset.isolated)]
     sample = np.where(np.isnan(sample), rows.means, sample)

@@ -7,16 +7,17 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.options import options_of
 from gmmstudio.analysis.result import Result
 from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.option import Option, changed_options, options_in
 
 _LONGEST_ARGUMENT = 30_000  # Windows allows a command little more
 
 
 def as_command(document: Document, result: Result, with_folder: bool = True) -> str:
     """The shell command for a fit. Without its folder, the file is named as seen from inside it."""
-    if len(document.settings.data.excluded) > _LONGEST_ARGUMENT:
+    if len(document.settings.data.exclude_rows) > _LONGEST_ARGUMENT:
         raise InputError("Too many rows are excluded to list in a command; save a workspace.")
     fit = _words(_options(document, result))
     recipe = document.recipe
@@ -52,21 +53,19 @@ def _options(document: Document, result: Result) -> dict[str, Any]:
     if end.ending is None:  # stopped by hand
         stopping = replace(settings.stopping, max_iterations=end.iteration)
         settings = replace(settings, stopping=stopping)
-    return options_of(settings, document.overrides)
+    return changed_options(settings) | changed_options(document.overrides)
 
 
 def _words(options: dict[str, Any]) -> list[str]:
-    words = []
+    repeated, words = {each.name for each in options_in(Settings()) if each.repeats}, []
     for name, value in options.items():
-        flag = name.replace("_", "-")
+        flag = Option("", name=name).flag
         if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-        elif len(name) == 1:
-            words += [f"-{name}", str(value)]
-        else:
-            for each in value if isinstance(value, tuple) else [value]:
-                text = _comma_separated(each) if isinstance(each, list) else str(each)
-                words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+            words.append(flag if value else f"--no{flag[1:]}")
+            continue
+        for each in value if name in repeated else [value]:
+            text = _comma_separated(each) if isinstance(each, list) else str(each)
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return words
 
 

@@ -8,17 +8,19 @@ lazy import polars as pl
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.diagnosis import diagnose
-from gmmstudio.analysis.model import Model, default_name
+from gmmstudio.analysis.model import Model
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.run import Moment, Run
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.data.table import Dialect, Notation
+from gmmstudio.data.table import Notation
 from gmmstudio.engine.criteria import Criteria, doubt_of
+from gmmstudio.engine.grouping import Grouping
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.metrics import Agreement, agreement
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.scoring import Scores, score_rows
 from gmmstudio.engine.threads import parallel_map
+from gmmstudio.options.table_options import Dialect
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +38,16 @@ class Result:
     @cached_property
     def model(self) -> Model:
         dataset, mixture, kmeans = self.dataset, self.end.em.mixture, self.end.kmeans
-        scaling, dialect = dataset.scaling, dataset.table.dialect
+        transform, dialect = dataset.transform, dataset.table.dialect
         columns = map(dataset.table.column, dataset.columns)
         return Model(
             dataset.columns,
             dataset.codes,
-            scaling,
-            self.run.problem.family,
+            transform,
+            self.run.fit.problem.family,
             self._mixture,
-            scaling.to_file(kmeans.centres[kmeans.by_size]),
-            tuple(default_name(k + 1) for k in range(mixture.k)),
+            transform.to_file(kmeans.centres[kmeans.by_size]),
+            Grouping.by_size(self._mixture),
             replace(self.run.settings, data=dataset.settings),
             {c.name: c.notation for c in columns if c.notation != Notation()},
             Dialect(separator=dialect.separator, decimal=dialect.decimal),
@@ -54,13 +56,13 @@ class Result:
 
     @cached_property
     def _mixture(self) -> Mixture:
-        mixture, scaling = self.end.em.mixture, self.dataset.scaling
-        return mixture.reordered(mixture.by_size).rescaled(scaling.scales, scaling.shifts)
+        mixture, transform = self.end.em.mixture, self.dataset.transform
+        return transform.mixture_to_file(mixture.reordered(mixture.by_size))
 
     @cached_property
     def scores(self) -> Scores:
-        scaling = self.dataset.scaling
-        scaled = self._mixture.standardised(scaling.scales, scaling.shifts)
+        transform = self.dataset.transform
+        scaled = transform.mixture_to_fit(self._mixture)
         return score_rows(scaled, self.dataset.rows)
 
     @cached_property
@@ -74,7 +76,7 @@ class Result:
         rows = self.dataset.rows
         return Criteria(
             self.end.em.log_likelihood - self.dataset.log_jacobian,
-            self.run.problem.n_parameters(self.model.mixture.k),
+            self.run.fit.problem.n_parameters(self.model.mixture.k),
             rows.total_weight,
             doubt_of(self.scores, rows),
         )
@@ -91,7 +93,7 @@ class Result:
             squares = np.square(rows.values[block].T - centres.take(labels[block], axis=1))
             return np.asarray(np.einsum("jn,n->j", np.fmax(squares, 0), rows.weights_of(block)))
 
-        scales = self.dataset.scaling.scales
+        scales = self.dataset.transform.scales
         return float(np.sum(parallel_map(by_column, rows.blocks()), axis=0) @ scales**2)
 
     @cached_property

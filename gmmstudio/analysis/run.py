@@ -7,29 +7,20 @@ from itertools import zip_longest
 import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset
-from gmmstudio.analysis.settings import AUTO, Noise, Settings
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.collapse import recovering_steps
-from gmmstudio.engine.families import families_for, family_named
+from gmmstudio.engine.fit import Fit, check_spec, fit
 from gmmstudio.engine.kmeans import TOLERANCE, KMeansStep, kmeans_steps, nearest_centres
 from gmmstudio.engine.kmeans_search import best_kmeans_start
-from gmmstudio.engine.matching import best_matching
-from gmmstudio.engine.metrics import contingency
+from gmmstudio.engine.metrics import best_matching, contingency
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.model_table import Cell
 from gmmstudio.engine.monitor import SILENT, Monitor
-from gmmstudio.engine.noise import with_noise_if_needed
-from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
-from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import Selection, select
-from gmmstudio.engine.solutions import Solution, replay
-from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
 from gmmstudio.engine.step import Step
 from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.errors import InputError
-from gmmstudio.words import counted
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.parsing import NOT_A_MIXTURE
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +38,16 @@ class Moment:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """The fit of a dataset, and the start from which K-means runs beside it."""
+
     dataset: Dataset
     settings: Settings
-    problem: Problem
-    start: Mixture
-    kmeans_start: Floats
-    solution: Solution | None = None  # where the run ends, if a search has been there
-    rivals: tuple[Solution, ...] = ()  # every distinct solution that the search found
-    cells: tuple[Cell, ...] = ()  # the models that were compared
+    fit: Fit
+    kmeans_start: Floats  # (K, d)
 
     def moments(self) -> Iterator[Moment]:
-        if self.solution:
-            em = replay(self.problem, self.solution, self.settings.stopping)
-        else:
-            em = recovering_steps(self.problem, self.start, self.settings.stopping)
+        """The start, then each iteration until both algorithms have ended."""
+        em = self.fit.steps()
         kmeans = kmeans_steps(self.dataset.rows, self.kmeans_start, TOLERANCE)
         moment = Moment(0, next(em), next(kmeans))
         yield moment
@@ -69,71 +56,36 @@ class Run:
 
 
 def check_fittable(dataset: Dataset, settings: Settings) -> None:
-    dataset.rows.require_room_for(*(settings.k or (1,)))
-    if settings.covariance != AUTO:
-        family_named(settings.covariance, dataset.rows.d)
-    if settings.start and settings.fixed_k is None:
-        raise InputError("A run from one start needs one K; give -k a number.")
+    """Raise InputError, quickly, for settings that cannot be fitted to a dataset."""
+    if settings.begin:
+        try:
+            Mixture.from_values(settings.begin).check()
+        except ValueError as error:
+            raise InputError(NOT_A_MIXTURE) from error
+    check_spec(dataset.rows, settings)
     if settings.begin and np.shape(settings.begin.means) != (settings.fixed_k, dataset.rows.d):
         raise InputError("The given start does not match K and the fitted columns; choose another.")
-    if settings.variance and settings.covariance.upper() not in ("EII", "E"):
-        raise InputError("Only round components of one size can hold a variance; use family EII.")
 
 
 def plan(
     dataset: Dataset, settings: Settings, monitor: Monitor = SILENT, earlier: Run | None = None
 ) -> Run:
     """Does any searching, so that what remains is one run. An earlier search may be reused."""
-    rows, k = dataset.rows, settings.fixed_k
     check_fittable(dataset, settings)
     warm_up()
-    automatic = settings.covariance == AUTO
-    families = families_for(rows.d) if automatic else (family_named(settings.covariance, rows.d),)
-    noise = (
-        len(dataset.isolated) > 0 if settings.noise is Noise.AUTO else settings.noise is Noise.ON
-    )
-    problem = Problem(rows, families[-1], noise=noise, variance=settings.variance)
-
+    rows = dataset.rows
+    earlier = earlier if earlier and earlier.dataset is dataset and earlier.fit.rivals else None
     if settings.begin:
-        placed = settings.begin.mixture.standardised(dataset.scaling.scales, dataset.scaling.shifts)
-        return Run(dataset, settings, problem, with_first_noise(problem, placed), placed.means)
-    if settings.start and k:
-        centres = seed_centres(
-            rows, k, settings.start, np.random.default_rng(settings.seed), monitor
-        )
-        return Run(dataset, settings, problem, start_from_centres(problem, centres), centres)
-
-    cells: tuple[Cell, ...] = ()
-    same_data = earlier is not None and earlier.dataset is dataset
-    if earlier and same_data and replace(earlier.settings, solution=settings.solution) == settings:
-        problem, solutions, cells = earlier.problem, list(earlier.rivals), earlier.cells
+        begin = dataset.transform.mixture_to_fit(Mixture.from_values(settings.begin))
+        found = fit(rows, settings, monitor, lambda _: begin)
+    elif earlier and replace(earlier.settings, solution=settings.solution) == settings:
+        found = earlier.fit.with_solution(settings)
     else:
-
-        def fit(problem: Problem, monitor: Monitor) -> Selection:
-            seed, stopping = settings.seed, settings.stopping
-            if k and not automatic:
-                return Selection(problem, search(problem, k, seed, stopping, monitor))
-            ks = settings.k and range(settings.k[0], settings.k[1] + 1)
-            return select(problem, ks, families, settings.criterion, seed, stopping, monitor)
-
-        open_to_noise = settings.noise is Noise.AUTO
-        chosen = (
-            with_noise_if_needed(fit, problem, monitor) if open_to_noise else fit(problem, monitor)
-        )
-        problem, solutions, cells = chosen.problem, chosen.solutions, chosen.cells
-    rivals = tuple(solution.largest_first() for solution in solutions)
-    best = _rival(rivals, settings)
-    start, end = best_kmeans_start(rows, best.start.k, settings.seed, monitor=monitor)
-    start = start[_alongside(rows, end, best.end.mixture)]
-    return Run(dataset, settings, problem, best.start, start, best, rivals, cells)
-
-
-def _rival(rivals: tuple[Solution, ...], settings: Settings) -> Solution:
-    if not 1 <= settings.solution <= len(rivals):
-        raise InputError(
-            f"The search found {counted(len(rivals), 'solution')}; choose one of them."
-        )
-    return rivals[settings.solution - 1]
+        found = fit(rows, settings, monitor)
+    if not found.solution:
+        return Run(dataset, settings, found, found.start.means)
+    start, end = best_kmeans_start(rows, found.start.k, settings.seed, monitor=monitor)
+    return Run(dataset, settings, found, start[_alongside(rows, end, found.solution.end.mixture)])
 
 
 def _alongside(rows: Rows, centres: Floats, mixture: Mixture) -> Integers:

@@ -17,9 +17,9 @@ _MUCH = 0.15  # of the rows
 
 def close_rival(run: Run) -> Iterator[Notice]:
     """Names a rival that differs much, if Vuong's test (1989) cannot tell it from the best."""
-    if run.settings.solution != 1 or len(run.rivals) < 2:
+    if run.settings.solution != 1 or len(run.fit.rivals) < 2:
         return
-    rows, (best, *others) = run.dataset.rows, run.rivals
+    rows, (best, *others) = run.dataset.rows, run.fit.rivals
     sample, weights = Rows(rows.values[rows.glimpse]), rows.weights_of(rows.glimpse)
     ours, close = score_rows(best.end.mixture, sample), []
     for number, rival in enumerate(others, 2):

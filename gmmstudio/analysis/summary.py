@@ -5,8 +5,15 @@ from typing import Any
 
 from gmmstudio.analysis.choosing import passed_over
 from gmmstudio.analysis.result import Result
+from gmmstudio.options.fit_options import Ending
 from gmmstudio.words import counted
 
+_ENDINGS: dict[Ending | None, str] = {
+    Ending.LIKELIHOOD: "the log-likelihood stopped changing",
+    Ending.MEANS: "the means stopped moving",
+    Ending.PARAMETERS: "all the parameters stopped changing",
+    Ending.CAP: "it reached the iteration limit",
+}
 POSITIVE_LOG_LIKELIHOOD = (
     "A log-likelihood is positive where densities exceed 1, as they do for small spreads. "
     "That depends on the units; only differences between models matter."
@@ -51,13 +58,13 @@ def model_sentence(result: Result) -> str:
     """What was fitted, and why that."""
     model, run = result.model, result.run
     text = f"{counted(model.mixture.k, 'cluster')}. {model.family.description}."
-    return f"{text} {choice_sentence(result)}" if run.cells else text
+    return f"{text} {choice_sentence(result)}" if run.fit.cells else text
 
 
 def choice_sentence(result: Result) -> str:
     """How the model was chosen from those that were compared."""
     run, better = result.run, passed_over(result)
-    name, compared = run.settings.criterion.upper(), sum(bool(c.criteria) for c in run.cells)
+    name, compared = run.settings.criterion.upper(), sum(bool(c.criteria) for c in run.fit.cells)
     if run.settings.solution != 1:
         return f"This is solution {run.settings.solution} of the chosen model, picked by hand."
     if not better:
@@ -72,7 +79,7 @@ def choice_sentence(result: Result) -> str:
 
 def ending_sentence(result: Result) -> str:
     end = result.end.em
-    reason = end.ending.reason if end.ending else "it was stopped"
+    reason = _ENDINGS.get(end.ending, "it was stopped")
     return f"EM ended after {counted(end.iteration, 'iteration')}, because {reason}."
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.measurements import measure, numbers_in
 from gmmstudio.analysis.notices import Notice
-from gmmstudio.analysis.settings import Placed
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.metrics import contingency
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
+from gmmstudio.options.parsing import MixtureValues
 from gmmstudio.words import named
 
 # Of the rows in either of two clusters, the share in both from which Hennig (2007) counts them as
@@ -39,7 +39,7 @@ class TaggedFit:
     """The mixture that was on show when a tag was given, which says what rows each tag is for."""
 
     columns: tuple[str, ...]
-    mixture: Placed
+    mixture: MixtureValues
     tags: tuple[Tag | None, ...]  # one for each component
 
     def __post_init__(self) -> None:
@@ -69,7 +69,9 @@ def with_tags(
     kept = (
         replace(fit, tags=tuple(None if tag in shown else tag for tag in fit.tags)) for fit in fits
     )
-    latest = TaggedFit(dataset.columns, _in_file_units(dataset, mixture), tuple(new))
+    latest = TaggedFit(
+        dataset.columns, dataset.transform.mixture_to_file(mixture).values, tuple(new)
+    )
     return latest, *(fit for fit in kept if any(tag and tag.name for tag in fit.tags))
 
 
@@ -81,28 +83,26 @@ def names_set_aside(fits: Sequence[TaggedFit], shown: Sequence[Tag]) -> list[Not
     return [Notice(text)] if waiting else []
 
 
-def _in_file_units(dataset: Dataset, mixture: Mixture) -> Placed:
-    return Placed.of(mixture.rescaled(dataset.scaling.scales, dataset.scaling.shifts))
-
-
 def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture) -> Floats:
     """(old K, new K): the Jaccard index of each pair of clusters, on a sample of the rows."""
     same_columns = fit.columns == dataset.columns
-    if same_columns and fit.mixture == _in_file_units(dataset, mixture):
+    if same_columns and fit.mixture == dataset.transform.mixture_to_file(mixture).values:
         return np.eye(mixture.k)
-    table, old, sample = dataset.table, fit.mixture.mixture, dataset.rows.glimpse
+    table, old, sample = dataset.table, Mixture.from_values(fit.mixture), dataset.rows.glimpse
     numeric = {column.name for column in table.columns if column.numbers is not None}
     if not numeric >= set(fit.columns):
         return np.zeros((old.k, mixture.k))
     rows = dataset.usable.table_rows(sample)
     columns = (
-        measure(name, numbers_in(table, name)[rows], dataset.settings.codes_of(table.column(name)))
+        measure(
+            name, numbers_in(table, name)[rows], table.column(name).codes_under(dataset.settings)
+        )
         for name in fit.columns
     )
     before, after = np.column_stack([each.values for each in columns]), dataset.rows.values[sample]
     if same_columns:  # so that a cluster too small for the sample still has a row
         before = np.vstack([before, old.means])
-        after = np.vstack([after, dataset.scaling.to_fit(old.means)])
+        after = np.vstack([after, dataset.transform.to_fit(old.means)])
     labels = score_rows(old, Rows(before)).labels, score_rows(mixture, Rows(after)).labels + 1
     both = contingency(*labels, (old.k, mixture.k + 1))[:, 1:]  # less the noise
     return both / np.maximum(both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both, 1)

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset, prepare
-from gmmstudio.analysis.settings import DataSettings
 from gmmstudio.data.generators import Recipe, generate
+from gmmstudio.engine.component import Gaussian
 from gmmstudio.engine.families import Family, family_named
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import MOST_COMPONENTS, Rows
 from gmmstudio.engine.starts import start_from_labels
+from gmmstudio.options.table_options import DataSettings
 
 _POPULATION = 200_000
 
@@ -26,7 +27,9 @@ def supervised_fit(dataset: Dataset, family: Family) -> Mixture:
     classes, rows = dataset.classes, dataset.rows
     assert classes is not None
     labelled = Rows(rows.values, rows.weights_of() * (classes >= 0))
-    return start_from_labels(Problem(labelled, family), classes.clip(0), len(dataset.class_names))
+    return start_from_labels(
+        Problem(labelled, Gaussian(family)), classes.clip(0), len(dataset.class_names)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,4 +49,4 @@ class Truth:
         population = prepare(generate(replace(self.recipe, n=_POPULATION)), settings)
         present = np.array([population.class_names.index(name) for name in dataset.class_names])
         fit = supervised_fit(population, full).reordered(present)
-        return fit.standardised(dataset.scaling.scales, dataset.scaling.shifts)
+        return dataset.transform.mixture_to_fit(fit)

@@ -4,12 +4,12 @@ import numpy as np
 
 from gmmstudio.analysis.measurements import measure, numbers_in
 from gmmstudio.analysis.notices import Notice, read_weights_as
-from gmmstudio.analysis.settings import DataSettings, WeightType
 from gmmstudio.arrays import Floats
 from gmmstudio.data.name_hints import names_count
 from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import are_counts, counts_column
 from gmmstudio.errors import InputError
+from gmmstudio.options.table_options import DataSettings, WeightType
 from gmmstudio.words import in_rows, quoted
 
 

@@ -1,13 +1,15 @@
 """The command line's grammar. It imports nothing heavy, so that help is instant."""
 
 import argparse
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from gmmstudio import __version__
 from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.option import options_in
+from gmmstudio.options.table_options import Dialect
 
 _COMMANDS = """\
 commands:
@@ -79,7 +81,7 @@ def _predict() -> _Parser:
         "model_path", type=Path, metavar="MODEL.json|WORK.gmmstudio", help="a model or a workspace"
     )
     parser.add_argument("file", type=Path, metavar="FILE", help="the table")
-    _add_missing(parser.add_argument)
+    _add_options(parser, Settings(), only="missing")
     _add_output(parser.add_argument, "every row with its cluster", required=True)
     _add_reading_options(parser)
     return parser
@@ -104,54 +106,25 @@ def _add_output(add: Any, what: str, required: bool) -> None:
     add("--force", action="store_true", help="allow an output to replace the input file")
 
 
-def _add_missing(add: Any) -> None:
-    help = "values that mean “no value”: 9,-8 or COL=9; may be repeated"
-    add("--missing", action="append", metavar="CODES", help=help)
-
-
-def _names(text: str) -> list[str]:
-    return next(csv.reader([text], skipinitialspace=True), [])
-
-
 def _add_fit_options(parser: _Parser) -> None:
-    add = parser.add_argument_group("fit options (defaults in brackets)").add_argument
-    add("-k", metavar="N|A-B|auto", help="number of components (auto)")
-    add(
-        "--covariance", metavar="NAME", help="full, tied, diag, spherical or a code like VEV (auto)"
-    )
-    add("--columns", type=_names, metavar="A,B", help="columns to fit (the measurements)")
-    add("--label", metavar="COL", help="known classes to score against; '' for none (guessed)")
-    add("--id", metavar="COL", help="the column that names each row (guessed)")
-    add("--weights", metavar="COL", help="row weights (none)")
-    add(
-        "--weight-type",
-        metavar="counts|sampling",
-        help="copies of each row, or survey weights (sampling, unless the table holds counts)",
-    )
-    add("--noise", metavar="auto|on|off", help="a uniform component for outliers (auto)")
-    add("--standardize", action=argparse.BooleanOptionalAction, help="scale the columns first (on)")
-    _add_missing(add)
-    add("--keep-codes", action="store_true", help="treat codes such as -999 as numbers")
-    add("--exclude-rows", metavar="3,7-12", help="rows of data to leave out, counted from 1")
-    add("--criterion", metavar="bic|icl|aic", help="what chooses K and the family (bic)")
-    add(
-        "--start",
-        metavar="KIND",
-        help="search, or one run from random, k-means++ or kmeans (search)",
-    )
-    add("--begin", metavar="JSON", help="one run from [[weight, mean, covariance], …]")
-    add("--variance", type=float, metavar="X", help="hold the variance of family EII at this")
-    add("--stop", metavar="RULE", help="watch the likelihood, means or parameters (likelihood)")
-    add("--tol", type=float, metavar="X", help="the change that counts as none (1e-8)")
-    add("--max-iter", type=int, metavar="N", help="the iteration limit (3000)")
-    add("--solution", type=int, metavar="N", help="which of the rival solutions to take (1)")
-    add("--seed", type=int, metavar="N", help="(0)")
+    _add_options(parser.add_argument_group("fit options (defaults in brackets)"), Settings())
 
 
 def _add_reading_options(parser: _Parser) -> None:
-    add = parser.add_argument_group("reading options (detected unless given)").add_argument
-    add("--sep", metavar="MARK", help="the separator, or tab or space")
-    add("--decimal", metavar="MARK", help=". or ,")
-    add("--encoding", metavar="NAME", help="such as cp1251")
-    add("--header-row", type=int, metavar="N", help="the line with the names; 0 for none")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    _add_options(parser.add_argument_group("reading options (detected unless given)"), Dialect())
+
+
+def _add_options(group: Any, defaults: object, only: str = "") -> None:
+    for each in options_in(defaults):
+        if only not in ("", each.name):
+            continue
+        default = each.get(defaults)
+        members: Any = each.choices or type(default)
+        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if not isinstance(default, bool):
+            metavar = each.metavar or "|".join(map(each.show, members))
+            how = {"action": "append" if each.repeats else "store", "metavar": metavar}
+        shown = each.show(default)
+        shown = {"True": "on", "False": "off"}.get(str(shown), shown)
+        suffix = "; may be repeated" * each.repeats + f" ({shown})" * (shown not in (None, "", []))
+        group.add_argument(each.flag, help=each.help + suffix, **how)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
-from gmmstudio.data.table import Dialect
 from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.pictures import PICTURES
@@ -15,6 +14,7 @@ from gmmstudio.drawing.report.page import report
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.files.atomic import write_bytes
+from gmmstudio.options.table_options import Dialect
 
 # Fonts need an application, and it must outlive everything that is drawn.
 _APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])

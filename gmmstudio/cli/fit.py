@@ -4,15 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.analysis.options import split_dialect
 from gmmstudio.analysis.summary import as_json, as_text
 from gmmstudio.cli.console import Progress, check_outputs, noting_compilation, print_notices
 from gmmstudio.cli.streams import answer
 from gmmstudio.drawing import FIGURE_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
-from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
+from gmmstudio.options.fit_options import split_dialect
 from gmmstudio.scripting import analyse
 lazy from gmmstudio.cli import drawn
 
@@ -44,7 +43,7 @@ def run(
             write_model(model_path, result.model)
         if output:
             table = result.dataset.table
-            require_memory_to_score(table, result.model)
+            result.model.require_memory_to_score(table)
             write_table(output, table, result.assignments())
         if figure or animation or report:
             drawn.write(result, split_dialect(options)[0], figure, animation, report)

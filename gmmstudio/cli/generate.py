@@ -4,10 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from gmmstudio.cli.streams import answer
-from gmmstudio.data.generators import ALL_KINDS, USUAL_ROWS, Recipe, generate
+from gmmstudio.data.generators import (
+    ALL_KINDS,
+    USUAL_ROWS,
+    Recipe,
+    generate,
+    require_memory_to_generate,
+)
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target
-from gmmstudio.files.footprints import require_memory_to_generate
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 lazy from gmmstudio.files.models import read_model
 

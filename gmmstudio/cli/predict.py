@@ -6,12 +6,12 @@ from typing import Any
 from zipfile import is_zipfile
 
 from gmmstudio.analysis.model import Model
-from gmmstudio.analysis.options import parse_codes, split_dialect
 from gmmstudio.cli.console import check_outputs, noting_compilation, print_notices
 from gmmstudio.drawing.looks import looks_of, named_model
-from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import read_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, read_table_like, write_table
+from gmmstudio.options.fit_options import split_dialect
+from gmmstudio.options.parsing import parse_codes
 lazy from gmmstudio.files.workspaces import read_workspace
 
 
@@ -27,7 +27,7 @@ def run(
     with noting_compilation():
         model = _model_in(model_path)
         table = read_table_like(model.dialect, file, split_dialect(options)[0])
-        require_memory_to_score(table, model)
+        model.require_memory_to_score(table)
         columns, notices = model.predict(table, parse_codes(missing))
     write_table(output, table, columns)
     print_notices(notices)

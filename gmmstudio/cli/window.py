@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.analysis.options import settings_from, split_dialect
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import settings_from, split_dialect
 lazy from gmmstudio.gui import application
 
 

@@ -12,6 +12,7 @@ lazy import polars as pl
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
+from gmmstudio.memory import require_memory
 from gmmstudio.resources import ASSETS
 
 USUAL_ROWS = 1500
@@ -155,6 +156,12 @@ def kind_named(name: str) -> Kind:
 def check_row_count(n: int) -> None:
     if not 1 <= n <= MOST_ROWS:
         raise InputError(f"Cannot generate {n:,} rows; ask for 1 to {MOST_ROWS:,}.")
+
+
+def require_memory_to_generate(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that is past the limit or would not fit. The bytes are measured peaks."""
+    check_row_count(n_rows)
+    require_memory(n_rows * (40 + 24 * n_columns), f"generate {n_rows:,} rows")
 
 
 def generate(recipe: Recipe) -> Table:

@@ -17,8 +17,9 @@ from gmmstudio.data.identifiers import (
     why_text_identifies,
 )
 from gmmstudio.data.missing_codes import find_codes, has_stray_zeros, is_rating_scale
-from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table import Column, Table
 from gmmstudio.data.table_kinds import counts_column, numbers_visits, repeated_subject
+from gmmstudio.options.table_options import Role
 
 _RESULTS = "results of a fit"
 _SAMPLE_ROWS = 1000  # these settle most questions, so that few need the whole column

@@ -1,8 +1,7 @@
 """A table as the user brought it: its cells as written, and what each column holds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,28 +10,7 @@ lazy import polars as pl
 from gmmstudio.arrays import Floats, Frame, Integers
 from gmmstudio.data.cells import is_missing
 from gmmstudio.errors import InputError
-
-
-class Role(StrEnum):
-    """What a column is for."""
-
-    MEASUREMENT = "measurement"
-    CATEGORY = "category"  # describes the clusters, and does not make them
-    IDENTIFIER = "identifier"
-    LABEL = "label"
-    WEIGHT = "weight"
-    IGNORED = "ignored"
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """How a file is written. In a request to read one, None means "work it out"."""
-
-    encoding: str | None = None
-    separator: str | None = None  # one character; " " is any run of spaces, "  " two or more
-    decimal: str | None = None
-    header_row: int | None = None  # counts lines from 1; 0 means no header
-    sheet: str | None = None
+from gmmstudio.options.table_options import UNFITTED_ROLES, DataSettings, Dialect, Role
 
 
 @dataclass(frozen=True)
@@ -64,6 +42,20 @@ class Column:
         """The values that mean "no value", unless the user says otherwise."""
         return (*self.declared_codes, *self.found_codes)
 
+    def codes_under(self, settings: DataSettings) -> tuple[float, ...]:
+        """The values that mean "no value", with the user's own."""
+        given = (code for name, code in settings.missing if name in ("", self.name))
+        return tuple(dict.fromkeys((*(() if settings.keep_codes else self.codes), *given)))
+
+    def role_under(self, settings: DataSettings) -> Role:
+        """What the column is used for, under settings whose defaults have been filled in."""
+        if self.name in (settings.columns or ()):
+            return Role.MEASUREMENT
+        names = settings.identifier, settings.label, settings.weights
+        chosen = dict(zip(names, (Role.IDENTIFIER, Role.LABEL, Role.WEIGHT), strict=True))
+        role = dict(settings.roles).get(self.name, self.role)
+        return chosen.get(self.name, role if role in UNFITTED_ROLES else Role.CATEGORY)
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -72,7 +64,7 @@ class Table:
     cells: Frame  # one series for each column, under its name
     notices: tuple[str, ...] = ()
     path: Path | None = None
-    dialect: Dialect = Dialect()
+    dialect: Dialect = field(default_factory=Dialect)
 
     @classmethod
     def of_numbers(

@@ -7,7 +7,8 @@ import numpy as np
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
 from gmmstudio.data.identifiers import CODES, ROW_NUMBERS, UNIQUE
-from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table import Column, Table
+from gmmstudio.options.table_options import Role
 
 _LEAST_BINS, _MOST_BINS = 6, 100_000
 _LEAST_SUBJECTS = 5

@@ -11,7 +11,7 @@ from gmmstudio.engine.metrics import agreement
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Ending
+from gmmstudio.options.fit_options import Ending
 
 
 def mixture_caption(stage: Stage) -> str:

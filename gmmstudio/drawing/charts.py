@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
 from gmmstudio.analysis.choosing import Candidate, Elbow, telling_range
+from gmmstudio.drawing.axes import Axis
 from gmmstudio.drawing.colours import RAMP
-from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
+from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.grids import number
 from gmmstudio.drawing.overlay import colour, polygon, sized
 from gmmstudio.drawing.theme import Theme
@@ -105,13 +106,9 @@ def place(chart: Chart, width: float, height: float, font: QFont) -> tuple[QPoin
     """The plot's top left corner within a frame of this size, and its viewport."""
     height -= _TOP + _BOTTOM
     metrics = QFontMetricsF(sized(font, _TEXT))
-    left = 6 + max(map(metrics.horizontalAdvance, _levels(chart, height).values()), default=0)
+    labels = Axis(*chart.bounds[2:], height, True).labels.values()
+    left = 7 + max(map(metrics.horizontalAdvance, labels), default=0)
     return QPointF(left, _TOP), Viewport(chart.bounds, width - left - _RIGHT, height)
-
-
-def _levels(chart: Chart, height: float) -> dict[float, str]:
-    step, values = ticks(chart.bounds.bottom, chart.bounds.top, max(height / 30, 4.5))
-    return {value: tick_label(value, step) for value in values}
 
 
 def paint_chart(
@@ -165,23 +162,16 @@ def _paint_heading(painter: QPainter, chart: Chart, width: float, theme: Theme) 
 
 
 def _paint_axes(painter: QPainter, chart: Chart, viewport: Viewport, theme: Theme) -> None:
-    bounds = chart.bounds
-    for value, text in _levels(chart, viewport.height).items():
-        y = (value - bounds.top) * viewport.scale[1]
-        painter.setPen(QPen(colour(theme.hover), 1))
+    bounds, levels = chart.bounds, Axis(*chart.bounds[2:], viewport.height, True)
+    painter.setPen(QPen(colour(theme.hover), 1))
+    for y in levels.labels:
         painter.drawLine(QPointF(0, y), QPointF(viewport.width, y))
-        painter.setPen(colour(theme.muted))
-        painter.drawText(
-            QRectF(-105, y - 7, 100, 14), _Align.AlignRight | _Align.AlignVCenter, text
-        )
-    painter.setPen(QPen(colour(theme.line), 1))
-    painter.drawLine(QPointF(0, viewport.height), QPointF(viewport.width, viewport.height))
+    levels.paint(painter, theme)
+    painter.translate(0, viewport.height)
+    Axis(*bounds[:2], viewport.width, False, least_step=1, spacing=17).paint(painter, theme)
     painter.setPen(colour(theme.muted))
-    under = QRectF(-20, viewport.height + 3, 40, 14)
-    painter.drawText(under.translated(-10, 0), _Align.AlignCenter, "K")
-    for k in ticks(max(bounds.left, 1), bounds.right, viewport.width / 17, 1)[1]:
-        x = (k - bounds.left) * viewport.scale[0]
-        painter.drawText(under.translated(x, 0), _Align.AlignCenter, f"{k:.0f}")
+    painter.drawText(QRectF(-30, 4, 40, 14), _Align.AlignCenter, "K")
+    painter.translate(0, -viewport.height)
 
 
 def _paint_curve(painter: QPainter, curve: Curve, viewport: Viewport, theme: Theme) -> None:

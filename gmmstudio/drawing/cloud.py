@@ -7,12 +7,12 @@ import numpy as np
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.projection import Projection, project
-from gmmstudio.analysis.view import Plane, View
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.drawing.geometry import MARGIN, Bounds, Viewport, distances_to_segments
 from gmmstudio.engine.kmeans import nearest_centres
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
+from gmmstudio.options.view import Plane, View
 
 _PICK_RADIUS = 8  # pixels
 

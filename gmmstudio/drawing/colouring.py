@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.analysis.model import NOISE_NAME
-from gmmstudio.analysis.view import Colouring
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.colours import channels, packed, palette, ramp
 from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.grouping import NOISE_NAME
 from gmmstudio.engine.kmeans import nearest_centres
-from gmmstudio.engine.matching import best_matching
+from gmmstudio.engine.metrics import best_matching
 from gmmstudio.engine.scoring import blend_colours, score_rows
+from gmmstudio.options.view import Colouring
 from gmmstudio.words import shortened
 
 _MOST_CATEGORIES = 50

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QPen
+from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
+from gmmstudio.drawing.axes import Axis
+from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.legend import legend_size, paint_legend
 from gmmstudio.drawing.overlay import colour, paint_overlay, sized
 from gmmstudio.drawing.pictures import Picture
 from gmmstudio.drawing.raster import dot_style, rasterise
 from gmmstudio.errors import InputError
-from gmmstudio.words import shortened
 
 MOST_SCALE = 12
 
@@ -113,34 +113,16 @@ def _paint_points(
 
 def _paint_frame(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
     theme, bounds = picture.stage.theme, viewport.bounds
-    width, height = viewport.width, viewport.height
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(colour(theme.muted), 0.8))
-    painter.drawRect(QRectF(0, 0, width, height))
-    painter.setFont(sized(painter.font(), 11))
-    step, values = ticks(bounds.left, bounds.right, width / 70)
-    for value in values:
-        x = (value - bounds.left) * viewport.scale[0]
-        painter.drawLine(QPointF(x, height), QPointF(x, height + 4))
-        painter.drawText(
-            QRectF(x - 50, height + 6, 100, 14), _Align.AlignCenter, tick_label(value, step)
-        )
-    step, values = ticks(bounds.bottom, bounds.top, height / 50)
-    for value in values:
-        y = (value - bounds.top) * viewport.scale[1]
-        painter.drawLine(QPointF(-4, y), QPointF(0, y))
-        box = QRectF(-107, y - 7, 100, 14)
-        painter.drawText(box, _Align.AlignRight | _Align.AlignVCenter, tick_label(value, step))
-    heading = QRectF(0, -_TOP, width, _TOP - 7)
-    painter.drawText(heading, _Align.AlignRight | _Align.AlignBottom, picture.caption)
+    across, up = picture.stage.cloud.titles
+    Axis(*bounds[2:], viewport.height, True, up).paint(painter, theme, _LEFT - 4)
+    painter.translate(0, viewport.height)
+    Axis(*bounds[:2], viewport.width, False, across).paint(painter, theme, _BOTTOM - 8)
+    painter.translate(0, -viewport.height)
 
+    heading = QRectF(0, -_TOP, viewport.width, _TOP - 7)
+    painter.setPen(colour(theme.muted))
+    painter.setFont(sized(painter.font(), 11))
+    painter.drawText(heading, _Align.AlignRight | _Align.AlignBottom, picture.caption)
     painter.setPen(colour(theme.ink))
     painter.setFont(sized(painter.font(), 14, bold=True))
     painter.drawText(heading, _Align.AlignBottom, picture.title)
-    painter.setFont(sized(painter.font(), 12))
-    across, up = (shortened(title, 60) for title in picture.stage.cloud.titles)
-    painter.drawText(QRectF(0, height + 24, width, 18), _Align.AlignCenter, across)
-    painter.save()
-    painter.rotate(-90)
-    painter.drawText(QRectF(-height, 4 - _LEFT, height, 18), _Align.AlignCenter, up)
-    painter.restore()

@@ -1,4 +1,4 @@
-"""Rectangles, ellipses, ticks and K-means' boundaries, in the plot's own coordinates."""
+"""Rectangles, ellipses and K-means' boundaries, in the plot's own coordinates."""
 
 import math
 from dataclasses import dataclass
@@ -107,19 +107,3 @@ def distances_to_segments(points: Floats, starts: Floats, ends: Floats) -> Float
     along, offsets = ends - starts, points - starts
     shares = (offsets * along).sum(axis=-1) / (np.square(along).sum(axis=-1) + 1e-12)
     return np.asarray(np.hypot(*(offsets - shares.clip(0, 1)[:, None] * along).T))
-
-
-def ticks(low: float, high: float, most: float, least_step: float = 0.0) -> tuple[float, Floats]:
-    """A round step, and its multiples between low and high."""
-    rough = max((high - low) / max(most, 2), least_step, 1e-300)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return step, step * np.arange(math.ceil(low / step), math.floor(high / step) + 1, dtype=float)
-
-
-def tick_label(value: float, step: float) -> str:
-    if value and not 1e-5 <= step < 1e9:
-        digits = max(math.floor(math.log10(abs(value))) - math.floor(math.log10(step) + 1e-9), 0)
-        return f"{value:.{digits}e}".replace("-", "−")
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9)) if step >= 1e-5 else 0
-    return f"{value + 0.0:,.{decimals}f}".replace("-", "−")

@@ -9,13 +9,13 @@ import numpy as np
 from gmmstudio.analysis.choosing import Candidate, leaders
 from gmmstudio.analysis.comparison import Comparison, Side
 from gmmstudio.analysis.crosstab import Crosstab
-from gmmstudio.analysis.model import NOISE_NAME
 from gmmstudio.analysis.profiles import Profiles, Rival
 from gmmstudio.analysis.result import Result
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.colours import channels
 from gmmstudio.drawing.looks import Look, by_component
 from gmmstudio.drawing.theme import LIGHT, Theme
+from gmmstudio.engine.grouping import NOISE_NAME
 
 _HIGH, _LOW = "#f0653c", "#3f8fe0"
 _DEEPEST_TINT = 0.55

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.model import Model, default_name
+from gmmstudio.analysis.model import Model
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.tags import Tag, TaggedFit, find_tags, with_tags
 from gmmstudio.drawing.colours import palette
+from gmmstudio.engine.grouping import Grouping, default_name
 from gmmstudio.engine.mixture import Mixture
 
 
@@ -32,7 +33,8 @@ def looks_of(dataset: Dataset, mixture: Mixture, tagged: Sequence[TaggedFit]) ->
     found = find_tags(tagged, dataset, mixture)
     spare = iter(palette(mixture.k, [tag.colour for tag in found if tag]))
     tags = [tag or Tag("", next(spare)) for tag in found]
-    return tuple(Look(int(k), number, tags[k]) for number, k in enumerate(mixture.by_size, 1))
+    looks = map(Look, range(mixture.k), Grouping.by_size(mixture).numbers, tags, strict=True)
+    return tuple(sorted(looks, key=lambda look: look.number))
 
 
 def by_component(looks: Sequence[Look]) -> list[Look]:
@@ -52,4 +54,6 @@ def retagged(document: Document, result: Result, number: int, **changes: str) ->
 
 
 def named_model(model: Model, looks: Sequence[Look]) -> Model:
-    return replace(model, names=tuple(look.name for look in looks))
+    return replace(
+        model, grouping=replace(model.grouping, names=tuple(each.name for each in looks))
+    )

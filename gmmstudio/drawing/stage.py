@@ -10,13 +10,13 @@ from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result
 from gmmstudio.analysis.run import Moment
 from gmmstudio.analysis.truth import Truth
-from gmmstudio.analysis.view import View
 from gmmstudio.arrays import Flags, Floats
 from gmmstudio.drawing.cloud import Cloud
 from gmmstudio.drawing.dots import Dots
 from gmmstudio.drawing.looks import Look, looks_of
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.mixture import Mixture
+from gmmstudio.options.view import View
 
 _TRAIL_POINTS = 32
 
@@ -78,13 +78,14 @@ class Stage:
     def mixture_at(self, position: float) -> Mixture:
         if apart := self.draft or self.leader:
             return apart
-        packed = self._glide(lambda moment: moment.em.mixture.packed, position)
-        return Mixture(packed, self.moment.em.mixture.box)
+        before, after, share = self._around(position)
+        return before.em.mixture.towards(after.em.mixture, share) if share else before.em.mixture
 
     def centres_at(self, position: float) -> Floats:
         if self.draft:
             return self.draft.means
-        return self._glide(lambda moment: moment.kmeans.centres, position)
+        before, after, share = self._around(position)
+        return (1 - share) * before.kmeans.centres + share * after.kmeans.centres
 
     def trails(self, of: Callable[[Moment], Floats], now: Floats) -> Floats:
         """(T, K, d): some places on the way to where things are now. Most are early."""
@@ -94,8 +95,8 @@ class Stage:
             [*(of(self.moments[int(step) - 1]) for step in np.unique(passed.round())), now]
         )
 
-    def _glide(self, of: Callable[[Moment], Floats], position: float) -> Floats:
+    def _around(self, position: float) -> tuple[Moment, Moment, float]:
+        """The iterations on either side of a position, and how far it lies between them."""
         before, share = math.floor(position), position % 1
-        if share < 1e-9:
-            return of(self.moments[before])
-        return (1 - share) * of(self.moments[before]) + share * of(self.moments[before + 1])
+        share = 0.0 if share < 1e-9 else share
+        return self.moments[before], self.moments[before + bool(share)], share

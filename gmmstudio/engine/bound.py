@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.component import density_of
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import density_of, gather_sums
+from gmmstudio.engine.scoring import gather_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,6 @@ class Bound:
         )
         scatters += self.counts[:, None, None] * shifts[:, :, None] * shifts[:, None]
         distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
-        log_weights = np.log(np.maximum(mixture.packed[:, -1, -1], np.finfo(float).tiny))
+        log_weights = np.log(np.maximum(mixture.all_weights, np.finfo(float).tiny))
         spreads = self.counts @ np.linalg.slogdet(mixture.covariances)[1] + distances.sum()
         return float(self.sums[:, -1, -1] @ log_weights - spreads / 2)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.component import SingularCovariance, density_of, pack, unpack
 from gmmstudio.engine.kernels.layout import (
     BY_LIKELIHOOD,
     BY_MEANS,
@@ -21,15 +22,10 @@ from gmmstudio.engine.kernels.layout import (
 )
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.scoring import (
-    NO_LABELS,
-    SingularCovariance,
-    density_of,
-    gather_sums,
-)
+from gmmstudio.engine.scoring import NO_LABELS, gather_sums
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Ending, Stopping
 from gmmstudio.engine.threads import burst
+from gmmstudio.options.fit_options import Ending, Stopping
 lazy from gmmstudio.engine.kernels import compiled
 
 _RULES = {
@@ -47,8 +43,9 @@ class Climb:
     ) -> None:
         rows, self._box, self._rule = problem.rows, start.box, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
-        mixtures = np.zeros((TRAIL + 3 * accelerate, *start.packed.shape))
-        mixtures[:TRAIL] = start.packed
+        packed = pack(start)
+        mixtures = np.zeros((TRAIL + 3 * accelerate, *packed.shape))
+        mixtures[:TRAIL] = packed
         self._run = Run(
             mixtures,
             np.zeros((2, start.k), bool),
@@ -81,7 +78,7 @@ class Climb:
     def mixture(self, which: int) -> Mixture:
         if self._progress["status"] == SINGULAR:
             raise SingularCovariance
-        return Mixture(self._run.mixtures[which].copy(), self._box)
+        return unpack(self._run.mixtures[which].copy(), self._box)
 
     def step(self) -> Step:
         status, iteration, log_likelihood = self._progress.item()[:3]

@@ -12,7 +12,7 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.moves import reseed, separations
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Stopping
+from gmmstudio.options.fit_options import Stopping
 
 _FAR, _APART = 10.0, 3.0  # standard deviations
 _LEAST_FAR_ROWS, _LEAST_FAR_ROWS_BESIDE_NOISE = 2.5, 4.5

@@ -2,18 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import Scores
-
-
-class Criterion(StrEnum):
-    BIC = "bic"
-    ICL = "icl"
-    AIC = "aic"
+from gmmstudio.options.fit_options import Criterion
 
 
 @dataclass(frozen=True)
@@ -21,7 +15,7 @@ class Criteria:
     log_likelihood: float
     n_parameters: int
     n: float
-    doubt: float  # minus the log-probability of giving every row its likeliest cluster
+    entropy: float  # minus the log-probability of giving every row its likeliest cluster
 
     @property
     def bic(self) -> float:
@@ -34,7 +28,7 @@ class Criteria:
     @property
     def icl(self) -> float:
         """Biernacki, Celeux and Govaert (2000): BIC, plus a charge for clusters that overlap."""
-        return self.bic + 2 * self.doubt
+        return self.bic + 2 * self.entropy
 
     def __getitem__(self, criterion: Criterion) -> float:
         return float(getattr(self, criterion))

@@ -14,7 +14,9 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Stopping
+from gmmstudio.options.fit_options import Stopping
+
+EVALUATE = Stopping(max_iterations=0)  # one pass, for the log-likelihood of the start itself
 
 
 def em_steps(

@@ -45,12 +45,11 @@ class Family:
     def description(self) -> str:
         return f"{self.plain_name} ({', '.join(filter(None, (self.alias, self.code)))})"
 
-    def n_parameters(self, k: int, d: int, noise: bool = False) -> int:
-        """Weights, means and covariances. Noise adds its weight and its volume."""
+    def n_covariance_parameters(self, k: int, d: int) -> int:
+        """The free parameters of K covariances."""
         copies = {IDENTITY: 0, EQUAL: 1, FREE: k}
         sizes = (1, d - 1, d * (d - 1) // 2)
-        spread = sum(copies[part] * size for part, size in zip(self.freedoms, sizes, strict=True))
-        return (k - 1) + k * d + spread + 2 * noise
+        return sum(copies[part] * size for part, size in zip(self.freedoms, sizes, strict=True))
 
     def least_rows(self, d: int) -> int:
         """The rows that a component needs before its own parameters mean anything."""

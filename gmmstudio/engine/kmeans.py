@@ -11,8 +11,8 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.layout import LANES, LOSSES, SUMS
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.stopping import Ending
 from gmmstudio.engine.threads import burst, chunks, parallel_map
+from gmmstudio.options.fit_options import Ending
 lazy from gmmstudio.engine.kernels import compiled
 
 TOLERANCE = 1e-7

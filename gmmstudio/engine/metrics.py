@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.matching import best_matching
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,14 @@ def contingency(first: Integers, second: Integers, shape: tuple[int, int]) -> Fl
     """How many rows have each pair of labels, which count from 0."""
     cells = first.astype(np.intp) * shape[1] + second
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def best_matching(table: Floats) -> tuple[Integers, Integers]:
+    """The rows, in order, and the columns of the one-to-one matching with the greatest total."""
+    # If every row prefers another column, that is the answer, and SciPy is slow to import.
+    if table.size and len(np.unique(favourites := table.argmax(axis=1))) == len(table):
+        return np.arange(len(table)), favourites
+    return linear_sum_assignment(table, maximize=True)
 
 
 def adjusted_rand(table: Floats) -> float:

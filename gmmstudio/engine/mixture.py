@@ -1,68 +1,54 @@
-"""A Gaussian mixture's parameters, as a value."""
+"""A mixture's parameters, by name. Only the kernels see them packed into one array."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.options.parsing import MixtureValues
 
 NOISE = -1  # the label of the noise component
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    packed: Floats  # in the kernels' layout
-    box: Floats | None = None  # (2, d): the corners of the uniform noise component, if any
+    """K Gaussian components and, if there is a `box`, a uniform one. The arrays never change."""
 
-    def __post_init__(self) -> None:
-        self.packed.flags.writeable = False
+    weights: Floats  # (K,), which with the noise weight add up to 1
+    means: Floats  # (K, d)
+    covariances: Floats  # (K, d, d)
+    noise_weight: float = 0.0
+    box: Floats | None = None  # (2, d): the corners of the noise component
 
     @classmethod
-    def of(
-        cls,
-        weights: Floats,
-        means: Floats,
-        covariances: Floats,
-        noise_weight: float = 0.0,
-        box: Floats | None = None,
-    ) -> Mixture:
-        """From arrays (K,), (K, d) and (K, d, d)."""
-        k, d = means.shape
-        packed = np.zeros((k + 1, d + 1, d + 1))
-        packed[:k, d, d], packed[:k, d, :d], packed[:k, :d, :d] = weights, means, covariances
-        packed[k, d, d] = noise_weight
-        return cls(packed, box)
+    def from_values(cls, values: MixtureValues) -> Mixture:
+        """The inverse of `values`."""
+        return cls(np.array(values.weights), np.array(values.means), np.array(values.covariances))
+
+    @property
+    def values(self) -> MixtureValues:
+        """The Gaussian components alone, in the form that settings hold."""
+        return MixtureValues.of(self.weights / self.weights.sum(), self.means, self.covariances)
 
     @property
     def k(self) -> int:
-        return len(self.packed) - 1
+        """The number of components, without the noise."""
+        return len(self.weights)
 
     @property
     def d(self) -> int:
-        return int(self.packed.shape[1]) - 1
+        """The number of columns."""
+        return int(self.means.shape[1])
 
     @property
-    def weights(self) -> Floats:
-        return self.packed[:-1, -1, -1]
+    def all_weights(self) -> Floats:
+        """(K + 1,), with that of the noise last."""
+        return np.append(self.weights, self.noise_weight)
 
     @property
-    def means(self) -> Floats:
-        return self.packed[:-1, -1, :-1]
-
-    @property
-    def covariances(self) -> Floats:
-        return self.packed[:-1, :-1, :-1]
-
-    @property
-    def noise_weight(self) -> float:
-        return float(self.packed[-1, -1, -1])
-
-    @property
-    def log_widths(self) -> Floats:
-        if self.box is None:
-            return np.zeros(self.d)
-        widths = self.box[1] - self.box[0]
-        return np.log(np.where(widths > 0, widths, 1.0))
+    def variances(self) -> Floats:
+        """(K, d): the diagonals of the covariances."""
+        return np.diagonal(self.covariances, axis1=1, axis2=2)
 
     @property
     def by_size(self) -> Integers:
@@ -70,55 +56,42 @@ class Mixture:
         return np.argsort(-self.weights.round(12), kind="stable")
 
     def check(self) -> None:
-        """Raise ValueError unless this is a mixture. For parameters that come from a file."""
-        shares = self.packed[:, -1, -1]
-        if not np.isfinite(self.packed).all() or shares.min() < 0 or abs(shares.sum() - 1) > 1e-6:
+        """Raise ValueError unless this is a mixture. For parameters that come from outside."""
+        shares, spread = self.all_weights, self.covariances
+        if spread.shape != (self.k, self.d, self.d) or self.means.shape != (self.k, self.d):
+            raise ValueError("the arrays do not match")
+        if not all(np.isfinite(each).all() for each in (shares, self.means, spread)):
+            raise ValueError("a parameter is not finite")
+        if shares.min() < 0 or abs(shares.sum() - 1) > 1e-6:
             raise ValueError("the weights are not shares")
-        if not np.allclose(self.covariances, self.covariances.transpose(0, 2, 1), atol=0):
+        if not np.allclose(spread, spread.transpose(0, 2, 1), atol=0):
             raise ValueError("a covariance is not symmetric")
-        np.linalg.cholesky(self.covariances)
+        np.linalg.cholesky(spread)
 
     def reordered(self, order: Integers) -> Mixture:
-        return Mixture(self.packed[[*order, self.k]], self.box)
+        """These components, in this order."""
+        weights, means, spread = self.weights[order], self.means[order], self.covariances[order]
+        return Mixture(weights, means, spread, self.noise_weight, self.box)
 
     def marginal(self, columns: Integers) -> Mixture:
-        kept = np.append(columns, self.d)
+        """The mixture of these columns alone."""
+        spread = self.covariances[:, columns[:, None], columns]
         box = None if self.box is None else self.box[:, columns]
-        return Mixture(np.ascontiguousarray(self.packed[:, kept[:, None], kept]), box)
+        return replace(self, means=self.means[:, columns], covariances=spread, box=box)
 
     def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
         """The noise stays as it is, and the weights are scaled to share the rest."""
         weights = weights * (1 - self.noise_weight) / weights.sum()
-        return Mixture.of(weights, means, covariances, self.noise_weight, self.box)
+        return Mixture(weights, means, covariances, self.noise_weight, self.box)
 
     def with_noise(self, weight: float, box: Floats) -> Mixture:
+        """With a noise component, whose weight is taken from the others in proportion."""
         weights = self.weights * (1 - weight) / self.weights.sum()
-        return Mixture.of(weights, self.means, self.covariances, weight, box)
+        return Mixture(weights, self.means, self.covariances, weight, box)
 
-    def rescaled(self, scales: Floats, shifts: Floats) -> Mixture:
-        """The mixture of x × scales + shifts."""
-        return Mixture.of(
-            self.weights,
-            self.means * scales + shifts,
-            self.covariances * np.outer(scales, scales),
-            self.noise_weight,
-            None if self.box is None else self.box * scales + shifts,
-        )
-
-    def standardised(self, scales: Floats, shifts: Floats) -> Mixture:
-        """The mixture of (x − shifts) / scales."""
-        return self.rescaled(1 / scales, -shifts / scales)
-
-    def sample(self, n: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-        """Draw a component by weight, then a point from it, n times."""
-        shares = self.packed[:, -1, -1]
-        labels = rng.choice(self.k + 1, n, p=shares / shares.sum())
-        points = rng.standard_normal((n, self.d))
-        for k, factor in enumerate(np.linalg.cholesky(self.covariances)):
-            chosen = np.flatnonzero(labels == k)
-            points[chosen] = points[chosen] @ factor.T + self.means[k]
-        if self.box is not None:
-            chosen = np.flatnonzero(labels == self.k)
-            points[chosen] = rng.uniform(self.box[0], self.box[1], (len(chosen), self.d))
-            labels[chosen] = NOISE
-        return points, labels
+    def towards(self, other: Mixture, share: float) -> Mixture:
+        """The parameters on the straight line from these (0) to the other's (1)."""
+        names = ("weights", "means", "covariances", "noise_weight")
+        pairs = ((getattr(self, name), getattr(other, name)) for name in names)
+        weights, means, spread, noise = ((1 - share) * a + share * b for a, b in pairs)
+        return Mixture(weights, means, spread, noise, self.box)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmmstudio.engine.criteria import Criteria, Criterion
+from gmmstudio.engine.criteria import Criteria
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.solutions import Solution
+from gmmstudio.options.fit_options import Criterion
 
 
 @dataclass(frozen=True, eq=False)

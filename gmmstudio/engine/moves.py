@@ -69,7 +69,7 @@ def merge_down(mixture: Mixture, k: int) -> Mixture:
 
 def bulkiest(mixture: Mixture, scales: Floats) -> Integers:
     """The components by falling scatter: the first is the likeliest to cover two clusters."""
-    variances = np.diagonal(mixture.covariances, axis1=1, axis2=2) / scales**2
+    variances = mixture.variances / scales**2
     return np.argsort(-mixture.weights * variances.sum(axis=1))
 
 

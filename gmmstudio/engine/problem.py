@@ -1,57 +1,68 @@
-"""What to fit to what."""
+"""Which components to fit to which rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.component import Gaussian, Uniform
 from gmmstudio.engine.families import Family
-from gmmstudio.engine.kernels.layout import (
-    Constraints,
-)
+from gmmstudio.engine.kernels.layout import LANES, Constraints
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import (
-    pass_work,
-)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """Everything about a run of EM but K and its start."""
+
     rows: Rows
-    family: Family
-    ridge: float | None = None  # added to every variance; None to use the rows' floors instead
+    component: Gaussian
     noise: bool = False
     whole: Problem | None = None  # the problem of which this is a subsample
-    variance: float = 0.0  # if not zero, what a round family's variance is held at
+
+    @property
+    def family(self) -> Family:
+        """Of the components' covariances."""
+        return self.component.family
+
+    def with_family(self, family: Family) -> Problem:
+        """The same problem in another covariance family."""
+        return replace(self, component=replace(self.component, family=family))
 
     @cached_property
     def constraints(self) -> Constraints:
-        if self.ridge is not None:
-            return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge))
-        floors = (self.whole or self).rows.floors
-        if self.family.spherical:
-            floors = np.full_like(floors, floors.max())
-        return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
+        """For the M-step. A subsample has the variance floors of all the rows."""
+        return self.component.m_step((self.whole or self).rows)
 
     @cached_property
     def flat_below(self) -> Floats:
         """(d,): a component whose rows vary less than this has, in effect, one value."""
-        if self.ridge is not None:
+        if self.component.ridge is not None:
             return np.full(self.rows.d, -np.inf)
         rows = (self.whole or self).rows
         return np.where(rows.mode_shares < 1, rows.floors, -np.inf)
 
     @property
     def box(self) -> Floats | None:
+        """(2, d): the corners of the noise component, if there is one."""
         return (self.whole or self).rows.box if self.noise else None
 
     def n_parameters(self, k: int) -> int:
-        return self.family.n_parameters(k, self.rows.d, self.noise) - bool(self.variance)
+        """Of a mixture of K components, with their weights and any noise."""
+        own = self.component.n_parameters(k, self.rows.d)
+        return (k - 1) + own + Uniform.N_PARAMETERS * self.noise
 
     def short_of_rows(self, k: int) -> bool:
+        """Whether the rows are too few to estimate K components."""
         rows = (self.whole or self).rows
         return max(rows.n, rows.total_weight) < self.family.rows_needed(k, rows.d)
 
     def work(self, k: int) -> int:
+        """Roughly the multiply-adds in one E-step."""
         return pass_work(self.rows, k, self.family.diagonal)
+
+
+def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
+    """Roughly the multiply-adds in one E-step. The 20 are those of `exp`."""
+    return rows.n_tiles * LANES * k * (20 + rows.d * (3 if diagonal else 2 + rows.d))

@@ -4,25 +4,17 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-lazy from scipy.special import chdtrc
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.component import Gaussian, density_of
 from gmmstudio.engine.kernels.layout import LANES, Density
 from gmmstudio.engine.mixture import NOISE, Mixture
+from gmmstudio.engine.problem import pass_work
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.threads import chunks, parallel_map
-from gmmstudio.errors import InputError
 lazy from gmmstudio.engine.kernels import compiled
 
 NO_LABELS = np.zeros(0, np.int16)
-
-
-class SingularCovariance(InputError):
-    def __init__(self) -> None:
-        super().__init__(
-            "A component's covariance is singular; use fewer components, a simpler covariance "
-            "family or the automatic variance floor."
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,25 +32,9 @@ class Scores:
             own = self.log_density[block] + np.log(self.confidence[block])
             distances = np.maximum(2 * (self._log_heights[block] - own), 0)
             seen = rows.d - np.isnan(rows.values[block]).sum(axis=1) if rows.has_gaps else rows.d
-            return np.where(self.labels[block] == NOISE, 0.0, chdtrc(seen, distances))
+            return np.where(self.labels[block] == NOISE, 0.0, Gaussian.tail(distances, seen))
 
         return np.concatenate(parallel_map(of, rows.blocks()))
-
-
-def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
-    """Roughly the multiply-adds in one E-step."""
-    return rows.n_tiles * LANES * k * (20 + rows.d * (3 if diagonal else 2 + rows.d))
-
-
-def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> Density:
-    if diagonal is None:
-        diagonal = np.count_nonzero(mixture.covariances) == mixture.k * mixture.d
-    shape = mixture.packed.shape
-    precisions = np.zeros(shape if rows.has_gaps else (0, 0, 0))
-    density = Density(np.zeros(shape), precisions, mixture.log_widths, bool(diagonal))
-    if not compiled.factorise(mixture.packed.copy(), density):
-        raise SingularCovariance
-    return density
 
 
 def gather_sums(rows: Rows, density: Density, labels: Integers = NO_LABELS) -> Floats:

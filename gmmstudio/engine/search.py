@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gmmstudio.engine.component import SingularCovariance
 from gmmstudio.engine.criteria import doubt_of
+from gmmstudio.engine.em import EVALUATE
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.moves import merge_down, split
 from gmmstudio.engine.partitions import Partition, Space, spaces_for
 from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.scoring import SingularCovariance, score_rows
+from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.solutions import (
     SHORT_RUN,
     Solution,
@@ -22,9 +24,9 @@ from gmmstudio.engine.solutions import (
     polish,
     recover,
 )
-from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.subsample import subsample
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
+from gmmstudio.options.fit_options import Stopping
 
 LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
 
@@ -135,7 +137,7 @@ def _explore(problem: Problem, k: int, seed: int, starts: int, monitor: Monitor)
 
 
 def _short_run(problem: Problem, recipe: _Recipe, monitor: Monitor) -> Solution | None:
-    first = replace(problem, family=family_named(recipe.detour)) if recipe.detour else problem
+    first = problem.with_family(family_named(recipe.detour)) if recipe.detour else problem
     try:
         solution = climb_from(first, recipe.partition.start(first), SHORT_RUN, monitor)
     except SingularCovariance:

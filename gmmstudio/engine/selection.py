@@ -10,7 +10,9 @@ from itertools import count
 
 import numpy as np
 
-from gmmstudio.engine.criteria import Criteria, Criterion, doubt_of
+from gmmstudio.engine.component import SingularCovariance
+from gmmstudio.engine.criteria import Criteria, doubt_of
+from gmmstudio.engine.em import EVALUATE
 from gmmstudio.engine.families import Family
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.model_table import Cell, ModelTable
@@ -20,7 +22,7 @@ from gmmstudio.engine.obstacles import SCOUTS, obstacle
 from gmmstudio.engine.partitions import Partition, spaces_for
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import SingularCovariance, score_rows
+from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import LARGER_SUBSAMPLE, on_subsample, search
 from gmmstudio.engine.solutions import (
     SHORT_RUN,
@@ -30,8 +32,8 @@ from gmmstudio.engine.solutions import (
     distinct,
     polish,
 )
-from gmmstudio.engine.stopping import EVALUATE, Stopping
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
+from gmmstudio.options.fit_options import Criterion, Stopping
 
 FIRST_RANGE = range(1, 10)
 HIGHEST_AUTOMATIC_K = 50
@@ -96,7 +98,7 @@ class _Chooser:
         small = on_subsample(problem, highest, seed)
         larger = on_subsample(problem, highest, seed, LARGER_SUBSAMPLE)
         self._whole, self._larger, self._small = (
-            {family: replace(each, family=family) for family in families}
+            {family: each.with_family(family) for family in families}
             for each in (problem, larger, small)
         )
         self._rows, self._subsampled = problem.rows, small is not problem
@@ -248,7 +250,7 @@ def search_cell(
     problem: Problem, cell: Cell, seed: int, stopping: Stopping, monitor: Monitor
 ) -> Cell:
     """A cell that has had only a short run, after the full search for its model."""
-    problem = replace(problem, family=cell.family)
+    problem = problem.with_family(cell.family)
     searched = _searched_cell(problem, _searched(problem, cell, seed, stopping, monitor)[0])
     return replace(searched, reason=cell.reason) if cell.reason == _SUBDIVIDES else searched
 

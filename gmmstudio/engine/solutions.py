@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gmmstudio.engine.collapse import collapsed
+from gmmstudio.engine.component import SingularCovariance
 from gmmstudio.engine.em import em_steps, summit
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.moves import reseed
 from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.scoring import SingularCovariance
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Stopping
+from gmmstudio.options.fit_options import Stopping
 
 SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)
 
@@ -72,10 +72,7 @@ def polish(problem: Problem, solution: Solution, stopping: Stopping, monitor: Mo
 def climb_into(problem: Problem, mixture: Mixture, monitor: Monitor) -> Solution | None:
     """A short run from a mixture of any family. One EM step brings it into the problem's."""
     if problem.family.diagonal:
-        upright = mixture.covariances * np.eye(mixture.d)
-        mixture = Mixture.of(
-            mixture.weights, mixture.means, upright, mixture.noise_weight, mixture.box
-        )
+        mixture = replace(mixture, covariances=mixture.covariances * np.eye(mixture.d))
     try:
         *_, first = em_steps(problem, mixture, Stopping(tolerance=0, max_iterations=1))
     except SingularCovariance:
@@ -94,7 +91,7 @@ def recover(problem: Problem, solution: Solution, monitor: Monitor) -> Solution:
 def same_optimum(a: Step, b: Step, problem: Problem) -> bool:
     if abs(a.log_likelihood - b.log_likelihood) > _SAME_LIKELIHOOD * problem.rows.total_weight:
         return False
-    variances = np.diagonal(a.mixture.covariances, axis1=1, axis2=2)[:, None]
+    variances = a.mixture.variances[:, None]
     offsets = a.mixture.means[:, None] - b.mixture.means
     distances = (np.square(offsets) / variances).mean(axis=2)
     return bool(max(distances.min(axis=0).max(), distances.min(axis=1).max()) < _SAME_MEAN**2)

@@ -1,11 +1,11 @@
 """Turns centres or a partition into a mixture for EM to start from."""
 
 from dataclasses import replace
-from enum import StrEnum
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.component import Gaussian
 from gmmstudio.engine.em import fit_to_labels
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kmeans import (
@@ -18,14 +18,9 @@ from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
+from gmmstudio.options.fit_options import Seeding
 
 _FIRST_NOISE_WEIGHT = 0.02
-
-
-class Seeding(StrEnum):
-    RANDOM_ROWS = "random"
-    PLUS_PLUS = "k-means++"
-    KMEANS = "kmeans"
 
 
 def seed_centres(
@@ -45,12 +40,17 @@ def start_from_labels(
     """The M-step of a partition. `centres`, if known, says roughly where its groups lie."""
     rows = problem.rows
     near = np.tile(rows.means, (k, 1)) if centres is None else centres
-    guess = Mixture.of(np.full(k, 1 / k), near, np.diag(rows.scales**2), box=problem.box)
+    spread = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
+    guess = Mixture(np.full(k, 1 / k), near, spread, box=problem.box)
     labels = np.where(labels == NOISE, k, labels) if problem.noise else labels
     # Sums about distant means lose a tight cluster's digits, and common axes need a first guess.
     if centres is None or problem.family.shares_only_axes:
         pooled = family_named("EEI" if problem.family.diagonal else "EEE")
-        guess = fit_to_labels(replace(problem, family=pooled, ridge=None), labels, guess)
+        guess = fit_to_labels(
+            replace(problem, component=Gaussian(pooled, None, problem.component.variance)),
+            labels,
+            guess,
+        )
     return with_first_noise(problem, fit_to_labels(problem, labels, guess))
 
 
@@ -58,7 +58,7 @@ def start_from_centres(problem: Problem, centres: Floats) -> Mixture:
     """The centres are the means; the rows nearest to each give its weight and covariance."""
     labels = nearest_centres(problem.rows, centres)
     fit = start_from_labels(problem, labels, len(centres), centres)
-    return Mixture.of(fit.weights, centres, fit.covariances, fit.noise_weight, fit.box)
+    return replace(fit, means=centres)
 
 
 def with_first_noise(problem: Problem, mixture: Mixture) -> Mixture:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from gmmstudio.arrays import Flags, Integers
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.stopping import Ending
+from gmmstudio.options.fit_options import Ending
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ import numpy as np
 
 from gmmstudio.engine.bound import Bound
 from gmmstudio.engine.climb import Climb
+from gmmstudio.engine.component import Gaussian
+from gmmstudio.engine.em import EVALUATE
 from gmmstudio.engine.families import family_named
 from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.engine.kmeans import kmeans_steps, nearest_centres
@@ -20,11 +22,10 @@ from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import blend_colours, score_rows
-from gmmstudio.engine.stopping import EVALUATE
 lazy from gmmstudio.engine.kernels import compiled
 
 _ROWS = Rows(np.array([[-1.0], [1.0]]))
-_MIXTURE = Mixture.of(np.ones(1), np.zeros((1, 1)), np.eye(1))
+_MIXTURE = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)))
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -62,7 +63,9 @@ def _use_the_others() -> None:
 
 def _climb() -> None:
     # With no sweep first: by the time that the helper needs that kernel, it is in the cache.
-    Climb(Problem(_ROWS, family_named("V")), _MIXTURE, EVALUATE).take(np.zeros((2, 2, 2)), 0)
+    Climb(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE).take(
+        np.zeros((2, 2, 2)), 0
+    )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, Self
 
@@ -10,32 +10,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.collapse import collapsed, recovering_steps
+from gmmstudio.engine.collapse import collapsed
+from gmmstudio.engine.component import sample_from
 from gmmstudio.engine.criteria import Criteria, doubt_of
-from gmmstudio.engine.em import em_steps
 from gmmstudio.engine.families import family_named
-from gmmstudio.engine.monitor import SILENT, Monitor
-from gmmstudio.engine.noise import with_noise_if_needed
-from gmmstudio.engine.outliers import isolated_rows
+from gmmstudio.engine.fit import Fit, fit
+from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import Scores, score_rows
-from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import Selection
-from gmmstudio.engine.solutions import replay
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Ending, Stopping
-from gmmstudio.errors import InputError
 from gmmstudio.estimators.base import Estimator
 from gmmstudio.estimators.given_start import given_start
 from gmmstudio.estimators.inputs import (
     RandomState,
     as_rows,
+    noise_from,
     not_negative,
     rows_to_fit,
     seed_from,
     whole_number,
 )
+from gmmstudio.options.fit_options import Spec, Stopping
 
 
 @dataclass(eq=False)
@@ -98,7 +94,7 @@ class GaussianMixture(Estimator):
         """Points (n, d), and the component that each came from."""
         self._require_fit()
         rng = np.random.default_rng(seed_from(self.random_state))
-        return self._mixture.sample(whole_number(n_samples, "n_samples", 1), rng)
+        return sample_from(self._mixture, whole_number(n_samples, "n_samples", 1), rng)
 
     def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         return self._criteria(X, sample_weight).bic
@@ -110,47 +106,37 @@ class GaussianMixture(Estimator):
         return self._criteria(X, sample_weight).icl
 
     def _steps(self, X: ArrayLike, weights: ArrayLike | None, hurry: bool) -> Iterator[Step]:
-        k, seed = whole_number(self.n_components, "n_components", 1), seed_from(self.random_state)
-        problem = self._problem(rows_to_fit(X, weights, k))
-        stopping = Stopping(
-            Ending.LIKELIHOOD,
-            not_negative(self.tol, "tol"),
-            whole_number(self.max_iter, "max_iter", 0),
+        k = whole_number(self.n_components, "n_components", 1)
+        spec = Spec(
+            k=(k, k),
+            covariance=family_named(self.covariance_type).name,
+            noise=noise_from(self.noise),
+            stopping=Stopping(
+                tolerance=not_negative(self.tol, "tol"),
+                max_iterations=whole_number(self.max_iter, "max_iter", 0),
+            ),
+            seed=seed_from(self.random_state),
+            n_starts=None if self.n_init == "auto" else whole_number(self.n_init, "n_init", 1),
+            ridge=None if self.reg_covar == "auto" else not_negative(self.reg_covar, "reg_covar"),
+            restart_collapsed=False,
         )
         given = (self.weights_init, self.means_init, self.precisions_init, self.labels_init)
-        if all(part is None for part in given):
-            starts = None if self.n_init == "auto" else whole_number(self.n_init, "n_init", 1)
-            found = self._found(
-                lambda one, _: Selection(one, search(one, k, seed, stopping, starts=starts)),
-                problem,
-            )
-            problem = found.problem
-            steps = replay(problem, found.solutions[0].largest_first(), stopping)
-        elif stopping.tolerance:
-            start = given_start(problem, k, seed, *given)
-            steps = recovering_steps(problem, start, stopping, only_empty=True, hurry=hurry)
-        else:
-            steps = em_steps(problem, given_start(problem, k, seed, *given), stopping, hurry)
-        for step in steps:
+
+        def start(problem: Problem) -> Mixture:
+            return given_start(problem, k, spec.seed, *given)
+
+        is_given = any(part is not None for part in given)
+        found = fit(rows_to_fit(X, weights), spec, start=start if is_given else None)
+        return self._following(found, X, hurry)
+
+    def _following(self, found: Fit, X: ArrayLike, hurry: bool) -> Iterator[Step]:
+        for step in found.steps(hurry):
             if step.reseeded:
                 warnings.warn("A component emptied and was restarted.", stacklevel=3)
             if step.ending:
-                self._adopt(problem, step)
+                self._adopt(found.problem, step)
                 self._remember_columns(X)
             yield step
-
-    def _found(self, fit: Callable[[Problem, Monitor], Selection], problem: Problem) -> Selection:
-        return with_noise_if_needed(fit, problem) if self.noise == "auto" else fit(problem, SILENT)
-
-    def _problem(self, rows: Rows) -> Problem:
-        if self.noise not in (True, False, "auto"):
-            raise InputError(f'noise must be True, False or "auto", not {self.noise!r}.')
-        return Problem(
-            rows,
-            family_named(self.covariance_type, rows.d),
-            None if self.reg_covar == "auto" else not_negative(self.reg_covar, "reg_covar"),
-            bool(len(isolated_rows(rows)) if self.noise == "auto" else self.noise),
-        )
 
     def _adopt(self, problem: Problem, step: Step) -> None:
         mixture = self._mixture = step.mixture

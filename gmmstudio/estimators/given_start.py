@@ -6,15 +6,10 @@ from numpy.typing import ArrayLike
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.mixture import NOISE, Mixture
 from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.starts import (
-    Seeding,
-    seed_centres,
-    start_from_centres,
-    start_from_labels,
-    with_first_noise,
-)
+from gmmstudio.engine.starts import seed_centres, start_from_centres, start_from_labels
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.inputs import as_array
+from gmmstudio.options.fit_options import Seeding
 
 
 def given_start(
@@ -46,7 +41,8 @@ def given_start(
         defaults = (rest.weights, rest.means, rest.covariances)
         parts = [own if part is None else part for part, own in zip(parts, defaults, strict=True)]
     first, second, third = (np.asarray(part) for part in parts)
-    return with_first_noise(problem, Mixture.of(first, second, third, noise_weight, problem.box))
+    covariances = np.broadcast_to(third, (k, d, d))
+    return Mixture(first, second, covariances, noise_weight, problem.box)
 
 
 def _weights(given: ArrayLike, k: int) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
 from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Noise
 
 type RandomState = int | np.random.Generator | np.random.RandomState | None
 
@@ -57,11 +58,10 @@ def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None 
     return Rows(values, weights)
 
 
-def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None, k: int) -> Rows:
+def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
     rows = as_rows(X, sample_weight)
     if rows.has_gaps and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
         raise InputError(f"Column {empty[0]} of X has no values; leave it out.")
-    rows.require_room_for(k)
     return rows
 
 
@@ -75,6 +75,13 @@ def not_negative(given: Any, name: str) -> float:
     if not isinstance(given, numbers.Real) or not 0 <= float(given) < np.inf:
         raise InputError(f"{name} must be a number from 0 up, not {given!r}.")
     return float(given)
+
+
+def noise_from(given: Any) -> Noise:
+    """From an estimator's `noise` parameter."""
+    if given not in (True, False, "auto"):
+        raise InputError(f'noise must be True, False or "auto", not {given!r}.')
+    return Noise.AUTO if given == "auto" else Noise.ON if given else Noise.OFF
 
 
 def seed_from(random_state: RandomState) -> int:

@@ -16,7 +16,6 @@ from gmmstudio.engine.kmeans import (
 )
 from gmmstudio.engine.kmeans_search import RESTARTS, best_kmeans_start
 from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.stopping import Ending
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.base import Estimator
 from gmmstudio.estimators.inputs import (
@@ -28,6 +27,7 @@ from gmmstudio.estimators.inputs import (
     seed_from,
     whole_number,
 )
+from gmmstudio.options.fit_options import Ending
 
 
 @dataclass(eq=False)
@@ -47,7 +47,8 @@ class KMeans(Estimator):
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         k = whole_number(self.n_clusters, "n_clusters", 1)
-        rows = rows_to_fit(X, sample_weight, k)
+        rows = rows_to_fit(X, sample_weight)
+        rows.require_room_for(k)
         tol, cap = not_negative(self.tol, "tol"), whole_number(self.max_iter, "max_iter", 1)
         ends = (kmeans_end(rows, start, tol, cap) for start in self._starts(rows, k))
         end = min(ends, key=lambda end: end.inertia)

@@ -7,15 +7,18 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from gmmstudio.engine.criteria import Criterion
-from gmmstudio.engine.families import families_for, family_named
+from gmmstudio.engine.fit import fit
 from gmmstudio.engine.model_table import Cell
-from gmmstudio.engine.selection import select
-from gmmstudio.engine.solutions import replay
-from gmmstudio.engine.stopping import Stopping
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.gaussian_mixture import GaussianMixture
-from gmmstudio.estimators.inputs import RandomState, rows_to_fit, seed_from, whole_number
+from gmmstudio.estimators.inputs import (
+    RandomState,
+    noise_from,
+    rows_to_fit,
+    seed_from,
+    whole_number,
+)
+from gmmstudio.options.fit_options import Criterion, Spec
 
 _FIGURES = ("log_likelihood", "n_parameters", "bic", "aic", "icl")
 
@@ -43,25 +46,20 @@ def select_model(
 ) -> ModelSelection:
     if criterion not in tuple(Criterion):
         raise InputError(f'criterion must be "bic", "icl" or "aic", not {criterion!r}.')
-    ks = _component_counts(n_components)
-    rows = rows_to_fit(X, sample_weight, min(ks or [1]))
-    rows.require_room_for(1, max(ks or [1]))
     names = [covariance_types] if isinstance(covariance_types, str) else list(covariance_types)
-    if names in ([], ["auto"]):
-        families = families_for(rows.d)
-    else:
-        families = tuple(dict.fromkeys(family_named(name, rows.d) for name in names))
-    seed, stopping = seed_from(random_state), Stopping()
-    best = GaussianMixture(noise=noise, random_state=seed)
-    chosen = best._found(
-        lambda problem, _: select(problem, ks, families, Criterion(criterion), seed, stopping),
-        best._problem(rows),
+    spec = Spec(
+        ks=tuple(_component_counts(n_components) or ()),
+        families=() if names == ["auto"] else tuple(names),
+        criterion=Criterion(criterion),
+        noise=noise_from(noise),
+        seed=seed_from(random_state),
     )
-    (last,) = deque(replay(chosen.problem, chosen.solutions[0].largest_first(), stopping), maxlen=1)
-    best.set_params(n_components=last.mixture.k, covariance_type=chosen.problem.family.name)
-    best._adopt(chosen.problem, last)
-    best._remember_columns(X)
-    return ModelSelection(best, [_entry(cell) for cell in chosen.cells])
+    found = fit(rows_to_fit(X, sample_weight), spec)
+    best = GaussianMixture(
+        found.start.k, found.problem.family.name, noise=noise, random_state=spec.seed
+    )
+    deque(best._following(found, X, hurry=True), maxlen=0)
+    return ModelSelection(best, [_entry(cell) for cell in found.cells])
 
 
 def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> list[int] | None:

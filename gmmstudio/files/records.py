@@ -1,20 +1,21 @@
-"""Frozen dataclasses to JSON and back, checked against their annotations."""
+"""What models and workspaces share: versioned JSON, and checks on the numbers in it."""
 
 import json
-import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields, is_dataclass
-from enum import Enum
-from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 import numpy as np
+lazy import msgspec
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.families import family_named
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.transform import Transform
 from gmmstudio.errors import InputError, TooLarge
-
-_SCALARS = (str, int, float, NoneType)
+from gmmstudio.options.fit_options import Settings, settings_from
+from gmmstudio.options.parsing import AUTO
 
 
 class _Foreign(InputError):
@@ -22,15 +23,7 @@ class _Foreign(InputError):
 
 
 # What reading a damaged document can raise, whichever part of it is damaged.
-_DAMAGE = (
-    ValueError,
-    TypeError,
-    KeyError,
-    IndexError,
-    AttributeError,
-    RecursionError,
-    ArithmeticError,
-)
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, ArithmeticError)
 
 
 @contextmanager
@@ -46,68 +39,64 @@ def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator
         raise InputError(refusal) from error
 
 
-def dumps(document: dict[str, Any]) -> bytes:
-    """Indented, with each innermost list on one line so that a matrix looks like one."""
-    # A path may hold bytes that are not text, and JSON escapes them as Python does.
-    return (_dumps(document, "") + "\n").encode(errors="backslashreplace")
+def dumps(kind: str, version: int, record: Any) -> bytes:
+    """A dataclass as indented JSON, with each row of a matrix on one line."""
+    fields = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist())
+    document = {"format": f"gmmstudio-{kind}", "version": version, **fields}
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
+    text = re.sub(r"\[\n([-+.,\de\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text)
+    return (text + "\n").encode(errors="replace")
 
 
-def _dumps(value: Any, indent: str) -> str:
-    inner = indent + "  "
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    elif isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, dict) and value:
-        lines = [f"{inner}{_dumps(key, '')}: {_dumps(item, inner)}" for key, item in value.items()]
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list | tuple) and not all(isinstance(x, _SCALARS) for x in value):
-        return "[\n" + ",\n".join(inner + _dumps(item, inner) for item in value) + f"\n{indent}]"
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-
-def check_version(document: Any, kind: str, newest: int, name: str) -> None:
+def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:
+    """The JSON of a file of this kind, as plain data, unless it is of a later version."""
+    document = msgspec.json.decode(contents) if b"{" in contents[:64] else None
     if not isinstance(document, dict) or document.get("format") != f"gmmstudio-{kind}":
         raise _Foreign(f"{name} is not a GMM Studio {kind}; choose a file saved as one.")
-    if read(int, document["version"]) > newest:
+    if document["version"] > newest:
         raise _Foreign(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
-
-
-def read[Record](kind: type[Record], value: Any) -> Record:
-    """Build a `kind` from parsed JSON. A field that is absent takes its default."""
-    return _read(kind, value)  # type: ignore[no-any-return]
-
-
-def read_optional[Record](kind: type[Record], value: Any) -> Record | None:
-    return None if value is None else read(kind, value)
-
-
-def _read(kind: Any, value: Any) -> Any:
-    parts = get_args(kind)
-    if get_origin(kind) is UnionType:
-        return None if value is None and NoneType in parts else _read(parts[0], value)
-    if get_origin(kind) is tuple and isinstance(value, list):
-        kinds = [parts[0]] * len(value) if parts[-1] is ... else parts
-        return tuple(_read(*pair) for pair in zip(kinds, value, strict=True))
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        given = value.keys() & {field.name for field in fields(kind)}
-        return kind(**{name: _read(hints[name], value[name]) for name in given})
-    if isinstance(kind, type) and issubclass(kind, Enum):
-        return kind(value)
-    if kind is float and type(value) in (int, float) and math.isfinite(value):
-        return float(value)
-    if kind is int and type(value) is int and 0 <= value < 2**63:  # all are counts or indices
-        return value
-    if kind is str and type(value) is str:
-        return value.encode().decode()  # fails on half of a surrogate pair
-    if kind is bool and type(value) is bool:
-        return value
-    raise TypeError(f"{value!r} is not {kind}")
+    return document
 
 
 def read_array(value: Any, *shape: int) -> Floats:
+    """Raise ValueError unless these are finite numbers of this shape."""
     array = np.array(value, dtype=float)
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError(f"expected finite numbers of shape {shape}")
     return array
+
+
+def read_transform(stored: Any, d: int) -> Transform:
+    """From its `scales` and `shifts`."""
+    transform = Transform(read_array(stored["scales"], d), read_array(stored["shifts"], d))
+    if transform.scales.min() <= 0:
+        raise ValueError("a scale is not positive")
+    return transform
+
+
+def read_settings(options: dict[str, Any]) -> Settings:
+    """From saved options, which must be ones that the command line would take."""
+    settings = settings_from(**options)
+    if settings.covariance != AUTO:
+        family_named(settings.covariance)
+    if settings.begin:
+        check_mixture(Mixture.from_values(settings.begin))
+    return settings
+
+
+def check_mixture(mixture: Mixture) -> None:
+    """Raise ValueError for parameters that the kernels, which trust them, could not use."""
+    mixture.check()
+    check_points(mixture.means)
+    check_points(mixture.means / np.sqrt(mixture.variances))
+    if mixture.box is None:
+        if mixture.noise_weight:
+            raise ValueError("the noise has no box")
+    elif (mixture.box[1] - mixture.box[0]).min() < 0:
+        raise ValueError("the corners of the noise are swapped")
+
+
+def check_points(points: Floats) -> None:
+    """Raise ValueError if a squared distance would overflow."""
+    if not np.isfinite(np.square(points).sum()):
+        raise ValueError("a distance would overflow")

@@ -1,19 +1,20 @@
-"""A run and its timeline, as JSON and named arrays. Parameters are in the fit's scaled units."""
+"""A run and its timeline, as JSON and named arrays. Parameters are in the units of the fit."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import batched
 from typing import Any
 
 import numpy as np
 
 from gmmstudio.analysis.dataset import Preparation, prepare
 from gmmstudio.analysis.run import Moment, Run
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.arrays import Floats
-from gmmstudio.data.scaling import Scaling
 from gmmstudio.data.table import Table
+from gmmstudio.engine.component import Gaussian
 from gmmstudio.engine.criteria import Criteria
 from gmmstudio.engine.families import family_named
+from gmmstudio.engine.fit import Fit
 from gmmstudio.engine.kmeans import KMeansStep
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.model_table import Cell
@@ -21,33 +22,28 @@ from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import MOST_COMPONENTS
 from gmmstudio.engine.solutions import Solution
 from gmmstudio.engine.step import Step
-from gmmstudio.engine.stopping import Ending
-from gmmstudio.files import records
-from gmmstudio.files.plausibility import check_mixture, check_points
+from gmmstudio.files.records import check_mixture, check_points, read_array, read_transform
+from gmmstudio.options.fit_options import Ending, Settings
+
+_PARAMETERS = ("weights", "means", "covariances", "noise_weight")
 
 
 @dataclass(frozen=True)
-class _EmStep:
+class _Step:
     iteration: int
     log_likelihood: float
     floored: tuple[bool, ...]
     ending: Ending | None
     reseeded: int
     skips_ahead: bool
-    flat: tuple[int, ...] = ()  # the flat indices of the cells that are set
+    flat: tuple[int, ...] = ()  # the indices into Step.flat, flattened, that are set
 
     @classmethod
-    def of(cls, step: Step) -> _EmStep:
-        floored = tuple(step.floored.tolist())
-        return cls(
-            step.iteration,
-            step.log_likelihood,
-            floored,
-            step.ending,
-            step.reseeded,
-            step.skips_ahead,
-            tuple(np.flatnonzero(step.flat).tolist()),
-        )
+    def of(cls, step: Step) -> _Step:
+        shared = {each.name: getattr(step, each.name) for each in fields(cls)}
+        flat = np.flatnonzero(step.flat).tolist()
+        shared |= {"floored": step.floored.tolist(), "flat": flat}
+        return cls(**shared)
 
     def with_mixture(self, mixture: Mixture) -> Step:
         floored = np.array(self.floored).reshape(mixture.k)
@@ -58,20 +54,20 @@ class _EmStep:
 @dataclass(frozen=True)
 class _KMeansStep:
     inertia: float
-    sizes: tuple[float, ...]
+    sizes: Any
     ending: Ending | None
 
 
 @dataclass(frozen=True)
-class _Rival:
-    end: _EmStep
+class _Solution:
+    end: _Step
     collapsed: bool
     reached: int
     recovered: bool
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _Candidate:
     k: int
     family: str
     criteria: Criteria | None
@@ -80,91 +76,79 @@ class _Cell:
 
 
 @dataclass(frozen=True)
-class _Run:
+class StoredRun:
+    """All of a run but its mixtures and centres, which are arrays."""
+
     columns: tuple[str, ...]
-    scales: tuple[float, ...]
-    shifts: tuple[float, ...]
+    transform: Any
     family: str
     noise: bool
-    em: tuple[_EmStep, ...]
+    em: tuple[_Step, ...]
     kmeans: tuple[_KMeansStep, ...]
-    rivals: tuple[_Rival, ...]
-    cells: tuple[_Cell, ...]
+    rivals: tuple[_Solution, ...]
+    candidates: tuple[_Candidate, ...]
 
 
-def store_run(run: Run, moments: Sequence[Moment]) -> tuple[Any, dict[str, Floats]]:
+def store_run(run: Run, moments: Sequence[Moment]) -> tuple[StoredRun, dict[str, Floats]]:
+    """The record, and the arrays by name: each step's mixture, then each rival's start and end."""
     em = list(dict.fromkeys(moment.em for moment in moments))
     kmeans = list(dict.fromkeys(moment.kmeans for moment in moments))
-    stored = _Run(
+    rivals, compared = run.fit.rivals, run.fit.cells
+    stored = StoredRun(
         run.dataset.columns,
-        tuple(run.dataset.scaling.scales.tolist()),
-        tuple(run.dataset.scaling.shifts.tolist()),
-        run.problem.family.code,
-        run.problem.noise,
-        tuple(map(_EmStep.of, em)),
-        tuple(_KMeansStep(step.inertia, (*step.sizes.tolist(),), step.ending) for step in kmeans),
-        tuple(_Rival(_EmStep.of(r.end), r.collapsed, r.reached, r.recovered) for r in run.rivals),
-        tuple(
-            _Cell(cell.k, cell.family.code, cell.criteria, cell.reason, cell.converged)
-            for cell in run.cells
-        ),
+        run.dataset.transform,
+        run.fit.problem.family.code,
+        run.fit.problem.noise,
+        tuple(map(_Step.of, em)),
+        tuple(_KMeansStep(step.inertia, step.sizes, step.ending) for step in kmeans),
+        tuple(_Solution(_Step.of(r.end), r.collapsed, r.reached, r.recovered) for r in rivals),
+        tuple(_Candidate(c.k, c.family.code, c.criteria, c.reason, c.converged) for c in compared),
     )
-    return stored, {
-        "mixtures": np.array([step.mixture.packed for step in em]),
-        "centres": np.array([step.centres for step in kmeans]),
-        "rivals": np.array([(one.start.packed, one.end.mixture.packed) for one in run.rivals]),
-    }
+    mixtures = [step.mixture for step in em] + [m for r in rivals for m in (r.start, r.end.mixture)]
+    arrays = {name: np.array([getattr(each, name) for each in mixtures]) for name in _PARAMETERS}
+    return stored, arrays | {"centres": np.array([step.centres for step in kmeans])}
 
 
 def restore_run(
-    contents: Any, array: Callable[[str], Any], table: Table, settings: Settings
+    stored: StoredRun, arrays: Mapping[str, Any], table: Table, settings: Settings
 ) -> tuple[Run, list[Moment]]:
     """The run and its timeline, on the columns and in the units that it was fitted in."""
-    stored = records.read(_Run, contents)
-    d = len(stored.columns)
-    scaling = Scaling(records.read_array(stored.scales, d), records.read_array(stored.shifts, d))
-    if scaling.scales.min() <= 0:
-        raise ValueError("a scale is not positive")
-    dataset = prepare(table, settings.data, Preparation(stored.columns, scaling))
+    k, d = len(stored.em[0].floored), len(stored.columns)
+    transform = read_transform(stored.transform, d)
+    dataset = prepare(table, settings.data, Preparation(stored.columns, transform))
     if dataset.columns != stored.columns:
         raise ValueError("the run is of other columns")
     check_points(dataset.rows.box)
-    problem = Problem(
-        dataset.rows, family_named(stored.family, d), noise=stored.noise, variance=settings.variance
+    component = Gaussian(family_named(stored.family, d), variance=settings.variance)
+    problem = Problem(dataset.rows, component, stored.noise)
+
+    count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), (k, d, d), ())
+    parts = (read_array(arrays[a], count, *b) for a, b in zip(_PARAMETERS, shapes, strict=True))
+    mixtures = [Mixture(a, b, c, float(w), problem.box) for a, b, c, w in zip(*parts, strict=True)]
+    for mixture in mixtures:
+        check_mixture(mixture)
+    em = list(map(_Step.with_mixture, stored.em, mixtures, strict=False))
+    rivals = tuple(
+        Solution(start, r.end.with_mixture(end), r.collapsed, r.reached, r.recovered)
+        for r, (start, end) in zip(
+            stored.rivals, batched(mixtures[len(em) :], 2, strict=True), strict=True
+        )
     )
-    k = len(stored.em[0].floored)
-
-    def mixture(packed: Floats) -> Mixture:
-        restored = Mixture(records.read_array(packed, k + 1, d + 1, d + 1), problem.box)
-        check_mixture(restored)
-        return restored
-
-    em = [
-        step.with_mixture(mixture(packed))
-        for step, packed in zip(stored.em, array("mixtures"), strict=True)
-    ]
-    centres = records.read_array(array("centres"), len(stored.kmeans), k, d)
+    centres = read_array(arrays["centres"], len(stored.kmeans), k, d)
     check_points(centres)
     kmeans = [
-        KMeansStep(i, centres[i], step.inertia, records.read_array(step.sizes, k), step.ending)
+        KMeansStep(i, centres[i], step.inertia, read_array(step.sizes, k), step.ending)
         for i, step in enumerate(stored.kmeans)
     ]
-    rivals = tuple(
-        Solution(
-            mixture(start), r.end.with_mixture(mixture(end)), r.collapsed, r.reached, r.recovered
-        )
-        for r, (start, end) in zip(stored.rivals, array("rivals"), strict=True)
-    )
     cells = tuple(
-        Cell(cell.k, family_named(cell.family), cell.criteria, None, cell.reason, cell.converged)
-        for cell in stored.cells
+        Cell(c.k, family_named(c.family), c.criteria, None, c.reason, c.converged)
+        for c in stored.candidates
     )
-    if any(not 1 <= cell.k <= MOST_COMPONENTS for cell in cells):
-        raise ValueError("a compared K is out of range")
-    if any(cell.criteria and cell.criteria.n <= 0 for cell in cells):
-        raise ValueError("a model was fitted to no rows")
-    solution = dict(enumerate(rivals, 1))[settings.solution] if rivals else None
-    run = Run(dataset, settings, problem, em[0].mixture, kmeans[0].centres, solution, rivals, cells)
+    if not all(1 <= c.k <= MOST_COMPONENTS and (not c.criteria or c.criteria.n > 0) for c in cells):
+        raise ValueError("no such model could have been compared")
+    if rivals and not 1 <= settings.solution <= len(rivals):
+        raise ValueError("the chosen solution is not among them")
+    run = Run(dataset, settings, Fit(settings, problem, mixtures[0], rivals, cells), centres[0])
     return run, [
         Moment(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])
         for i in range(max(len(em), len(kmeans)))

@@ -1,4 +1,4 @@
-"""Opens workspaces of format version 1 as they were saved.
+"""Opens models and workspaces of format version 1 as they were saved.
 
 That version stored a fit but not all the rules behind it, so the rules that have since changed are
 kept here: which values were codes, which weights were counts, and which cluster a name was for.
@@ -11,19 +11,20 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
+lazy import msgspec
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.lessons import lessons
 from gmmstudio.analysis.measurements import numbers_in
 from gmmstudio.analysis.run import Moment, Run
-from gmmstudio.analysis.settings import Placed, WeightType
 from gmmstudio.analysis.tags import Tag, TaggedFit
 from gmmstudio.arrays import Floats
-from gmmstudio.data.table import Column, Role
+from gmmstudio.data.table import Column
 from gmmstudio.data.table_kinds import are_counts
-from gmmstudio.engine.matching import best_matching
+from gmmstudio.engine.metrics import best_matching
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.files import records
+from gmmstudio.options.parsing import show_k
+from gmmstudio.options.table_options import Role, WeightType
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,41 @@ class _Tag:
     mean: tuple[float, ...]  # of its cluster, in the file's units
 
 
-def stored_table(stored: Any) -> Any:
-    """The table's description, with the keys that version 2 added."""
-    added: dict[str, Any] = {"description": "", "notation": {}}
-    added |= {key: [] for key in ("declared_codes", "found_codes", "doubtful_codes")}
-    columns = [added | column for column in stored["columns"]]
+def options(settings: Any) -> dict[str, Any]:
+    """Settings as named options. They were saved as nested fields."""
+    flat = {**settings, **settings["data"], **settings["stopping"]}
+    names = {"identifier": "id", "excluded": "exclude_rows"}
+    names |= {"rule": "stop", "tolerance": "tol", "max_iterations": "max_iter"}
+    flat |= {"k": show_k(flat["k"]), "keep_codes": not flat.pop("missing_codes")}
+    if begin := flat.get("begin"):
+        flat["begin"] = [*zip(begin["weights"], begin["means"], begin["covariances"], strict=True)]
+    return {names.get(key, key): flat[key] for key in flat.keys() - {"data", "stopping"}}
+
+
+def workspace(contents: Any) -> Any:
+    """A workspace's JSON, under the keys of version 2."""
+    table, run = contents["table"], contents["run"]
     # A Windows path splits at either kind of slash.
-    return stored | {
-        "columns": columns,
-        "file": stored["path"] and PureWindowsPath(stored["path"]).name,
+    table["file"] = table["path"] and PureWindowsPath(table["path"]).name
+    if run:
+        run |= {"transform": {key: run[key] for key in ("scales", "shifts")}}
+        run |= {"candidates": run["cells"]}
+        for criteria in filter(None, (each["criteria"] for each in run["cells"])):
+            criteria["entropy"] = criteria["doubt"]
+    return contents | {"settings": options(contents["settings"]), "tagged": []}
+
+
+def unpacked_arrays(arrays: dict[str, Any]) -> dict[str, Any]:
+    """A run's parameters by name. Each mixture was one array of (K + 1, d + 1, d + 1)."""
+    if not arrays:
+        return arrays
+    steps = arrays["mixtures"]
+    packed = np.concatenate([steps, arrays["rivals"].reshape(-1, *steps.shape[1:])])
+    return arrays | {
+        "weights": packed[:, :-1, -1, -1],
+        "means": packed[:, :-1, -1, :-1],
+        "covariances": packed[:, :-1, :-1, :-1],
+        "noise_weight": packed[:, -1, -1, -1],
     }
 
 
@@ -74,31 +101,32 @@ def with_tags(
     document: Document, stored: Any, run: Run | None, moments: Sequence[Moment]
 ) -> Document:
     """Each tag goes to the cluster of the saved fit that had it, and any others wait."""
-    tags = records.read(tuple[_Tag, ...], stored)
+    tags = msgspec.convert(stored, tuple[_Tag, ...])
     fits, waiting = [], set(range(len(tags)))
     if run and tags:
-        columns, scaling = run.dataset.columns, run.dataset.scaling
-        mixture = moments[-1].em.mixture.rescaled(scaling.scales, scaling.shifts)
+        columns, transform = run.dataset.columns, run.dataset.transform
+        mixture = transform.mixture_to_file(moments[-1].em.mixture)
         owners = _owners(tags, columns, mixture)
         waiting -= set(owners.values())
         found = (tags[owners[k]] if k in owners else None for k in range(mixture.k))
         shown = tuple(Tag(tag.name, tag.colour) if tag else None for tag in found)
-        fits.append(TaggedFit(columns, Placed.of(mixture), shown))
+        fits.append(TaggedFit(columns, mixture.values, shown))
     for columns in dict.fromkeys(tags[i].columns for i in sorted(waiting)):
         # With only the means to go by, a tag is for the rows that are nearest to its mean.
         among = [i for i, tag in enumerate(tags) if tag.columns == columns]
         quartiles = (np.nanquantile(numbers_in(document.table, c), [0.25, 0.75]) for c in columns)
         spreads = [high - low if high > low else 1.0 for low, high in quartiles]
         means = np.array([tags[i].mean for i in among])
-        mixture = Mixture.of(np.full(len(among), 1 / len(among)), means, np.diag(spreads) ** 2)
+        spread = np.tile(np.diag(spreads) ** 2, (len(among), 1, 1))
+        mixture = Mixture(np.full(len(among), 1 / len(among)), means, spread)
         kept = (Tag(tags[i].name * (i in waiting), tags[i].colour) for i in among)
-        fits.append(TaggedFit(columns, Placed.of(mixture), tuple(kept)))
+        fits.append(TaggedFit(columns, mixture.values, tuple(kept)))
     return replace(document, tagged=tuple(fits))
 
 
 def _owners(tags: Sequence[_Tag], columns: Sequence[str], mixture: Mixture) -> dict[int, int]:
     """The tag of each component that has one: by its mean, within two standard deviations."""
-    variances = np.diagonal(mixture.covariances, axis1=1, axis2=2)
+    variances = mixture.variances
     closeness = np.zeros((len(tags), mixture.k))
     for i, tag in enumerate(tags):
         known = dict(zip(tag.columns, tag.mean, strict=True))

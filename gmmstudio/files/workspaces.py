@@ -1,7 +1,6 @@
 """A workspace: a zip of versioned JSON, Parquet and arrays that restores the whole window."""
 
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,24 +9,26 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+lazy import msgspec
 
 from gmmstudio.analysis.dataset import prepare
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.result import Result, finish
 from gmmstudio.analysis.run import Moment, Run, plan
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.analysis.tags import TaggedFit
-from gmmstudio.analysis.view import View
-from gmmstudio.data.generators import Recipe
-from gmmstudio.data.table import Dialect
+from gmmstudio.data.generators import Recipe, check_row_count, generate
+from gmmstudio.engine.mixture import Mixture
 from gmmstudio.files import records, version_1
 from gmmstudio.files.atomic import Stamp, atomic_write, stamp_of
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
-from gmmstudio.files.plausibility import check_mixture, check_recipe, check_settings
-from gmmstudio.files.stored_runs import restore_run, store_run
-from gmmstudio.files.stored_tables import restore_table, store_table
+from gmmstudio.files.records import check_mixture, read_settings
+from gmmstudio.files.stored_runs import StoredRun, restore_run, store_run
+from gmmstudio.files.stored_tables import StoredTable, restore_table, store_table
 from gmmstudio.files.tables.parquet import load_parquet, write_parquet
 from gmmstudio.memory import require_memory
+from gmmstudio.options.option import to_options
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.options.view import View
 
 SUFFIX = ".gmmstudio"
 VERSION = 2
@@ -50,6 +51,8 @@ class Camera:
         left, right, bottom, top = self.bounds or (0, 0, 0, 0)
         if not all(_NEAREST < span < _FARTHEST for span in (right - left, top - bottom)):
             object.__setattr__(self, "bounds", None)
+        if self.iteration < 0:
+            raise ValueError("no iteration is negative")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,24 +72,35 @@ class Workspace:
         return finish(plan(prepare(self.document.table, settings.data), settings))
 
 
+@dataclass(frozen=True)
+class _WorkspaceFile:
+    table: StoredTable
+    recipe: Recipe | None
+    overrides: Dialect
+    settings: dict[str, Any]
+    view: View
+    tagged: tuple[TaggedFit, ...]
+    camera: Camera | None
+    run: StoredRun | None
+
+
 def write_workspace(path: Path, workspace: Workspace) -> None:
+    """Write a workspace at the current version."""
     document = workspace.document
     table, frames = store_table(document.table)
     run, arrays = store_run(workspace.run, workspace.moments) if workspace.run else (None, {})
-    contents = {
-        "format": "gmmstudio-workspace",
-        "version": VERSION,
-        "table": table,
-        "recipe": document.recipe,
-        "overrides": document.overrides,
-        "settings": document.settings,
-        "view": document.view,
-        "tagged": document.tagged,
-        "camera": workspace.camera,
-        "run": run,
-    }
+    stored = _WorkspaceFile(
+        table,
+        document.recipe,
+        document.overrides,
+        to_options(document.settings),
+        document.view,
+        document.tagged,
+        workspace.camera,
+        run,
+    )
     with atomic_write(path) as file, ZipFile(file, "w") as archive:
-        archive.writestr(_DOCUMENT, records.dumps(contents))
+        archive.writestr(_DOCUMENT, records.dumps("workspace", VERSION, stored))
         for name, frame in frames.items():
             with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
                 write_parquet(member, frame)
@@ -101,43 +115,36 @@ def read_workspace(path: Path) -> Workspace:
     with opened(path) as file, records.refusing_damage(refusal, *_DAMAGE), ZipFile(file) as archive:
         unpacked = check_unpacked_size(archive, "workspace", "open another copy")
         require_memory(_MEMORY_PER_BYTE * unpacked, "open this workspace")
-        is_ours = _DOCUMENT in archive.namelist()
-        contents = json.loads(archive.read(_DOCUMENT)) if is_ours else None
-        records.check_version(contents, "workspace", VERSION, path.name)
-        return replace(_workspace(contents, archive, path), stamp=stamp)
+        text = archive.read(_DOCUMENT) if _DOCUMENT in archive.namelist() else b""
+        contents = records.loads("workspace", VERSION, text, path.name)
+        arrays = {
+            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+        return replace(_workspace(contents, arrays, archive, path), stamp=stamp)
 
 
-def _workspace(contents: Any, archive: ZipFile, path: Path) -> Workspace:
-    def array(name: str) -> Any:
-        return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-
-    is_version_1 = contents["version"] == 1
+def _workspace(contents: Any, arrays: dict[str, Any], archive: ZipFile, path: Path) -> Workspace:
+    if is_version_1 := contents["version"] == 1:
+        contents, arrays = version_1.workspace(contents), version_1.unpacked_arrays(arrays)
+    stored = msgspec.convert(contents, _WorkspaceFile)
     table = restore_table(
-        version_1.stored_table(contents["table"]) if is_version_1 else contents["table"],
-        lambda name: load_parquet(archive.read(f"{name}.parquet")),
-        path.parent,
+        stored.table, lambda name: load_parquet(archive.read(f"{name}.parquet")), path.parent
     )
-    document = Document(
-        table,
-        records.read(Settings, contents["settings"]),
-        records.read_optional(Recipe, contents["recipe"]),
-        records.read(Dialect, contents["overrides"]),
-        records.read(View, contents["view"]),
-        records.read(tuple[TaggedFit, ...], [] if is_version_1 else contents["tagged"]),
-    )
-    check_settings(document.settings)
-    for fit in document.tagged:
-        check_mixture(fit.mixture.mixture)
-    if document.recipe:
-        check_recipe(document.recipe)
+    settings, recipe = read_settings(stored.settings), stored.recipe
+    document = Document(table, settings, recipe, stored.overrides, stored.view, stored.tagged)
+    for each in stored.tagged:
+        check_mixture(Mixture.from_values(each.mixture))
+    if recipe:  # it must be able to generate its data again
+        check_row_count(1 if recipe.n is None else recipe.n)
+        generate(replace(recipe, n=1))
     if is_version_1:
         document = version_1.upgraded(document, contents)
 
     run, moments = None, list[Moment]()
-    if contents["run"] is not None:
-        run, moments = restore_run(contents["run"], array, document.table, document.settings)
+    if stored.run:
+        run, moments = restore_run(stored.run, arrays, document.table, document.settings)
     if is_version_1:
         document = version_1.with_tags(document, contents["tags"], run, moments)
-    return Workspace(
-        document, run, moments, records.read_optional(Camera, contents["camera"]), path
-    )
+    return Workspace(document, run, moments, stored.camera, path)

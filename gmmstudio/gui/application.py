@@ -10,11 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gmmstudio.analysis.settings import Settings
-from gmmstudio.data.table import Dialect
 from gmmstudio.engine.kernels.compilation import watching_compiler
 from gmmstudio.gui.examples import OPENING_RECIPE
 from gmmstudio.gui.window import Window
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.table_options import Dialect
 
 _FRAME = QSize(2, 28)  # room for the title bar
 _COLLECT_MS = 200

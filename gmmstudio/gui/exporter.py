@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QWidget
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.model import Model
 from gmmstudio.analysis.result import Result
-from gmmstudio.data.table import Dialect
 from gmmstudio.drawing.animation import animate
 from gmmstudio.drawing.figure import Figure
 from gmmstudio.drawing.looks import named_model
@@ -22,7 +21,6 @@ from gmmstudio.drawing.report.page import report
 from gmmstudio.engine.model_table import Cell
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import same_file, write_bytes
-from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.models import write_model
 from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_table_like, write_table
 from gmmstudio.gui.dialogs.figure import COPY, SAVE, FigureDialog
@@ -32,6 +30,7 @@ from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.theatre import Theatre
 from gmmstudio.gui.writer import Writer
+from gmmstudio.options.table_options import Dialect
 
 TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
 _FIGURE_KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF"}
@@ -53,7 +52,7 @@ class Exporter(QObject):
         table = result.dataset.table
 
         def write_rows(path: Path) -> None:
-            require_memory_to_score(table, model)
+            model.require_memory_to_score(table)
             write_table(path, table, result.assignments(model))
 
         if path := self.ask("Export rows", "clusters", TABLE_KINDS, table.path):
@@ -83,7 +82,7 @@ class Exporter(QObject):
                 table = read_table_like(model.dialect, source, overrides, job.advance)
             except AmbiguousTable as doubt:
                 return doubt
-            require_memory_to_score(table, model)
+            model.require_memory_to_score(table)
             return table, *model.predict(table)
 
         def save(outcome: Any) -> None:

@@ -8,9 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.data.generators import Recipe
-from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_pasted, read_table
 from gmmstudio.files.workspaces import SUFFIX, Workspace, read_workspace
@@ -19,6 +17,8 @@ from gmmstudio.gui.dialogs.reading import ask_how_to_read, best_guess
 from gmmstudio.gui.examples import example
 from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.session import Session
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.table_options import Dialect
 
 _MOST_RECENT = 8
 

@@ -119,7 +119,7 @@ class Player(QObject):
             return
         goal, self._next_goal = self._next_goal, None
         # A plain run is there to be watched. Of a search, the user wants the answer.
-        if goal is None and fit.run.solution is None and not fit.result:
+        if goal is None and fit.run.fit.solution is None and not fit.result:
             if not self.in_halves:
                 self.play()
         else:

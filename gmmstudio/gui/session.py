@@ -20,7 +20,7 @@ from gmmstudio.gui.jobs import Job, Jobs
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FitProgress:
     """As much of a fit as has arrived."""
 
     dataset: Dataset
@@ -32,8 +32,8 @@ class Fit:
     @property
     def destination(self) -> Mixture | None:
         """Where the run ends or, failing that, how far it has got."""
-        if self.run and self.run.solution:
-            return self.run.solution.end.mixture
+        if self.run and self.run.fit.solution:
+            return self.run.fit.solution.end.mixture
         return self.moments[-1].em.mixture if self.moments else self.leader
 
 
@@ -64,10 +64,12 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.history = History()
         self.document: Document | None = None  # with any change that is still being tried
-        self.fit: Fit | None = None
+        self.fit: FitProgress | None = None
         self.looks: tuple[Look, ...] = ()
         self.selection: Flags | None = None  # of the dataset's rows
-        self._settled: tuple[History, Fit] | None = None  # the last state with a finished fit
+        self._settled: tuple[History, FitProgress] | None = (
+            None  # the last state with a finished fit
+        )
         self._candidate: _Candidate | None = None
         self._worker: FitWorker | None = None
         self._planned: Run | None = None
@@ -124,7 +126,7 @@ class Session(QObject):
         if self._candidate:
             self._drop_candidate()
         elif self._worker and fit and fit.run and fit.run is self._planned and document:
-            if fit.run.solution is None:
+            if fit.run.fit.solution is None:
                 self._worker.cancel()
                 so_far = Workspace(document, fit.run, tuple(fit.moments))
                 self._try("Stopping", lambda _: so_far, lambda _: None)
@@ -191,11 +193,11 @@ class Session(QObject):
             self._clear()
         # With the same data, the old fit stays up until there is something new to show.
         elif not self.fit or self.fit.dataset is not dataset:
-            self._show(Fit(dataset))
+            self._show(FitProgress(dataset))
 
     def _show_leader(self, worker: FitWorker, step: Step) -> None:
         if worker is self._worker and self.fit:
-            self._show(Fit(self.fit.dataset, step.mixture.reordered(step.mixture.by_size)))
+            self._show(FitProgress(self.fit.dataset, step.mixture.reordered(step.mixture.by_size)))
 
     def _relay_table(self, worker: FitWorker, cells: object) -> None:
         if worker is self._worker:
@@ -212,7 +214,7 @@ class Session(QObject):
             self.fit.moments.append(moment)
             self.stepped.emit()
         else:
-            self._show(Fit(self.fit.dataset, run=self._planned, moments=[moment]))
+            self._show(FitProgress(self.fit.dataset, run=self._planned, moments=[moment]))
 
     def _clear(self) -> None:
         self.fit = self.selection = self._worker = self._settled = None
@@ -249,11 +251,11 @@ class Session(QObject):
         assert self.fit
         self._worker.cancel()
         self._worker = None
-        history, fit = self._settled or (self.history, Fit(self.fit.dataset))
+        history, fit = self._settled or (self.history, FitProgress(self.fit.dataset))
         self._adopt(history)
         self._show(fit)
 
-    def _show(self, fit: Fit | None) -> None:
+    def _show(self, fit: FitProgress | None) -> None:
         if not (fit and self.document):
             return
         before, self.fit = self.fit, fit

@@ -5,13 +5,13 @@ from PySide6.QtCore import QObject, Signal
 from gmmstudio.analysis.dataset import Dataset
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.truth import Truth, has_truth
-from gmmstudio.analysis.view import Plane, View
 from gmmstudio.drawing.cloud import Cloud
 from gmmstudio.drawing.stage import Stage
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.player import Player
-from gmmstudio.gui.session import Fit, Session
+from gmmstudio.gui.session import FitProgress, Session
+from gmmstudio.options.view import Plane, View
 
 
 class StageManager(QObject):
@@ -58,7 +58,7 @@ class StageManager(QObject):
         self.stage = None if fit is None or document is None else self._staged(fit, document)
         self.changed.emit()
 
-    def _staged(self, fit: Fit, document: Document) -> Stage:
+    def _staged(self, fit: FitProgress, document: Document) -> Stage:
         old = self.stage if self.stage and self.stage.cloud.dataset is fit.dataset else None
         truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
         drafted, draft = self._draft or (None, None)
@@ -78,11 +78,11 @@ class StageManager(QObject):
             old.truth if old else truth,
         )
 
-    def _cloud(self, fit: Fit, view: View, old: Cloud | None) -> Cloud:
+    def _cloud(self, fit: FitProgress, view: View, old: Cloud | None) -> Cloud:
         """The plane is kept through plain runs, so that they can be compared with each other."""
         guided = fit.dataset.rows.d > 2 and view.plane is Plane.SEPARATING
         guide = old.guide if old else None
-        if guided and fit.run and (fit.run.solution or (fit.result and not guide)):
+        if guided and fit.run and (fit.run.fit.solution or (fit.result and not guide)):
             guide = fit.destination
         if old and (old.plane, old.axes, old.guide) == (view.plane, view.axes, guide):
             return old

@@ -18,7 +18,7 @@ def test_the_mixture_beats_kmeans_where_it_should(kind):
     result = analyse(Recipe(kind))
     mixture, kmeans = result.agreements
     assert mixture.accuracy > max(kmeans.accuracy, 0.85)
-    assert not result.run.problem.noise
+    assert not result.run.fit.problem.noise
 
 
 def test_overlap_makes_clusters_harder_to_tell_apart():

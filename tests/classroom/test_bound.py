@@ -20,7 +20,7 @@ from gmmstudio.engine.rows import Rows
 def random_mixture(rng, k, d):
     roots = rng.normal(size=(k, d, d))
     covariances = roots @ roots.transpose(0, 2, 1) + np.eye(d)
-    return Mixture.of(rng.dirichlet(np.full(k, 3)), rng.normal(size=(k, d)), covariances)
+    return Mixture(rng.dirichlet(np.full(k, 3)), rng.normal(size=(k, d)), covariances)
 
 
 def log_joint(mixture, points):

@@ -99,7 +99,7 @@ def _(result):
     assert spike.floored.tolist() == [False, False, True]
     np.testing.assert_allclose(spike.mixture.means[2], [0, 4], atol=0.05)
     assert spike.log_likelihood > result.end.em.log_likelihood + 5
-    assert not collapsed(result.run.problem, result.end.em).any()
+    assert not collapsed(result.run.fit.problem, result.end.em).any()
 
 
 @claim("overlap")

@@ -86,7 +86,7 @@ def test_generated_data_can_be_fitted(cli):
         ("fit iris.csv --start random", "needs one K"),
         ("fit iris.csv -k 1 --solution 2", "1 solution"),
         ("fit iris.csv --seed -1", "seed"),
-        ("fit iris.csv --tol nan", "tolerance"),
+        ("fit iris.csv --tol nan", "--tol"),
         ("fit iris.csv --colour red", "--colour"),
         ("fit iris.csv -o nowhere/out.csv", "nowhere"),
         ("fit iris.csv -o iris.csv", "input file"),

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import Delaunay, Voronoi
 
-from gmmstudio.drawing.geometry import boundaries, ellipse, tick_label, ticks
+from gmmstudio.drawing.axes import tick_label, ticks
+from gmmstudio.drawing.geometry import boundaries, ellipse
 from gmmstudio.drawing.pictures import ENCLOSED_SHARES
 
 

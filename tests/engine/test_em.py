@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio.engine.collapse import recovering_steps
+from gmmstudio.engine.component import Gaussian
 from gmmstudio.engine.em import em_steps, summit
 from gmmstudio.engine.families import MULTIVARIATE, family_named
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.engine.problem import Problem
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import blend_colours, score_rows
-from gmmstudio.engine.starts import Seeding, seed_centres, start_from_centres
-from gmmstudio.engine.stopping import RULES, Ending, Stopping
+from gmmstudio.engine.starts import seed_centres, start_from_centres
+from gmmstudio.options.fit_options import Ending, Seeding, Stopping
 from tests.clouds import ari, log_likelihood, tilted, triangle, with_gaps
 
 FULL = family_named("full")
@@ -21,7 +22,7 @@ every_family = pytest.mark.parametrize("family", MULTIVARIATE, ids=lambda family
 
 
 def started(X, family=FULL, k=3, noise=False, seed=0):
-    problem = Problem(Rows(X), family, noise=noise)
+    problem = Problem(Rows(X), Gaussian(family), noise=noise)
     centres = seed_centres(problem.rows, k, Seeding.RANDOM_ROWS, np.random.default_rng(seed))
     return problem, start_from_centres(problem, centres)
 
@@ -73,7 +74,7 @@ def test_with_missing_cells_em_ends_at_a_maximum_of_the_observed_likelihood(code
             assert log_likelihood(X, *nudged, covariances + sign * nudges[2]) < end.log_likelihood
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", [Ending.LIKELIHOOD, Ending.MEANS, Ending.PARAMETERS])
 def test_a_run_says_why_it_stopped(rule):
     problem, start = started(tilted()[0])
     *earlier, last = em_steps(problem, start, Stopping(rule, 1e-6))
@@ -86,7 +87,7 @@ def test_a_run_says_why_it_stopped(rule):
 def test_given_centres_are_the_means_and_their_nearest_rows_give_the_rest():
     X, _ = triangle()
     nearest = np.square(X[:, None] - X[:3]).sum(axis=2).argmin(axis=1)
-    start = start_from_centres(Problem(Rows(X), FULL), X[:3])
+    start = start_from_centres(Problem(Rows(X), Gaussian(FULL)), X[:3])
     assert np.array_equal(start.means, X[:3])
     assert np.allclose(start.weights, np.bincount(nearest) / len(X))
     assert np.allclose(start.covariances, [np.cov(X[nearest == k].T, bias=True) for k in range(3)])
@@ -101,8 +102,10 @@ def test_every_seeding_gives_distinct_centres_on_much_repeated_rows(seeding):
 
 def test_an_empty_component_is_restarted():
     X, classes = triangle()
-    start = Mixture.of(np.full(3, 1 / 3), np.array([[0.0, 0], [5, 3], [900, 900]]), np.eye(2))
-    steps = list(recovering_steps(Problem(Rows(X), FULL), start, Stopping()))
+    start = Mixture(
+        np.full(3, 1 / 3), np.array([[0.0, 0], [5, 3], [900, 900]]), np.array([np.eye(2)] * 3)
+    )
+    steps = list(recovering_steps(Problem(Rows(X), Gaussian(FULL)), start, Stopping()))
     assert sum(step.reseeded for step in steps) == 1
     assert ari(classes, score_rows(steps[-1].mixture, Rows(X)).labels) > 0.98
 

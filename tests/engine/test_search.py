@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gmmstudio.engine.criteria import Criterion
+from gmmstudio.engine.component import Gaussian
 from gmmstudio.engine.families import MULTIVARIATE, family_named
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.engine.problem import Problem
@@ -15,11 +15,11 @@ from gmmstudio.engine.scoring import score_rows
 from gmmstudio.engine.search import search
 from gmmstudio.engine.selection import select
 from gmmstudio.engine.solutions import replay
-from gmmstudio.engine.stopping import Stopping
 from gmmstudio.errors import Cancelled
+from gmmstudio.options.fit_options import Criterion, Stopping
 from tests.clouds import tilted, triangle
 
-PROBLEM = Problem(Rows(tilted(k=5)[0]), family_named("full"))
+PROBLEM = Problem(Rows(tilted(k=5)[0]), Gaussian(family_named("full")))
 JOBS = {
     "search": lambda monitor: search(PROBLEM, 4, 0, Stopping(), monitor),
     "select": lambda monitor: select(
@@ -47,7 +47,7 @@ def test_results_do_not_depend_on_the_number_of_threads():
 
 
 def test_rival_solutions_are_kept_best_first():
-    rivals = search(Problem(Rows(triangle()[0]), family_named("full")), 2, 0, Stopping())
+    rivals = search(Problem(Rows(triangle()[0]), Gaussian(family_named("full"))), 2, 0, Stopping())
     assert len(rivals) >= 3  # any two of the three clusters can be merged
     assert [one.rank for one in rivals] == sorted(one.rank for one in rivals)
 
@@ -55,7 +55,9 @@ def test_rival_solutions_are_kept_best_first():
 def test_with_many_rows_the_estimated_figures_are_close_and_the_winners_are_exact():
     rows = Rows(tilted(150_000, 2, 3)[0])
     families = [family_named("EEE"), family_named("VVV")]
-    chosen = select(Problem(rows, families[1]), range(1, 5), families, Criterion.BIC, 0, Stopping())
+    chosen = select(
+        Problem(rows, Gaussian(families[1])), range(1, 5), families, Criterion.BIC, 0, Stopping()
+    )
     errors = [
         abs(cell.criteria.log_likelihood - score_rows(cell.mixture, rows).log_density.sum())
         for cell in sorted(chosen.cells, key=lambda cell: cell.criteria.bic)
@@ -67,8 +69,8 @@ def test_with_many_rows_the_estimated_figures_are_close_and_the_winners_are_exac
 def test_a_replay_climbs_from_the_winning_start_to_the_winning_end():
     best = search(PROBLEM, 5, 0, Stopping())[0]
     steps = list(replay(PROBLEM, best, Stopping()))
-    assert np.array_equal(steps[0].mixture.packed, best.start.packed)
-    assert np.array_equal(steps[-1].mixture.packed, best.end.mixture.packed)
+    assert np.array_equal(steps[0].mixture.covariances, best.start.covariances)
+    assert np.array_equal(steps[-1].mixture.covariances, best.end.mixture.covariances)
     assert np.diff([step.log_likelihood for step in steps]).min() >= 0
 
 

@@ -71,7 +71,7 @@ def test_the_default_fit_is_as_good_as_the_better_peer(shared, reference, load, 
             path = shared / "reference" / entry["file"]
             result = analyse(path, k=k, covariance="full", columns=entry["columns"], seed=seed)
             log_likelihood, labels = result.criteria.log_likelihood, result.scores.labels
-            assert not result.run.problem.noise, entry["file"]
+            assert not result.run.fit.problem.noise, entry["file"]
         peers = entry["sklearn"], entry["mclust"]
         bar = max(peer["loglik"] for peer in peers if not peer["collapsed"])
         assert log_likelihood >= bar - 0.001 * len(X), entry["file"]

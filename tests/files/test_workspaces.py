@@ -33,7 +33,7 @@ def test_version_1_opens_whole():
     assert [tag.name for tag in workspace.document.tagged[0].tags] == ["Long", "Short"]
     assert workspace.document.view.contours
     assert workspace.camera.iteration == 2
-    assert len(workspace.run.cells) == 3
+    assert len(workspace.run.fit.cells) == 3
 
 
 def test_saving_again_changes_nothing(tmp_path):
@@ -41,7 +41,7 @@ def test_saving_again_changes_nothing(tmp_path):
     write_workspace(tmp_path / "again.gmmstudio", first)
     second = read_workspace(tmp_path / "again.gmmstudio")
     for a, b in zip(first.moments, second.moments, strict=True):
-        np.testing.assert_array_equal(a.em.mixture.packed, b.em.mixture.packed)
+        np.testing.assert_array_equal(a.em.mixture.covariances, b.em.mixture.covariances)
         np.testing.assert_array_equal(a.kmeans.centres, b.kmeans.centres)
     assert (first.document.settings, first.camera) == (second.document.settings, second.camera)
 

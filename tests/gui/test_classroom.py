@@ -73,7 +73,7 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
 
 @pytest.mark.parametrize("spread", 10.0 ** np.arange(-5, 7))
 def test_the_numbers_of_a_half_step_suit_any_units(spread):
-    mixture = Mixture.of(np.ones(1), np.array([[-30 * spread]]), np.array([[(3 * spread) ** 2]]))
+    mixture = Mixture(np.ones(1), np.array([[-30 * spread]]), np.array([[(3 * spread) ** 2]]))
     step = SimpleNamespace(mixture=mixture, counts=np.ones(1))
     look = SimpleNamespace(number=1, component=0, colour="teal")
     cells = re.findall(r"&nbsp;([^<]*)", commentary.parameters(step, (look,), LIGHT, counts=False))
@@ -300,12 +300,12 @@ def test_a_run_is_exported_as_an_animation(user, tmp_path):
 
 def test_an_excluded_row_stays_excluded_when_others_are_erased(user):
     user.open(SAMPLES["Old Faithful"])
-    user.session.change(user.session.document.with_data(excluded="272"))
+    user.session.change(user.session.document.with_data(exclude_rows="272"))
     user.command("erase")
     user.drag(user.theatre.panes[0], [(1.8, 50), (2, 52), (2.2, 54)])
     dataset = user.settle().dataset
     assert dataset.table.n_rows < 272
-    assert dataset.settings.excluded == str(dataset.table.n_rows)
+    assert dataset.settings.exclude_rows == str(dataset.table.n_rows)
 
 
 def test_a_saved_lesson_opens_at_its_scene(user, tmp_path):

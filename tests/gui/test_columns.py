@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
-from gmmstudio.analysis.settings import Noise
 from gmmstudio.analysis.summary import as_json
-from gmmstudio.data.table import Role
+from gmmstudio.options.fit_options import Noise
+from gmmstudio.options.table_options import Role
 from tests.everyday import DATA, assert_right, every_case
 
 

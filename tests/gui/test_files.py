@@ -104,7 +104,7 @@ def test_a_notice_can_be_undone_by_its_button(user, tmp_path):
     assert user.open(tmp_path / "coded.csv").model.mixture.means.min() > -1
     assert "-999" in user.message
     user.click(user.window.messages.cure)
-    assert user.settle().dataset.scaling.shifts[1] < -50
+    assert user.settle().dataset.transform.shifts[1] < -50
 
 
 def test_roles_can_be_changed(user):
@@ -218,7 +218,7 @@ def test_the_copied_command_and_python_give_the_fit_again(
     monkeypatch.chdir(tmp_path)
     user.example(title)
     user.click(user.window.sidebar.fold)
-    user.choose(user.window.sidebar.advanced.rule, "Means")
+    user.choose(user.window.sidebar.advanced.controls["stop"], "Means")
     user.settle()
     user.click(user.window.sidebar.model.new_start)
     criteria = user.settle().criteria

@@ -9,12 +9,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from gmmstudio.analysis.lessons import lessons
-from gmmstudio.analysis.settings import Settings
-from gmmstudio.engine.starts import Seeding
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
 from gmmstudio.gui.dialogs.preview import PreviewDialog
 from gmmstudio.gui.hands.crosshair import Crosshair
+from gmmstudio.options.fit_options import Seeding, Settings
 from gmmstudio.resources import SAMPLE_DATA
 from tests.gui.test_workbench import settle
 
@@ -64,12 +63,12 @@ def open_sample(user, name, **settings):
 
 def test_an_analysis_by_keyboard_alone(user, tmp_path):
     bench, session = user.window.workbench, user.session
-    assert open_sample(user, "penguins.csv", k=(3, 4), covariance="tied").run.start.k == 4
+    assert open_sample(user, "penguins.csv", k=(3, 4), covariance="tied").run.fit.start.k == 4
 
     press("Ctrl+3")
     settle(user)
     press("Tab", "Left", "Return")
-    assert settle(user).run.start.k == 3
+    assert settle(user).run.fit.start.k == 3
     assert bench.choose_k.criterion.hasFocus()
 
     press("Ctrl+1")

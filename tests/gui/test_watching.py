@@ -6,11 +6,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from gmmstudio import analyse
-from gmmstudio.analysis.view import Colouring
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.data.samples import SAMPLES
 from gmmstudio.gui.examples import OPENING_RECIPE
 from gmmstudio.gui.fit_worker import FitWorker
+from gmmstudio.options.view import Colouring
 from tests.clouds import ari
 
 
@@ -131,7 +131,9 @@ def test_the_window_and_the_library_give_the_same_numbers(user):
     expected = analyse(
         Recipe("unequal-sizes", 700, 4), k=4, covariance="diag", start="random", seed=1
     )
-    np.testing.assert_array_equal(user.settle().model.mixture.packed, expected.model.mixture.packed)
+    np.testing.assert_array_equal(
+        user.settle().model.mixture.covariances, expected.model.mixture.covariances
+    )
 
 
 def test_changing_a_setting_in_mid_run_restarts_cleanly(user):

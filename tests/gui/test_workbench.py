@@ -10,9 +10,8 @@ from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QLineEdit
 
-from gmmstudio.analysis.settings import Noise, Settings
-from gmmstudio.engine.stopping import Stopping
 from gmmstudio.gui.workbench.grid_view import GridView
+from gmmstudio.options.fit_options import Noise, Settings, Stopping
 from gmmstudio.resources import SAMPLE_DATA
 from tests.gui.user import LEFT
 
@@ -65,7 +64,7 @@ def click_row(user, table, row, modifiers=Qt.KeyboardModifier.NoModifier):
 def test_the_analysts_journey(user, tmp_path):
     bench = user.window.workbench
     user.open(PENGUINS)
-    assert settle(user).run.start.k == bench.clusters.roster.count() == 4
+    assert settle(user).run.fit.start.k == bench.clusters.roster.count() == 4
     assert bench.clusters.against.currentText().startswith("species · strong link")
 
     user.type(user.window.sidebar.model.clusters, 3)
@@ -142,7 +141,7 @@ def test_choose_k_offers_to_compare_fills_in_live_and_outlives_a_click(user, mon
     count, best = len(dots()), choose.criterion.chart.best
     user.click(choose.criterion, QPointF(*choose.criterion.pixels_of([best])[0]).toPoint())
     loaded = settle(user)
-    assert (loaded.run.start.k, loaded.model.family) == (best.k, best.family)
+    assert (loaded.run.fit.start.k, loaded.model.family) == (best.k, best.family)
     assert choose.criterion.chart.shown.value == pytest.approx(loaded.criteria.bic)
     assert len(dots()) == count > 100
     assert choose.elbows[1].chart.best.k == 2

@@ -1,7 +1,7 @@
 import pytest
 
-from gmmstudio.data.table import Dialect
 from gmmstudio.files.tables import read_table
+from gmmstudio.options.table_options import Dialect
 
 
 @pytest.fixture

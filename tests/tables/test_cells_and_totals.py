@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gmmstudio.data.table import Role
 from gmmstudio.files.tables import AmbiguousTable
 from gmmstudio.files.tables.totals import block_totals
+from gmmstudio.options.table_options import Role
 
 
 def table_of(read, separator=",", **columns):

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from gmmstudio.data.table import Dialect, Role
 from gmmstudio.files.tables import AmbiguousTable, decoding, preview_table, read_pasted, read_table
+from gmmstudio.options.table_options import Dialect, Role
 
 X = [1.5, 22.25, -3.5, 4.75, 15.5, 6.25, 7.5, 0.5]
 Y = [310, 220, 135, 440, 250, 160, 370, 980]

@@ -13,9 +13,9 @@ import pytest
 import xlsxwriter
 from PIL import Image
 
-from gmmstudio.data.table import Role
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import read_table, write_table
+from gmmstudio.options.table_options import Role
 from tests.everyday import DATA
 
 CSV = b"a,b\n1.5,2\n3.5,4\n5.5,1\n"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gmmstudio.data.table import Role
 from gmmstudio.files.tables import read_table
+from gmmstudio.options.table_options import Role
 
 COUNTS = [3, 9, 4, 4, 12, 7, 30, 2, 8, 15, 6, 21]
 CLASSES = [0, 1, 2] * 4

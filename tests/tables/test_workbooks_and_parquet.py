@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from gmmstudio.data.table import Dialect, Role
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import preview_table, read_table, sheet_names, write_table
+from gmmstudio.options.table_options import Dialect, Role
 
 DAY = datetime.date(2024, 3, 1)
 X = [1.234, 0.1234567890123, 7, 2.5]

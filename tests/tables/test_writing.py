@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import atomic_write
 from gmmstudio.files.tables import read_table, write_table, write_xlsx
+from gmmstudio.options.table_options import Dialect
 
 EXTRA = {"cluster": pl.Series([1, None]), "p_1": pl.Series([0.25, np.nan])}
 

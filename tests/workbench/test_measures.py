@@ -32,8 +32,8 @@ from gmmstudio.analysis.profiles import Outline, Profiles, profiles_of, rivals_o
 from gmmstudio.analysis.summary import model_sentence
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.drawing.grids import profile_grid
-from gmmstudio.engine.criteria import Criterion
 from gmmstudio.engine.metrics import contingency
+from gmmstudio.options.fit_options import Criterion
 from gmmstudio.resources import SAMPLE_DATA
 
 labellings = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 3)), min_size=1, max_size=60)
@@ -118,9 +118,9 @@ def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
 
 def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_search():
     result = analyse(SAMPLE_DATA / "iris.csv")
-    before = candidates(result.run.cells, result.dataset, Criterion.BIC)
+    before = candidates(result.run.fit.cells, result.dataset, Criterion.BIC)
     assert sum(one.converged for one in before) <= 3
-    cells = converge_leaders(result.run.cells, result)
+    cells = converge_leaders(result.run.fit.cells, result)
     ranked = candidates(cells, result.dataset, Criterion.BIC)
     curves = [one for one in ranked if one.family in leading_families(ranked) and not one.reason]
     assert len(curves) > 12
@@ -133,7 +133,7 @@ def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_searc
 def test_bic_is_credited_with_the_choice_only_if_no_rule_overrode_it():
     chosen = analyse(SAMPLE_DATA / "faithful.csv", k="1-3", covariance="tied")
     assert "Chosen by BIC from 3 models" in model_sentence(chosen)
-    first, *rest = chosen.run.cells
+    first, *rest = chosen.run.fit.cells
     inflated = replace(first.criteria, log_likelihood=0.0)
     cells = (replace(first, criteria=inflated, reason="a component collapsed"), *rest)
     sentence = model_sentence(replace(chosen, run=replace(chosen.run, cells=cells)))

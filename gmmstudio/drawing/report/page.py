@@ -51,7 +51,7 @@ def report(
         markup.picture(figure, "The Gaussian mixture beside K-means"),
         _data(result),
         _clusters(result, stage.looks, monitor),
-        _model(result, cells or result.run.cells, monitor),
+        _model(result, cells or result.run.fit.cells, monitor),
         _comparison(result, comparison, stage.looks),
         _reproduction(result, document),
     )
@@ -133,7 +133,7 @@ def _reportable_links(result: Result, monitor: Monitor) -> list[Link]:
 
 def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
     run, criteria, name = result.run, result.criteria, result.run.settings.criterion.upper()
-    given = [("K", run.settings.fixed_k), ("covariance family", not run.cells)]
+    given = [("K", run.settings.fixed_k), ("covariance family", not run.fit.cells)]
     by_hand = " and the ".join(what for what, was in given if was)
     scores = (
         f"{each.upper()} {grids.number(getattr(criteria, each), 1)}"
@@ -161,7 +161,7 @@ def _model(result: Result, cells: Sequence[Cell], monitor: Monitor) -> str:
         curves = markup.chart(criterion_chart(ranked, name, shown, LIGHT), 390, 300, f"{name} by K")
         small = (
             markup.chart(one, 390, 150, f"{one.title} by K")
-            for one in elbow_charts(elbow, run.start.k, LIGHT)
+            for one in elbow_charts(elbow, run.fit.start.k, LIGHT)
         )
         parts.append(
             beside(

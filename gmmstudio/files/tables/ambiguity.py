@@ -1,7 +1,7 @@
 """The refusal that one choice by the user cures."""
 
-from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
+from gmmstudio.options.table_options import Dialect
 
 
 class AmbiguousTable(InputError):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 lazy import polars as pl
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import Declaration, tabulate
 from gmmstudio.files.tables.decimals import read_numbers
@@ -15,6 +15,7 @@ from gmmstudio.files.tables.names import names_for
 from gmmstudio.files.tables.orange import orange_header
 from gmmstudio.files.tables.splitting import ALIGNED
 from gmmstudio.files.tables.stray_rows import find_data_rows, find_subtotals
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, on_lines
 
 SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid

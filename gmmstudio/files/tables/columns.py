@@ -11,9 +11,10 @@ from gmmstudio.data.cells import MISSING_NUMBER, is_missing
 from gmmstudio.data.notations import units_in
 from gmmstudio.data.numbers import UNIT_SIGN
 from gmmstudio.data.roles import sample_of_text, with_default_roles
-from gmmstudio.data.table import Column, Notation, Role, Table
+from gmmstudio.data.table import Column, Notation, Table
 from gmmstudio.files.tables.decimals import Reading
 from gmmstudio.files.tables.grid import no_rows
+from gmmstudio.options.table_options import Role
 from gmmstudio.words import counted, listed, named, on_lines, quoted
 
 _MAX_NOTICES = 8

@@ -8,9 +8,10 @@ lazy import polars as pl
 from gmmstudio.arrays import Frame
 from gmmstudio.data.notations import as_plain_numbers, find_notations
 from gmmstudio.data.numbers import PATTERNS, parse_numbers
-from gmmstudio.data.table import Dialect, Notation
+from gmmstudio.data.table import Notation
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import Progress
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}

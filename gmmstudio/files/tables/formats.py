@@ -10,7 +10,7 @@ from compression import zstd
 from typing import IO, BinaryIO, NamedTuple
 from zipfile import ZipFile, is_zipfile
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError, TooLarge
 from gmmstudio.files.opening import refusing_damage_to, unpacking_limit
 from gmmstudio.files.tables.grid import Progress
@@ -20,6 +20,7 @@ from gmmstudio.files.tables.statistical import read_spss, read_stata
 from gmmstudio.files.tables.text import read_text
 from gmmstudio.files.tables.workbook import read_workbook
 from gmmstudio.memory import require_memory
+from gmmstudio.options.table_options import Dialect
 
 type Reader = Callable[[BinaryIO, Dialect, Progress, int | None], Table]
 

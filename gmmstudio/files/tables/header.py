@@ -13,10 +13,10 @@ lazy import polars as pl
 from gmmstudio.arrays import Floats
 from gmmstudio.data.cells import MISSING_NUMBER, outline
 from gmmstudio.data.numbers import is_number, parse_numbers
-from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import EMPTY, Grid, Row, are_blank
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, on_lines, quoted
 
 COMMENT = r"^(?:#|//|% )"

@@ -1,7 +1,7 @@
 """How large a table may be."""
 
 from gmmstudio.errors import TooLarge
-from gmmstudio.files.footprints import require_memory_to_read
+from gmmstudio.memory import require_memory
 
 MAX_FILE_BYTES = 4 * 10**9
 MAX_ROWS = 50_000_000
@@ -20,6 +20,11 @@ def check_shape(n_rows: int, n_columns: int) -> None:
             raise TooLarge(
                 f"The table has more than the limit of {limit:,} {what}; open a part of it."
             )
+
+
+def require_memory_to_read(n_rows: float, n_cells: float, text_bytes: float) -> None:
+    """With room to fit a few of the columns. The bytes are peaks measured on millions of rows."""
+    require_memory(100 * n_rows + 30 * n_cells + text_bytes, "open this table")
 
 
 def require_room(n_rows: int, n_columns: int) -> None:

@@ -2,9 +2,9 @@
 
 import re
 
-from gmmstudio.data.table import Role
 from gmmstudio.files.tables.columns import Declaration
 from gmmstudio.files.tables.grid import Grid
+from gmmstudio.options.table_options import Role
 
 _TYPES = {"c": None, "continuous": None, "d": Role.CATEGORY, "discrete": Role.CATEGORY}
 _TYPES |= dict.fromkeys(("s", "string", "t", "time"), Role.IGNORED)

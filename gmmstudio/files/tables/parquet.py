@@ -5,11 +5,12 @@ from typing import IO, BinaryIO
 
 lazy import polars as pl
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.files.tables.limits import require_room
 from gmmstudio.files.tables.typed import typed_table
+from gmmstudio.options.table_options import Dialect
 
 
 def load_parquet(source: BinaryIO | bytes, max_rows: int | None = None) -> pl.DataFrame:

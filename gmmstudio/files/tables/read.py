@@ -5,15 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.opening import opened
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.formats import format_of, unpacked
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Progress
+from gmmstudio.files.tables.limits import require_memory_to_read
 from gmmstudio.files.tables.text import read_text
 from gmmstudio.files.tables.workbook import list_sheets, read_workbook
+from gmmstudio.options.table_options import Dialect
 
 _SAMPLES, _SAMPLE_BYTES = 16, 2**14
 _DETECT = Dialect()

@@ -12,13 +12,14 @@ lazy import lasio
 lazy import polars as pl
 lazy from scipy.io import arff
 
-from gmmstudio.data.table import Dialect, Role, Table
+from gmmstudio.data.table import Table
 from gmmstudio.files.opening import refusing_damage_to
 from gmmstudio.files.tables.columns import Declaration
 from gmmstudio.files.tables.decoding import codec_name, detect_encoding
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.files.tables.limits import require_room
 from gmmstudio.files.tables.typed import typed_table
+from gmmstudio.options.table_options import Dialect, Role
 
 _UNCOMPENSATED = "The file has a compensation matrix, which is not applied: values are as recorded."
 

@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from gmmstudio.data.cells import MISSING_NUMBER
 from gmmstudio.data.numbers import is_number
-from gmmstudio.data.table import Dialect
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.ambiguity import AmbiguousTable
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Row
 from gmmstudio.files.tables.splitting import ALIGNED, split
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import quoted
 
 _CANDIDATES = ("\t", ";", "|", ",", " ", "  ")  # the first wins a tie

@@ -9,12 +9,13 @@ lazy import polars as pl
 lazy import pyreadstat
 
 from gmmstudio.data.notations import is_usual_scale
-from gmmstudio.data.table import Dialect, Notation, Role, Table
+from gmmstudio.data.table import Notation, Table
 from gmmstudio.files.opening import refusing_damage_to
 from gmmstudio.files.tables.columns import Declaration
 from gmmstudio.files.tables.grid import Progress
 from gmmstudio.files.tables.limits import require_room
 from gmmstudio.files.tables.typed import typed_table
+from gmmstudio.options.table_options import Dialect, Role
 
 type _Labels = dict[float, str]
 

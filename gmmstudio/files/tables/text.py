@@ -8,13 +8,14 @@ from typing import BinaryIO, TextIO
 
 lazy import polars as pl
 
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import decoding, limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.grid import EMPTY, Grid, Progress
 from gmmstudio.files.tables.separators import checked_separator, detect_separator
 from gmmstudio.files.tables.splitting import split_all
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import on_lines
 
 _UNDECODED = "\ufffd"

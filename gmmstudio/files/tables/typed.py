@@ -9,12 +9,13 @@ from datetime import timedelta
 import numpy as np
 lazy import polars as pl
 
-from gmmstudio.data.table import Dialect, Role, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.columns import Declaration, tabulate
 from gmmstudio.files.tables.decimals import read_numbers
 from gmmstudio.files.tables.grid import NO_ROWS, Progress, counting
 from gmmstudio.files.tables.names import names_for
+from gmmstudio.options.table_options import Dialect, Role
 
 
 def typed_table(

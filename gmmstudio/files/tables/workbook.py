@@ -20,15 +20,16 @@ lazy from python_calamine import (
 )
 
 from gmmstudio.data.numbers import is_number
-from gmmstudio.data.table import Dialect, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.footprints import require_memory_to_read
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.assembly import SPLIT_SHARE, assemble
 from gmmstudio.files.tables.formulas import column_number, uncomputed_formulas
 from gmmstudio.files.tables.grid import SAMPLE_ROWS, Grid, Progress, counting, repeated, text_schema
+from gmmstudio.files.tables.limits import require_memory_to_read
 from gmmstudio.memory import require_memory
+from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, listed, on_lines, quoted
 
 _MERGED_IN_ODS = (

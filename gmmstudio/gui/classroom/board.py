@@ -17,10 +17,10 @@ from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.mixture import Mixture
 from gmmstudio.gui.hands.crosshair import Crosshair
 
-MOST_COMPONENTS = 6
+MOST_DESIGNED = 6
 
 _PLANE = Projection(np.eye(2), np.zeros(2), ("x", "y"))
-_FIRST = Mixture.of(
+_FIRST = Mixture(
     np.array([0.5, 0.3, 0.2]),
     np.array([[-4.0, -2], [4, -2], [0, 4]]),
     np.array([[[4, 2.4], [2.4, 2.5]], [[1.5, 0], [0, 3]], [[3.5, -0.8], [-0.8, 0.8]]]),
@@ -125,7 +125,7 @@ class Board(QWidget):
         if grip and self.mixture.k > 1:
             self.grasped.emit()
             self.redesigned.emit(without_component(self.mixture, grip.component))
-        elif not grip and self.mixture.k < MOST_COMPONENTS:
+        elif not grip and self.mixture.k < MOST_DESIGNED:
             self.grasped.emit()
             self.redesigned.emit(with_component(self.mixture, _PLANE, self.viewport.to_plot(pixel)))
 

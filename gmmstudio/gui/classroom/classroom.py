@@ -118,7 +118,7 @@ class Classroom(Panel):
     def _supervise(self) -> None:
         session, fit = self.session, self.session.fit
         assert fit
-        family = fit.run.problem.family if fit.run else family_named("full")
+        family = fit.run.fit.problem.family if fit.run else family_named("full")
 
         def start_there(mixture: Mixture) -> None:
             if session.fit and session.fit.dataset is fit.dataset:

@@ -117,7 +117,7 @@ def number(value: float, style: str = ".3g") -> str:
 def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts: bool) -> str:
     """A table of each component's share, mean and standard deviation."""
     mixture = step.mixture
-    spreads = np.sqrt(np.diagonal(mixture.covariances, axis1=1, axis2=2))
+    spreads = np.sqrt(mixture.variances)
     # One format for each column of the data, so that the digits line up.
     decimals = np.ceil(1.3 - np.log10(spreads.max(axis=0)))[:_MOST_COLUMNS]
     styles = [f"z,.{max(int(each), 0)}f" if -4 < each < 5 else ".3g" for each in decimals]

@@ -10,8 +10,9 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
 from gmmstudio.drawing.colours import palette
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.component import sample_from
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.gui.classroom.board import MOST_COMPONENTS, Board
+from gmmstudio.gui.classroom.board import MOST_DESIGNED, Board
 from gmmstudio.gui.widgets import boxed, column, label, row, styled
 
 _BATCH, _MOST_POINTS = 200, 5000
@@ -37,11 +38,11 @@ class Designer(QDialog):
         self.undo.activated.connect(lambda: self._travel(self._past, self._future))
         self.redo = QShortcut(QKeySequence("Ctrl+Shift+Z"), self)
         self.redo.activated.connect(lambda: self._travel(self._future, self._past))
-        self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_COMPONENTS)]
+        self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_DESIGNED)]
         self._shares = [label() for _ in self.weights]
         self._lines = [boxed(row(*pair)) for pair in zip(self._shares, self.weights, strict=True)]
         for slider, share, ink in zip(
-            self.weights, self._shares, palette(MOST_COMPONENTS), strict=True
+            self.weights, self._shares, palette(MOST_DESIGNED), strict=True
         ):
             slider.setRange(1, 100)
             slider.setAccessibleName(f"Weight {self.weights.index(slider) + 1}")
@@ -120,7 +121,7 @@ class Designer(QDialog):
     def _take_a_step(self) -> None:
         board = self.board
         if board.picked is None:
-            self._drawn = board.mixture.sample(1, self._rng)
+            self._drawn = sample_from(board.mixture, 1, self._rng)
             k = int(self._drawn[1][0])
             self._show(
                 f"Picked component {k + 1}, which had a chance of {board.mixture.weights[k]:.0%}.",
@@ -133,7 +134,7 @@ class Designer(QDialog):
             self._show(text.replace("-", "−"), newest=self._drawn[0][0])
 
     def _draw_many(self) -> None:
-        self._add(*self.board.mixture.sample(_BATCH, self._rng))
+        self._add(*sample_from(self.board.mixture, _BATCH, self._rng))
         self._show(f"Took the same two steps {_BATCH} times.")
 
     def _add(self, points: Floats, labels: Integers) -> None:
@@ -151,5 +152,7 @@ class Designer(QDialog):
         self.caption.setText(caption)
         self.step.setText("1. Pick a component" if picked is None else "2. Draw a point from it")
         self.batch.setEnabled(count < _MOST_POINTS)
-        self.use.setText(f"Fit these {count:,} points" if count > 1 else "Fit these points")
+        self.use.setText(
+            f"FitProgress these {count:,} points" if count > 1 else "FitProgress these points"
+        )
         self.use.setEnabled(count > 3 * board.mixture.k)

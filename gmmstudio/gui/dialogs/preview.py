@@ -14,12 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gmmstudio.data.table import Dialect, Role, Table
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import preview_table, sheet_names
 from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.jobs import Job, Jobs, Latest
 from gmmstudio.gui.widgets import boxed, column, label, plain_tip, row
+from gmmstudio.options.table_options import Dialect, Role
 from gmmstudio.words import shortened
 
 _ROWS, _COLUMNS = 50, 60

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from gmmstudio.data.table import Dialect
 from gmmstudio.files.tables import AmbiguousTable
 from gmmstudio.gui.dialogs.preview import PreviewDialog
 from gmmstudio.gui.jobs import Jobs
+from gmmstudio.options.table_options import Dialect
 
 
 def best_guess(doubt: AmbiguousTable, overrides: Dialect) -> Dialect:

@@ -91,6 +91,6 @@ class Painting:
 
 def _erased(document: Document, rows: Integers) -> Document:
     """Rows that were excluded stay so, under their new numbers."""
-    excluded = excluded_rows(document.settings.data.excluded, document.table.n_rows)
+    excluded = excluded_rows(document.settings.data.exclude_rows, document.table.n_rows)
     shorter = replace(document, table=without_rows(document.table, rows))
-    return shorter.with_data(excluded=as_ranges(np.delete(excluded, rows)))
+    return shorter.with_data(exclude_rows=as_ranges(np.delete(excluded, rows)))

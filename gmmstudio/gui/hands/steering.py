@@ -1,17 +1,19 @@
 """Taking hold of the mixture. EM carries on from wherever it is put down."""
 
+from dataclasses import replace
+
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.placing import with_component, without_component
-from gmmstudio.analysis.settings import AUTO, Placed
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.grips import Grip, grip_at
 from gmmstudio.drawing.pictures import KMEANS
 from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.starts import Seeding
 from gmmstudio.gui.player import Player
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.views.pane import Gesture, Pane
 from gmmstudio.gui.views.theatre import Theatre
+from gmmstudio.options.fit_options import Seeding
+from gmmstudio.options.parsing import AUTO
 
 
 def starting_from(session: Session, mixture: Mixture, any_shape: bool = False) -> Document:
@@ -19,14 +21,14 @@ def starting_from(session: Session, mixture: Mixture, any_shape: bool = False) -
     document, fit = session.document, session.fit
     assert document
     assert fit
-    scaling, settings = fit.dataset.scaling, document.settings
-    covariance = fit.run.problem.family.name if fit.run else settings.covariance
+    settings = document.settings
+    covariance = fit.run.fit.problem.family.name if fit.run else settings.covariance
     return document.with_settings(
         k=(mixture.k, mixture.k),
         covariance="full" if any_shape or covariance == AUTO else covariance,
         variance=0.0 if any_shape else settings.variance,
         start=settings.start or Seeding.RANDOM_ROWS,
-        begin=Placed.of(mixture.rescaled(scaling.scales, scaling.shifts)),
+        begin=fit.dataset.transform.mixture_to_file(mixture).values,
     )
 
 
@@ -43,9 +45,7 @@ def _in_hand(pane: Pane) -> Mixture:
     stage, mixture = pane.picture.stage, pane.picture.stage.mixture
     if pane.picture.title != KMEANS:
         return mixture
-    return Mixture.of(
-        mixture.weights, stage.centres, mixture.covariances, mixture.noise_weight, mixture.box
-    )
+    return replace(mixture, means=stage.centres)
 
 
 class Steer(Gesture):

@@ -1,86 +1,62 @@
-"""The settings that most people never need."""
+"""The settings that most people never need: a control for each option that has a label."""
 
-from dataclasses import replace
+from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.settings import Noise
-from gmmstudio.engine.criteria import Criterion
-from gmmstudio.engine.starts import Seeding
-from gmmstudio.engine.stopping import Ending
 from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.panels.model import as_one_run
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, form
+from gmmstudio.gui.widgets import column, form, styled
+from gmmstudio.options.fit_options import Seeding, Settings
+from gmmstudio.options.option import Option, options_in
 
-_STARTS = {
-    None: "Best of many",
-    Seeding.RANDOM_ROWS: "Random rows",
-    Seeding.PLUS_PLUS: "k-means++",
-    Seeding.KMEANS: "K-means",
-}
-_RULES = {
-    Ending.LIKELIHOOD: "Likelihood",
-    Ending.MEANS: "Means",
-    Ending.PARAMETERS: "All parameters",
-}
-_TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 0.0)
+_GREATEST = 2**31 - 1  # that a spin box holds
 
 
 class AdvancedPanel(Panel):
+    """`controls` has each control under its option's name."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.start = Chooser("Where EM and K-means begin", self._set_start)
-        self.rule = Chooser("EM stops once this stops changing", lambda x: self._set_stop(rule=x))
-        self.tolerance = Chooser(
-            "The change that counts as none", lambda x: self._set_stop(tolerance=x)
-        )
-        self.limit = Counter(
-            "The most iterations", 1, 10**6, lambda n: self._set_stop(max_iterations=n)
-        )
-        self.criterion = Chooser(
-            "What chooses an automatic K or shape", lambda x: self.set_model(criterion=x)
-        )
-        self.noise = Chooser(
-            "A uniform component that takes outliers", lambda x: self.set_model(noise=x)
-        )
-        self.seed = Counter(
-            "The same seed gives the same fit", 0, 2**31 - 1, lambda n: self.set_model(seed=n)
-        )
-        self.standardize = QCheckBox("Standardise the columns")
-        self.standardize.setToolTip("Scale each column to a standard deviation of 1 before fitting")
-        self.standardize.clicked.connect(lambda on: self.set_data(standardize=on))
-        fields = {
-            "Start": self.start,
-            "Stop on": self.rule,
-            "Tolerance": self.tolerance,
-            "Limit": self.limit,
-            "Criterion": self.criterion,
-            "Noise": self.noise,
-            "Seed": self.seed,
-        }
-        self.setLayout(column(form(fields), self.standardize, spacing=8))
+        self._options = [each for each in options_in(Settings()) if each.label]
+        self.controls = {each.name: self._control(each) for each in self._options}
+        labelled = {each.label: self.controls[each.name] for each in self._options}
+        boxes = [each for each in labelled.values() if isinstance(each, QCheckBox)]
+        fields = {name: each for name, each in labelled.items() if each not in boxes}
+        self.setLayout(column(form(fields), *boxes, spacing=8))
 
     def display(self, document: Document) -> None:
-        settings, stopping = document.settings, document.settings.stopping
-        self.start.offer(_STARTS, settings.start)
-        self.rule.offer(_RULES, stopping.rule)
-        tolerances = sorted({*_TOLERANCES, stopping.tolerance}, reverse=True)
-        self.tolerance.offer({value: f"{value:g}" for value in tolerances}, stopping.tolerance)
-        self.limit.display(stopping.max_iterations)
-        self.criterion.offer({each: each.upper() for each in Criterion}, settings.criterion)
-        self.noise.offer({each: each.title() for each in Noise}, settings.noise)
-        self.seed.display(settings.seed)
-        self.standardize.setChecked(settings.data.standardize)
+        for each in self._options:
+            control, value = self.controls[each.name], each.get(document.settings)
+            if isinstance(control, QCheckBox):
+                control.setChecked(value)
+            elif isinstance(control, Counter):
+                control.display(value)
+            else:
+                members = type(value) if isinstance(value, StrEnum) and not each.choices else ()
+                choices = {**each.choices, **{member: member.title() for member in members}}
+                control.offer(
+                    choices if value in choices else {**choices, value: str(value)}, value
+                )
 
-    def _set_start(self, seeding: Seeding | None) -> None:
-        if seeding:
-            self.session.change(as_one_run(self.session, seeding))
+    def _control(self, option: Option) -> QCheckBox | Counter | Chooser:
+        tip, change = option.help[0].upper() + option.help[1:], partial(self._change, option)
+        match option.get(Settings()):
+            case bool():
+                box = styled(QCheckBox(option.label), tip=tip)
+                box.clicked.connect(lambda: change(box.isChecked()))
+                return box
+            case int():
+                return Counter(tip, 0, _GREATEST, change)
+        return Chooser(tip, change)
+
+    def _change(self, option: Option, value: Any) -> None:
+        if isinstance(value, Seeding):  # a single run also needs one K and one family
+            self.session.change(as_one_run(self.session, value))
         else:
-            self.set_model(start=None)
-
-    def _set_stop(self, **changes: Any) -> None:
-        self.set_model(stopping=replace(self.document.settings.stopping, **changes))
+            self.set_model(**option.changes(self.document.settings, value))

@@ -18,10 +18,10 @@ from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEven
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gmmstudio.analysis.column_choices import ColumnSummary
-from gmmstudio.data.table import Role
 from gmmstudio.drawing.overlay import colour, sized
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.keys import ENTER
+from gmmstudio.options.table_options import Role
 
 type _Index = QModelIndex | QPersistentModelIndex
 

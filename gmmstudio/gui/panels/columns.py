@@ -10,10 +10,8 @@ from PySide6.QtWidgets import QInputDialog, QListWidgetItem, QMenu, QSizePolicy
 from gmmstudio.analysis.column_choices import ColumnSummary, summarise, with_codes, with_role
 from gmmstudio.analysis.dataset import Dataset, with_defaults
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.options import parse_codes
-from gmmstudio.analysis.settings import DataSettings, WeightType
 from gmmstudio.analysis.weights import weight_type_of
-from gmmstudio.data.table import Column, Role, Table
+from gmmstudio.data.table import Column, Table
 from gmmstudio.errors import InputError
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.panels.column_list import (
@@ -26,6 +24,8 @@ from gmmstudio.gui.panels.column_list import (
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import boxed, column, label, link, plain_tip, row
+from gmmstudio.options.parsing import parse_codes
+from gmmstudio.options.table_options import DataSettings, Role, WeightType
 
 _LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6
 _State = Qt.CheckState
@@ -56,7 +56,7 @@ class ColumnsPanel(Panel):
         self.columns.menu_wanted.connect(self._show_menu)
         self.columns.code_clicked.connect(self._switch_code)
         self.tally = label(style="muted")
-        self.all = link("All", "Fit every column that has no other role", self._tick_all)
+        self.all = link("All", "FitProgress every column that has no other role", self._tick_all)
         self.none = link("None", "Untick them all, to choose afresh", self._clear)
         self._bulk = boxed(row(self.tally, None, self.all, self.none, spacing=2))
         self._bulk.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -94,7 +94,7 @@ class ColumnsPanel(Panel):
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
             else:
                 item.setCheckState(_State.Checked if each.name in fitted else _State.Unchecked)
-                may_have = each.codes or each.doubtful_codes or self._data.codes_of(each)
+                may_have = each.codes or each.doubtful_codes or each.codes_under(self._data)
                 item.setData(HAS_CODES, bool(may_have and self._summary(index).codes))
             height += self.columns.sizeHintForRow(index) if index < 50 else 0
         self.columns.setMinimumHeight(min(height, _LEAST_ROWS_SHOWN * ROW_HEIGHT) + 8)
@@ -152,11 +152,11 @@ class ColumnsPanel(Panel):
 
     def _switch_code(self, index: int, code: float) -> None:
         each = self._column(index)
-        codes = set(self._data.codes_of(each)) ^ {code}
+        codes = set(each.codes_under(self._data)) ^ {code}
         self.session.change(with_codes(self.document, each.name, sorted(codes)))
 
     def _ask_for_codes(self, each: Column) -> None:
-        now = ", ".join(map(written_code, self._data.codes_of(each)))
+        now = ", ".join(map(written_code, each.codes_under(self._data)))
         prompt = "Numbers that mean “no value” in this column, with commas between:"
         text, accepted = QInputDialog.getText(self, "Missing codes", prompt, text=now)
         if not accepted:
@@ -185,7 +185,7 @@ class ColumnsPanel(Panel):
         data, self._cleared = with_defaults(table, self.document.settings.data), None
         free = (Role.MEASUREMENT, Role.CATEGORY)
         numeric = (each for each in table.columns if each.numbers is not None)
-        self.set_data(columns=tuple(each.name for each in numeric if data.role_of(each) in free))
+        self.set_data(columns=tuple(each.name for each in numeric if each.role_under(data) in free))
         self.display(self.document)
 
 

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from gmmstudio.analysis.choosing import passed_over
 from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.settings import AUTO
 from gmmstudio.analysis.summary import choice_sentence
 from gmmstudio.engine.families import families_for, family_named
 from gmmstudio.engine.rows import MOST_COMPONENTS
-from gmmstudio.engine.starts import Seeding
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.fields import Chooser, Counter
 from gmmstudio.gui.icons import FAMILY_ICON_SIZE, family_icon
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import column, form, label, push_button, row
+from gmmstudio.options.fit_options import Seeding
+from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted
 
 
@@ -62,9 +62,9 @@ class ModelPanel(Panel):
             for index, family in enumerate(families, 1):
                 self.shape.setItemIcon(index, family_icon(family))
         run = fit and fit.run
-        self.clusters.chosen = run.start.k if run else 0
-        if run and run.cells:
-            k, shape = counted(run.start.k, "cluster"), run.problem.family.description
+        self.clusters.chosen = run.fit.start.k if run else 0
+        if run and run.fit.cells:
+            k, shape = counted(run.fit.start.k, "cluster"), run.fit.problem.family.description
             if asked:
                 choice = f"{k}. {shape}"
             else:
@@ -100,9 +100,9 @@ def as_one_run(session: Session, seeding: Seeding | None, seeds_on: int = 0) -> 
     """The document as one plain run, with whatever was automatic pinned to the fit on show."""
     assert session.document
     settings, run = session.document.settings, session.fit and session.fit.run
-    k = settings.fixed_k or (run.start.k if run else 3)
+    k = settings.fixed_k or (run.fit.start.k if run else 3)
     if settings.covariance == AUTO:
-        settings = replace(settings, covariance=run.problem.family.name if run else "full")
+        settings = replace(settings, covariance=run.fit.problem.family.name if run else "full")
     return session.document.with_settings(
         k=(k, k),
         covariance=settings.covariance,

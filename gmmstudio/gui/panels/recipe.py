@@ -61,5 +61,5 @@ class RecipePanel(Panel):
         self.session.derive(
             "Generating",
             replace(document, recipe=recipe),
-            lambda old: replace(old, table=generate(recipe)).with_data(excluded=""),
+            lambda old: replace(old, table=generate(recipe)).with_data(exclude_rows=""),
         )

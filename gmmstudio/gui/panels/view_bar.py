@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from gmmstudio.analysis.document import Document
 from gmmstudio.analysis.projection import axis_columns
-from gmmstudio.analysis.view import Colouring, Plane
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.fields import Chooser
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import label, row, tool_button
+from gmmstudio.options.view import Colouring, Plane
 
 _ROOM_FOR_CAPTIONS = 560
 _PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gmmstudio.analysis.model import NOISE_NAME
 from gmmstudio.drawing.looks import by_component
 from gmmstudio.drawing.stage import Stage
+from gmmstudio.engine.grouping import NOISE_NAME
 from gmmstudio.engine.rows import Rows
 from gmmstudio.engine.scoring import score_rows
 from gmmstudio.words import shortened
@@ -78,8 +78,9 @@ def _responsibilities(stage: Stage, row: int) -> Iterator[tuple[str, str]]:
     values = dataset.rows.values[[row]]
     scores = score_rows(mixture, Rows(values), probabilities=True)
     shares, weights = scores.probabilities[0], [*mixture.weights, mixture.noise_weight]
-    log_scales = np.log(dataset.scaling.scales)[~np.isnan(values[0])]
-    density = np.exp(np.clip(scores.log_density[0] - log_scales.sum(), -700, 700))
+    density = np.exp(
+        np.clip(scores.log_density[0] - dataset.transform.log_jacobians(Rows(values))[0], -700, 700)
+    )
     looks = [(look.colour, look.name) for look in by_component(stage.looks)]
     looks.append((stage.theme.unfitted, NOISE_NAME))
     if stage.view.half_steps:

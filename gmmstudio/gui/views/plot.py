@@ -1,54 +1,45 @@
 """A pyqtgraph plot in the app's theme."""
 
+import math
 import sys
-from html import escape
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from gmmstudio.drawing.geometry import Bounds, Viewport, tick_label, ticks
-from gmmstudio.drawing.overlay import sized
+from gmmstudio.drawing.axes import Axis, tick_label, ticks
+from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.words import shortened
 
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    """One level of round ticks: the same as in exported figures."""
+class _AxisItem(pg.AxisItem):  # type: ignore[misc]
+    """pyqtgraph lays it out and links it to the view, and `Axis` paints it."""
 
-    def __init__(self, side: str, least_step: float) -> None:
-        self.title, self.ink, self.magnification = "", "", 1.0
-        self._least_step, self._written = least_step, ("", "", 0)
-        super().__init__(side, maxTickLength=3)
-        self.enableAutoSIPrefix(False)
+    def __init__(self, plot: Plot, side: str, least_step: float) -> None:
+        self.title, self._plot, self._least_step = "", plot, least_step
+        super().__init__(side)
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or each frame would redraw it
-        self.setStyle(tickTextOffset=4, tickAlpha=255, hideOverlappingLabels=6)
 
-    def resizeEvent(self, event: Any = None) -> None:
-        """Cuts the title to the axis' length, and centres it."""
-        font = sized(self.font(), 12 * self.magnification)
-        room = self.width() if self.orientation == "bottom" else self.height()
-        text = QFontMetricsF(font).elidedText(self.title, Qt.TextElideMode.ElideRight, room - 8)
-        if (text, self.ink, font.pixelSize()) != self._written:
-            self._written = text, self.ink, font.pixelSize()
-            self.setLabel(escape(text), color=self.ink, **{"font-size": f"{font.pixelSize()}px"})
-        super().resizeEvent(event)
+    def boundingRect(self) -> QRectF:
+        """With room for the labels that reach past its ends."""
+        margin = 40 * self._plot.magnification
+        across, up = (0, margin) if self.orientation == "left" else (margin, 0)
+        return QRectF(self.rect().adjusted(-across, -up, across, up))
 
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        spacing = (62 if self.orientation == "bottom" else 22 + size / 16) * self.magnification
-        low, high = sorted((low, high))
-        # A label at the very top would be cut in half.
-        top = high - (high - low) * 7 / max(size, 1) * (self.orientation == "left")
-        step, values = ticks(low, top, size / spacing, self._least_step)
-        if len(values) < 2:  # one label gives no scale, so take the ends of a finer set
-            step, values = ticks(low, top, 6, self._least_step)
-            values = values[:: max(len(values) - 1, 1)]
-        return [(step, values.tolist())]
-
-    def tickStrings(self, values: list[float], _scale: float, step: float) -> list[str]:
-        return [tick_label(value, step) for value in values]
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        vertical, scale = self.orientation == "left", self._plot.magnification
+        size = self.size() / scale
+        length, room = (size.height(), size.width()) if vertical else (size.width(), size.height())
+        painter.scale(scale, scale)
+        painter.translate(room - 1 if vertical else 0, 0)
+        painter.setFont(self._plot.font())
+        low, high = self.range
+        if self.style["showValues"] and low < high and math.isfinite(high - low):
+            axis = Axis(low, high, length, vertical, self.title, self._least_step)
+            axis.paint(painter, self._plot.theme, room)
 
 
 class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
@@ -80,7 +71,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.box = box or pg.ViewBox(enableMenu=False)
         self.box.disableAutoRange()
-        self.bottom, self.left = _Axis("bottom", float(whole_steps)), _Axis("left", 0.0)
+        self.theme, self.magnification, self._titles = LIGHT, 1.0, ("", "")
+        self.bottom = _AxisItem(self, "bottom", float(whole_steps))
+        self.left = _AxisItem(self, "left", 0.0)
         grid = pg.GraphicsLayout()
         grid.setContentsMargins(1, 1, 1, 1)
         grid.setSpacing(0)
@@ -93,7 +86,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
-        self.theme, self.magnification, self._titles = LIGHT, 1.0, ("", "")
         self._canvas = _Canvas(self)
 
     @property
@@ -114,11 +106,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def set_theme(self, theme: Theme, magnification: float) -> None:
         self.setBackground(theme.paper)
         self.theme, self.magnification = theme, magnification
-        for axis in (self.bottom, self.left):
-            axis.setPen(theme.line)
-            axis.setTextPen(theme.muted)
-            axis.setTickFont(sized(self.font(), 11 * magnification))
-            axis.magnification = magnification
         self._label_axes()
 
     def set_titles(self, across: str, up: str) -> None:
@@ -137,6 +124,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _label_axes(self) -> None:
         for axis, title in zip((self.bottom, self.left), self._titles, strict=True):
-            axis.title, axis.ink = shortened(title, 200), self.theme.muted
-            axis.resizeEvent()
+            axis.title = shortened(title, 200)
+            axis.update()
         self.bottom.setHeight((38 if self._titles[0] else 20) * self.magnification)

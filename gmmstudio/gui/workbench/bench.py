@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBar
 
-from gmmstudio.analysis.view import View
 from gmmstudio.files.workspaces import Workspace
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
@@ -13,6 +12,7 @@ from gmmstudio.gui.workbench.choose_k import ChooseKTab
 from gmmstudio.gui.workbench.clusters import ClustersTab
 from gmmstudio.gui.workbench.compare import CompareTab
 from gmmstudio.gui.workbench.rows import RowsTab
+from gmmstudio.options.view import View
 
 _WIDTH, _LEAST_WIDTH = 324, 300
 

@@ -19,7 +19,6 @@ from gmmstudio.analysis.choosing import (
     with_result,
 )
 from gmmstudio.analysis.dataset import Dataset
-from gmmstudio.analysis.settings import Settings
 from gmmstudio.drawing.charts import CRITERION_KEY, Dot, criterion_chart, elbow_charts
 from gmmstudio.drawing.grids import candidate_grid
 from gmmstudio.engine.model_table import Cell
@@ -30,6 +29,7 @@ from gmmstudio.gui.widgets import boxed, column, label, row, styled
 from gmmstudio.gui.workbench.chart_view import ChartView
 from gmmstudio.gui.workbench.grid_view import GridView
 from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+from gmmstudio.options.fit_options import Settings
 
 
 class ChooseKTab(Tab):
@@ -111,7 +111,7 @@ class ChooseKTab(Tab):
             elbow = self._elbow.get((dataset, ks), work)
         self._kmeans.setVisible(elbow is not None)
         if elbow:
-            charts = elbow_charts(elbow, result.run.start.k if result else None, self.theme)
+            charts = elbow_charts(elbow, result.run.fit.start.k if result else None, self.theme)
             for view, chart in zip(self.elbows, charts, strict=True):
                 view.display(chart, self.theme)
 
@@ -156,8 +156,8 @@ class ChooseKTab(Tab):
         """A table outlives its fit, so that the models in it can be loaded one after another."""
         if not (result := self.session.result):
             return
-        if spans_ks(result.run.cells):
-            self._cells, self._cells_for = result.run.cells, self._basis()
+        if spans_ks(result.run.fit.cells):
+            self._cells, self._cells_for = result.run.fit.cells, self._basis()
         if self._cells_for == self._basis():
             self._cells = with_result(self._cells, result)
         else:

@@ -131,7 +131,9 @@ class ClustersTab(Tab):
 
     def _select_cluster(self, row: int) -> None:
         if result := self.session.result:
-            self.select(lambda: result.scores.labels == (row if row < result.run.start.k else -1))
+            self.select(
+                lambda: result.scores.labels == (row if row < result.run.fit.start.k else -1)
+            )
 
     def _select_cell(self, group: int, cluster: int) -> None:
         if self._link and cluster >= 0:

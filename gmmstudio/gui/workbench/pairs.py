@@ -5,7 +5,6 @@ from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPa
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from gmmstudio.analysis.projection import axis_columns
-from gmmstudio.analysis.view import Plane
 from gmmstudio.drawing.overlay import colour, sized
 from gmmstudio.drawing.pairs import Pairs
 from gmmstudio.gui.appearance import Appearance
@@ -13,6 +12,7 @@ from gmmstudio.gui.jobs import Job
 from gmmstudio.gui.keys import ARROWS, CHOOSING
 from gmmstudio.gui.session import Session
 from gmmstudio.gui.widgets import paint_focus
+from gmmstudio.options.view import Plane
 
 _MARGIN = QPoint(10, 12)
 

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from gmmstudio.analysis.listing import ATYPICAL_BELOW, UNCERTAIN_BELOW, Listing, Subset
-from gmmstudio.analysis.model import NOISE_NAME
 from gmmstudio.arrays import Flags, Integers
 from gmmstudio.drawing.grids import cluster_heads, kmeans_heads
+from gmmstudio.engine.grouping import NOISE_NAME
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.fields import Chooser
@@ -107,12 +107,12 @@ class RowsTab(Tab):
             if subset is not Subset.SELECTED or self._caught
         }
         options |= {look.number: look.name for look in self.session.looks}
-        options |= {0: NOISE_NAME} if result.run.problem.noise else {}
+        options |= {0: NOISE_NAME} if result.run.fit.problem.noise else {}
         self.filter.offer(options, self._subset)
         self.count_line.setText(counted(len(self.table.rows.order), "row"))
         chosen = 0 if selection is None else np.count_nonzero(selection)
         self.selected_line.setText(f"{chosen:,} selected" if chosen else "None selected")
-        self.restore.setVisible(bool(result.dataset.settings.excluded))
+        self.restore.setVisible(bool(result.dataset.settings.exclude_rows))
 
     def _filter(self, subset: Subset | int) -> None:
         """The rows that a filter lists are also selected, so the panes show where they lie."""

@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject
 from gmmstudio.analysis.exclusion import as_ranges, excluded_rows
 from gmmstudio.arrays import Integers
 from gmmstudio.drawing.looks import named_model
-from gmmstudio.files.footprints import require_memory_to_score
 from gmmstudio.files.tables import write_table
 from gmmstudio.gui.actions import Actions
 from gmmstudio.gui.exporter import TABLE_KINDS, Exporter
@@ -32,7 +31,7 @@ class SelectionCommands(QObject):
         actions.export_selection.setEnabled(selected and bool(session.result) and not session.busy)
         actions.deselect.setEnabled(selected)
         actions.exclude.setEnabled(selected and document is session.history.present)
-        actions.restore.setEnabled(bool(document and document.settings.data.excluded))
+        actions.restore.setEnabled(bool(document and document.settings.data.exclude_rows))
 
     def _table_rows(self) -> Integers:
         fit, selection = self._session.fit, self._session.selection
@@ -49,7 +48,7 @@ class SelectionCommands(QObject):
             return
 
         def write() -> None:
-            require_memory_to_score(table, model)
+            model.require_memory_to_score(table)
             columns = {name: each.gather(rows) for name, each in result.assignments(model).items()}
             write_table(path, table.only(rows), columns)
 
@@ -58,7 +57,7 @@ class SelectionCommands(QObject):
     def _exclude(self) -> None:
         session, rows = self._session, self._table_rows()
         assert session.document
-        table, before = session.document.table, session.document.settings.data.excluded
+        table, before = session.document.table, session.document.settings.data.exclude_rows
 
         def joined(_: Job) -> str:
             flags = excluded_rows(before, table.n_rows)
@@ -74,4 +73,4 @@ class SelectionCommands(QObject):
 
     def _set_excluded(self, ranges: str) -> None:
         assert self._session.document
-        self._session.change(self._session.document.with_data(excluded=ranges))
+        self._session.change(self._session.document.with_data(exclude_rows=ranges))

@@ -1,0 +1,110 @@
+"""`fit`, the one way into the engine for the window, the command line and the estimators."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.engine.collapse import recovering_steps
+from gmmstudio.engine.component import Gaussian
+from gmmstudio.engine.em import em_steps
+from gmmstudio.engine.families import Family, families_for, family_named
+from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.noise import with_noise_if_needed
+from gmmstudio.engine.outliers import isolated_rows
+from gmmstudio.engine.problem import Problem
+from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.search import search
+from gmmstudio.engine.selection import Selection, select
+from gmmstudio.engine.solutions import Solution, replay
+from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
+from gmmstudio.engine.step import Step
+from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Noise, Spec
+from gmmstudio.options.parsing import AUTO
+from gmmstudio.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model that has been chosen and searched for, so that only one run of EM remains."""
+
+    spec: Spec
+    problem: Problem
+    start: Mixture  # of that run
+    rivals: tuple[Solution, ...] = ()  # each optimum that a search found, best first
+    cells: tuple[Cell, ...] = ()  # the models that were compared
+
+    @property
+    def solution(self) -> Solution | None:
+        """Where the run ends, if a search has been there."""
+        return self.rivals[self.spec.solution - 1] if self.rivals else None
+
+    def steps(self, hurry: bool = False) -> Iterator[Step]:
+        """The start, then each iteration of plain EM. In a hurry, only some of them."""
+        spec, problem = self.spec, self.problem
+        if self.solution:
+            return replay(problem, self.solution, spec.stopping)
+        if spec.restart_collapsed or spec.stopping.tolerance:
+            only_empty = not spec.restart_collapsed
+            return recovering_steps(problem, self.start, spec.stopping, only_empty, hurry)
+        return em_steps(problem, self.start, spec.stopping, hurry)
+
+    def with_solution(self, spec: Spec) -> Fit:
+        """The same search under a spec that differs only in which solution it takes."""
+        if not 1 <= spec.solution <= len(self.rivals):
+            found = counted(len(self.rivals), "solution")
+            raise InputError(f"The search found {found}; choose one of them.")
+        start = self.rivals[spec.solution - 1].start
+        return Fit(spec, self.problem, start, self.rivals, self.cells)
+
+
+def check_spec(rows: Rows, spec: Spec) -> None:
+    """Raise InputError, quickly, for a spec that cannot be fitted to these rows."""
+    ks = spec.ks or spec.k or (1,)
+    rows.require_room_for(min(ks), max(ks))
+    _families(rows, spec)
+    if spec.start and spec.fixed_k is None:
+        raise InputError("A run from one start needs one K; give -k a number.")
+    if spec.variance and spec.covariance.upper() not in ("EII", "E"):
+        raise InputError("Only round components of one size can hold a variance; use family EII.")
+
+
+def fit(
+    rows: Rows,
+    spec: Spec,
+    monitor: Monitor = SILENT,
+    start: Callable[[Problem], Mixture] | None = None,
+) -> Fit:
+    """Fit a mixture: by one run from a start if one is given or named, or else by a search."""
+    check_spec(rows, spec)
+    families, k = _families(rows, spec), spec.fixed_k
+    noise = len(isolated_rows(rows)) > 0 if spec.noise is Noise.AUTO else spec.noise is Noise.ON
+    problem = Problem(rows, Gaussian(families[-1], spec.ridge, spec.variance), noise)
+    if start:
+        return Fit(spec, problem, with_first_noise(problem, start(problem)))
+    if spec.start and k:
+        centres = seed_centres(rows, k, spec.start, np.random.default_rng(spec.seed), monitor)
+        return Fit(spec, problem, start_from_centres(problem, centres))
+
+    def choose(problem: Problem, monitor: Monitor) -> Selection:
+        if k and spec.covariance != AUTO:
+            found = search(problem, k, spec.seed, spec.stopping, monitor, spec.n_starts)
+            return Selection(problem, found)
+        ks = spec.ks or (spec.k and range(spec.k[0], spec.k[1] + 1))
+        return select(problem, ks, families, spec.criterion, spec.seed, spec.stopping, monitor)
+
+    if spec.noise is Noise.AUTO:
+        chosen = with_noise_if_needed(choose, problem, monitor)
+    else:
+        chosen = choose(problem, monitor)
+    rivals = tuple(solution.largest_first() for solution in chosen.solutions)
+    return Fit(spec, chosen.problem, rivals[0].start, rivals, chosen.cells).with_solution(spec)
+
+
+def _families(rows: Rows, spec: Spec) -> tuple[Family, ...]:
+    names = spec.families or (() if spec.covariance == AUTO else (spec.covariance,))
+    named = dict.fromkeys(family_named(name, rows.d) for name in names)
+    return tuple(named) or families_for(rows.d)

@@ -1,0 +1,148 @@
+"""Which model is fitted, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from gmmstudio.options.option import from_options, option, options_in
+from gmmstudio.options.parsing import AUTO, MixtureValues, parse_k, parse_start, show_k, show_start
+from gmmstudio.options.table_options import DataSettings, Dialect
+
+
+class Criterion(StrEnum):
+    """What chooses K and the covariance family."""
+
+    BIC = "bic"
+    ICL = "icl"
+    AIC = "aic"
+
+
+class Noise(StrEnum):
+    """Whether the mixture has a uniform component for outliers."""
+
+    AUTO = "auto"
+    ON = "on"
+    OFF = "off"
+
+
+class Seeding(StrEnum):
+    """Where the means of a single run start."""
+
+    RANDOM_ROWS = "random"
+    PLUS_PLUS = "k-means++"
+    KMEANS = "kmeans"
+
+
+class Ending(StrEnum):
+    """Why a run of EM or K-means stopped: what ceased to change, or the iteration limit."""
+
+    LIKELIHOOD = "likelihood"
+    MEANS = "means"
+    PARAMETERS = "parameters"
+    LABELS = "labels"
+    CAP = "cap"
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """Stop once the watched quantity changes by less than the tolerance.
+
+    The log-likelihood is measured for each row; means and covariances in standard deviations.
+    """
+
+    rule: Ending = option(
+        Ending.LIKELIHOOD,
+        "EM stops once this stops changing",
+        name="stop",
+        label="Stop on",
+        choices={
+            Ending.LIKELIHOOD: "Likelihood",
+            Ending.MEANS: "Means",
+            Ending.PARAMETERS: "All parameters",
+        },
+    )
+    tolerance: float = option(
+        1e-8,
+        "the change that counts as none",
+        "X",
+        name="tol",
+        label="Tolerance",
+        choices={value: f"{value:g}" for value in (1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 0.0)},
+    )
+    max_iterations: int = option(3000, "the iteration limit", "N", name="max_iter", label="Limit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """All that `engine.fit` needs besides the rows."""
+
+    k: tuple[int, int] | None = option(
+        None, "number of components", "N|A-B|auto", parse=parse_k, show=show_k
+    )
+    covariance: str = option(AUTO, "full, tied, diag, spherical or a code like VEV", "NAME")
+    start: Seeding | None = option(
+        None,
+        "search many starts, or make one run from this kind of start",
+        label="Start",
+        show=lambda seeding: seeding or "search",
+        choices={
+            None: "Best of many",
+            Seeding.RANDOM_ROWS: "Random rows",
+            Seeding.PLUS_PLUS: "k-means++",
+            Seeding.KMEANS: "K-means",
+        },
+    )
+    stopping: Stopping = field(default_factory=Stopping)
+    criterion: Criterion = option(
+        Criterion.BIC,
+        "what chooses K and the family",
+        label="Criterion",
+        choices={each: each.upper() for each in Criterion},
+    )
+    noise: Noise = option(Noise.AUTO, "a uniform component for outliers", label="Noise")
+    variance: float = option(0.0, "hold the variance of family EII at this, unless 0", "X")
+    solution: int = option(1, "which of the search's rival solutions to take", "N")
+    seed: int = option(0, "the same seed gives the same fit", "N", label="Seed")
+
+    # Only the estimators set these.
+    ks: tuple[int, ...] = ()  # the values of K to compare, in place of `k`
+    families: tuple[str, ...] = ()  # to compare, in place of `covariance`
+    n_starts: int | None = None  # of a search; None for as many as are affordable
+    ridge: float | None = None  # added to every variance, in place of the variance floors
+    restart_collapsed: bool = True  # in a single run; if not, only empty components restart
+
+    @property
+    def fixed_k(self) -> int | None:
+        """K, if only one value of it is allowed."""
+        return self.k[0] if self.k and self.k[0] == self.k[1] else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Spec):
+    """Everything that decides the fit of a table."""
+
+    data: DataSettings = field(default_factory=DataSettings)
+    begin: MixtureValues | None = option(
+        None,
+        "one run from [[weight, mean, covariance], …]",
+        "JSON",
+        parse=parse_start,
+        show=show_start,
+    )
+
+
+def settings_from(**options: Any) -> Settings:
+    """From the options of `gmmstudio fit`. A given start implies its K, and a single run."""
+    settings = from_options(Settings(), options)
+    if settings.begin:
+        k = settings.k or (len(settings.begin.weights),) * 2
+        return replace(settings, k=k, start=settings.start or Seeding.RANDOM_ROWS)
+    return settings
+
+
+def split_dialect(options: Mapping[str, Any]) -> tuple[Dialect, dict[str, Any]]:
+    """Part the options that say how to read a file from those that say how to fit it."""
+    rest = dict(options)
+    given = {each.name: rest.pop(each.name, None) for each in options_in(Dialect())}
+    return from_options(Dialect(), given), rest
