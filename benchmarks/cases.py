@@ -40,7 +40,7 @@ class Case:
         return X.round(6)
 
     @property
-    def gappy(self) -> np.ndarray:
+    def has_missing(self) -> np.ndarray:
         """One cell in twenty is missing."""
         gaps = np.random.default_rng([self.seed, 2]).random(self.X.shape) < 0.05
         return np.where(gaps, np.nan, self.X)

@@ -36,7 +36,7 @@ def search(case: Case) -> Iterator[Timing]:
     weighted = case.written("weighted", case.X, w=case.weights)
     times = {
         "search": _fit(case, case.file),
-        "search, missing cells": _fit(case, case.written("gappy", case.gappy)),
+        "search, missing cells": _fit(case, case.written("gappy", case.has_missing)),
         "search, noise": _fit(case, case.file, "--noise", "on"),
         "search, weights": _fit(case, weighted, "--weights", "w"),
     }

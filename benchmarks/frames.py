@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from benchmarks.timing import Timing
 from benchmarks.watch import Watch, watched_window
 from gmmstudio.data.generators import Recipe
-from gmmstudio.files.workspaces import Workspace
-from gmmstudio.gui.examples import example
+from gmmstudio.files.saved.workspaces import Workspace
+from gmmstudio.gui.commands.opener import example
 from gmmstudio.options.fit_options import Stopping
 
 _ENDLESS = 10**6
@@ -40,7 +40,7 @@ def _dragging(watch: Watch, recipe: Recipe) -> float:
     window.opener.open_example(recipe)
     watch.until(lambda: window.session.result and window.session.document.recipe is recipe)
     watch.gesture(lambda: window.player.seek(window.player.last))
-    pane = window.theatre.panes[0]
+    pane = window.plot_area.panes[0]
     mean = QPointF(*pane.picture.markers[0].trail[-1])
     held = pane.mapFromScene(pane.box.mapViewToScene(mean))
 

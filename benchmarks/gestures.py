@@ -26,7 +26,7 @@ def _gesture(watch: Watch, what: str, act) -> Timing:
 
 def _hover(pane) -> Timing:
     times = []
-    for point in pane.picture.stage.cloud.points.T[:100]:
+    for point in pane.picture.scene.cloud.points.T[:100]:
         start = time.perf_counter()
         pane.hovered.emit(pane.frame_viewport.to_pixels(point))
         QCoreApplication.processEvents()
@@ -56,7 +56,7 @@ def gestures(seed: int, folder: Path) -> Iterator[Timing]:
     path = Case(1_000_000, 4, seed, folder, k=8).file
     with watched_window() as watch:
         window = watch.window
-        session, bench, pane = window.session, window.workbench, window.theatre.panes[0]
+        session, bench, pane = window.session, window.workbench, window.plot_area.panes[0]
         yield _gesture(watch, "open and choose K", partial(window.opener.open_file, path))
         for index in (1, 2, 3):
             show = partial(bench.tabs.setCurrentIndex, index)

@@ -15,7 +15,7 @@ _UNTIL_PAINTED = """
 import os
 from PySide6.QtCore import QTimer
 from gmmstudio.cli.main import main
-from gmmstudio.gui.views.pane import Pane
+from gmmstudio.gui.plot.pane import Pane
 paint = Pane.paint_contents
 def paint_contents(pane, painter):
     paint(pane, painter)

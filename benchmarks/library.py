@@ -11,7 +11,7 @@ from benchmarks.cases import Case
 from benchmarks.peers import mclust, script
 from benchmarks.timing import Timing, against, best_times, each_iteration, race
 from gmmstudio import GaussianMixture, KMeans, select_model
-from gmmstudio.engine.families import families_for
+from gmmstudio.engine.model.families import families_for
 from gmmstudio.files.tables import read_table, write_table
 
 SKLEARN = "scikit-learn"
@@ -42,7 +42,7 @@ def iteration(case: Case) -> Iterator[Timing]:
     """No peer takes missing cells or weights, so these face a plain iteration."""
     for what, X, weights in (
         ("iteration", case.X, None),
-        ("iteration, missing cells", case.gappy, None),
+        ("iteration, missing cells", case.has_missing, None),
         ("iteration, weights", case.X, case.weights),
     ):
         ours = each_iteration(fitter(GaussianMixture, X, case.k, weights, **case.start))

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from gmmstudio.gui.application import create_application, tending
+from gmmstudio.gui.application import create_application, responsive_interpreter
 from gmmstudio.gui.window import Window
 
 
@@ -21,7 +21,7 @@ class Watch:
     def __init__(self, window):
         self.window, self.painted, self.errors = window, set(), []
         window.session.jobs.failed.connect(self.errors.append)
-        pane = window.theatre.panes[1]
+        pane = window.plot_area.panes[1]
         paint = pane.paint_contents
 
         def counting(painter):
@@ -54,7 +54,7 @@ class Watch:
     @property
     def settled(self):
         window, tab = self.window, self.window.workbench.pages.currentWidget()
-        shown = window.theatre.current and (tab.current or not tab.isVisible())
+        shown = window.plot_area.current and (tab.current or not tab.isVisible())
         return window.session.jobs.idle and shown
 
     def gesture(self, act=lambda: None):
@@ -83,7 +83,7 @@ def watched_window():
         window.show()
         QTest.qWaitForWindowExposed(window)
         try:
-            with tending(window):
+            with responsive_interpreter(window):
                 yield Watch(window)
         finally:
             window.close()

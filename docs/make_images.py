@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QImage, QPainter
 
-from gmmstudio.analysis.lessons import lessons
-from gmmstudio.drawing.animation import encode_gif, positions
-from gmmstudio.drawing.looks import retagged
+from gmmstudio.analysis.teaching.lessons import lessons
+from gmmstudio.drawing.export.animation import encode_gif, positions
+from gmmstudio.drawing.scene.cluster_styles import retagged
 from gmmstudio.gui.application import create_application
-from gmmstudio.gui.examples import OPENING_RECIPE
+from gmmstudio.gui.commands.opener import OPENING_RECIPE
 from gmmstudio.gui.window import Window
 from gmmstudio.resources import SAMPLE_DATA
 
@@ -29,7 +29,7 @@ def settle(window, every=200):
             window.commands.last.trigger()
         elif (
             window.session.jobs.idle
-            and window.theatre.current
+            and window.plot_area.current
             and (page().current or not page().isVisible())
         ):
             loop.quit()
@@ -113,7 +113,7 @@ def main():
             shoot(window)
         window.hide()
         window.session.jobs.close()
-        window.theatre.close_renderer()
+        window.plot_area.close_renderer()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Finds the folders that ship beside the code."""
+"""Finds the folders and the sample data that ship beside the code."""
 
 from pathlib import Path
 
@@ -8,3 +8,11 @@ _ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
 ASSETS = _ROOT / "assets"
 SAMPLE_DATA = _ROOT / "sample_data"
+
+
+SAMPLES = {
+    "Old Faithful": SAMPLE_DATA / "faithful.csv",
+    "Palmer penguins": SAMPLE_DATA / "penguins.csv",
+    "Iris": SAMPLE_DATA / "iris.csv",
+    "Wine": SAMPLE_DATA / "wine.csv",
+}

@@ -4,9 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.analysis.dataset import prepare
-from gmmstudio.analysis.result import Result, finish
-from gmmstudio.analysis.run import plan
+from gmmstudio.analysis.fit.result import Result, finish
+from gmmstudio.analysis.fit.run import plan
+from gmmstudio.analysis.prepare.dataset import prepare
 from gmmstudio.data.generators import Recipe, generate
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.files.tables import read_table

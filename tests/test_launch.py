@@ -27,7 +27,7 @@ def test_a_new_install_has_its_largest_kernel_compiled_by_a_second_process(tmp_p
 from gmmstudio import Recipe, analyse
 from gmmstudio.engine.kernels import compiled
 analyse(Recipe("blobs", 100), k=2)
-for kernel in compiled.climb, compiled.sweep:
+for kernel in compiled.iterate_em, compiled.e_step:
     print(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses))
 """
     assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "0", "1"]
@@ -37,8 +37,8 @@ def test_a_damaged_cache_is_rebuilt(tmp_path):
     script = """
 import numpy as np
 from gmmstudio.engine.kernels import compiled
-from gmmstudio.engine.kmeans import nearest_centres
-from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.data.rows import Rows
 print(*nearest_centres(Rows(np.array([[0.0], [9.0]])), np.array([[8.0], [1.0]])))
 print(len(compiled.nearest.stats.cache_hits))
 """

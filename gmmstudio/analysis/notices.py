@@ -11,7 +11,7 @@ from gmmstudio.options.table_options import WeightType
 
 
 @dataclass(frozen=True)
-class Cure:
+class Remedy:
     """A change of settings: its button in the window, and its option on the command line."""
 
     button: str
@@ -22,12 +22,12 @@ class Cure:
 @dataclass(frozen=True)
 class Notice:
     text: str
-    cure: Cure | None = None
+    remedy: Remedy | None = None
 
     @property
     def with_option(self) -> str:
         """The text, and the option that cures it, for where there is no button."""
-        return self.text + (f" ({self.cure.button}: {self.cure.option})" if self.cure else "")
+        return self.text + (f" ({self.remedy.button}: {self.remedy.option})" if self.remedy else "")
 
 
 def _more_iterations(settings: Settings) -> dict[str, Any]:
@@ -35,32 +35,32 @@ def _more_iterations(settings: Settings) -> dict[str, Any]:
     return {"stopping": replace(settings.stopping, max_iterations=more)}
 
 
-KEEP_CODES = Cure(
+KEEP_CODES = Remedy(
     "Keep as numbers", "--keep-codes", lambda old: {"data": replace(old.data, keep_codes=True)}
 )
-NO_NOISE = Cure("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
-ANY_FAMILY = Cure(
+NO_NOISE = Remedy("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
+ANY_FAMILY = Remedy(
     "Choose the family for me", "--covariance auto", lambda _: {"covariance": AUTO, "start": None}
 )
-EQUAL_SIZES = Cure(
+EQUAL_SIZES = Remedy(
     "Try equal sizes",
     "--covariance EEE --noise on",
     lambda _: {"covariance": "EEE", "noise": Noise.ON},
 )
-MORE_ITERATIONS = Cure("Allow more iterations", "a higher --max-iter", _more_iterations)
+MORE_ITERATIONS = Remedy("Allow more iterations", "a higher --max-iter", _more_iterations)
 
 
-def read_as_missing(missing: MissingCodes) -> Cure:
+def read_as_missing(missing: MissingCodes) -> Remedy:
     """Add codes, each for a column or ("") for all."""
     option = shlex.join(word for each in show_codes(missing) for word in ("--missing", each))
-    return Cure(
+    return Remedy(
         "Read as missing",
         option,
         lambda old: {"data": replace(old.data, missing=(*old.data.missing, *missing))},
     )
 
 
-def weigh_by(name: str) -> Cure:
+def weigh_by(name: str) -> Remedy:
     """Make a column the counts of the rows."""
 
     def changes(old: Settings) -> dict[str, Any]:
@@ -68,20 +68,26 @@ def weigh_by(name: str) -> Cure:
         data = replace(old.data, columns=columns, weights=name, weight_type=WeightType.COUNTS)
         return {"data": data}
 
-    return Cure("Use as counts", shlex.join(["--weights", name]), changes)
+    return Remedy("Use as counts", shlex.join(["--weights", name]), changes)
 
 
-def read_weights_as(kind: WeightType) -> Cure:
+def use_as_identifier(name: str) -> Remedy:
+    """Take a column out of the default measurements."""
+    option = shlex.join(["--id", name])
+    return Remedy("It is one", option, lambda old: {"data": replace(old.data, identifier=name)})
+
+
+def read_weights_as(kind: WeightType) -> Remedy:
     """Say what the weights stand for."""
     button = "They are counts" if kind is WeightType.COUNTS else "They are survey weights"
-    return Cure(
+    return Remedy(
         button, f"--weight-type {kind}", lambda old: {"data": replace(old.data, weight_type=kind)}
     )
 
 
-def try_k(k: int) -> Cure:
-    return Cure(f"Try K = {k}", f"-k {k}", lambda _: {"k": (k, k)})
+def try_k(k: int) -> Remedy:
+    return Remedy(f"Try K = {k}", f"-k {k}", lambda _: {"k": (k, k)})
 
 
-def try_solution(number: int) -> Cure:
-    return Cure(f"Show solution {number}", f"--solution {number}", lambda _: {"solution": number})
+def try_solution(number: int) -> Remedy:
+    return Remedy(f"Show solution {number}", f"--solution {number}", lambda _: {"solution": number})

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.cli.streams import note
-from gmmstudio.engine.kernels.compilation import watching_compiler
+from gmmstudio.engine.kernels import watching_compiler
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file
@@ -18,7 +18,7 @@ from gmmstudio.files.atomic import check_target, same_file
 _PATIENCE_SECONDS = 2
 
 
-class Progress(Monitor):
+class ConsoleProgress(Monitor):
     """Says on standard error how far a search has got, once it is slow enough to wonder."""
 
     def __init__(self) -> None:

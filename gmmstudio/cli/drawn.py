@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.result import Result
-from gmmstudio.drawing.animation import animate
-from gmmstudio.drawing.figure import Figure
-from gmmstudio.drawing.pictures import PICTURES
-from gmmstudio.drawing.report.page import report
-from gmmstudio.drawing.stage import Stage
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.drawing.export.animation import animate
+from gmmstudio.drawing.export.figure import Figure
+from gmmstudio.drawing.export.report import report
+from gmmstudio.drawing.scene.pictures import PICTURES
+from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.files.atomic import write_bytes
 from gmmstudio.options.table_options import Dialect
@@ -28,10 +28,10 @@ def write(
     page: Path | None,
 ) -> None:
     document = Document(result.dataset.table, result.run.settings, overrides=overrides)
-    stage = Stage.at_end(result, document, LIGHT)
+    scene = Scene.at_end(result, document, LIGHT)
     if figure:
-        write_bytes(figure, Figure([picture(stage) for picture in PICTURES]).encoded(figure.suffix))
+        write_bytes(figure, Figure([picture(scene) for picture in PICTURES]).encoded(figure.suffix))
     if animation:
-        write_bytes(animation, animate(replace(stage, moments=list(result.run.moments()))))
+        write_bytes(animation, animate(replace(scene, timeline=list(result.run.timeline()))))
     if page:
         write_bytes(page, report(result, document))

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.analysis.summary import as_json, as_text
-from gmmstudio.cli.console import Progress, check_outputs, noting_compilation, print_notices
+from gmmstudio.analysis.summaries.text import as_json, as_text
+from gmmstudio.cli.console import ConsoleProgress, check_outputs, noting_compilation, print_notices
 from gmmstudio.cli.streams import answer
 from gmmstudio.drawing import FIGURE_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
-from gmmstudio.files.models import write_model
+from gmmstudio.files.saved.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.options.fit_options import split_dialect
 from gmmstudio.scripting import analyse
@@ -38,7 +38,7 @@ def run(
     if report or figure or animation:
         require_qt(window=False)
     with noting_compilation():
-        result = analyse(file, monitor=Progress(), **options)
+        result = analyse(file, monitor=ConsoleProgress(), **options)
         if model_path:  # first, as it is the least likely to run out of room
             write_model(model_path, result.model)
         if output:

@@ -14,7 +14,7 @@ from gmmstudio.data.generators import (
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
-lazy from gmmstudio.files.models import read_model
+lazy from gmmstudio.files.saved.models import read_model
 
 
 def run(

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
-from gmmstudio.analysis.model import Model
+from gmmstudio.analysis.fit.model import Model
 from gmmstudio.cli.console import check_outputs, noting_compilation, print_notices
-from gmmstudio.drawing.looks import looks_of, named_model
-from gmmstudio.files.models import read_model
+from gmmstudio.drawing.scene.cluster_styles import cluster_styles, named_model
+from gmmstudio.files.saved.models import read_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, read_table_like, write_table
 from gmmstudio.options.fit_options import split_dialect
 from gmmstudio.options.parsing import parse_codes
-lazy from gmmstudio.files.workspaces import read_workspace
+lazy from gmmstudio.files.saved.workspaces import read_workspace
 
 
 def run(
@@ -26,7 +26,7 @@ def run(
     check_outputs([(output, WRITE_SUFFIXES)], file, force)
     with noting_compilation():
         model = _model_in(model_path)
-        table = read_table_like(model.dialect, file, split_dialect(options)[0])
+        table = read_table_like(model.dialect, model.columns, file, split_dialect(options)[0])
         model.require_memory_to_score(table)
         columns, notices = model.predict(table, parse_codes(missing))
     write_table(output, table, columns)
@@ -38,5 +38,5 @@ def _model_in(path: Path) -> Model:
         return read_model(path)
     workspace = read_workspace(path)
     result = workspace.result()
-    looks = looks_of(result.dataset, result.end.em.mixture, workspace.document.tagged)
-    return named_model(result.model, looks)
+    styles = cluster_styles(result.dataset, result.end.em.mixture, workspace.document.tagged)
+    return named_model(result.model, styles)

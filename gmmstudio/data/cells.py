@@ -1,4 +1,4 @@
-"""The text of cells: how people write that one has no value, and what cells have in common."""
+"""Cells as people write them: numbers such as 1 234,5 and (12) and 7%, and words for no value."""
 
 import re
 
@@ -21,3 +21,53 @@ def is_missing(text: pl.Series, spellings: frozenset[str] = MISSING) -> pl.Serie
 def outline(cell: str) -> str:
     """What s001 and s040 have in common."""
     return re.sub(r"\d+", "0", cell)
+
+
+UNIT_SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺¢%‰]|EUR|USD|GBP|CHF|kr|zł|Kč)"
+_SPACE = "[ \t\u00a0\u2009\u202f]"
+_SIGN = "[-+−–]"
+_DIGIT = "[0-9０-９]"
+_TO_ASCII = dict(zip("０１２３４５６７８９．−–", "0123456789.--", strict=True))
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    """Written in the syntax that Python and polars share."""
+    mark = f"(?:[{thousands}'’]|{_SPACE})"
+    # India groups by two above the first thousand.
+    by_two = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
+    grouped = f"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+" + (f"|{by_two}" if decimal != "," else "")
+    digits = f"(?:(?:{grouped}|{_DIGIT}+)(?:[{decimal}]{_DIGIT}*)?|[{decimal}]{_DIGIT}+)"
+    unit = f"(?:{_SPACE}*{UNIT_SIGN}{_SPACE}*)?"
+    size = f"{digits}(?:[eE]{_SIGN}?[0-9]+)?"
+    signed = f"{_SIGN}{unit}{size}|{unit}{_SIGN}?{size}|{unit}{size}-"
+    return rf"^\s*(?:{signed}|{unit}\({unit}{size}{unit}\)){unit}\s*$"
+
+
+PATTERNS = {".": _pattern(".．", ","), ",": _pattern(",", ".")}
+_ANY_NUMBER = "|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"])
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+\.?[0-9]*")  # most are, and this is far quicker to match
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number with either decimal mark."""
+    return bool(_PLAIN_NUMBER.fullmatch(cell) or re.match(_ANY_NUMBER, cell))
+
+
+def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:
+    """Floats, with null where a cell is not a number. Signs such as % and $ do not rescale."""
+    bare = text.str.strip_chars()
+    if decimal == ",":
+        # Swapped, so that a thousands point fails the cast rather than passing as a decimal.
+        bare = bare.str.replace_many([",", "."], [".", ","])
+    values = bare.cast(pl.Float64, strict=False)
+    failed = values.is_null().arg_true()
+    dressed = failed.filter(text.gather(failed).str.contains(PATTERNS[decimal]))
+    return values.scatter(dressed, _undress(bare.gather(dressed))) if len(dressed) else values
+
+
+def _undress(text: pl.Series) -> pl.Series:
+    text = text.str.replace_many(_TO_ASCII).str.replace_all(UNIT_SIGN, "")
+    negative = text.str.contains(r"\(|(?:^|[^eE])-")
+    digits = text.str.replace_all(r"[^-0-9.eE]", "").str.strip_chars("-")
+    size = digits.cast(pl.Float64, strict=False)
+    return (-size).zip_with(negative, size)

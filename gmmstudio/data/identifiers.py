@@ -49,6 +49,15 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
     return "repeats in blocks" if _repeat_by_design(name, values, is_first) else ""
 
 
+def may_identify(name: str, values: Floats) -> bool:
+    """Whether a column (N,) that is fitted is spread as identifiers are: distinct and uniform."""
+    sample = values[:: len(values) // _SAMPLE_ROWS + 1]
+    if len(sample) < 3 * _LEAST_ROWS or not np.array_equal(sample, np.rint(sample)):
+        return False
+    looks_so = _width(sample) > 3 and _all_differ(sample) and _is_uniform(np.sort(sample))
+    return looks_so and not name_hints.names_measurement(name)
+
+
 def _all_differ(values: Floats) -> bool:
     return pl.Series(values).n_unique() == len(values)
 
@@ -85,16 +94,18 @@ def _possible_values(levels: Floats) -> float:
 
 
 def _is_uniform(levels: Floats) -> bool:
-    """By the Kolmogorov–Smirnov test at 1%. Measurements have peaks and tails."""
+    """By the Kolmogorov–Smirnov test at 5%. Measurements have peaks and tails."""
     shares = (levels - levels[0]) / np.ptp(levels)
     distance = np.abs(shares - np.linspace(0, 1, len(levels))).max()
-    return bool(distance < 1.63 / np.sqrt(len(levels)))
+    return bool(distance < 1.36 / np.sqrt(len(levels)))
 
 
 def _differ_by_design(name: str, values: Floats, is_first: bool) -> bool:
     """For values that all differ."""
     levels, n, width = np.sort(values), len(values), _width(values)
     possible = _possible_values(levels)
+    if name_hints.names_measurement(name):
+        return False
     if name_hints.may_name_identifier(name) and (width > 3 or not name.lower().endswith("id")):
         return True
     if possible == n:  # evenly spaced, as doses and bins are
@@ -102,7 +113,7 @@ def _differ_by_design(name: str, values: Floats, is_first: bool) -> bool:
     # A uniform spread gives the fewest ties, so this errs towards a measurement.
     if n * (n - 1) / 2 / possible > _EXPECTED_TIES:
         return True
-    if n < 3 * _LEAST_ROWS or not _is_uniform(levels) or name_hints.names_money(name):
+    if n < 3 * _LEAST_ROWS or not _is_uniform(levels):
         return False
     drawn_at_random = width > 5 and np.ptp(levels) > 0.8 * 10**width
     issued_in_turn = is_first and np.array_equal(levels, values)

@@ -13,6 +13,8 @@ _IDENTIFIER = re.compile(
     rf"|({_THING})( ?no| ?nr| #)?"
 )
 _PERHAPS_IDENTIFIER = re.compile(r".*(id|nr|nummer|number|numero|key|code)|(.* )?(no|#)|cod\w* .*")
+_WORD_ENDING_IN_ID = re.compile(r"(ac|pa|flu|liqu|sol|lip|hum|val|rap|[lr]o|\b[abm]|gr)id$")
+_ENDS_IN_UNIT = re.compile(r"\b([kcmµ]?[gml]|kcal|kj|k?wh?|[hk]?pa|m?s|min|ft|lbs?|eur|usd|index)$")
 _POSTAL = re.compile(r"(.* )?(zip|zipcode|(zip|post|postal) ?code|plz|phone)( \d+)?")
 _PERSON = re.compile(rf"((first|last|full|given|family|{_THING}) ?)?(name|surname)|(.* )?e ?mail")
 _KNOWN = "((true|known|actual|target) )?"
@@ -52,7 +54,15 @@ def names_identifier(name: str) -> bool:
 
 def may_name_identifier(name: str) -> bool:
     """Such as "Kundennr" or "visitorid", but also "lipid"."""
-    return bool(_PERHAPS_IDENTIFIER.fullmatch(_words(name))) and not names_quantity(name)
+    words = _words(name)
+    return bool(_PERHAPS_IDENTIFIER.fullmatch(words)) and not (
+        names_quantity(name) or _WORD_ENDING_IN_ID.search(words)
+    )
+
+
+def names_measurement(name: str) -> bool:
+    """Such as "altitude_m", "kcal" or "unit price"."""
+    return bool(_ENDS_IN_UNIT.search(_words(name))) or names_money(name)
 
 
 def names_code(name: str) -> bool:

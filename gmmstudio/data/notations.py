@@ -6,13 +6,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats
-from gmmstudio.data.cells import MISSING_NUMBER, is_missing
-from gmmstudio.data.numbers import is_number, parse_numbers
+from gmmstudio.data.cells import MISSING_NUMBER, is_missing, is_number, parse_numbers
 from gmmstudio.data.table import Notation, Table
 from gmmstudio.errors import InputError
 from gmmstudio.resources import ASSETS
@@ -23,8 +23,10 @@ type _Scale = tuple[tuple[str, int], ...]
 _SAMPLE_ROWS = 2000
 _MOST_ANSWERS = 16  # a scale of 0 to 10, and a few ways not to answer
 _MOST_NON_ANSWERS = 3  # kinds of word beside a scale's own, such as "Don't know"
-_WITH_UNIT = re.compile(r"([-+−]?[\d.,'’ \xa0]*\d)\s*((?:[^\W\d_]|[°/'\"])[^\s,;:]{0,11}(?: \w+)?)")
-_LABEL_AFTER = re.compile(r"(-?\d{1,2})\s*(?:[-–—=:.)(]\s*|\s)([^\W\d_].*)")
+_WITH_UNIT = re.compile(r"([-+−]?[\d.,'’ \xa0]*\d)\s*((?:[^\W\d_]|[°/'\"])[^\s,;:]{0,11})")
+_LEAST_BINS = 5  # fewer ranges may adjoin by chance
+_BIN = re.compile(r"[(\[]?(-?\d+(?:\.\d+)?) *(?:[-–,]|to) *(-?\d+(?:\.\d+)?)[)\]]?")
+_LABEL_AFTER = re.compile(r"(-?\d{1,2})\s*(?:[-–—=:.)(：．）]\s*|\s)([^\W\d_].*)")
 _LABEL_BEFORE = re.compile(r"([^\W\d_].*?)\s*(?:[-–—=:(\[]\s*|\s)(\d{1,2})[)\]]?")
 
 
@@ -38,6 +40,8 @@ def find_notations(columns: Iterable[pl.Series]) -> dict[str, Notation]:
         peers = [each for other, each in few.items() if other != name]
         if name in few and _are_labelled_numbers(cells, few[name], peers):
             found[name] = Notation(labelled=True)
+        elif _are_bins(cells):
+            found[name] = Notation(bins=True)
         elif name not in found and (unit := _common_unit(cells)):
             found[name] = Notation(unit)
     return found
@@ -48,6 +52,11 @@ def as_plain_numbers(text: pl.Series, notation: Notation) -> pl.Series:
     if notation.unit:
         stem = pl.escape_regex(_singular(notation.unit))
         text = text.str.replace(rf"(?i)(\d)\s*{stem}s?\s*$", "${1}")
+    if notation.bins:
+        edges = {cell: _BIN.fullmatch(cell.strip()) for cell in text.drop_nulls().unique()}
+        return text.replace(
+            {c: str((float(m[1]) + float(m[2])) / 2) for c, m in edges.items() if m}
+        )
     if not (notation.labelled or notation.words):
         return text
     numbers = dict(notation.words)
@@ -71,7 +80,9 @@ def read_column(table: Table, name: str, notation: Notation) -> tuple[Floats, in
         raise InputError(
             f"{quoted(name)} is in {theirs}, but the model's was in {notation.unit}; convert it."
         )
-    in_words = text.dtype == pl.String and (notation.words or column.notation.words)
+    in_words = text.dtype == pl.String and (
+        notation.words or notation.bins or column.notation.words
+    )
     if column.numbers is not None and not in_words:
         return column.numbers, 0
     text = text.cast(pl.String)
@@ -120,6 +131,17 @@ def _common_unit(cells: Counter[str]) -> str:
     if len(units) != 1 or units.total() <= bare or units.total() + bare <= cells.total() / 2:
         return ""
     return next(iter(units))
+
+
+def _are_bins(cells: Counter[str]) -> bool:
+    """Whether ranges follow each other once each, unlike the age bands of a survey."""
+    edges = [
+        (float(m[1]), float(m[2]))
+        for cell in cells
+        if not is_number(cell) and (m := _BIN.fullmatch(cell))
+    ]
+    adjoining = all(low < high <= start <= high + 1 for (low, high), (start, _) in pairwise(edges))
+    return adjoining and len(edges) == cells.total() > _LEAST_BINS
 
 
 def _split_label(cell: str) -> tuple[int | None, str]:

@@ -125,7 +125,7 @@ def _judge_numbers(column: Column, cells: pl.Series, is_first: bool) -> tuple[Ro
         return Role.MEASUREMENT, ""
     if is_first and column.heading == "" and len(np.unique(values)) == len(values):
         return Role.IDENTIFIER, ROW_NUMBERS
-    if part := _calendar_part_by_values(values):
+    if not name_hints.names_measurement(column.name) and (part := _calendar_part_by_values(values)):
         return Role.IGNORED, part
     reason = why_numbers_identify(column.name, values, cells, is_first)
     return Role.IDENTIFIER if reason else Role.MEASUREMENT, reason

@@ -20,6 +20,7 @@ class Notation:
     unit: str = ""  # written after each number, as in "68 kg"
     labelled: bool = False  # whether numbers carry labels, as in "1 - Never"
     words: tuple[tuple[str, int], ...] = ()  # the answers of a scale, each with its number
+    bins: bool = False  # whether cells are a histogram's bins, as in "20-22", read as midpoints
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,13 @@
-"""The colours of everything but the data."""
+"""The colours of the data, and the light and dark themes around it."""
 
+import colorsys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -47,3 +54,43 @@ DARK = Theme(
     bound="#ffb057",
     unfitted="#7b8496",
 )
+
+
+# Any two of these stay apart under each kind of colour blindness, and show on both themes.
+_FIRST = (
+    *("#2e7acf", "#f09a20", "#14bd84", "#c93d62", "#7bd0f5", "#7041cd"),
+    *("#fca6c1", "#7a6a19", "#cfd060", "#496d8e"),
+)
+# From low to high, dull to vivid, so that high values stand out on either background.
+RAMP = ("#7f9cc9", "#8a6fd1", "#cc4b9a", "#f0653c", "#fbb917")
+
+
+def _sequence() -> Iterator[str]:
+    yield from _FIRST
+    # Later neighbours differ in lightness as well as hue, which every kind of eye can see.
+    for i in count():
+        rgb = colorsys.hls_to_rgb((0.53 + 0.381966 * i) % 1, (0.38, 0.68, 0.52)[i % 3], 0.6)
+        yield "#" + "".join(f"{round(255 * channel):02x}" for channel in rgb)
+
+
+def palette(k: int, taken: Sequence[str] = ()) -> list[str]:
+    return list(islice((colour for colour in _sequence() if colour not in taken), k))
+
+
+def packed(colours: Sequence[str]) -> Integers:
+    """As 0xRRGGBB."""
+    return np.array([int(colour[1:], 16) for colour in colours], np.int32)
+
+
+def channels(colours: Sequence[str]) -> Floats:
+    return np.asarray(packed(colours)[:, None] >> np.array([16, 8, 0]) & 255, float)
+
+
+def ramp(shares: Floats, missing: str) -> Integers:
+    """Colours for values from 0 to 1."""
+    stops, levels = np.linspace(0, 255, len(RAMP)), np.arange(256)
+    red, green, blue = (
+        np.interp(levels, stops, each).astype(np.int32) for each in channels(RAMP).T
+    )
+    table = np.append(red << 16 | green << 8 | blue, packed([missing]))
+    return np.asarray(table[np.nan_to_num(np.clip(shares * 255, 0, 255), nan=256).astype(np.intp)])

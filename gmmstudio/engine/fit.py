@@ -5,22 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.engine.collapse import recovering_steps
-from gmmstudio.engine.component import Gaussian
-from gmmstudio.engine.em import em_steps
-from gmmstudio.engine.families import Family, families_for, family_named
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.data.outliers import isolated_rows
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.collapse import recovering_steps
+from gmmstudio.engine.em.loop import em_steps
+from gmmstudio.engine.em.starts import seed_centres, start_from_centres, with_first_noise
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.families import Family, families_for, family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Candidate, Solution, Step
 from gmmstudio.engine.monitor import SILENT, Monitor
-from gmmstudio.engine.noise import with_noise_if_needed
-from gmmstudio.engine.outliers import isolated_rows
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import Selection, select
-from gmmstudio.engine.solutions import Solution, replay
-from gmmstudio.engine.starts import seed_centres, start_from_centres, with_first_noise
-from gmmstudio.engine.step import Step
+from gmmstudio.engine.search.local_optima import replay
+from gmmstudio.engine.search.multi_start import search
+from gmmstudio.engine.selection.choice import Selection, select
+from gmmstudio.engine.selection.noise import with_noise_if_needed
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Noise, Spec
 from gmmstudio.options.parsing import AUTO
@@ -35,22 +34,22 @@ class Fit:
     problem: Problem
     start: Mixture  # of that run
     rivals: tuple[Solution, ...] = ()  # each optimum that a search found, best first
-    cells: tuple[Cell, ...] = ()  # the models that were compared
+    candidates: tuple[Candidate, ...] = ()  # the models that were compared
 
     @property
     def solution(self) -> Solution | None:
         """Where the run ends, if a search has been there."""
         return self.rivals[self.spec.solution - 1] if self.rivals else None
 
-    def steps(self, hurry: bool = False) -> Iterator[Step]:
+    def steps(self, skip_steps: bool = False) -> Iterator[Step]:
         """The start, then each iteration of plain EM. In a hurry, only some of them."""
         spec, problem = self.spec, self.problem
         if self.solution:
             return replay(problem, self.solution, spec.stopping)
         if spec.restart_collapsed or spec.stopping.tolerance:
             only_empty = not spec.restart_collapsed
-            return recovering_steps(problem, self.start, spec.stopping, only_empty, hurry)
-        return em_steps(problem, self.start, spec.stopping, hurry)
+            return recovering_steps(problem, self.start, spec.stopping, only_empty, skip_steps)
+        return em_steps(problem, self.start, spec.stopping, skip_steps)
 
     def with_solution(self, spec: Spec) -> Fit:
         """The same search under a spec that differs only in which solution it takes."""
@@ -58,7 +57,7 @@ class Fit:
             found = counted(len(self.rivals), "solution")
             raise InputError(f"The search found {found}; choose one of them.")
         start = self.rivals[spec.solution - 1].start
-        return Fit(spec, self.problem, start, self.rivals, self.cells)
+        return Fit(spec, self.problem, start, self.rivals, self.candidates)
 
 
 def check_spec(rows: Rows, spec: Spec) -> None:
@@ -101,7 +100,7 @@ def fit(
     else:
         chosen = choose(problem, monitor)
     rivals = tuple(solution.largest_first() for solution in chosen.solutions)
-    return Fit(spec, chosen.problem, rivals[0].start, rivals, chosen.cells).with_solution(spec)
+    return Fit(spec, chosen.problem, rivals[0].start, rivals, chosen.candidates).with_solution(spec)
 
 
 def _families(rows: Rows, spec: Spec) -> tuple[Family, ...]:

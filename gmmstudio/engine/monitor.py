@@ -1,10 +1,6 @@
 """How a long job reports to whoever started it."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from gmmstudio.engine.model_table import Cell
-    from gmmstudio.engine.step import Step
+from gmmstudio.engine.model.results import Candidate, Step
 
 
 class Monitor:
@@ -16,14 +12,14 @@ class Monitor:
     def advance(self, fraction: float) -> None:
         """Called with the share of the job that is done."""
 
-    def lead(self, step: Step) -> None:
+    def report_best(self, step: Step) -> None:
         """Called with each fit that is the best so far."""
 
-    def tabulate(self, cells: tuple[Cell, ...]) -> None:
+    def report_candidates(self, cells: tuple[Candidate, ...]) -> None:
         """Called with all the models compared so far, whenever they change."""
 
 
-class Unheard(Monitor):
+class CancelOnly(Monitor):
     """For a part of a job: it can be cancelled, but its progress is not the job's."""
 
     def __init__(self, job: Monitor) -> None:

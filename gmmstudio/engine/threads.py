@@ -71,6 +71,6 @@ def chunks(tiles: int, work: int, sums: int = 1) -> list[tuple[int, int]]:
     return list(itertools.pairwise(tiles * i // count for i in range(count + 1)))
 
 
-def burst(work: int) -> int:
+def passes_per_call(work: int) -> int:
     """How many passes a kernel may make on its own: none where threads would be quicker."""
     return _BURST_WORK // work if work < 2 * _CHUNK_WORK else 0

@@ -11,17 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from gmmstudio.engine.bound import Bound
-from gmmstudio.engine.climb import Climb
-from gmmstudio.engine.component import Gaussian
-from gmmstudio.engine.em import EVALUATE
-from gmmstudio.engine.families import family_named
-from gmmstudio.engine.kernels.compilation import watching_compiler
-from gmmstudio.engine.kmeans import kmeans_steps, nearest_centres
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import blend_colours, score_rows
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.bound import Bound
+from gmmstudio.engine.em.loop import EVALUATE, EMLoop
+from gmmstudio.engine.kernels import watching_compiler
+from gmmstudio.engine.kmeans.lloyd import kmeans_steps, nearest_centres
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.scoring import blend_colours, score_rows
 lazy from gmmstudio.engine.kernels import compiled
 
 _ROWS = Rows(np.array([[-1.0], [1.0]]))
@@ -36,12 +35,12 @@ def warm_up() -> None:
 
         @cache
         def get_help() -> None:
-            if compiled.keeps_code(compiled.climb):  # the cache is how its work gets here
+            if compiled.keeps_code(compiled.iterate_em):  # the cache is how its work gets here
                 stack.enter_context(_helper())
 
         with watching_compiler(lambda _: get_help()):
             _use_the_others()
-    _climb()
+    _iterate_em()
 
 
 def _helper() -> subprocess.Popen[bytes]:
@@ -61,14 +60,14 @@ def _use_the_others() -> None:
     nearest_centres(_ROWS, next(kmeans_steps(_ROWS, _MIXTURE.means)).centres)
 
 
-def _climb() -> None:
+def _iterate_em() -> None:
     # With no sweep first: by the time that the helper needs that kernel, it is in the cache.
-    Climb(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE).take(
+    EMLoop(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE).take(
         np.zeros((2, 2, 2)), 0
     )
 
 
 if __name__ == "__main__":
     gc.disable()  # the compiler makes millions of objects, and this process will never need room
-    _climb()
+    _iterate_em()
     os._exit(0)

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.collapse import collapsed
-from gmmstudio.engine.component import sample_from
-from gmmstudio.engine.criteria import Criteria, doubt_of
-from gmmstudio.engine.families import family_named
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.collapse import collapsed
 from gmmstudio.engine.fit import Fit, fit
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import Scores, score_rows
-from gmmstudio.engine.step import Step
+from gmmstudio.engine.model.component import sample_from
+from gmmstudio.engine.model.criteria import Criteria
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.model.scoring import Scores, classification_entropy, score_rows
 from gmmstudio.estimators.base import Estimator
 from gmmstudio.estimators.given_start import given_start
 from gmmstudio.estimators.inputs import (
@@ -57,12 +57,12 @@ class GaussianMixture(Estimator):
     random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        deque(self._steps(X, sample_weight, hurry=True), maxlen=0)
+        deque(self._steps(X, sample_weight, skip_steps=True), maxlen=0)
         return self
 
     def steps(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[Step]:
         """The fit, one record an iteration. The estimator is fitted once the last is out."""
-        steps = self._steps(X, sample_weight, hurry=False)
+        steps = self._steps(X, sample_weight, skip_steps=False)
         return (step for step in steps if step.iteration or step.ending)
 
     def fit_predict(
@@ -105,7 +105,7 @@ class GaussianMixture(Estimator):
     def icl(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         return self._criteria(X, sample_weight).icl
 
-    def _steps(self, X: ArrayLike, weights: ArrayLike | None, hurry: bool) -> Iterator[Step]:
+    def _steps(self, X: ArrayLike, weights: ArrayLike | None, skip_steps: bool) -> Iterator[Step]:
         k = whole_number(self.n_components, "n_components", 1)
         spec = Spec(
             k=(k, k),
@@ -127,10 +127,10 @@ class GaussianMixture(Estimator):
 
         is_given = any(part is not None for part in given)
         found = fit(rows_to_fit(X, weights), spec, start=start if is_given else None)
-        return self._following(found, X, hurry)
+        return self._following(found, X, skip_steps)
 
-    def _following(self, found: Fit, X: ArrayLike, hurry: bool) -> Iterator[Step]:
-        for step in found.steps(hurry):
+    def _following(self, found: Fit, X: ArrayLike, skip_steps: bool) -> Iterator[Step]:
+        for step in found.steps(skip_steps):
             if step.reseeded:
                 warnings.warn("A component emptied and was restarted.", stacklevel=3)
             if step.ending:
@@ -167,5 +167,5 @@ class GaussianMixture(Estimator):
     def _criteria(self, X: ArrayLike, weights: ArrayLike | None) -> Criteria:
         rows, scores = self._scores(X, weights)
         log_likelihood = float((scores.log_density * rows.weights_of()).sum())
-        doubt = doubt_of(scores, rows)
+        doubt = classification_entropy(scores, rows)
         return Criteria(log_likelihood, self.n_parameters_, rows.total_weight, doubt)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.mixture import NOISE, Mixture
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.starts import seed_centres, start_from_centres, start_from_labels
+from gmmstudio.engine.em.starts import seed_centres, start_from_centres, start_from_labels
+from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.problem import Problem
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.inputs import as_array
 from gmmstudio.options.fit_options import Seeding

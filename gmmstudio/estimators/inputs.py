@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
+from gmmstudio.engine.data.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Noise
 
@@ -60,7 +60,7 @@ def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None 
 
 def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
     rows = as_rows(X, sample_weight)
-    if rows.has_gaps and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
+    if rows.has_missing and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
         raise InputError(f"Column {empty[0]} of X has no values; leave it out.")
     return rows
 

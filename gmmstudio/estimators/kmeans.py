@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kmeans import (
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.kmeans.lloyd import (
     MAX_ITERATIONS,
     TOLERANCE,
     kmeans_end,
     nearest_centres,
     random_row_centres,
 )
-from gmmstudio.engine.kmeans_search import RESTARTS, best_kmeans_start
-from gmmstudio.engine.rows import Rows
+from gmmstudio.engine.kmeans.restarts import RESTARTS, best_kmeans_start
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.base import Estimator
 from gmmstudio.estimators.inputs import (

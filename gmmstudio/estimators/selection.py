@@ -8,7 +8,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from gmmstudio.engine.fit import fit
-from gmmstudio.engine.model_table import Cell
+from gmmstudio.engine.model.results import Candidate
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.gaussian_mixture import GaussianMixture
 from gmmstudio.estimators.inputs import (
@@ -58,8 +58,8 @@ def select_model(
     best = GaussianMixture(
         found.start.k, found.problem.family.name, noise=noise, random_state=spec.seed
     )
-    deque(best._following(found, X, hurry=True), maxlen=0)
-    return ModelSelection(best, [_entry(cell) for cell in found.cells])
+    deque(best._following(found, X, skip_steps=True), maxlen=0)
+    return ModelSelection(best, [_entry(cell) for cell in found.candidates])
 
 
 def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> list[int] | None:
@@ -69,7 +69,7 @@ def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> list[int]
     return sorted({whole_number(k, "n_components", 1) for k in counts or [0]})
 
 
-def _entry(cell: Cell) -> dict[str, Any]:
+def _entry(cell: Candidate) -> dict[str, Any]:
     figures = {name: cell.criteria and getattr(cell.criteria, name) for name in _FIGURES}
     model = {"k": cell.k, "covariance": cell.family.code}
     return {**model, **figures, "converged": cell.converged, "reason": cell.reason}

@@ -10,8 +10,8 @@ from pathlib import Path
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gmmstudio.engine.kernels.compilation import watching_compiler
-from gmmstudio.gui.examples import OPENING_RECIPE
+from gmmstudio.engine.kernels import watching_compiler
+from gmmstudio.gui.commands.opener import OPENING_RECIPE
 from gmmstudio.gui.window import Window
 from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.table_options import Dialect
@@ -31,7 +31,7 @@ def create_application() -> QApplication:
 
 
 @contextmanager
-def tending(window: Window) -> Iterator[None]:
+def responsive_interpreter(window: Window) -> Iterator[None]:
     """Keep the interpreter from getting in the window's way."""
     # A thread that compiles or searches would otherwise hold the window for 5 ms at every call.
     interval = sys.getswitchinterval()
@@ -73,7 +73,7 @@ def run(file: Path | None, overrides: Dialect, settings: Settings) -> None:
     window.resize(window.size().boundedTo(window.screen().availableSize() - _FRAME))
     window.show()
     application.processEvents()  # paint once before any worker competes for the interpreter
-    with tending(window):
+    with responsive_interpreter(window):
         if file:
             window.opener.open_file(file, overrides, settings)
         else:

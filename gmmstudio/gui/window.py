@@ -8,30 +8,30 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIc
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from gmmstudio import __version__
-from gmmstudio.analysis.reproduce import as_command, as_python
+from gmmstudio.analysis.document.reproduce import as_command, as_python
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.files.workspaces import Camera, Workspace
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.appearance import Appearance
+from gmmstudio.files.saved.workspaces import Camera, Workspace
 from gmmstudio.gui.classroom.classroom import Classroom
-from gmmstudio.gui.exporter import Exporter
-from gmmstudio.gui.hands.hands import Hands
-from gmmstudio.gui.keeper import Keeper
-from gmmstudio.gui.keyboard import Keyboard
-from gmmstudio.gui.menus import examples_menu, fill_menu_bar
-from gmmstudio.gui.opener import Opener
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.commands.exporter import Exporter
+from gmmstudio.gui.commands.keyboard import Keyboard
+from gmmstudio.gui.commands.menus import examples_menu, fill_menu_bar
+from gmmstudio.gui.commands.opener import Opener
+from gmmstudio.gui.commands.selection_commands import SelectionCommands
+from gmmstudio.gui.commands.workspace_controller import WorkspaceController
 from gmmstudio.gui.panels.sidebar import Sidebar
 from gmmstudio.gui.panels.view_bar import ViewBar
-from gmmstudio.gui.player import Player
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.stage_manager import StageManager
-from gmmstudio.gui.views.message_bar import MessageBar
-from gmmstudio.gui.views.theatre import Theatre
-from gmmstudio.gui.views.transport import Transport
-from gmmstudio.gui.widgets import boxed, column, row, tool_button
-from gmmstudio.gui.workbench.bench import Workbench
+from gmmstudio.gui.plot.plot_area import PlotArea
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.scene_builder import SceneBuilder
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.tools.edit_tools import EditTools
+from gmmstudio.gui.widgets.builders import boxed, column, row, tool_button
+from gmmstudio.gui.widgets.message_bar import MessageBar
+from gmmstudio.gui.widgets.transport import Transport
 from gmmstudio.gui.workbench.pairs import PairsPopup
-from gmmstudio.gui.workbench.selection import SelectionCommands
+from gmmstudio.gui.workbench.workbench import Workbench
 from gmmstudio.resources import ASSETS
 
 _NAME = "GMM Studio"
@@ -56,28 +56,28 @@ class Window(QMainWindow):
         self._keyboard = Keyboard(self)
         self.session = Session(self)
         self.player = Player(self.session)
-        self.keeper = Keeper(self, self.session, self._camera)
-        self.opener = Opener(self, self.session, self.keeper.guard)
+        self.workspace_controller = WorkspaceController(self, self.session, self._camera)
+        self.opener = Opener(self, self.session, self.workspace_controller.guard)
 
         examples = examples_menu(self, self.opener)
         fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
         self.sidebar = Sidebar(self.session, self.commands, examples, self.appearance)
         self.view_bar = ViewBar(self.session, self.commands)
-        self.theatre = Theatre(
-            StageManager(self.session, self.player, self.appearance), self.appearance
+        self.plot_area = PlotArea(
+            SceneBuilder(self.session, self.player, self.appearance), self.appearance
         )
-        self._hands = Hands(self.session, self.player, self.theatre, self.commands)
+        self._edit_tools = EditTools(self.session, self.player, self.plot_area, self.commands)
         self.classroom = Classroom(
             self.session,
             self.player,
             self.appearance,
             self.commands,
             self.opener,
-            self.theatre.cards[0].trace,
+            self.plot_area.cards[0].trace,
         )
         self.transport = Transport(self.session, self.player, self.commands)
         self.messages = MessageBar(self.session)
-        self.exporter = Exporter(self, self.session, self.theatre)
+        self.exporter = Exporter(self, self.session, self.plot_area)
         self.workbench = Workbench(self.session, self.appearance, self.commands)
         self.view_bar.tools.insertWidget(0, pairs := tool_button(self.commands.pairs))
         self.view_bar.tools.addWidget(tool_button(self.commands.workbench))
@@ -87,30 +87,32 @@ class Window(QMainWindow):
         self._lay_out()
         self.resize(1280, 720)
         self.setMinimumSize(960, 560)  # or Qt widens the window while two side panels swap
-        self.theatre.setFocus()
+        self.plot_area.setFocus()
         self._connect_commands()
         self._connect_parts()
         self.appearance.apply()
 
     def _lay_out(self) -> None:
-        middle = column(self.view_bar, self.theatre, self.transport, spacing=8)
+        middle = column(self.view_bar, self.plot_area, self.transport, spacing=8)
         middle.setStretch(1, 1)
         middle.setContentsMargins(4, 8, 12, 8)
         across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
         self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
     def _connect_commands(self) -> None:
-        a, session, player, theatre = self.commands, self.session, self.player, self.theatre
+        a, session, player, plot_area = self.commands, self.session, self.player, self.plot_area
         handlers: dict[QAction, Callable[[], object]] = {
             a.open: self.opener.choose_file,
             a.paste: self.opener.paste,
             a.reread: self.opener.review,
-            a.save: self.keeper.save,
-            a.save_as: lambda: self.keeper.save(anew=True),
+            a.save: self.workspace_controller.save,
+            a.save_as: lambda: self.workspace_controller.save(anew=True),
             a.export_rows: self.exporter.export_rows,
             a.export_model: self.exporter.export_model,
             a.export_figure: self.exporter.export_figure,
-            a.export_report: lambda: self.exporter.export_report(self.workbench.choose_k.cells),
+            a.export_report: lambda: self.exporter.export_report(
+                self.workbench.choose_k.candidates
+            ),
             a.apply_model: self.exporter.apply_model,
             a.quit: self.close,
             a.undo: session.undo,
@@ -124,9 +126,9 @@ class Window(QMainWindow):
             a.forward: lambda: player.step(1),
             a.first: lambda: player.seek(0),
             a.last: lambda: player.seek(player.last),
-            a.home: lambda: theatre.look_at(None),
-            a.zoom_in: lambda: theatre.zoom(1),
-            a.zoom_out: lambda: theatre.zoom(-1),
+            a.home: lambda: plot_area.look_at(None),
+            a.zoom_in: lambda: plot_area.zoom(1),
+            a.zoom_out: lambda: plot_area.zoom(-1),
             a.present: lambda: self._present(a.present.isChecked()),
             a.export_animation: self.exporter.export_animation,
             a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
@@ -138,24 +140,31 @@ class Window(QMainWindow):
         session, messages = self.session, self.messages
         session.opened.connect(self._restore_camera)
         session.jobs.failed.connect(messages.complain)
-        self.theatre.failed.connect(session.jobs.failed)
+        self.plot_area.failed.connect(session.jobs.failed)
         self.classroom.remarked.connect(messages.remark)
-        for card in self.theatre.cards:
+        for card in self.plot_area.cards:
             card.trace.sought.connect(self.player.seek)
         session.requested.connect(messages.dismiss)
-        messages.activity_changed.connect(self.theatre.set_note)
+        messages.activity_changed.connect(self.plot_area.set_note)
         self.exporter.remarked.connect(messages.remark)
         self.exporter.warned.connect(messages.add_notices)
-        self.keeper.saved.connect(lambda path: messages.remark(f"Saved {path}." if path else ""))
+        self.workspace_controller.saved.connect(
+            lambda path: messages.remark(f"Saved {path}." if path else "")
+        )
         self.appearance.changed.connect(self._repaint_icons)
-        for signal in (session.edited, session.restaged, session.jobs.changed, self.keeper.saved):
+        for signal in (
+            session.edited,
+            session.scene_changed,
+            session.jobs.changed,
+            self.workspace_controller.saved,
+        ):
             signal.connect(self._refresh)
         self.player.toggled.connect(self._show_playing)
         self._refresh()
 
     def _refresh(self) -> None:
         a, session, document = self.commands, self.session, self.session.document
-        has_run = bool(session.fit and session.fit.moments)
+        has_run = bool(session.fit and session.fit.timeline)
         for enabled, actions in (
             (session.fit, (a.save, a.save_as, a.find_best, a.new_start)),
             (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
@@ -181,8 +190,12 @@ class Window(QMainWindow):
             for action in actions:
                 action.setEnabled(bool(enabled))
         if document:
-            name = self.keeper.path.name if self.keeper.path else document.table.name
-            self.setWindowTitle(f"{name}{' •' * self.keeper.unsaved} — {_NAME}")
+            name = (
+                self.workspace_controller.path.name
+                if self.workspace_controller.path
+                else document.table.name
+            )
+            self.setWindowTitle(f"{name}{' •' * self.workspace_controller.unsaved} — {_NAME}")
 
     def _repaint_icons(self) -> None:
         self.commands.paint_icons(self.appearance.theme)
@@ -210,13 +223,13 @@ class Window(QMainWindow):
             super().keyPressEvent(event)
 
     def _camera(self) -> Camera:
-        bounds = self.theatre.bounds
+        bounds = self.plot_area.bounds
         return Camera(self.player.iteration, bounds and Bounds(*map(float, bounds)))
 
     def _restore_camera(self, workspace: Workspace) -> None:
         camera = workspace.camera
         self.player.open_at(camera.iteration if camera else None)
-        self.theatre.open_at(Bounds(*camera.bounds) if camera and camera.bounds else None)
+        self.plot_area.open_at(Bounds(*camera.bounds) if camera and camera.bounds else None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -228,14 +241,14 @@ class Window(QMainWindow):
         self.opener.open_file(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.keeper.unsaved and not self._may_close:
+        if self.workspace_controller.unsaved and not self._may_close:
             event.ignore()
-            self.keeper.guard(self._close_later)
+            self.workspace_controller.guard(self._close_later)
             return
         self.hide()  # a kernel that is being compiled cannot be interrupted
         self.player.pause()
         self.session.jobs.close()
-        self.theatre.close_renderer()
+        self.plot_area.close_renderer()
 
     def _close_later(self) -> None:
         self._may_close = True

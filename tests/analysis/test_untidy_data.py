@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from gmmstudio.analysis.fit.result import finish
+from gmmstudio.analysis.fit.run import plan
 from gmmstudio.analysis.notices import EQUAL_SIZES, KEEP_CODES, NO_NOISE
-from gmmstudio.analysis.result import finish
-from gmmstudio.analysis.run import plan
-from gmmstudio.engine.mixture import NOISE
+from gmmstudio.engine.model.mixture import NOISE
 from tests.clouds import ari, tilted, triangle
 
 X, CLASSES = triangle()
@@ -41,7 +41,7 @@ def test_strays_do_not_take_a_cluster(fit, kind, options):
     assert result.model.mixture.k == 3
     assert ari(CLASSES, result.scores.labels[:600]) > 0.97
     assert np.mean(result.scores.labels[600:] == NOISE) > 0.6
-    assert NO_NOISE in [notice.cure for notice in result.notices]
+    assert NO_NOISE in [notice.remedy for notice in result.notices]
 
 
 @defaults_or_k
@@ -80,8 +80,8 @@ def test_codes_are_missing_unless_kept(fit, codes, options):
     result = fit(rows, **options)
     assert sorted(result.model.codes["c2"]) == codes
     assert ari(CLASSES, result.scores.labels) > 0.97
-    assert KEEP_CODES in [notice.cure for notice in result.notices]
-    assert not fit(rows, k=1, keep_codes=True).dataset.rows.has_gaps
+    assert KEEP_CODES in [notice.remedy for notice in result.notices]
+    assert not fit(rows, k=1, keep_codes=True).dataset.rows.has_missing
 
 
 def test_a_repeated_zero_is_pointed_out(fit):
@@ -168,7 +168,7 @@ def test_a_cluster_spent_on_heavy_tails_gets_a_notice_whose_cure_finds_the_group
     offsets = rng.normal(size=(6000, 2)) / np.abs(rng.normal(size=(6000, 1)))
     rows = 10 * np.eye(3, 2)[classes] + offsets
     first = fit(rows, k=3)
-    assert EQUAL_SIZES in [notice.cure for notice in first.notices]
+    assert EQUAL_SIZES in [notice.remedy for notice in first.notices]
     settings = first.run.settings
     cured = finish(plan(first.dataset, replace(settings, **EQUAL_SIZES.changes(settings))))
     assert ari(classes, first.scores.labels) < 0.5 < 0.7 < ari(classes, cured.scores.labels)
@@ -177,7 +177,7 @@ def test_a_cluster_spent_on_heavy_tails_gets_a_notice_whose_cure_finds_the_group
 def test_a_rival_that_the_data_cannot_rule_out_is_named(fit):
     """Two components can cover three equal clusters in three ways, and three in only one."""
     (notice,) = fit(X, k=2, covariance="full").notices
-    assert notice.cure.option.startswith("--solution")
+    assert notice.remedy.option.startswith("--solution")
     assert not fit(X, k=3, covariance="full").notices
 
 

@@ -9,12 +9,12 @@ from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from gmmstudio import Recipe, analyse
-from gmmstudio.analysis.truth import Truth, supervised_fit
-from gmmstudio.data.samples import SAMPLES
-from gmmstudio.engine.bound import Bound
-from gmmstudio.engine.families import family_named
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.rows import Rows
+from gmmstudio.analysis.teaching.truth import Truth, supervised_fit
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.bound import Bound
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.resources import SAMPLES
 
 
 def random_mixture(rng, k, d):
@@ -55,7 +55,7 @@ def test_it_lies_below_the_likelihood_and_touches_it_after_the_e_step(gaps, nois
 
 def test_each_m_step_raises_the_bound():
     result = analyse(Recipe("overlapping"), k=3, covariance="VEV", start="random", max_iter=20)
-    steps = [moment.em for moment in result.run.moments()][:21]
+    steps = [state.em for state in result.run.timeline()][:21]
     for old, new in pairwise(steps):
         raised = Bound.at(old.mixture, result.dataset.rows)(new.mixture)
         assert old.log_likelihood < raised <= new.log_likelihood

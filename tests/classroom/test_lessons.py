@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from gmmstudio import GaussianMixture
-from gmmstudio.analysis.dataset import prepare
-from gmmstudio.analysis.lessons import lessons
-from gmmstudio.analysis.result import finish
-from gmmstudio.analysis.run import plan
+from gmmstudio.analysis.fit.result import finish
+from gmmstudio.analysis.fit.run import plan
+from gmmstudio.analysis.prepare.dataset import prepare
+from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.cli.main import main
-from gmmstudio.engine.collapse import collapsed
+from gmmstudio.engine.em.collapse import collapsed
 
 CLAIMS = {}
 
@@ -27,8 +27,8 @@ def left_to_right(result):
     return mixture.reordered(np.argsort(mixture.means[:, 0]))
 
 
-def climb(result):
-    return np.array([moment.em.log_likelihood for moment in result.run.moments()])
+def iterate_em(result):
+    return np.array([state.em.log_likelihood for state in result.run.timeline()])
 
 
 @pytest.mark.parametrize("name", lessons())
@@ -41,7 +41,7 @@ def test_a_lesson_shows_what_it_claims(name):
 def _(result):
     assert result.dataset.rows.n == 200
     np.testing.assert_allclose(left_to_right(result).means, [[-1, -1], [1, 1]], atol=0.25)
-    assert (np.diff(climb(result)) >= 0).all()
+    assert (np.diff(iterate_em(result)) >= 0).all()
 
 
 @claim("soft-assignment")
@@ -93,7 +93,7 @@ def _(poor, good):
 
 @claim("collapse")
 def _(result):
-    steps = [moment.em for moment in result.run.moments()]
+    steps = [state.em for state in result.run.timeline()]
     restart = next(i for i, step in enumerate(steps) if step.reseeded)
     spike = steps[restart - 1]
     assert spike.floored.tolist() == [False, False, True]
@@ -104,7 +104,7 @@ def _(result):
 
 @claim("overlap")
 def _(together, apart):
-    gains = np.diff(climb(together))
+    gains = np.diff(iterate_em(together))
     assert len(gains) > 10 * apart.end.em.iteration
     nearly_still = np.argmax(gains < 0.1)
     assert gains[nearly_still:].sum() > 1

@@ -123,3 +123,10 @@ def test_a_positive_log_likelihood_is_explained(cli):
     pl.DataFrame(triangle()[0] / 1000).write_csv("small.csv")
     assert "densities exceed 1" in cli.run("fit", "small.csv", *ONE).out
     assert "densities exceed 1" not in cli.run("fit", "faithful.csv", *ONE).out
+
+
+def test_a_column_that_may_be_an_identifier_is_pointed_out(cli):
+    numbers = 20_000 + np.random.default_rng(0).choice(10_000, 60, replace=False)
+    pl.DataFrame({"x": triangle()[0][:60, 0], "legajo": numbers}).write_csv("t.csv")
+    assert "--id legajo)" in said(cli.fit("t.csv", *ONE))
+    assert cli.fit("t.csv", *ONE, "--id", "legajo")["columns"] == ["x"]

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from gmmstudio import GaussianMixture, analyse
-from gmmstudio.analysis.summary import as_json
+from gmmstudio.analysis.summaries.text import as_json
 from gmmstudio.data.generators import KINDS
 
 

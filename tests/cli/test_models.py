@@ -158,3 +158,12 @@ def test_files_of_the_first_release_score_rows_as_they_did(cli, saved):
         assert_frame_equal(now, then.drop_nulls(), abs_tol=1e-7)
     else:  # it is fitted again, by today's rules
         assert {"First", "Second"} <= set(now["cluster_name"])
+
+
+def test_one_row_under_a_header_of_years_or_with_no_value_is_exported(cli):
+    pl.DataFrame(triangle()[0], ["2019", "2020"]).with_columns(who=pl.lit("a")).write_csv("in.csv")
+    cli.fit("in.csv", "--header-row", 1, "-k", 3, "--model", "m.json")
+    for row, is_scored in (("1.5,2.5,a", True), ("NA,NA,a", False)):
+        Path("one.csv").write_text(f"2019,2020,who\n{row}\n")
+        cli.run("predict", "m.json", "one.csv", "-o", "out.csv")
+        assert pl.read_csv("out.csv")["cluster"].is_not_null().to_list() == [is_scored]

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import Delaunay, Voronoi
 
-from gmmstudio.drawing.axes import tick_label, ticks
 from gmmstudio.drawing.geometry import boundaries, ellipse
-from gmmstudio.drawing.pictures import ENCLOSED_SHARES
+from gmmstudio.drawing.render.axes import tick_label, ticks
+from gmmstudio.drawing.scene.pictures import ENCLOSED_SHARES
 
 
 @pytest.mark.parametrize("share", ENCLOSED_SHARES)

@@ -10,54 +10,53 @@ from scipy.spatial import Delaunay
 from scipy.stats import multivariate_normal
 
 from gmmstudio import Recipe, analyse
-from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.document.document import Document
 from gmmstudio.cli.main import main
-from gmmstudio.data.samples import SAMPLES
-from gmmstudio.drawing.colouring import component_colours, mixture_inks
-from gmmstudio.drawing.colours import channels, palette
-from gmmstudio.drawing.dots import Dots
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.pictures import kmeans_picture, mixture_picture
 from gmmstudio.drawing.qt_libraries import advice
-from gmmstudio.drawing.raster import rasterise
-from gmmstudio.drawing.stage import Stage
-from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.drawing.render.raster import rasterise
+from gmmstudio.drawing.scene.colouring import component_colours, mixture_colours
+from gmmstudio.drawing.scene.pictures import kmeans_picture, mixture_picture
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.drawing.scene.visible_points import VisiblePoints
+from gmmstudio.drawing.theme import LIGHT, channels, palette
+from gmmstudio.resources import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
 
 def staged(source, **options):
     result = analyse(source, **options)
-    return Stage.at_end(result, Document(result.dataset.table), LIGHT)
+    return Scene.at_end(result, Document(result.dataset.table), LIGHT)
 
 
 def test_each_colour_is_the_blend_of_the_responsibilities():
-    stage = staged(Recipe("overlapping"), k=3, covariance="full", start="random")
-    mixture, points = stage.mixture, stage.cloud.dataset.rows.values
+    scene = staged(Recipe("overlapping"), k=3, covariance="full", start="random")
+    mixture, points = scene.mixture, scene.cloud.dataset.rows.values
     parts = zip(mixture.weights, mixture.means, mixture.covariances, strict=True)
     joint = np.array([w * multivariate_normal(m, c).pdf(points) for w, m, c in parts]).T
-    expected = joint / joint.sum(axis=1, keepdims=True) @ channels(component_colours(stage)[:3])
-    drawn = mixture_inks(stage).colours[:, None] >> np.array([16, 8, 0]) & 255
+    expected = joint / joint.sum(axis=1, keepdims=True) @ channels(component_colours(scene)[:3])
+    drawn = mixture_colours(scene).colours[:, None] >> np.array([16, 8, 0]) & 255
     np.testing.assert_allclose(drawn, expected, atol=0.501)
 
 
 @pytest.mark.parametrize("n", [200, 600_000])
 def test_every_point_is_drawn_where_it_lies(n):
-    stage = staged(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
-    viewport = Viewport(stage.cloud.home(400, 300), 400, 300)
-    image = rasterise(kmeans_picture(stage), viewport, 1)
+    scene = staged(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
+    viewport = Viewport(scene.cloud.home(400, 300), 400, 300)
+    image = rasterise(kmeans_picture(scene), viewport, 1)
     inked = np.frombuffer(image.constBits(), np.uint32).reshape(300, 400) != 0xFFFFFFFF
-    columns, rows = viewport.to_pixels(stage.cloud.points.T).astype(int).T
+    columns, rows = viewport.to_pixels(scene.cloud.points.T).astype(int).T
     assert inked[rows, columns].all()
     assert inked.sum() <= len(set(zip(rows, columns, strict=True))) * (90 if n == 200 else 1)
 
 
 @pytest.mark.parametrize(("zoom", "ratio", "share"), [(1, 1, 1), (0.2, 1, 1), (1, 2, 0.99)])
 def test_leaving_out_buried_points_leaves_the_picture_as_it_was(zoom, ratio, share):
-    stage = staged(Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1)
-    viewport = Viewport(stage.cloud.home(240, 180).grown(zoom, zoom), 240, 180)
-    thinned = replace(stage, thinned=Dots.showing(stage.cloud, viewport, ratio))
-    images = [rasterise(mixture_picture(each), viewport, ratio) for each in (stage, thinned)]
+    scene = staged(Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1)
+    viewport = Viewport(scene.cloud.home(240, 180).grown(zoom, zoom), 240, 180)
+    thinned = replace(scene, thinned=VisiblePoints.showing(scene.cloud, viewport, ratio))
+    images = [rasterise(mixture_picture(each), viewport, ratio) for each in (scene, thinned)]
     whole, thin = (np.frombuffer(image.constBits(), np.uint8).astype(int) for image in images)
     assert thinned.dots.rows.n < 300_000
     assert np.quantile(np.abs(whole - thin), share) <= 4
@@ -77,15 +76,15 @@ def test_one_far_outlier_does_not_squash_the_view(tmp_path):
 
 
 def test_the_default_plane_parts_clusters_better_than_principal_components():
-    stage = staged(SAMPLES["Wine"], k=3, covariance="full")
-    labels = stage.result.scores.labels
+    scene = staged(SAMPLES["Wine"], k=3, covariance="full")
+    labels = scene.result.scores.labels
 
     def between_share(cloud):
         points = cloud.points.T
         means = np.array([points[labels == k].mean(axis=0) for k in range(3)])
         return np.trace(np.linalg.solve(np.cov(points.T), np.cov(means[labels].T)))
 
-    assert between_share(stage.cloud) > between_share(replace(stage.cloud, guide=None)) + 0.1
+    assert between_share(scene.cloud) > between_share(replace(scene.cloud, guide=None)) + 0.1
 
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gmmstudio.engine.collapse import recovering_steps
-from gmmstudio.engine.component import Gaussian
-from gmmstudio.engine.em import em_steps, summit
-from gmmstudio.engine.families import MULTIVARIATE, family_named
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import blend_colours, score_rows
-from gmmstudio.engine.starts import seed_centres, start_from_centres
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.collapse import recovering_steps
+from gmmstudio.engine.em.loop import converge, em_steps
+from gmmstudio.engine.em.starts import seed_centres, start_from_centres
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.families import MULTIVARIATE, family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.scoring import blend_colours, score_rows
 from gmmstudio.options.fit_options import Ending, Seeding, Stopping
 from tests.clouds import ari, log_likelihood, tilted, triangle, with_gaps
 
@@ -53,9 +53,11 @@ def test_each_step_holds_its_own_likelihood(family, gaps):
 @every_family
 def test_acceleration_never_goes_downhill_and_ends_where_plain_em_rests(family):
     problem, start = started(tilted()[0], family)
-    heights = [summit(problem, start, Stopping(max_iterations=n)).log_likelihood for n in range(25)]
+    heights = [
+        converge(problem, start, Stopping(max_iterations=n)).log_likelihood for n in range(25)
+    ]
     assert np.diff(heights).min() >= 0
-    end = summit(problem, start, Stopping())
+    end = converge(problem, start, Stopping())
     *_, further = em_steps(problem, end.mixture, Stopping(tolerance=0, max_iterations=20))
     assert further.log_likelihood == pytest.approx(end.log_likelihood, abs=1e-3)
 
@@ -63,7 +65,7 @@ def test_acceleration_never_goes_downhill_and_ends_where_plain_em_rests(family):
 @pytest.mark.parametrize(("code", "free"), [("VVV", 1), ("VVI", np.eye(3))])
 def test_with_missing_cells_em_ends_at_a_maximum_of_the_observed_likelihood(code, free):
     X = with_gaps(tilted(300, 3, 2)[0], 0.3)
-    end = summit(*started(X, family_named(code), k=2), Stopping(tolerance=1e-13))
+    end = converge(*started(X, family_named(code), k=2), Stopping(tolerance=1e-13))
     weights, means, covariances = parameters(end.mixture)
     random = np.random.default_rng(0)
     for _ in range(5):

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gmmstudio.engine.component import Gaussian
-from gmmstudio.engine.families import MULTIVARIATE, family_named
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.families import MULTIVARIATE, family_named
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.monitor import Monitor
-from gmmstudio.engine.problem import Problem
-from gmmstudio.engine.rows import Rows
-from gmmstudio.engine.scoring import score_rows
-from gmmstudio.engine.search import search
-from gmmstudio.engine.selection import select
-from gmmstudio.engine.solutions import replay
+from gmmstudio.engine.search.local_optima import replay
+from gmmstudio.engine.search.multi_start import search
+from gmmstudio.engine.selection.choice import select
 from gmmstudio.errors import Cancelled
 from gmmstudio.options.fit_options import Criterion, Stopping
 from tests.clouds import tilted, triangle
@@ -60,7 +60,7 @@ def test_with_many_rows_the_estimated_figures_are_close_and_the_winners_are_exac
     )
     errors = [
         abs(cell.criteria.log_likelihood - score_rows(cell.mixture, rows).log_density.sum())
-        for cell in sorted(chosen.cells, key=lambda cell: cell.criteria.bic)
+        for cell in sorted(chosen.candidates, key=lambda cell: cell.criteria.bic)
     ]
     assert chosen.solutions[0].end.mixture.k == 3
     assert errors[0] < 1e-6 < max(errors) < 0.01 * rows.n
@@ -77,7 +77,7 @@ def test_a_replay_climbs_from_the_winning_start_to_the_winning_end():
 @pytest.mark.parametrize("job", JOBS)
 def test_progress_and_the_best_so_far_are_reported(job):
     monitor, fractions, leaders = Monitor(), [], []
-    monitor.advance, monitor.lead = fractions.append, leaders.append
+    monitor.advance, monitor.report_best = fractions.append, leaders.append
     JOBS[job](monitor)
     assert leaders
     assert fractions == sorted(fractions)

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from gmmstudio import GaussianMixture, KMeans, analyse, select_model
-from gmmstudio.engine.families import MULTIVARIATE
+from gmmstudio.engine.model.families import MULTIVARIATE
 from tests.clouds import ari
 
 

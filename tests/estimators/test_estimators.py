@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 from gmmstudio import GaussianMixture, KMeans, select_model
-from gmmstudio.engine.families import MULTIVARIATE
+from gmmstudio.engine.model.families import MULTIVARIATE
 from gmmstudio.errors import InputError
 from tests.clouds import ari, log_joint, tilted, triangle, with_gaps
 

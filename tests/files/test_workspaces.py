@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.result import Result
-from gmmstudio.drawing.looks import looks_of
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.drawing.scene.cluster_styles import cluster_styles
 from gmmstudio.errors import InputError
+from gmmstudio.files.saved.workspaces import Camera, Workspace, read_workspace, write_workspace
 from gmmstudio.files.tables import read_table
-from gmmstudio.files.workspaces import Camera, Workspace, read_workspace, write_workspace
 from tests.mutations import with_value
 
 VERSION_1 = Path(__file__).parent / "released/faithful-1.gmmstudio"
@@ -26,21 +26,21 @@ def repacked(path, change):
 
 def test_version_1_opens_whole():
     workspace = read_workspace(VERSION_1)
-    result = Result(workspace.run, workspace.moments[-1])
+    result = Result(workspace.run, workspace.timeline[-1])
     assert result.criteria.log_likelihood == pytest.approx(-1130.264, abs=1e-3)
     assert result.scores.log_density.sum() == pytest.approx(result.end.em.log_likelihood)
     assert workspace.document.table.cells.row(0) == ("3.6", "79")
     assert [tag.name for tag in workspace.document.tagged[0].tags] == ["Long", "Short"]
     assert workspace.document.view.contours
     assert workspace.camera.iteration == 2
-    assert len(workspace.run.fit.cells) == 3
+    assert len(workspace.run.fit.candidates) == 3
 
 
 def test_saving_again_changes_nothing(tmp_path):
     first = read_workspace(VERSION_1)
     write_workspace(tmp_path / "again.gmmstudio", first)
     second = read_workspace(tmp_path / "again.gmmstudio")
-    for a, b in zip(first.moments, second.moments, strict=True):
+    for a, b in zip(first.timeline, second.timeline, strict=True):
         np.testing.assert_array_equal(a.em.mixture.covariances, b.em.mixture.covariances)
         np.testing.assert_array_equal(a.kmeans.centres, b.kmeans.centres)
     assert (first.document.settings, first.camera) == (second.document.settings, second.camera)
@@ -109,14 +109,14 @@ def test_version_1_keeps_the_codes_weights_columns_and_units_of_its_time(tmp_pat
     write_workspace(tmp_path / "again.gmmstudio", first)
     for workspace in (first, read_workspace(tmp_path / "again.gmmstudio")):
         result = workspace.result()
-        assert (len(workspace.moments), result.criteria.n) == (7, 287)
+        assert (len(workspace.timeline), result.criteria.n) == (7, 287)
         assert result.dataset.columns == ("cm", "mass", "price")
         assert result.dataset.codes == {"price": (99.99,)}
         assert result.criteria.log_likelihood == pytest.approx(-2583.7671)
         rescored = result.scores.log_density @ result.dataset.rows.weights
         assert rescored == pytest.approx(result.end.em.log_likelihood)
-        looks = looks_of(result.dataset, result.end.em.mixture, workspace.document.tagged)
-        assert [look.name for look in looks] == ["First", "Second", "Third", "Cluster 4"]
+        styles = cluster_styles(result.dataset, result.end.em.mixture, workspace.document.tagged)
+        assert [look.name for look in styles] == ["First", "Second", "Third", "Cluster 4"]
 
 
 def test_version_1_finds_the_scene_of_its_lesson():

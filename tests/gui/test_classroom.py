@@ -12,18 +12,18 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from gmmstudio import Recipe, analyse
-from gmmstudio.analysis.explanation import explain
-from gmmstudio.analysis.lessons import lessons
+from gmmstudio.analysis.teaching.explanation import explain
+from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.cli.main import main
-from gmmstudio.data.samples import SAMPLES
 from gmmstudio.drawing.geometry import ellipse
 from gmmstudio.drawing.theme import LIGHT
-from gmmstudio.engine.mixture import Mixture
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT
 from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
-from gmmstudio.gui.views.hover import describe_row
+from gmmstudio.gui.plot.hover import describe_row
+from gmmstudio.resources import SAMPLES
 from tests.gui.user import LEFT
 
 
@@ -38,11 +38,11 @@ def half_step(user, name):
     user.click(user.window.transport.buttons[name])
     user.wait(lambda: user.player.position == user.player.half_step)
     user.settle()
-    mixture, kmeans = user.theatre.frame.pictures
+    mixture, kmeans = user.plot_area.frame.pictures
     return {
-        "colours": mixture.inks.colours.tolist(),
+        "colours": mixture.point_colours.colours.tolist(),
         "ellipses": mixture.strokes[0].points.tolist(),
-        "labels": kmeans.inks.colours.tolist(),
+        "labels": kmeans.point_colours.colours.tolist(),
         "centres": kmeans.markers[0].trail[-1].tolist(),
     }
 
@@ -57,10 +57,10 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
     start, moved = half_step(user, "first"), half_step(user, "forward")
     assert changes(start, moved) == {"ellipses", "centres"}
     assert explainer.heading.text() == "M-step 1"
-    first, second = (moment.em for moment in user.session.fit.moments[:2])
+    first, second = (state.em for state in user.session.fit.timeline[:2])
     gain = second.log_likelihood - first.log_likelihood
     assert f"the likelihood by {gain:.3g}." in explainer.sentence.text()
-    raised = user.theatre.cards[0].trace.heights[0]
+    raised = user.plot_area.cards[0].trace.heights[0]
     assert first.log_likelihood < raised < second.log_likelihood
     curves = explainer.plot.step
     assert np.nanmax(curves.bounds - curves.likelihoods) == pytest.approx(0, abs=1e-9)
@@ -73,7 +73,7 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
 
 @pytest.mark.parametrize("spread", 10.0 ** np.arange(-5, 7))
 def test_the_numbers_of_a_half_step_suit_any_units(spread):
-    mixture = Mixture(np.ones(1), np.array([[-30 * spread]]), np.array([[(3 * spread) ** 2]]))
+    mixture = Mixture(np.ones(1), np.array([[-30 * spread]]), np.array([[[(3 * spread) ** 2]]]))
     step = SimpleNamespace(mixture=mixture, counts=np.ones(1))
     look = SimpleNamespace(number=1, component=0, colour="teal")
     cells = re.findall(r"&nbsp;([^<]*)", commentary.parameters(step, (look,), LIGHT, counts=False))
@@ -84,7 +84,7 @@ def test_the_numbers_of_a_half_step_suit_any_units(spread):
 def test_hovering_works_the_responsibilities_out(user):
     open_lesson(user, "soft-assignment")
     workings = re.findall(
-        r"([\d.e-]+) × ([\d.e-]+) ÷ ([\d.e-]+) = ([\d.]+)%", describe_row(user.theatre.stage, 0)
+        r"([\d.e-]+) × ([\d.e-]+) ÷ ([\d.e-]+) = ([\d.]+)%", describe_row(user.plot_area.scene, 0)
     )
     numbers = np.array(workings, float)
     assert len(numbers) == 2
@@ -108,11 +108,11 @@ def test_scenes_and_the_variance_slider(user):
 
 def test_colours_and_likelihood_follow_a_dragged_mean_and_em_carries_on(user):
     before = user.example("Blobs")
-    pane, card = user.theatre.panes[0], user.theatre.cards[0]
+    pane, card = user.plot_area.panes[0], user.plot_area.cards[0]
     mean, value, image = (
         before.end.em.mixture.means[0],
         card.value.text(),
-        user.theatre.frame.images[0],
+        user.plot_area.frame.images[0],
     )
     QTest.mousePress(pane.viewport(), LEFT, pos=user.spot(pane, mean))
     for offset in ((1, 1), (3, 2)):
@@ -120,12 +120,12 @@ def test_colours_and_likelihood_follow_a_dragged_mean_and_em_carries_on(user):
         QTest.mouseMove(pane.viewport(), user.spot(pane, mean + offset))
     user.settle()
     assert card.value.text() != value
-    assert user.theatre.frame.images[0] != image
+    assert user.plot_area.frame.images[0] != image
     in_hand = card.value.text()
 
     QTest.mouseRelease(pane.viewport(), LEFT, pos=user.spot(pane, np.add(mean, (3, 2))))
     after = user.settle()
-    start = user.session.fit.moments[0]
+    start = user.session.fit.timeline[0]
     np.testing.assert_allclose(start.em.mixture.means[0], np.add(mean, (3, 2)), atol=0.15)
     assert f"{-start.em.log_likelihood:,.3f}" in in_hand
     assert after.criteria.log_likelihood == pytest.approx(before.criteria.log_likelihood, abs=1e-2)
@@ -140,11 +140,11 @@ def test_an_ellipse_turns_and_stretches_to_the_pointer(user):
     mixture = user.example("Blobs").end.em.mixture
     mean, target = mixture.means[1], np.array([4.0, 4.0])
     user.drag(
-        user.theatre.panes[0],
+        user.plot_area.panes[0],
         [ellipse(mean, mixture.covariances[1], 0.95)[0], mean + 2, mean + target],
     )
     user.settle()
-    start = user.session.fit.moments[0].em.mixture
+    start = user.session.fit.timeline[0].em.mixture
     np.testing.assert_allclose(start.means[1], mean)
     assert target @ np.linalg.solve(start.covariances[1], target) == pytest.approx(5.99, rel=0.1)
     assert start.covariances[1][0, 1] > 1
@@ -152,19 +152,21 @@ def test_an_ellipse_turns_and_stretches_to_the_pointer(user):
 
 def test_a_click_adds_or_removes_a_component(user):
     mean = user.example("Blobs").end.em.mixture.means[0]
-    pane = user.theatre.panes[0]
+    pane = user.plot_area.panes[0]
     user.command("components")
     user.click(pane.viewport(), user.spot(pane, mean))
     assert user.settle().model.mixture.k == user.window.sidebar.model.clusters.value() == 2
     QTest.qWait(QGuiApplication.styleHints().mouseDoubleClickInterval())
     user.click(pane.viewport(), user.spot(pane, mean + 1))
     assert user.settle().agreements[0].accuracy > 0.99
-    np.testing.assert_allclose(user.session.fit.moments[0].em.mixture.means[2], mean + 1, atol=0.15)
+    np.testing.assert_allclose(
+        user.session.fit.timeline[0].em.mixture.means[2], mean + 1, atol=0.15
+    )
 
 
 def test_painting_on_a_blank_canvas_with_undo_and_redo(user):
     user.command("canvas")
-    pane = user.theatre.panes[0]
+    pane = user.plot_area.panes[0]
     user.wait(lambda: pane.frame_viewport.bounds.width >= 20)
 
     def stroke(*points):
@@ -203,7 +205,7 @@ def test_a_stroke_outlasts_a_change_of_columns(user):
     user.open(SAMPLES["Iris"])
     user.choose(user.window.view_bar.across, "sepal_length")
     user.command("spray")
-    pane = user.theatre.panes[0]
+    pane = user.plot_area.panes[0]
     stroke = pane.box.begin(np.array([150.0, 150.0]), False)
     stroke.move(np.array([150.0, 150.0]))
     user.window.sidebar.columns.columns.item(3).setCheckState(Qt.CheckState.Unchecked)
@@ -217,7 +219,7 @@ def test_a_stroke_outlasts_a_change_of_columns(user):
 def test_spraying_on_a_file_keeps_its_cells_as_written(user, tmp_path):
     user.open(SAMPLES["Palmer penguins"])
     user.command("spray")
-    pane = user.theatre.panes[0]
+    pane = user.plot_area.panes[0]
     user.click(pane.viewport(), QPoint(150, 150))
     assert "only on columns" in user.message
     user.choose(user.window.view_bar.across, "bill_length")
@@ -258,22 +260,25 @@ def test_a_designed_mixture_is_sampled_in_two_steps_and_fitted(user):
 
 def test_against_the_truth(user):
     user.example("Stretched")
-    plain = len(user.theatre.frame.pictures[0].strokes)
+    plain = len(user.plot_area.frame.pictures[0].strokes)
     user.command("truth")
     user.command("four_panes")
-    mixture, _, classes, unlabelled = user.theatre.frame.pictures
+    mixture, _, classes, unlabelled = user.plot_area.frame.pictures
     assert len(mixture.strokes) == plain + 3
-    assert (len(set(classes.inks.colours)), len(set(unlabelled.inks.colours))) == (3, 1)
+    assert (
+        len(set(classes.point_colours.colours)),
+        len(set(unlabelled.point_colours.colours)),
+    ) == (3, 1)
 
     dataset = user.command("supervise").dataset
     means = [dataset.rows.values[dataset.classes == k].mean(axis=0) for k in range(3)]
     assert user.player.position == 0
-    np.testing.assert_allclose(user.theatre.stage.mixture.means, means)
+    np.testing.assert_allclose(user.plot_area.scene.mixture.means, means)
 
 
 def test_presenting_is_large_and_driven_by_keys(user):
     first = user.example("Stretched")
-    title = user.theatre.cards[0].caption
+    title = user.plot_area.cards[0].caption
     small = title.fontMetrics().height()
     user.command("present")
     user.window.activateWindow()
@@ -302,7 +307,7 @@ def test_an_excluded_row_stays_excluded_when_others_are_erased(user):
     user.open(SAMPLES["Old Faithful"])
     user.session.change(user.session.document.with_data(exclude_rows="272"))
     user.command("erase")
-    user.drag(user.theatre.panes[0], [(1.8, 50), (2, 52), (2.2, 54)])
+    user.drag(user.plot_area.panes[0], [(1.8, 50), (2, 52), (2.2, 54)])
     dataset = user.settle().dataset
     assert dataset.table.n_rows < 272
     assert dataset.settings.exclude_rows == str(dataset.table.n_rows)
@@ -331,5 +336,5 @@ def test_a_saved_lesson_opens_at_its_scene(user, tmp_path):
 )
 def test_the_m_step_shown_is_that_of_the_family(family, expected):
     run = analyse(Recipe("blobs", 200), k=2, covariance=family, start="random").run
-    step = explain(run, list(run.moments()), 0.5, False, SILENT)
+    step = explain(run, list(run.timeline()), 0.5, False, SILENT)
     assert expected in re.sub(r"<.*?>|&nbsp;|\s", "", commentary.formula(step, LIGHT))

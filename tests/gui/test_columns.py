@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
-from gmmstudio.analysis.summary import as_json
+from gmmstudio.analysis.summaries.text import as_json
 from gmmstudio.options.fit_options import Noise
 from gmmstudio.options.table_options import Role
 from tests.everyday import DATA, assert_right, every_case
@@ -66,7 +66,7 @@ def test_a_doubtful_code_is_offered_in_the_panel_and_in_the_bar(user, panel):
     assert panel.columns.summary(2).codes == {99.99: False}
     while "99.99" not in user.message:
         user.click(user.window.messages.next)
-    user.click(user.window.messages.cure)
+    user.click(user.window.messages.remedy)
     assert gaps(user.settle()) == [0, 0, 10]
     assert panel.columns.summary(2).codes == {99.99: True}
 
@@ -75,7 +75,7 @@ def test_a_histogram_gets_its_counts_with_one_click(user):
     user.open(DATA / "reported/histogram.csv")
     while "histogram" not in user.message:
         user.click(user.window.messages.next)
-    user.click(user.window.messages.cure)
+    user.click(user.window.messages.remedy)
     assert user.settle().model.mixture.means.ravel() == pytest.approx([40, 70], abs=0.3)
 
 

@@ -12,12 +12,12 @@ from PySide6.QtGui import QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from gmmstudio.cli.main import main
-from gmmstudio.data.samples import SAMPLES
-from gmmstudio.drawing.looks import retagged
-from gmmstudio.files.workspaces import read_workspace, write_workspace
+from gmmstudio.drawing.scene.cluster_styles import retagged
+from gmmstudio.files.saved.workspaces import read_workspace, write_workspace
 from gmmstudio.gui.dialogs.figure import FigureDialog
 from gmmstudio.gui.dialogs.preview import PreviewDialog
-from gmmstudio.gui.jobs import Job
+from gmmstudio.gui.workers.jobs import Job
+from gmmstudio.resources import SAMPLES
 
 Button = QMessageBox.StandardButton
 PENGUINS, FAITHFUL = SAMPLES["Palmer penguins"], SAMPLES["Old Faithful"]
@@ -33,7 +33,7 @@ def test_old_faithful_by_pointing_and_clicking(user, tmp_path):
     user.type(user.window.sidebar.model.clusters, 2)
     user.choose(user.window.sidebar.model.shape, "full")
     user.settle()
-    assert user.theatre.cards[0].value.text() == "−1,130.264"
+    assert user.plot_area.cards[0].value.text() == "−1,130.264"
 
     user.click(user.window.transport.buttons["first"])  # the export is still of the finished fit
     user.command("export_rows", tmp_path / "window")
@@ -64,7 +64,7 @@ def test_a_dropped_file_opens_and_joins_the_recent_ones(user):
 def test_pasted_cells(user):
     QGuiApplication.clipboard().setText(FAITHFUL.read_text().replace(",", "\t"))
     assert user.command("paste").model.columns == ("eruptions", "waiting")
-    assert user.window.keeper.unsaved
+    assert user.window.workspace_controller.unsaved
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_notice_can_be_undone_by_its_button(user, tmp_path):
     pl.DataFrame(values, ["a", "b"]).write_csv(tmp_path / "coded.csv")
     assert user.open(tmp_path / "coded.csv").model.mixture.means.min() > -1
     assert "-999" in user.message
-    user.click(user.window.messages.cure)
+    user.click(user.window.messages.remedy)
     assert user.settle().dataset.transform.shifts[1] < -50
 
 
@@ -153,18 +153,18 @@ def test_a_workspace_restores_everything_with_the_source_gone(user, tmp_path):
     for name in ("first", "forward", "forward", "zoom_in"):
         user.command(name)
     user.command("export_rows", tmp_path / "before.csv")
-    before = user.theatre.frame
-    assert user.window.keeper.unsaved
+    before = user.plot_area.frame
+    assert user.window.workspace_controller.unsaved
     user.command("save", tmp_path / "work")
-    assert not user.window.keeper.unsaved
+    assert not user.window.workspace_controller.unsaved
 
     source.unlink()
     user.example("Blobs")
     user.open(tmp_path / "work.gmmstudio")
     assert user.player.iteration == 2
-    assert user.theatre.frame.viewport.bounds == pytest.approx(before.viewport.bounds)
-    assert user.theatre.frame.images == before.images
-    assert len(user.session.fit.moments) == len(before.request.stage.moments)
+    assert user.plot_area.frame.viewport.bounds == pytest.approx(before.viewport.bounds)
+    assert user.plot_area.frame.images == before.images
+    assert len(user.session.fit.timeline) == len(before.request.scene.timeline)
     user.command("export_rows", tmp_path / "after.csv")
     assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "before.csv").read_bytes()
     assert "<b>Gentoo" in pl.read_csv(tmp_path / "after.csv")["cluster_name"]
@@ -187,10 +187,10 @@ def test_a_name_follows_its_cluster_when_k_changes(user):
     user.type(user.window.sidebar.model.clusters, 3)
     heaviest = user.settle().model.mixture.means[:, 3].argmax()
     rename(user, heaviest + 1, "Gentoo")
-    colour = user.session.looks[heaviest].colour
+    colour = user.session.styles[heaviest].colour
     user.type(user.window.sidebar.model.clusters, 2)
     heaviest = user.settle().model.mixture.means[:, 3].argmax()
-    look = user.session.looks[heaviest]
+    look = user.session.styles[heaviest]
     assert (look.name, look.colour) == ("Gentoo", colour)
 
 
@@ -256,7 +256,7 @@ def test_a_name_follows_its_rows_or_is_set_aside(user):
         labels, known = user.result.scores.labels, user.result.dataset.class_names
         return {
             look.name: known[np.bincount(species[labels == look.number - 1]).argmax()]
-            for look in user.session.looks
+            for look in user.session.styles
             if look.tag.name
         }
 
@@ -297,5 +297,5 @@ def test_a_save_asks_before_it_overwrites_another_windows(user, tmp_path, answer
 
 
 def test_every_thread_has_room_for_the_kernels_of_wide_tables(user):
-    threads = Job(""), user.theatre._renderer
+    threads = Job(""), user.plot_area._renderer
     assert min(thread.stackSize() for thread in threads) >= 8 * 2**20

@@ -8,11 +8,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from gmmstudio.analysis.lessons import lessons
+from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
 from gmmstudio.gui.dialogs.preview import PreviewDialog
-from gmmstudio.gui.hands.crosshair import Crosshair
+from gmmstudio.gui.tools.crosshair import Crosshair
 from gmmstudio.options.fit_options import Seeding, Settings
 from gmmstudio.resources import SAMPLE_DATA
 from tests.gui.test_workbench import settle
@@ -73,9 +73,9 @@ def test_an_analysis_by_keyboard_alone(user, tmp_path):
 
     press("Ctrl+1")
     settle(user)
-    tab_to(bench.clusters.roster)
+    tab_to(bench.clusters.cluster_list)
     press("Down", "F2", *"GENTOO", "Return")
-    user.wait(lambda: session.looks[1].name.lower() == "gentoo")
+    user.wait(lambda: session.styles[1].name.lower() == "gentoo")
     settle(user)
     press("Return")
     settle(user)
@@ -115,7 +115,7 @@ def test_tab_goes_round_named_controls_in_reading_order(user):
     stops = tour()
     for stop in stops:
         assert stop.accessibleName() or (isinstance(stop, QAbstractButton) and stop.text())
-    for strip in (window.view_bar, window.theatre, window.transport):
+    for strip in (window.view_bar, window.plot_area, window.transport):
         lefts = [s.mapTo(window, s.rect().topLeft()).x() for s in stops if strip.isAncestorOf(s)]
         assert len(lefts) > 1
         assert lefts == sorted(lefts)
@@ -138,14 +138,14 @@ def test_no_two_commands_share_a_key(user):
 
 def test_the_crosshair_steers_sprays_and_pans(user):
     user.example("Blobs")
-    pane = user.theatre.panes[0]
+    pane = user.plot_area.panes[0]
     crosshair = pane.findChild(Crosshair)
     tab_to(crosshair)
     assert "crosshair" in user.window.messages.hint.text()
     before = user.result
     press("Space", "Return", "Shift+Up", "Esc")
     assert user.settle() is before
-    assert user.theatre.stage.draft is None
+    assert user.plot_area.scene.draft is None
 
     press("Space", "Return", "Shift+Up")
     dropped = pane.frame_viewport.to_plot(crosshair.pixel)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 from gmmstudio.errors import InputError
-from gmmstudio.files.workspaces import read_workspace
+from gmmstudio.files.saved.workspaces import read_workspace
 from gmmstudio.gui.dialogs.preview import PreviewDialog
 from tests.gui.test_files import FAITHFUL, rename
 from tests.mishaps import full_disk, leave_no_memory, linux_only
@@ -31,7 +31,10 @@ def working(user, tmp_path):
 
 def saves(user):
     user.command("save")
-    return read_workspace(user.window.keeper.path).document.tagged == user.session.document.tagged
+    return (
+        read_workspace(user.window.workspace_controller.path).document.tagged
+        == user.session.document.tagged
+    )
 
 
 @linux_only
@@ -46,7 +49,7 @@ def test_a_full_disk_keeps_the_window_open_and_the_old_workspace_whole(working, 
     assert not list(tmp_path.glob(".*"))
     working.paths = [tmp_path / "elsewhere"]
     assert saves(working)
-    assert working.window.keeper.path.stem == "elsewhere"
+    assert working.window.workspace_controller.path.stem == "elsewhere"
 
 
 @pytest.mark.parametrize("fails", [True, False])
@@ -79,15 +82,15 @@ def test_a_shortage_of_memory_loses_nothing(working, tmp_path, monkeypatch):
             assert working.command(command, path) is before
             assert "not enough memory" in working.message
         working.command("save")
-    assert not working.window.keeper.unsaved
+    assert not working.window.workspace_controller.unsaved
 
 
 def test_an_unexpected_error_has_details_to_copy(working, monkeypatch):
-    monkeypatch.setattr("gmmstudio.gui.fit_worker.plan", lambda *_: 1 / 0)
+    monkeypatch.setattr("gmmstudio.gui.workers.fit_worker.plan", lambda *_: 1 / 0)
     working.window.commands.new_start.trigger()
     working.qtbot.waitUntil(lambda: working.session.jobs.idle)
     working.faults.clear()
-    working.click(working.window.messages.cure)
+    working.click(working.window.messages.remedy)
     assert "ZeroDivisionError" in QGuiApplication.clipboard().text()
     assert saves(working)
 
@@ -97,7 +100,7 @@ def test_work_on_a_file_whose_name_is_not_text_can_be_saved(user, tmp_path):
     source = shutil.copy(FAITHFUL, tmp_path / os.fsdecode(b"caf\xe9.csv"))
     user.open(source)
     user.command("save", tmp_path / "work")
-    assert read_workspace(tmp_path / "work.gmmstudio").document.table.path == source
+    assert read_workspace(tmp_path / "work.gmmstudio").document.table.name == "caf?.csv"
 
 
 def test_a_model_applies_to_an_ambiguous_file_through_the_preview(user, tmp_path):

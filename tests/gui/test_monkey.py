@@ -24,10 +24,10 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
-from gmmstudio.analysis.lessons import lessons
+from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.data.generators import generate
-from gmmstudio.data.samples import SAMPLES
-from gmmstudio.gui.jobs import Jobs
+from gmmstudio.gui.workers.jobs import Jobs
+from gmmstudio.resources import SAMPLES
 from tests.gui.user import LEFT, PLAIN
 
 ACTIONS = int(os.environ.get("MONKEY_ACTIONS", 150))
@@ -118,7 +118,7 @@ class Monkey:
             QTest.mouseClick(target, LEFT, PLAIN, self.spot(target))
 
     def drag(self):
-        pane = self.random.choice(self.user.theatre.panes[:2])
+        pane = self.random.choice(self.user.plot_area.panes[:2])
         spots = [self.spot(pane) for _ in range(self.random.choice([1, 3]))]
         if pane.picture and pane.picture.markers and self.random.random() < 0.5:
             spots[0] = self.user.spot(pane, self.random.choice(pane.picture.markers).trail[-1])
@@ -178,14 +178,14 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
         user.wait(lambda: user.session.jobs.idle)
         user.player.pause()
         user.settle()
-        session, frame = user.session, user.theatre.frame
+        session, frame = user.session, user.plot_area.frame
         assert session.document is session.history.present
         if recipe := session.document and session.document.recipe:
             assert session.document.table.cells.equals(generate(recipe).cells)
         if session.fit:
             assert session.fit.dataset.table is session.document.table
-            assert frame.request.stage.moments is session.fit.moments
-            assert frame.request.stage.draft is None
+            assert frame.request.scene.timeline is session.fit.timeline
+            assert frame.request.scene.draft is None
         if session.result:
             assert session.result.run.settings == session.document.settings
 
@@ -193,4 +193,4 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
     QTest.qWait(monkey.random.choice([0, 10, 60]))
     user.window.close()
     user.wait(user.window.isHidden)
-    assert not any(thread.isRunning() for thread in (*started, user.theatre._renderer))
+    assert not any(thread.isRunning() for thread in (*started, user.plot_area._renderer))

@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 
 from gmmstudio import analyse
 from gmmstudio.data.generators import KINDS, Recipe
-from gmmstudio.data.samples import SAMPLES
-from gmmstudio.gui.examples import OPENING_RECIPE
-from gmmstudio.gui.fit_worker import FitWorker
+from gmmstudio.gui.commands.opener import OPENING_RECIPE
+from gmmstudio.gui.workers.fit_worker import FitWorker
 from gmmstudio.options.view import Colouring
+from gmmstudio.resources import SAMPLES
 from tests.clouds import ari
 
 
@@ -22,23 +22,23 @@ def endless_run(user):
     user.type(user.window.sidebar.recipe.rows, 50_000)
     user.settle()
     user.session.change(user.session.document.with_settings(stopping=stopping))
-    user.wait(lambda: user.session.busy and not user.result and len(user.session.fit.moments) > 5)
+    user.wait(lambda: user.session.busy and not user.result and len(user.session.fit.timeline) > 5)
 
 
 def test_the_opening_example_plays_and_the_two_methods_differ(user):
     user.window.opener.open_example(OPENING_RECIPE)
     user.wait(lambda: user.player.playing and user.player.position > 1)
     mixture, kmeans = user.settle().agreements
-    moments = user.session.fit.moments
+    timeline = user.session.fit.timeline
     assert mixture.accuracy > 0.97 > 0.75 > kmeans.accuracy
-    assert len(moments) > 20
-    np.testing.assert_array_equal(moments[0].em.mixture.means, moments[0].kmeans.centres)
-    assert "converged in" in user.theatre.cards[0].caption.text()
+    assert len(timeline) > 20
+    np.testing.assert_array_equal(timeline[0].em.mixture.means, timeline[0].kmeans.centres)
+    assert "converged in" in user.plot_area.cards[0].caption.text()
 
 
 def test_a_narrow_caption_keeps_the_accuracy(user):
     user.example("Blobs")
-    caption = user.theatre.cards[0].caption
+    caption = user.plot_area.cards[0].caption
     assert caption.shown.startswith("converged in")
     caption.setFixedWidth(caption.fontMetrics().horizontalAdvance(caption.text()) - 20)
     assert caption.shown == f"accuracy {user.result.agreements[0].accuracy:.0%}"
@@ -50,7 +50,7 @@ def test_the_worker_signals_each_iteration_from_its_own_thread(user, monkeypatch
 
     def run(worker):
         worker.stepped.connect(
-            lambda _, moment: seen.append((moment.iteration, worker.isCurrentThread())),
+            lambda _, state: seen.append((state.iteration, worker.isCurrentThread())),
             Qt.ConnectionType.DirectConnection,
         )
         original(worker)
@@ -62,25 +62,25 @@ def test_the_worker_signals_each_iteration_from_its_own_thread(user, monkeypatch
 
 def test_transport_steps_scrubs_and_follows_a_click_on_the_likelihood(user):
     user.example("Stretched")
-    transport, trace = user.window.transport, user.theatre.cards[0].trace
+    transport, trace = user.window.transport, user.plot_area.cards[0].trace
     user.click(transport.buttons["first"])
     user.settle()
-    start = user.theatre.frame.images[0]
+    start = user.plot_area.frame.images[0]
     for name in ("forward", "forward", "forward", "back"):
         user.click(transport.buttons[name])
     user.settle()
-    assert user.theatre.cards[0].caption.text().startswith("iteration 2")
-    assert user.theatre.frame.images[0] != start
+    assert user.plot_area.cards[0].caption.text().startswith("iteration 2")
+    assert user.plot_area.frame.images[0] != start
 
     user.click(trace.viewport(), user.spot(trace, (17, trace.values[17])))
     user.settle()
     assert transport.timeline.value() == 17
-    shown = float(user.theatre.cards[0].value.text().replace(",", "").replace("−", "-"))
-    assert shown == pytest.approx(user.session.fit.moments[17].em.log_likelihood, abs=1e-3)
+    shown = float(user.plot_area.cards[0].value.text().replace(",", "").replace("−", "-"))
+    assert shown == pytest.approx(user.session.fit.timeline[17].em.log_likelihood, abs=1e-3)
 
     user.click(transport.timeline, QPoint(1, 10))
     user.settle()
-    assert user.theatre.frame.images[0] == start
+    assert user.plot_area.frame.images[0] == start
 
     user.click(transport.buttons["play"])
     user.wait(lambda: user.player.position > 0.6)
@@ -91,7 +91,7 @@ def test_transport_steps_scrubs_and_follows_a_click_on_the_likelihood(user):
 
 def test_the_panes_pan_together_and_go_home(user):
     user.example("Blobs")
-    first, second = user.theatre.panes[:2]
+    first, second = user.plot_area.panes[:2]
     home = first.frame_viewport.bounds
     user.drag(second, [QPoint(150, 60), QPoint(170, 60), QPoint(200, 80)])
     user.command("zoom_in")
@@ -105,7 +105,7 @@ def test_the_panes_pan_together_and_go_home(user):
 def test_a_lasso_selects_the_points_inside_it(user):
     user.example("Stretched")
     user.command("lasso")
-    user.drag(user.theatre.panes[1], [(0, 0), (8, 0), (8, 8), (0, 8)])
+    user.drag(user.plot_area.panes[1], [(0, 0), (8, 0), (8, 8), (0, 8)])
     user.settle()
     x, y = user.result.dataset.rows.values.T
     well_inside = (abs(x - 4) < 3.8) & (abs(y - 4) < 3.8)
@@ -139,17 +139,17 @@ def test_the_window_and_the_library_give_the_same_numbers(user):
 def test_changing_a_setting_in_mid_run_restarts_cleanly(user):
     endless_run(user)
     user.type(user.window.sidebar.model.clusters, 5)
-    user.wait(lambda: len(user.session.looks) == 5 and len(user.session.fit.moments) > 5)
-    moments = user.session.fit.moments
-    assert [moment.iteration for moment in moments] == list(range(len(moments)))
-    assert {moment.em.mixture.k for moment in moments} == {5}
+    user.wait(lambda: len(user.session.styles) == 5 and len(user.session.fit.timeline) > 5)
+    timeline = user.session.fit.timeline
+    assert [state.iteration for state in timeline] == list(range(len(timeline)))
+    assert {state.em.mixture.k for state in timeline} == {5}
 
 
 def test_stop_ends_the_run_where_it_is(user):
     endless_run(user)
     user.click(user.window.transport.buttons["stop"])
     result = user.settle()
-    assert result.end is user.session.fit.moments[-1]
+    assert result.end is user.session.fit.timeline[-1]
     assert user.message.startswith(f"Stopped at iteration {result.end.em.iteration}")
 
 
@@ -165,22 +165,22 @@ def test_a_crowd_is_thinned_only_while_that_hides_nothing(user):
     user.settle()
     user.session.change(user.session.document.with_view(colouring=Colouring.CLASS))
     user.settle()
-    dots, picture = user.theatre.frame.dots, user.theatre.frame.pictures[0]
+    dots, picture = user.plot_area.frame.dots, user.plot_area.frame.pictures[0]
     assert dots.rows.n < 250_000
-    assert ari(user.result.dataset.classes[dots.index], picture.inks.colours) == 1
+    assert ari(user.result.dataset.classes[dots.index], picture.point_colours.colours) == 1
     user.command("zoom_out")
-    assert user.theatre.frame.dots.rows.n == 300_000
+    assert user.plot_area.frame.dots.rows.n == 300_000
     user.session.select(np.arange(300_000) < 10)
     user.settle()
-    assert user.theatre.frame.dots.rows.n == 300_000
+    assert user.plot_area.frame.dots.rows.n == 300_000
 
 
 def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
-    lead = FitWorker.lead
+    report_best = FitWorker.report_best
 
     def lead_until_cancelled(worker, step):
         """A quick machine could finish the search before it had shown a leader."""
-        lead(worker, step)
+        report_best(worker, step)
         while True:
             worker.check()
             worker.msleep(5)
@@ -188,7 +188,7 @@ def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
     user.example("Overlapping")
     user.type(user.window.sidebar.recipe.rows, 200_000)
     before = user.settle()
-    monkeypatch.setattr(FitWorker, "lead", lead_until_cancelled)
+    monkeypatch.setattr(FitWorker, "report_best", lead_until_cancelled)
     user.type(user.window.sidebar.model.clusters, 0)
     user.wait(lambda: user.session.fit.leader and user.window.messages.cancel.isVisible())
     user.click(user.window.messages.cancel)
@@ -200,10 +200,10 @@ def test_find_best_leaves_its_run_on_the_timeline_and_can_be_undone(user):
     plain = user.example("Overlapping")
     user.click(user.window.sidebar.model.find_best)
     best = user.settle()
-    climb = [moment.em.log_likelihood for moment in user.session.fit.moments]
-    assert len(climb) > 5
-    assert climb == sorted(climb)
-    assert user.player.iteration == len(climb) - 1
+    iterate_em = [state.em.log_likelihood for state in user.session.fit.timeline]
+    assert len(iterate_em) > 5
+    assert iterate_em == sorted(iterate_em)
+    assert user.player.iteration == len(iterate_em) - 1
     assert best.criteria.log_likelihood >= plain.criteria.log_likelihood
     assert user.command("undo").criteria == plain.criteria
     assert user.command("redo").criteria == best.criteria
@@ -214,7 +214,7 @@ def test_with_many_columns_the_panes_show_the_marginal(user):
     user.choose(user.window.view_bar.across, "petal_length")
     user.choose(user.window.view_bar.up, "sepal_width")
     assert user.settle() is result
-    mixture, kmeans = user.theatre.frame.pictures
+    mixture, kmeans = user.plot_area.frame.pictures
     markers = [marker.trail[-1] for marker in mixture.markers]
     np.testing.assert_allclose(markers, result.model.mixture.means[:, [2, 1]])
     assert kmeans.boundaries is None
@@ -231,11 +231,11 @@ def test_every_way_of_looking_draws_something_different(user, columns):
     for name in ("Cluster", "Uncertainty", "Typicality", "Known class", "sex", "body_mass_g"):
         user.choose(user.window.view_bar.colour, name)
         user.settle()
-        images.append(user.theatre.frame.images[0])
+        images.append(user.plot_area.frame.images[0])
     for name in ("contours", "regions"):
         if getattr(user.window.commands, name).isEnabled():
             user.command(name)
-            images.append(user.theatre.frame.images[0])
+            images.append(user.plot_area.frame.images[0])
     assert all(images.count(image) == 1 for image in images)
 
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QLineEdit
 
-from gmmstudio.gui.workbench.grid_view import GridView
+from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
 from gmmstudio.options.fit_options import Noise, Settings, Stopping
 from gmmstudio.resources import SAMPLE_DATA
 from tests.gui.user import LEFT
@@ -47,11 +47,13 @@ def click_cell(user, view, row, column):
 
 def rename(user, row, name):
     clusters = user.window.workbench.clusters
-    roster = clusters.roster
-    user.click(roster.viewport(), roster.visualItemRect(roster.item(row)).center())
+    cluster_list = clusters.cluster_list
+    user.click(
+        cluster_list.viewport(), cluster_list.visualItemRect(cluster_list.item(row)).center()
+    )
     user.click(clusters.rename)
-    user.type(next(each for each in roster.findChildren(QLineEdit) if each.isVisible()), name)
-    user.wait(lambda: user.session.looks[row].name == name)
+    user.type(next(each for each in cluster_list.findChildren(QLineEdit) if each.isVisible()), name)
+    user.wait(lambda: user.session.styles[row].name == name)
     settle(user)
 
 
@@ -64,7 +66,7 @@ def click_row(user, table, row, modifiers=Qt.KeyboardModifier.NoModifier):
 def test_the_analysts_journey(user, tmp_path):
     bench = user.window.workbench
     user.open(PENGUINS)
-    assert settle(user).run.fit.start.k == bench.clusters.roster.count() == 4
+    assert settle(user).run.fit.start.k == bench.clusters.cluster_list.count() == 4
     assert bench.clusters.against.currentText().startswith("species · strong link")
 
     user.type(user.window.sidebar.model.clusters, 3)
@@ -79,7 +81,7 @@ def test_the_analysts_journey(user, tmp_path):
     settle(user)
     rows, disputed = tab(user, "Rows"), int(user.session.selection.sum())
     assert compare.disputed.text() == f"Highlighting {disputed} disputed rows"
-    assert all(pane.picture.stage.selected.sum() == disputed for pane in user.theatre.panes[:2])
+    assert all(pane.picture.scene.selected.sum() == disputed for pane in user.plot_area.panes[:2])
     assert rows.table.rows.rowCount() == disputed
 
     user.paths.append(tmp_path / "disputed.csv")
@@ -99,7 +101,7 @@ def test_the_analysts_journey(user, tmp_path):
     user.example("Blobs")
     assert not bench.isVisible()
     user.open(tmp_path / "work.gmmstudio")
-    assert [entry.head.text for entry in tab(user, "Clusters").roster.entries] == names
+    assert [entry.head.text for entry in tab(user, "Clusters").cluster_list.entries] == names
     assert user.result.criteria.bic == pytest.approx(result.criteria.bic)
 
     pl.read_csv(PENGUINS).tail(5).write_csv(tmp_path / "new.csv")
@@ -111,9 +113,9 @@ def test_clusters_are_recoloured_crossed_and_swapped_for_a_rival(user, monkeypat
     open_with(user, 4, "VEE")
     clusters = user.window.workbench.clusters
     monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
-    user.click(clusters.roster.viewport(), QPoint(14, 20))
+    user.click(clusters.cluster_list.viewport(), QPoint(14, 20))
     settle(user)
-    assert clusters.profile.grid.columns[0].colour == user.session.looks[0].colour == "#123456"
+    assert clusters.profile.grid.columns[0].colour == user.session.styles[0].colour == "#123456"
 
     user.choose(clusters.against, "sex")
     settle(user)
@@ -154,8 +156,8 @@ def test_choose_k_offers_to_compare_fills_in_live_and_outlives_a_click(user, mon
 
 def test_the_lasso_the_table_and_its_filter_share_one_selection(user):
     result = open_with(user, 3)
-    rows, pane = tab(user, "Rows"), user.theatre.panes[1]
-    table, points = rows.table, pane.picture.stage.cloud.points
+    rows, pane = tab(user, "Rows"), user.plot_area.panes[1]
+    table, points = rows.table, pane.picture.scene.cloud.points
     low, high = np.quantile(points[:, result.scores.labels == 1], [0.1, 0.9], axis=1)
     user.command("lasso")
     user.drag(pane, [low, (high[0], low[1]), high, (low[0], high[1])])
@@ -167,7 +169,7 @@ def test_the_lasso_the_table_and_its_filter_share_one_selection(user):
 
     for row, modifiers in ((1, Qt.KeyboardModifier.NoModifier), (3, SHIFT), (2, CONTROL)):
         click_row(user, table, row, modifiers)
-    assert np.array_equal(np.flatnonzero(pane.picture.stage.selected), lassoed[[1, 3]])
+    assert np.array_equal(np.flatnonzero(pane.picture.scene.selected), lassoed[[1, 3]])
     assert table.rows.rowCount() == len(lassoed)
 
     user.choose(rows.filter, "Cluster 3")
@@ -207,8 +209,8 @@ def test_excluded_rows_reach_exports_commands_and_workspaces_and_come_back(user,
 
 def test_hovering_shows_a_rows_values_and_probabilities_within_the_panes(user):
     open_with(user, 3)
-    pane, card = user.theatre.panes[1], user.theatre.hover_card
-    points = pane.picture.stage.cloud.points
+    pane, card = user.plot_area.panes[1], user.plot_area.hover_card
+    points = pane.picture.scene.cloud.points
     row = points[0].argmax()
     QTest.mouseMove(pane.viewport(), user.spot(pane, points[:, row]))
     user.wait(card.isVisible)
@@ -216,7 +218,7 @@ def test_hovering_shows_a_rows_values_and_probabilities_within_the_panes(user):
     assert all(
         words in card.document.toPlainText() for words in ("body_mass_g", "Cluster 1", "100.0%")
     )
-    assert user.theatre.rect().contains(card.geometry())
+    assert user.plot_area.rect().contains(card.geometry())
     QTest.mouseMove(pane.viewport(), QPoint(2, 2))
     user.wait(card.isHidden)
 
@@ -227,7 +229,7 @@ def test_the_pairs_overview_jumps_to_a_pair(user):
     user.command("pairs")
     user.click(popup, popup.tiles[pair].center().toPoint())
     settle(user)
-    assert user.theatre.panes[0].picture.stage.cloud.titles == pair
+    assert user.plot_area.panes[0].picture.scene.cloud.titles == pair
     assert not popup.isVisible()
 
 
@@ -242,10 +244,15 @@ def test_every_tab_fits_and_follows_from_many_clusters_to_one_column_with_noise(
         for title in ("Clusters", "Compare", "Choose K", "Rows"):
             page = tab(user, title)
             page.grab()
-            grids = [view for view in page.findChildren(GridView) if view.isVisible()]
-            assert all(view.width() < bench.width() for view in grids)
+            shaded_tables = [
+                view for view in page.findChildren(ShadedTableView) if view.isVisible()
+            ]
+            assert all(view.width() < bench.width() for view in shaded_tables)
             assert (user.window.width(), user.window.height()) == (1280, 720)
-    assert [entry.head.text for entry in bench.clusters.roster.entries] == ["Cluster 1", "Noise"]
+    assert [entry.head.text for entry in bench.clusters.cluster_list.entries] == [
+        "Cluster 1",
+        "Noise",
+    ]
 
 
 def test_the_workbench_and_half_steps_take_turns(user):

@@ -14,7 +14,7 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 class User:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
-        self.session, self.player, self.theatre = window.session, window.player, window.theatre
+        self.session, self.player, self.plot_area = window.session, window.player, window.plot_area
         self.paths = []  # what the next file dialogs give
         self.answers = []  # and the next questions
         self.questions = []
@@ -50,13 +50,13 @@ class User:
                 self.click(self.window.transport.buttons["last"])
             self.wait(self._at_rest)
             # A frame may change the axes, and the layout that follows asks for another.
-            frame = self.theatre.frame
+            frame = self.plot_area.frame
             QTest.qWait(15)
-            if self._at_rest() and self.theatre.frame is frame:
+            if self._at_rest() and self.plot_area.frame is frame:
                 return self.result
 
     def _at_rest(self):
-        return self.session.jobs.idle and (self.theatre.current or not self.session.fit)
+        return self.session.jobs.idle and (self.plot_area.current or not self.session.fit)
 
     def click(self, widget, at=None):
         assert widget.isVisible()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio.files.tables import AmbiguousTable
-from gmmstudio.files.tables.totals import block_totals
+from gmmstudio.files.tables.layout.totals import block_totals
 from gmmstudio.options.table_options import Role
 
 
@@ -109,3 +109,25 @@ def test_statistics_are_known_by_their_values_in_any_language(read):
     lines += [",".join([name, *map(str, row)]) for name, row in footers.items()]
     assert read("\n".join(["who,a,b,c", *lines])).n_rows == 30
     assert read("\n".join(["who,a,b,c", *lines[:30], "Total,51.5,48.5,60.5"])).n_rows == 31
+
+
+def test_subtotals_above_their_blocks_and_a_grand_total_below():
+    blocks = np.random.default_rng(0).uniform(20, 90, (3, 6, 2)).round(1)
+    rows = np.vstack([*([block.sum(axis=0), *block] for block in blocks), blocks.sum(axis=(0, 1))])
+    assert block_totals(rows.round(1)) == [0, 7, 14, 21]
+
+
+def test_a_last_row_that_is_only_named_like_a_summary_is_a_row(read):
+    body = "who,a,b\n" + "".join(f"p{n},{n % 7 + 1},{n * 3 % 7 + 1}\n" for n in range(21))
+    assert read(body + "Max,4,4\n").n_rows == 22
+    table = read(body + "Total,50,60\n")
+    assert table.n_rows == 22
+    assert "not the sum" in table.notices[0]
+
+
+def test_the_bins_of_a_histogram_are_read_as_their_midpoints(read):
+    table = table_of(
+        read, size=[f"{n}-{n + 2}" for n in range(20, 34, 2)], n=[1, 4, 9, 14, 8, 3, 0]
+    )
+    assert table.column("size").numbers.tolist() == list(range(21, 35, 2))
+    assert table.names(Role.MEASUREMENT) == ("size", "n")

@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from gmmstudio.files.tables import AmbiguousTable, decoding, preview_table, read_pasted, read_table
+from gmmstudio.files.tables import AmbiguousTable, preview_table, read_pasted, read_table
+from gmmstudio.files.tables.formats import decoding
 from gmmstudio.options.table_options import Dialect, Role
 
 X = [1.5, 22.25, -3.5, 4.75, 15.5, 6.25, 7.5, 0.5]

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from gmmstudio.data.numbers import is_number, parse_numbers
+from gmmstudio.data.cells import is_number, parse_numbers
 from gmmstudio.files.tables import AmbiguousTable
 
 WITH_POINT = {

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio.errors import Cancelled, InputError
-from gmmstudio.files.tables import decoding, limits, read_pasted, read_table
+from gmmstudio.files.tables import limits, read_pasted, read_table
+from gmmstudio.files.tables.formats import decoding
 
 TABLE = "a,b\n1.5,2\n3.5,4\n5.5,1\n"
 

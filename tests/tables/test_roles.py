@@ -104,6 +104,8 @@ GAPPED = 4000 + np.cumsum(RNG.integers(1, 40, 150))
         ("päivä", 20240100 + RNG.integers(1, 29, 150), Role.IGNORED),
         ("Geschlecht", RNG.choice([1, 2, -9], 150), Role.CATEGORY),
         ("blood type", RNG.choice(["A", "B", "O"], 150), Role.CATEGORY),
+        ("amountpaid", RNG.permutation(GAPPED), Role.MEASUREMENT),
+        ("altitude_m", RNG.integers(1950, 2025, 150), Role.MEASUREMENT),
         ("acid", RNG.normal(500, 40, 150).astype(int), Role.MEASUREMENT),
         ("income", RNG.lognormal(12, 0.5, 150).astype(int), Role.MEASUREMENT),
         ("population", np.sort(RNG.lognormal(12, 1, 150).astype(int)), Role.MEASUREMENT),

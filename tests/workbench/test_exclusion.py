@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio import analyse
-from gmmstudio.analysis.exclusion import as_ranges, excluded_rows
+from gmmstudio.analysis.prepare.exclusion import as_ranges, excluded_rows
 from gmmstudio.errors import InputError
 
 

@@ -14,25 +14,25 @@ from sklearn import metrics
 from sklearn.cluster import KMeans
 
 from gmmstudio import analyse
-from gmmstudio.analysis.choosing import (
-    candidates,
+from gmmstudio.analysis.summaries.choice_of_k import (
+    compare_models,
     converge_leaders,
     elbow_of,
     leading_families,
-    sweep,
+    ranked_models,
     telling_range,
     with_result,
 )
-from gmmstudio.analysis.comparison import compare
-from gmmstudio.analysis.crosstab import Crosstab, Link, links_of
-from gmmstudio.analysis.crosstab import association as our_association
-from gmmstudio.analysis.listing import Field, Listing, Subset
-from gmmstudio.analysis.measures import normalised_mutual_information, silhouettes
-from gmmstudio.analysis.profiles import Outline, Profiles, profiles_of, rivals_of
-from gmmstudio.analysis.summary import model_sentence
+from gmmstudio.analysis.summaries.comparison import compare
+from gmmstudio.analysis.summaries.crosstab import Crosstab, Link, links_of
+from gmmstudio.analysis.summaries.crosstab import association as our_association
+from gmmstudio.analysis.summaries.listing import Field, Listing, Subset
+from gmmstudio.analysis.summaries.measures import normalised_mutual_information, silhouettes
+from gmmstudio.analysis.summaries.profiles import Outline, Profiles, profiles_of, rivals_of
+from gmmstudio.analysis.summaries.text import model_sentence
 from gmmstudio.data.generators import KINDS, Recipe
-from gmmstudio.drawing.grids import profile_grid
-from gmmstudio.engine.metrics import contingency
+from gmmstudio.drawing.charts.shaded_tables import profile_table
+from gmmstudio.engine.agreement import contingency
 from gmmstudio.options.fit_options import Criterion
 from gmmstudio.resources import SAMPLE_DATA
 
@@ -113,15 +113,15 @@ def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
     means, spreads = np.array([[3.67], [150], [400]]), np.array([[1.0], [40], [90]])
     outline = (Outline(50, 1 / 3, ""),) * 3
     profiles = Profiles(("x",), outline, np.full(3, 1 / 3), means, spreads, 0 * means)
-    assert [profile_grid(profiles, ()).text(0, k) for k in (0, 1)] == ["3.67\n± 1.00", "150\n± 40"]
+    assert [profile_table(profiles, ()).text(0, k) for k in (0, 1)] == ["3.67\n± 1.00", "150\n± 40"]
 
 
 def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_search():
     result = analyse(SAMPLE_DATA / "iris.csv")
-    before = candidates(result.run.fit.cells, result.dataset, Criterion.BIC)
+    before = ranked_models(result.run.fit.candidates, result.dataset, Criterion.BIC)
     assert sum(one.converged for one in before) <= 3
-    cells = converge_leaders(result.run.fit.cells, result)
-    ranked = candidates(cells, result.dataset, Criterion.BIC)
+    cells = converge_leaders(result.run.fit.candidates, result)
+    ranked = ranked_models(cells, result.dataset, Criterion.BIC)
     curves = [one for one in ranked if one.family in leading_families(ranked) and not one.reason]
     assert len(curves) > 12
     for one in curves:
@@ -133,10 +133,12 @@ def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_searc
 def test_bic_is_credited_with_the_choice_only_if_no_rule_overrode_it():
     chosen = analyse(SAMPLE_DATA / "faithful.csv", k="1-3", covariance="tied")
     assert "Chosen by BIC from 3 models" in model_sentence(chosen)
-    first, *rest = chosen.run.fit.cells
+    first, *rest = chosen.run.fit.candidates
     inflated = replace(first.criteria, log_likelihood=0.0)
     cells = (replace(first, criteria=inflated, reason="a component collapsed"), *rest)
-    sentence = model_sentence(replace(chosen, run=replace(chosen.run, cells=cells)))
+    sentence = model_sentence(
+        replace(chosen, run=replace(chosen.run, fit=replace(chosen.run.fit, candidates=cells)))
+    )
     assert "Chosen by BIC" not in sentence
     assert "1 with a lower BIC was passed over" in sentence
     assert sentence.endswith("because a component collapsed.")
@@ -177,7 +179,9 @@ def test_profiles_are_in_the_files_units(result):
 
 
 def test_the_table_of_models_agrees_with_the_fit_and_leaves_bad_ones_off_the_scale(result):
-    ranked = candidates(with_result(sweep(result), result), result.dataset, Criterion.BIC)
+    ranked = ranked_models(
+        with_result(compare_models(result), result), result.dataset, Criterion.BIC
+    )
     own = next(one for one in ranked if (one.k, one.family.code) == (3, "VVV"))
     low, high = telling_range(ranked)
     assert own.value == pytest.approx(result.criteria.bic)

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 from gmmstudio import analyse
-from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.document.document import Document
 from gmmstudio.cli.main import main
 from gmmstudio.data.generators import Recipe
-from gmmstudio.drawing.report.page import report
+from gmmstudio.drawing.export.report import report
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -98,13 +98,15 @@ def report_on(tmp_path, columns, **options):
         ("Teilnehmer", "secret {}", 45, 450),
         ("wer", "secret {}", 12, 24),
         ("name", "secret {}", 6, 120),
+        ("pacjent", "Anna X{:c}secret", 6, 120),
+        ("Proband", "VP441{}", 10, 200),
     ],
 )
 @pytest.mark.parametrize("as_label", [False, True])
 def test_a_report_names_nobody(tmp_path, name, pattern, people, rows, as_label):
-    cells = [pattern.format(i % people) for i in range(rows)]
+    cells = [pattern.format(i % people + 97 * (":c" in pattern)) for i in range(rows)]
     text = report_on(tmp_path, {name: cells}, label=name * as_label)
-    assert "secret" not in text
+    assert not re.search("secret|VP441", text)
     assert str(tmp_path) not in text
     assert "gmmstudio fit people.csv" in text
 

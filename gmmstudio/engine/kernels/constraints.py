@@ -8,8 +8,7 @@ every family is a matter of sharing volume or shape between diagonal matrices.
 import math
 
 from gmmstudio.arrays import Flags, Floats
-from gmmstudio.engine.kernels.allocation import floats
-from gmmstudio.engine.kernels.jit import allocating_subroutine, subroutine
+from gmmstudio.engine.kernels.jit import allocating_subroutine, floats, subroutine
 from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY, Constraints
 from gmmstudio.engine.kernels.matrices import (
     cholesky,

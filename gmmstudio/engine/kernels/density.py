@@ -3,10 +3,9 @@
 import math
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.allocation import floats, integers
 from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
-    Gaps,
+    MissingCells,
     condition,
     fill,
     find_gaps,
@@ -14,7 +13,9 @@ from gmmstudio.engine.kernels.gaps import (
 )
 from gmmstudio.engine.kernels.jit import (
     allocating_subroutine,
+    floats,
     inlined_subroutine,
+    integers,
     kernel,
     subroutine,
 )
@@ -29,11 +30,11 @@ SCALE, LOG_DENSITY = 0, 1
 
 
 @allocating_subroutine
-def room_to_weigh(density: Density) -> tuple[Floats, Floats, Gaps]:
+def tile_buffers(density: Density) -> tuple[Floats, Floats, MissingCells]:
     """The offsets, scratch and gaps that `weigh` fills, made once for a whole pass."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     most_gaps = d if len(density.precisions) else 0
-    gaps = Gaps(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
+    gaps = MissingCells(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
     return floats((count, d, LANES)), floats((count + 2, 2, LANES)), gaps
 
 
@@ -61,7 +62,7 @@ def factorise(mixture: Floats, density: Density) -> bool:
 
 @subroutine
 def _bridge_gaps(
-    cells: Floats, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: Gaps
+    cells: Floats, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
     """Complete the tile for each component, and give each row its own height."""
     count, d = offsets.shape[0], offsets.shape[1]
@@ -82,32 +83,32 @@ def _bridge_gaps(
 
 
 @subroutine
-def log_height(density: Density, k: int, gappy: bool, scratch: Floats) -> Lanes:
+def log_height(density: Density, k: int, has_missing: bool, scratch: Floats) -> Lanes:
     """The log of component k's weighted density at its mean, over the cells that each row has."""
     d = len(density.log_widths)
-    return load(scratch, k, HEIGHT) if gappy else every(density.whiteners[k, d, d])
+    return load(scratch, k, HEIGHT) if has_missing else every(density.whiteners[k, d, d])
 
 
 @inlined_subroutine
 def offset_of(tiles: Tiles, tile: int, density: Density, offsets: Floats, k: int, i: int) -> Lanes:
     """Column i of the tile less component k's mean, with any gaps bridged."""
-    if tiles.gappy[tile]:
+    if tiles.has_missing[tile]:
         return load(offsets, k, i)
     return load(tiles.cells, tile, i) - density.whiteners[k, offsets.shape[1], i]
 
 
 @inlined_subroutine
-def weigh(
-    tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: Gaps
+def evaluate_tile(
+    tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
     """Fill `scratch` for one tile and, for a tilted family, `offsets` (K, d, LANES)."""
-    whiteners, gappy = density.whiteners, tiles.gappy[tile]
+    whiteners, has_missing = density.whiteners, tiles.has_missing[tile]
     count, d = offsets.shape[0], offsets.shape[1]
     store(scratch, count, SHARE, whiteners[count, d, d])
-    if gappy:
+    if has_missing:
         _bridge_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
     for k in range(count):
-        log_share = log_height(density, k, gappy, scratch)
+        log_share = log_height(density, k, has_missing, scratch)
         for i in range(d):
             offset = offset_of(tiles, tile, density, offsets, k, i)
             white = whiteners[k, i, i] * offset

@@ -1,18 +1,17 @@
 """The E-step, fused with the sums that the M-step needs, so that no N × K array ever exists."""
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.allocation import floats
 from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
+    evaluate_tile,
     offset_of,
     responsibility,
-    room_to_weigh,
-    weigh,
+    tile_buffers,
 )
-from gmmstudio.engine.kernels.gaps import Gaps, condition
-from gmmstudio.engine.kernels.jit import inlined_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.gaps import MissingCells, condition
+from gmmstudio.engine.kernels.jit import floats, inlined_subroutine, kernel, subroutine
 from gmmstudio.engine.kernels.lanes import load, store, total
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
@@ -27,7 +26,7 @@ def _obey(labels: Integers, tile: int, scratch: Floats) -> None:
 
 
 @subroutine
-def _add_gap_spread(density: Density, gaps: Gaps, scratch: Floats, sums: Floats) -> None:
+def _add_gap_spread(density: Density, gaps: MissingCells, scratch: Floats, sums: Floats) -> None:
     count, d, columns = len(sums) - 1, sums.shape[1] - 1, gaps.columns
     for lane in range(LANES):
         for k in range(count if columns[lane, d] else 0):
@@ -61,7 +60,7 @@ def _gather(
 
 
 @subroutine
-def _sweep(
+def _e_step(
     tiles: Tiles,
     first: int,
     last: int,
@@ -69,21 +68,21 @@ def _sweep(
     labels: Integers,
     offsets: Floats,
     scratch: Floats,
-    gaps: Gaps,
+    gaps: MissingCells,
     sums: Floats,
 ) -> None:
     """Apart from `sweep`, which would count references to the arrays at every tile."""
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch, gaps)
+        evaluate_tile(tiles, tile, density, offsets, scratch, gaps)
         if len(labels):
             _obey(labels, tile, scratch)
         _gather(tiles, tile, density, offsets, scratch, sums)
-        if tiles.gappy[tile]:
+        if tiles.has_missing[tile]:
             _add_gap_spread(density, gaps, scratch, sums)
 
 
 @kernel
-def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integers) -> Floats:
+def e_step(tiles: Tiles, first: int, last: int, density: Density, labels: Integers) -> Floats:
     """One pass over a range of tiles. Unless it is empty, `labels` replaces the responsibilities.
 
     The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z and Σr, where z is a row less the
@@ -92,6 +91,6 @@ def sweep(tiles: Tiles, first: int, last: int, density: Density, labels: Integer
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     sums = floats((count + 1, d + 1, d + 1))
-    offsets, scratch, gaps = room_to_weigh(density)
-    _sweep(tiles, first, last, density, labels, offsets, scratch, gaps, sums)
+    offsets, scratch, gaps = tile_buffers(density)
+    _e_step(tiles, first, last, density, labels, offsets, scratch, gaps, sums)
     return sums

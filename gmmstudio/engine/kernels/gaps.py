@@ -17,7 +17,7 @@ from gmmstudio.engine.kernels.matrices import square, whiten
 LOG_2PI = math.log(2 * math.pi)
 
 
-class Gaps(NamedTuple):
+class MissingCells(NamedTuple):
     """The missing cells of the tile in hand, and room to work on one row's."""
 
     columns: Integers  # (LANES, d + 1): those that a row lacks, and at the end how many
@@ -25,7 +25,7 @@ class Gaps(NamedTuple):
 
 
 @inlined_subroutine
-def find_gaps(cells: Floats, tile: int, gaps: Gaps) -> None:
+def find_gaps(cells: Floats, tile: int, gaps: MissingCells) -> None:
     d = cells.shape[1] - 1
     for lane in range(LANES):
         count = 0
@@ -44,7 +44,7 @@ def prepare_lone_gaps(precision: Floats) -> None:
 
 
 @inlined_subroutine
-def condition(density: Density, k: int, gaps: Gaps, lane: int) -> float:
+def condition(density: Density, k: int, gaps: MissingCells, lane: int) -> float:
     """Put the covariance of a row's missing cells in `spread`. Gives the log density's gain."""
     precisions, columns, spread = density.precisions, gaps.columns, gaps.spread
     d = len(density.log_widths)
@@ -65,7 +65,7 @@ def condition(density: Density, k: int, gaps: Gaps, lane: int) -> float:
 
 
 @inlined_subroutine
-def fill(offsets: Floats, precisions: Floats, k: int, gaps: Gaps, lane: int) -> None:
+def fill(offsets: Floats, precisions: Floats, k: int, gaps: MissingCells, lane: int) -> None:
     """Move a row's missing cells from the component's mean to their conditional mean."""
     columns, spread, d = gaps.columns, gaps.spread, offsets.shape[1]
     count = columns[lane, d]

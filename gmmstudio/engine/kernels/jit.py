@@ -1,14 +1,68 @@
-"""How kernels are compiled."""
+"""How kernels are compiled, cached and given arrays: the only use of Numba's private parts."""
 
-from collections.abc import Callable
+import contextlib
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 import numba
-from numba.core import codegen, compiler
+from numba import types
+from numba.core import cgutils, codegen, compiler
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
-from gmmstudio.engine.kernels.caching import keep_code
-from gmmstudio.engine.kernels.compilation import compiling
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels import compiling
+
+_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Damaged machine code would crash rather than raise, so each file ends in a checksum."""
+
+    def _dump(self, contents: Any) -> bytes:
+        data: bytes = super()._dump(contents)
+        return data + zlib.crc32(data).to_bytes(4)
+
+    def _load_data(self, name: str) -> Any:
+        data = Path(self._data_path(name)).read_bytes()
+        return super()._load_data(name) if data[-4:] == zlib.crc32(data[:-4]).to_bytes(4) else None
+
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except Exception:  # a damaged index can raise anything; as an empty one, it is rebuilt
+            return {}
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CheckedFiles
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import all that it can compile, which takes longer than most fits.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk must not stop a fit
+            super().save_overload(signature, code)
+
+
+def keep_code(dispatcher: Any) -> None:
+    # Numba's cache misses edits to a callee in another file, so key it by all the sources.
+    dispatcher.py_func.__qualname__ += f"_{_SOURCES:08x}"
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
+        dispatcher._cache = _Cache(dispatcher.py_func)
+
+
+def keeps_code(dispatcher: Any) -> bool:
+    return dispatcher.stats.cache_path is not None
+
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
@@ -113,3 +167,36 @@ def allocating_subroutine[Function: Callable[..., Any]](function: Function) -> F
 def inlined_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """For one that is called for each tile, where passing it arrays would cost too much."""
     return _subroutine(function, forceinline=True)
+
+
+# Numba would compile np.zeros afresh for each shape, type and caller, so these make the arrays.
+_CACHE_LINE = 64
+
+
+def _zeroed(cell: Any) -> Any:
+    def allocate(_typing: Any, shape: Any) -> Any:
+        kind = types.Array(cell, len(shape), "C")
+
+        def emit(context: Any, builder: Any, _signature: Any, values: Sequence[Any]) -> Any:
+            sides = cgutils.unpack_tuple(builder, values[0])
+            strides = [context.get_constant(types.intp, cell.bitwidth // 8)]
+            for side in reversed(sides):
+                strides.insert(0, builder.mul(strides[0], side))
+            size = strides.pop(0)
+            memory = context.nrt.meminfo_alloc_aligned(builder, size, _CACHE_LINE)
+            data = context.nrt.meminfo_data(builder, memory)
+            cgutils.memset(builder, data, size, 0)
+            array = context.make_array(kind)(context, builder)
+            data = builder.bitcast(data, array.data.type)
+            context.populate_array(
+                array, data=data, shape=sides, strides=strides, itemsize=strides[-1], meminfo=memory
+            )
+            return array._getvalue()
+
+        return kind(types.UniTuple(types.intp, len(shape))), emit
+
+    return intrinsic(allocate)
+
+
+floats: Callable[[tuple[int, ...]], Floats] = _zeroed(types.float64)
+integers: Callable[[tuple[int, ...]], Integers] = _zeroed(types.int16)

@@ -19,10 +19,10 @@ PHASES = 4  # a sprite's positions within a pixel, each way
 
 IDENTITY, EQUAL, FREE = 0, 1, 2
 BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2
-RUNNING, SETTLED, CAPPED, SINGULAR = 0, 1, 2, 3
+RUNNING, CONVERGED, CAPPED, SINGULAR = 0, 1, 2, 3
 
 # The mixtures of a run. The three from TRAIL on are consecutive unconstrained M-steps.
-KEPT, TRIAL, TRAIL = 0, 1, 2
+KEPT, TRIAL, HISTORY = 0, 1, 2
 
 # K-means' sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
 # [k, LOSSES] holds the weight missing from each column, then the inertia.
@@ -33,7 +33,7 @@ PROGRESS = np.dtype(
         ("status", np.int64),
         ("iteration", np.int64),  # of the kept mixture; -1 before the first pass
         ("log_likelihood", np.float64),  # of the kept mixture
-        ("calm", np.int64),  # steps in a row that changed less than the tolerance
+        ("small_steps", np.int64),  # steps in a row that changed less than the tolerance
         ("trail", np.int64),  # how much of the trail is filled; 3 means that the trial is a leap
         ("reach", np.float64),  # the longest leap allowed
     ]
@@ -42,7 +42,7 @@ PROGRESS = np.dtype(
 
 class Tiles(NamedTuple):
     cells: Floats
-    gappy: Flags  # (T,) whether the tile has a missing cell
+    has_missing: Flags  # (T,) whether the tile has a missing cell
 
 
 class Density(NamedTuple):
@@ -72,7 +72,7 @@ class Stop(NamedTuple):
     patience: int
 
 
-class Run(NamedTuple):
+class EMState(NamedTuple):
     mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
     floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
     own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.allocation import floats
-from gmmstudio.engine.kernels.jit import kernel, subroutine
+from gmmstudio.engine.kernels.jit import floats, kernel, subroutine
 from gmmstudio.engine.kernels.lanes import (
     Lanes,
     every,
@@ -25,7 +24,7 @@ def _distance(tiles: Tiles, tile: int, centres: Floats, k: int) -> Lanes:
     distance = every(0.0)
     for j in range(centres.shape[1]):
         offset = load(tiles.cells, tile, j) - centres[k, j]
-        if tiles.gappy[tile]:
+        if tiles.has_missing[tile]:
             offset = if_missing(offset, 0.0, offset)
         distance += offset * offset
     return distance
@@ -58,20 +57,20 @@ def nearest(
 
 
 @kernel
-def tally(tiles: Tiles, first: int, last: int, centres: Floats) -> Floats:
+def assign_and_sum(tiles: Tiles, first: int, last: int, centres: Floats) -> Floats:
     """Assign a range of tiles, and gather the sums that give the next centres."""
     cells, d = tiles.cells, centres.shape[1]
     sums, found = floats((len(centres), 2, d + 1)), floats((1, 2, LANES))
     for tile in range(first, last):
         _assign(tiles, tile, centres, found)
-        gappy = tiles.gappy[tile]
+        has_missing = tiles.has_missing[tile]
         for lane in range(LANES):
             k, weight = np.uint32(found[0, 0, lane]), cells[tile, d, lane]
             sums[k, SUMS, d] += weight
             sums[k, LOSSES, d] += weight * found[0, 1, lane]
             for j in range(d):
                 cell = cells[tile, j, lane]
-                if gappy and math.isnan(cell):
+                if has_missing and math.isnan(cell):
                     sums[k, LOSSES, j] += weight
                 else:
                     sums[k, SUMS, j] += weight * cell
@@ -79,7 +78,7 @@ def tally(tiles: Tiles, first: int, last: int, centres: Floats) -> Floats:
 
 
 @kernel
-def recentre(sums: Floats, centres: Floats, moved: Floats) -> float:
+def update_centres(sums: Floats, centres: Floats, moved: Floats) -> float:
     """Put each cluster's mean in `moved`. Gives the squared movement, or NaN if one is empty."""
     d = centres.shape[1]
     movement = 0.0
@@ -95,12 +94,12 @@ def recentre(sums: Floats, centres: Floats, moved: Floats) -> float:
 
 
 @kernel
-def settle(tiles: Tiles, centres: Floats, tolerance: float, passes: int) -> int:
+def iterate_lloyd(tiles: Tiles, centres: Floats, tolerance: float, passes: int) -> int:
     """Iterate without returning to Python, stopping short of any step that needs a decision."""
     moved = floats(centres.shape)
     for done in range(passes):
-        sums = tally(tiles, 0, len(tiles.cells), centres)
-        if not recentre(sums, centres, moved) > tolerance:
+        sums = assign_and_sum(tiles, 0, len(tiles.cells), centres)
+        if not update_centres(sums, centres, moved) > tolerance:
             return done
         for k in range(len(centres)):
             for j in range(centres.shape[1]):

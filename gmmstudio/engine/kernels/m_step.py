@@ -3,22 +3,21 @@
 import math
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.allocation import integers
 from gmmstudio.engine.kernels.constraints import constrain
 from gmmstudio.engine.kernels.density import factorise
-from gmmstudio.engine.kernels.e_step import sweep
-from gmmstudio.engine.kernels.jit import allocating_subroutine, kernel, subroutine
+from gmmstudio.engine.kernels.e_step import e_step
+from gmmstudio.engine.kernels.jit import allocating_subroutine, integers, kernel, subroutine
 from gmmstudio.engine.kernels.layout import (
     BY_LIKELIHOOD,
     BY_MEANS,
     CAPPED,
+    CONVERGED,
+    HISTORY,
     KEPT,
     RUNNING,
-    SETTLED,
     SINGULAR,
-    TRAIL,
     TRIAL,
-    Run,
+    EMState,
     Tiles,
 )
 from gmmstudio.engine.kernels.matrices import cholesky, copy_into
@@ -78,12 +77,16 @@ def _movement(before: Floats, after: Floats, scales: Floats, means_only: bool) -
 
 
 @subroutine
-def _leap(run: Run) -> bool:
+def _extrapolate(run: EMState) -> bool:
     """SQUAREM (Varadhan and Roland, 2008): extrapolate the trail into the trial, if it is valid.
 
     The trail is unconstrained, so once constrained the leap is a true member of the family.
     """
-    first, second, third = run.mixtures[TRAIL], run.mixtures[TRAIL + 1], run.mixtures[TRAIL + 2]
+    first, second, third = (
+        run.mixtures[HISTORY],
+        run.mixtures[HISTORY + 1],
+        run.mixtures[HISTORY + 2],
+    )
     trial, progress, d = run.mixtures[TRIAL], run.progress[0], len(run.scales) - 1
     speed = bend = 0.0
     for k in range(len(trial)):
@@ -120,7 +123,7 @@ def _leap(run: Run) -> bool:
 
 
 @subroutine
-def _judge(run: Run, log_likelihood: float, total_weight: float) -> bool:
+def _judge(run: EMState, log_likelihood: float, total_weight: float) -> bool:
     """Keep the trial or not, and note whether the run is over."""
     progress, stop = run.progress[0], run.stop
     kept, trial = run.mixtures[KEPT], run.mixtures[TRIAL]
@@ -134,26 +137,26 @@ def _judge(run: Run, log_likelihood: float, total_weight: float) -> bool:
     # EM loses ground only to rounding or to a floor, and either way it has arrived. A start is
     # exempt: it need not belong to the family.
     if change < 0 and stop.tolerance > 0 and stop.rule == BY_LIKELIHOOD and progress.iteration:
-        progress.status = SETTLED
+        progress.status = CONVERGED
         return False
     if stop.rule != BY_LIKELIHOOD and progress.iteration >= 0:
         change = _movement(kept, trial, run.scales, stop.rule == BY_MEANS)
-    progress.calm = progress.calm + 1 if abs(change) < stop.tolerance else 0
+    progress.small_steps = progress.small_steps + 1 if abs(change) < stop.tolerance else 0
     progress.iteration += 1
     progress.log_likelihood = log_likelihood
     _copy(kept, trial)
     for k in range(len(kept) - 1):
         run.floored[KEPT, k] = run.floored[TRIAL, k]
     copy_into(run.own_variances[KEPT], run.own_variances[TRIAL])
-    if progress.calm >= stop.patience:
-        progress.status = SETTLED
+    if progress.small_steps >= stop.patience:
+        progress.status = CONVERGED
     elif progress.iteration >= stop.max_iterations:
         progress.status = CAPPED
     return True
 
 
 @allocating_subroutine
-def _advance(run: Run, sums: Floats, total_weight: float) -> None:
+def _advance(run: EMState, sums: Floats, total_weight: float) -> None:
     """Take the sums of a pass with the trial mixture, and set up the next trial."""
     progress, mixtures = run.progress[0], run.mixtures
     kept, trial = mixtures[KEPT], mixtures[TRIAL]
@@ -165,15 +168,15 @@ def _advance(run: Run, sums: Floats, total_weight: float) -> None:
         if run.density.diagonal:
             _drop_correlations(trial)
     else:
-        _copy(trial, mixtures[TRAIL + 2])
+        _copy(trial, mixtures[HISTORY + 2])
         progress.reach = 2 + progress.reach / 9
-    if len(mixtures) > TRAIL:
+    if len(mixtures) > HISTORY:
         progress.trail %= 3
-        _copy(mixtures[TRAIL + progress.trail], trial)
+        _copy(mixtures[HISTORY + progress.trail], trial)
         progress.trail += 1
-        if progress.trail == 3 and not _leap(run):
-            _copy(trial, mixtures[TRAIL + 2])
-            _copy(mixtures[TRAIL], trial)
+        if progress.trail == 3 and not _extrapolate(run):
+            _copy(trial, mixtures[HISTORY + 2])
+            _copy(mixtures[HISTORY], trial)
             progress.trail = 1
     for k in range(len(trial) - 1):
         for i in range(len(run.scales) - 1):
@@ -184,11 +187,11 @@ def _advance(run: Run, sums: Floats, total_weight: float) -> None:
 
 
 @kernel
-def climb(tiles: Tiles, run: Run, sums: Floats, total_weight: float, passes: int) -> None:
+def iterate_em(tiles: Tiles, run: EMState, sums: Floats, total_weight: float, passes: int) -> None:
     """Take the sums of a pass, then make some more passes without returning to Python."""
     no_labels = integers((0,))
     for remaining in range(passes, -1, -1):
         _advance(run, sums, total_weight)
         if not remaining or run.progress[0].status != RUNNING:
             break
-        sums = sweep(tiles, 0, len(tiles.cells), run.density, no_labels)
+        sums = e_step(tiles, 0, len(tiles.cells), run.density, no_labels)

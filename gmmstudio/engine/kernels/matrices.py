@@ -9,8 +9,7 @@ import math
 from numba import types
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.allocation import floats
-from gmmstudio.engine.kernels.jit import allocating_subroutine, subroutine
+from gmmstudio.engine.kernels.jit import allocating_subroutine, floats, subroutine
 
 # LAPACK's eigensolver, by way of Numba. It works in place, and np.linalg.eigh is slow to compile.
 _LETTER, _CELLS = types.char, types.CPointer(types.float64)

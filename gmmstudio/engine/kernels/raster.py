@@ -15,7 +15,7 @@ _BYTE, _THREE_BYTES, _FULL = np.uint64(8), np.uint64(24), np.uint64(256)
 
 
 @kernel
-def splat(
+def draw_points(
     image: Integers,
     xs: Floats,
     ys: Floats,
@@ -51,7 +51,7 @@ def splat(
 
 
 @kernel
-def uppermost(
+def topmost_points(
     room: Integers,
     xs: Floats,
     ys: Floats,

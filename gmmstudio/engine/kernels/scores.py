@@ -9,10 +9,10 @@ from gmmstudio.engine.kernels.density import (
     LOG_DENSITY,
     SCALE,
     SHARE,
+    evaluate_tile,
     log_height,
     responsibility,
-    room_to_weigh,
-    weigh,
+    tile_buffers,
 )
 from gmmstudio.engine.kernels.jit import kernel
 from gmmstudio.engine.kernels.lanes import (
@@ -38,15 +38,15 @@ def score(
     The planes: the likeliest component, its probability, its log height, and the log density.
     """
     count = len(density.whiteners) - 1
-    offsets, scratch, gaps = room_to_weigh(density)
+    offsets, scratch, gaps = tile_buffers(density)
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch, gaps)
+        evaluate_tile(tiles, tile, density, offsets, scratch, gaps)
         label, best, height = every(0.0), every(-1.0), every(0.0)
         for k in range(count + 1):
             share = responsibility(scratch, k)
             label = if_less(best, share, float(k), label)
             height = if_less(
-                best, share, log_height(density, k, tiles.gappy[tile], scratch), height
+                best, share, log_height(density, k, tiles.has_missing[tile], scratch), height
             )
             best = maximum(share, best)
             if k < len(probabilities):
@@ -63,9 +63,9 @@ def blend(
 ) -> None:
     """Mix a palette (K + 1, 3) by each row's responsibilities, into 0xRRGGBB."""
     count = len(density.whiteners) - 1
-    offsets, scratch, gaps = room_to_weigh(density)
+    offsets, scratch, gaps = tile_buffers(density)
     for tile in range(first, last):
-        weigh(tiles, tile, density, offsets, scratch, gaps)
+        evaluate_tile(tiles, tile, density, offsets, scratch, gaps)
         packed = every(0.0)
         for channel in range(3):
             value = every(0.0)

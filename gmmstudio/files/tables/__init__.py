@@ -1,7 +1,7 @@
 """Read a table as it was saved, and write it back whole with results beside it."""
 
-from gmmstudio.files.tables.ambiguity import AmbiguousTable
-from gmmstudio.files.tables.formats import READ_SUFFIXES
+from gmmstudio.files.tables.formats.registry import READ_SUFFIXES
+from gmmstudio.files.tables.layout.grid import AmbiguousTable
 from gmmstudio.files.tables.read import (
     preview_table,
     read_pasted,

@@ -1,19 +1,22 @@
 """Open a table by what the file holds, whatever its name says."""
 
 import io
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from gmmstudio.data.cells import is_number
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.opening import opened
 from gmmstudio.files.tables import limits
-from gmmstudio.files.tables.formats import format_of, unpacked
-from gmmstudio.files.tables.grid import SAMPLE_ROWS, Progress
+from gmmstudio.files.tables.formats.registry import format_of, unpacked
+from gmmstudio.files.tables.formats.text import read_text
+from gmmstudio.files.tables.formats.workbook import list_sheets, read_workbook
+from gmmstudio.files.tables.layout.grid import SAMPLE_ROWS, Progress
 from gmmstudio.files.tables.limits import require_memory_to_read
-from gmmstudio.files.tables.text import read_text
-from gmmstudio.files.tables.workbook import list_sheets, read_workbook
 from gmmstudio.options.table_options import Dialect
 
 _SAMPLES, _SAMPLE_BYTES = 16, 2**14
@@ -32,9 +35,21 @@ def read_table(path: Path, dialect: Dialect = _DETECT, progress: Progress = _unw
 
 
 def read_table_like(
-    fitted: Dialect, path: Path, dialect: Dialect, progress: Progress = _unwatched
+    fitted: Dialect,
+    columns: Collection[str],
+    path: Path,
+    dialect: Dialect,
+    progress: Progress = _unwatched,
 ) -> Table:
-    """A table to apply a model to. A few rows may not show what 1.484 means, but the fit's did."""
+    """A table to apply a model to. A few rows may not show what 1.484 means, but the fit's did.
+
+    Nor do they show that a first line of years is a header, but the model's `columns` do.
+    """
+    if dialect.header_row is None and any(map(is_number, columns)):
+        with suppress(InputError):
+            first_line = replace(dialect, header_row=1)
+            if set(columns) <= set(preview_table(path, first_line).cells.columns):
+                dialect = first_line
     if fitted.separator and fitted.decimal and not dialect.decimal:
         like = replace(dialect, decimal=fitted.decimal)
         if preview_table(path, like).dialect.separator == fitted.separator:

@@ -9,12 +9,11 @@ from typing import BinaryIO
 import numpy as np
 lazy import polars as pl
 
-from gmmstudio.data.cells import MISSING
-from gmmstudio.data.numbers import PATTERNS
+from gmmstudio.data.cells import MISSING, PATTERNS
 from gmmstudio.data.table import Column, Notation, Table
 from gmmstudio.files.atomic import atomic_write, check_target
-from gmmstudio.files.tables.names import made_unique
-from gmmstudio.files.tables.parquet import write_parquet
+from gmmstudio.files.tables.formats.parquet import write_parquet
+from gmmstudio.files.tables.layout.columns import made_unique
 from gmmstudio.files.tables.write_xlsx import write_xlsx
 from gmmstudio.options.table_options import Role
 

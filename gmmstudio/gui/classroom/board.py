@@ -5,17 +5,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gmmstudio.analysis.placing import with_component, without_component
-from gmmstudio.analysis.projection import Projection
+from gmmstudio.analysis.summaries.projection import Projection
+from gmmstudio.analysis.teaching.placing import with_component, without_component
 from gmmstudio.arrays import Floats
-from gmmstudio.drawing.colours import palette
 from gmmstudio.drawing.geometry import Bounds, Viewport, ellipse
-from gmmstudio.drawing.grips import Grip, grip_at
-from gmmstudio.drawing.overlay import colour, paint_marks, polygon
-from gmmstudio.drawing.pictures import ENCLOSED_SHARES, Marker, Stroke
-from gmmstudio.drawing.theme import Theme
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.gui.hands.crosshair import Crosshair
+from gmmstudio.drawing.render.overlay import colour, paint_marks, polygon
+from gmmstudio.drawing.scene.drag_handles import DragHandle, handle_at
+from gmmstudio.drawing.scene.pictures import ENCLOSED_SHARES, Marker, Stroke
+from gmmstudio.drawing.theme import Theme, palette
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.gui.tools.crosshair import Crosshair
 
 MOST_DESIGNED = 6
 
@@ -41,7 +40,7 @@ class Board(QWidget):
         self.picked: int | None = None
         self.newest: Floats | None = None
         self.theme = theme
-        self._held: tuple[Grip, Mixture] | None = None
+        self._held: tuple[DragHandle, Mixture] | None = None
         self.setAccessibleName("The mixture's components")
         self.crosshair = Crosshair(self, self)
 
@@ -55,12 +54,14 @@ class Board(QWidget):
         return Viewport(Bounds(-10, 10, -8, 8).with_aspect(*size), *size)
 
     def _marks(self) -> tuple[tuple[Marker, ...], tuple[Stroke, ...]]:
-        mixture, inks = self.mixture, palette(self.mixture.k)
-        markers = (Marker(mean[None], inks[k], str(k + 1)) for k, mean in enumerate(mixture.means))
+        mixture, point_colours = self.mixture, palette(self.mixture.k)
+        markers = (
+            Marker(mean[None], point_colours[k], str(k + 1)) for k, mean in enumerate(mixture.means)
+        )
         strokes = (
             Stroke(
                 ellipse(mixture.means[k], mixture.covariances[k], share),
-                inks[k],
+                point_colours[k],
                 3.5 if k == self.picked else 1.3,
                 component=k,
             )
@@ -89,7 +90,7 @@ class Board(QWidget):
         return list(self.viewport.to_pixels(self.mixture.means))
 
     def point_at(self, pixel: Floats | None) -> None:
-        over = pixel is not None and grip_at(*self._marks(), self.viewport, pixel)
+        over = pixel is not None and handle_at(*self._marks(), self.viewport, pixel)
         self.setCursor(Qt.CursorShape.OpenHandCursor if over else Qt.CursorShape.ArrowCursor)
 
     def pan(self, offset: Floats) -> None:
@@ -102,8 +103,8 @@ class Board(QWidget):
 
     def carry(self, pixel: Floats) -> None:
         if self._held:
-            grip, taken = self._held
-            self.redesigned.emit(grip.dragged(taken, _PLANE, self.viewport, pixel))
+            handle, taken = self._held
+            self.redesigned.emit(handle.dragged(taken, _PLANE, self.viewport, pixel))
 
     def let_go(self, keep: bool) -> None:
         if self._held and not keep:
@@ -111,21 +112,21 @@ class Board(QWidget):
         self._held = None
 
     def _grasp(self, pixel: Floats) -> bool:
-        grip = grip_at(*self._marks(), self.viewport, pixel)
-        self._held = (grip, self.mixture) if grip else None
-        if grip:
+        handle = handle_at(*self._marks(), self.viewport, pixel)
+        self._held = (handle, self.mixture) if handle else None
+        if handle:
             self.grasped.emit()
-        return grip is not None
+        return handle is not None
 
-    def _mean_at(self, pixel: Floats) -> Grip | None:
-        return grip_at(self._marks()[0], (), self.viewport, pixel)
+    def _mean_at(self, pixel: Floats) -> DragHandle | None:
+        return handle_at(self._marks()[0], (), self.viewport, pixel)
 
     def _add_or_remove(self, pixel: Floats) -> None:
-        grip = self._mean_at(pixel)
-        if grip and self.mixture.k > 1:
+        handle = self._mean_at(pixel)
+        if handle and self.mixture.k > 1:
             self.grasped.emit()
-            self.redesigned.emit(without_component(self.mixture, grip.component))
-        elif not grip and self.mixture.k < MOST_DESIGNED:
+            self.redesigned.emit(without_component(self.mixture, handle.component))
+        elif not handle and self.mixture.k < MOST_DESIGNED:
             self.grasped.emit()
             self.redesigned.emit(with_component(self.mixture, _PLANE, self.viewport.to_plot(pixel)))
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gmmstudio.analysis.explanation import ALONG, Explanation
+from gmmstudio.analysis.teaching.explanation import ALONG, Explanation
 from gmmstudio.drawing.geometry import Bounds, Viewport
-from gmmstudio.drawing.overlay import colour, polygon
+from gmmstudio.drawing.render.overlay import colour, polygon
 from gmmstudio.drawing.theme import LIGHT, Theme
 
 

@@ -3,27 +3,26 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.lessons import Lesson
-from gmmstudio.analysis.truth import has_truth, supervised_fit
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.teaching.lessons import Lesson
+from gmmstudio.analysis.teaching.truth import has_truth, supervised_fit
 from gmmstudio.data.editing import blank_table
-from gmmstudio.engine.families import family_named
-from gmmstudio.engine.mixture import Mixture
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.appearance import Appearance
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.explainer import Explainer
 from gmmstudio.gui.classroom.gallery import Gallery
 from gmmstudio.gui.classroom.lesson_card import LessonCard
-from gmmstudio.gui.examples import to_watch
-from gmmstudio.gui.hands.steering import starting_from
-from gmmstudio.gui.jobs import Job
-from gmmstudio.gui.opener import Opener
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.commands.opener import Opener, to_watch
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.player import Player
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.views.trace import Trace
-from gmmstudio.gui.widgets import column, scrolling, styled
+from gmmstudio.gui.plot.trace import Trace
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.tools.steering import starting_from
+from gmmstudio.gui.widgets.builders import column, scrolling, styled
+from gmmstudio.gui.workers.jobs import Job
 
 _WIDTH = 304
 _SUPERVISED = "This is the fit that knows the classes: one M-step from them. Play to let EM go on."

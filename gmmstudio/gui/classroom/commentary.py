@@ -4,8 +4,8 @@ from html import escape
 
 import numpy as np
 
-from gmmstudio.analysis.explanation import ALONG, Explanation
-from gmmstudio.drawing.looks import Look
+from gmmstudio.analysis.teaching.explanation import ALONG, Explanation
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.kernels.layout import FREE
 
@@ -114,7 +114,9 @@ def number(value: float, style: str = ".3g") -> str:
     )
 
 
-def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts: bool) -> str:
+def parameters(
+    step: Explanation, clusters: tuple[ClusterStyle, ...], theme: Theme, counts: bool
+) -> str:
     """A table of each component's share, mean and standard deviation."""
     mixture = step.mixture
     spreads = np.sqrt(mixture.variances)
@@ -128,7 +130,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
-    for look in sorted(looks, key=lambda look: look.number)[:_MOST_COMPONENTS]:
+    for look in sorted(clusters, key=lambda look: look.number)[:_MOST_COMPONENTS]:
         k = look.component
         lines.append(
             [
@@ -141,7 +143,7 @@ def parameters(step: Explanation, looks: tuple[Look, ...], theme: Theme, counts:
         )
     rows = ("".join(f'<td align="right">&nbsp;{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    sizes = (_MOST_COMPONENTS, len(looks), "components"), (_MOST_COLUMNS, mixture.d, "columns")
+    sizes = (_MOST_COMPONENTS, len(clusters), "components"), (_MOST_COLUMNS, mixture.d, "columns")
     cuts = [f"{shown} of {count} {what}" for shown, count, what in sizes if count > shown]
     note = f'<div align="right" style="color: {theme.muted}">{", ".join(cuts)}</div>' * bool(cuts)
     return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>{note}'

@@ -5,15 +5,14 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QPushButton, QSlider, QWidget
 
-from gmmstudio.analysis.placing import reweighted
+from gmmstudio.analysis.teaching.placing import reweighted
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Table
-from gmmstudio.drawing.colours import palette
-from gmmstudio.drawing.theme import Theme
-from gmmstudio.engine.component import sample_from
-from gmmstudio.engine.mixture import Mixture
+from gmmstudio.drawing.theme import Theme, palette
+from gmmstudio.engine.model.component import sample_from
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.classroom.board import MOST_DESIGNED, Board
-from gmmstudio.gui.widgets import boxed, column, label, row, styled
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled
 
 _BATCH, _MOST_POINTS = 200, 5000
 _Design = tuple[Mixture, Floats, Integers]  # with the points drawn from it

@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from gmmstudio.analysis.explanation import Explanation, bounds_after_m_steps, explain
-from gmmstudio.gui.appearance import Appearance
+from gmmstudio.analysis.teaching.explanation import Explanation, bounds_after_m_steps, explain
 from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.bound_plot import BoundPlot
-from gmmstudio.gui.jobs import Latest
-from gmmstudio.gui.player import Player
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.views.trace import Trace
-from gmmstudio.gui.widgets import column, label, styled
+from gmmstudio.gui.plot.trace import Trace
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, label, styled
+from gmmstudio.gui.workers.jobs import LatestJob
 
 
 class Explainer(QWidget):
@@ -29,7 +29,10 @@ class Explainer(QWidget):
         )
         self._asked: object = None
         self._traced: object = None
-        self._explaining, self._tracing = Latest(session.jobs, self), Latest(session.jobs, self)
+        self._explaining, self._tracing = (
+            LatestJob(session.jobs, self),
+            LatestJob(session.jobs, self),
+        )
         self.heading, self.sentence = label(style="title"), label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
@@ -39,25 +42,25 @@ class Explainer(QWidget):
         layout = column(self.heading, self.sentence, self.formula, self.table, self.plot, None)
         layout.setStretchFactor(self.plot, 100)
         self.setLayout(layout)
-        for signal in (session.restaged, player.moved, appearance.changed):
+        for signal in (session.scene_changed, player.moved, appearance.changed):
             signal.connect(self._ask)
 
     def _ask(self) -> None:
         session, fit = self._session, self._session.fit
         view = session.history.present.view if session.history.present else None
-        if not (fit and fit.run and fit.moments and view and (view.half_steps or view.lesson)):
+        if not (fit and fit.run and fit.timeline and view and (view.half_steps or view.lesson)):
             self._asked = None
             return
-        position, dataset, moments = self._player.half_step, fit.dataset, fit.moments
-        wanted = fit, position, view.half_steps, session.looks, self._appearance.theme
+        position, dataset, timeline = self._player.half_step, fit.dataset, fit.timeline
+        wanted = fit, position, view.half_steps, session.styles, self._appearance.theme
         if wanted != self._asked:
             self._asked = wanted
-            work = partial(explain, fit.run, moments, position, view.half_steps)
+            work = partial(explain, fit.run, timeline, position, view.half_steps)
             self._explaining.start(work, partial(self._show, wanted, view.half_steps))
         if view.half_steps and fit.result and fit.result is not self._traced:
             self._traced = fit.result
-            work_out = partial(bounds_after_m_steps, dataset, moments)
-            self._tracing.start(work_out, partial(self._trace.show_bounds, moments))
+            work_out = partial(bounds_after_m_steps, dataset, timeline)
+            self._tracing.start(work_out, partial(self._trace.show_bounds, timeline))
 
     def _show(self, wanted: object, half_steps: bool, step: Explanation) -> None:
         if wanted != self._asked:
@@ -66,7 +69,7 @@ class Explainer(QWidget):
         self.heading.setText(commentary.heading(step))
         self.sentence.setText(commentary.sentence(step))
         self.formula.setText(commentary.formula(step, theme))
-        self.table.setText(commentary.parameters(step, self._session.looks, theme, half_steps))
+        self.table.setText(commentary.parameters(step, self._session.styles, theme, half_steps))
         self.plot.display(step, theme)
         # The two kinds of step take the same room, so that nothing jumps between them.
         line = self.sentence.fontMetrics().lineSpacing()

@@ -7,19 +7,18 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from gmmstudio.analysis.dataset import prepare
-from gmmstudio.analysis.lessons import Lesson, lessons
-from gmmstudio.analysis.result import finish
-from gmmstudio.analysis.run import plan
+from gmmstudio.analysis.fit.result import finish
+from gmmstudio.analysis.fit.run import plan
+from gmmstudio.analysis.prepare.dataset import prepare
+from gmmstudio.analysis.teaching.lessons import Lesson, lessons
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.overlay import paint_overlay
-from gmmstudio.drawing.pictures import mixture_picture
-from gmmstudio.drawing.raster import rasterise
-from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.render.overlay import paint_overlay
+from gmmstudio.drawing.render.raster import rasterise
+from gmmstudio.drawing.scene.pictures import mixture_picture
+from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import Theme
-from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.keys import ARROWS, ENTER
-from gmmstudio.gui.widgets import label, styled
+from gmmstudio.gui.widgets.builders import ARROWS, ENTER, label, styled
+from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 
 _THUMBNAIL = QSize(184, 112)
 _ACROSS = 4
@@ -55,7 +54,7 @@ class Gallery(QDialog):
         self.summary.ensurePolished()
         self.summary.setFixedHeight(3 * self.summary.fontMetrics().lineSpacing() + 4)
         grid.addWidget(self.summary, grid.rowCount(), 0, 1, _ACROSS)
-        self._drawing, self._theme = Latest(jobs, self), theme
+        self._drawing, self._theme = LatestJob(jobs, self), theme
         self._draw(0)
 
     def eventFilter(self, tile: QObject, event: QEvent) -> bool:
@@ -99,13 +98,13 @@ def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:
     job.check()
     document = lesson.document(lesson.pictured)
     result = finish(plan(prepare(document.table, document.settings.data), document.settings))
-    stage = Stage.at_end(result, document, theme)
-    picture = mixture_picture(stage)
+    scene = Scene.at_end(result, document, theme)
+    picture = mixture_picture(scene)
     bare = replace(
         picture, markers=(), strokes=tuple(replace(s, label="") for s in picture.strokes)
     )
     width, height = _THUMBNAIL.width(), _THUMBNAIL.height()
-    viewport = Viewport(stage.cloud.home(width, height), width, height)
+    viewport = Viewport(scene.cloud.home(width, height), width, height)
     image = rasterise(bare, viewport, ratio)
     with QPainter(image) as painter:
         paint_overlay(painter, bare, viewport)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSlider
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.lessons import Lesson, lessons
-from gmmstudio.analysis.result import Result
-from gmmstudio.gui.actions import Actions
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.teaching.lessons import Lesson, lessons
 from gmmstudio.gui.classroom.commentary import number
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.player import Player
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, row, styled, tool_button
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled, tool_button
 
 _MOST_SCENES = 5
 _NOTCHES_A_DECADE = 10

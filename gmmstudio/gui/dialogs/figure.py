@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QPushButton, QWidget
 
-from gmmstudio.drawing.figure import MOST_SCALE, Figure
+from gmmstudio.drawing.export.figure import MOST_SCALE, Figure
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.drawing.pictures import KMEANS, MIXTURE, PICTURES
-from gmmstudio.drawing.stage import Stage
+from gmmstudio.drawing.scene.pictures import KMEANS, MIXTURE, PICTURES
+from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import DARK, LIGHT
-from gmmstudio.gui.fields import Chooser
-from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import column, label, row, styled
+from gmmstudio.gui.widgets.builders import column, label, row, styled
+from gmmstudio.gui.widgets.fields import Chooser
+from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 
 SAVE, COPY = 1, 2
 
@@ -25,11 +25,11 @@ _PREVIEW_SCALE = 0.7
 class FigureDialog(QDialog):
     """Ends with SAVE, COPY or nothing."""
 
-    def __init__(self, parent: QWidget, jobs: Jobs, stage: Stage, bounds: Bounds | None) -> None:
+    def __init__(self, parent: QWidget, jobs: Jobs, scene: Scene, bounds: Bounds | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.figure: Figure | None = None
-        self._latest, self._stage, self._bounds = Latest(jobs, self), stage, bounds
+        self._latest, self._stage, self._bounds = LatestJob(jobs, self), scene, bounds
         self.panes = Chooser("Which panes to draw", lambda _: self._draw(), "Panes")
         self.panes.offer(_PANES, PICTURES)
         self.paper = Chooser("The background", lambda _: self._draw(), "Background")
@@ -60,12 +60,12 @@ class FigureDialog(QDialog):
         self._draw()
 
     def _draw(self) -> None:
-        stage = replace(self._stage, theme=list(_THEMES)[self.paper.currentIndex()])
+        scene = replace(self._stage, theme=list(_THEMES)[self.paper.currentIndex()])
         panes, bounds = list(_PANES)[self.panes.currentIndex()], self._bounds
         ratio = self.devicePixelRatioF()
 
         def draw(_: Job) -> tuple[Figure, QImage]:
-            figure = Figure([picture(stage) for picture in panes], bounds)
+            figure = Figure([picture(scene) for picture in panes], bounds)
             image = figure.image(_PREVIEW_SCALE * ratio)
             image.setDevicePixelRatio(ratio)
             return figure, image

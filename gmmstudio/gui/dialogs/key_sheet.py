@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.widgets import column, label, row
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.widgets.builders import column, label, row
 
 _Entry = QAction | tuple[str, str]
 _ARROWS = {"Left": "←", "Right": "→"}

@@ -1,5 +1,6 @@
 """Shows how a file was understood, and lets the user say otherwise."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,10 +17,10 @@ from PySide6.QtWidgets import (
 
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.tables import preview_table, sheet_names
-from gmmstudio.gui.fields import Chooser, Counter
-from gmmstudio.gui.jobs import Job, Jobs, Latest
-from gmmstudio.gui.widgets import boxed, column, label, plain_tip, row
+from gmmstudio.files.tables import AmbiguousTable, preview_table, sheet_names
+from gmmstudio.gui.widgets.builders import boxed, column, label, plain_tip, row
+from gmmstudio.gui.widgets.fields import Chooser, Counter
+from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 from gmmstudio.options.table_options import Dialect, Role
 from gmmstudio.words import shortened
 
@@ -67,7 +68,7 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
         self.overrides = overrides
-        self._latest, self._path = Latest(jobs, self), path
+        self._latest, self._path = LatestJob(jobs, self), path
         self.choosers = {
             name: Chooser("", partial(self._override, name), _TITLES[name]) for name in _OPTIONS
         }
@@ -169,3 +170,23 @@ class PreviewDialog(QDialog):
                     item.setForeground(self.palette().placeholderText())
                 self.cells.setItem(i, j, item)
         self.cells.resizeColumnsToContents()
+
+
+def best_guess(doubt: AmbiguousTable, overrides: Dialect) -> Dialect:
+    """What the user has said, and the likelier answer to what is in doubt."""
+    return replace(overrides, **{doubt.field: getattr(doubt.guess, doubt.field)})
+
+
+def ask_how_to_read(
+    parent: QWidget,
+    jobs: Jobs,
+    path: Path,
+    overrides: Dialect,
+    doubt: str,
+    then: Callable[[Dialect], None],
+) -> None:
+    """Returns at once. `then` is called only if the user accepts."""
+    dialog = PreviewDialog(parent, jobs, path, overrides, doubt)
+    dialog.accepted.connect(lambda: then(dialog.overrides))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

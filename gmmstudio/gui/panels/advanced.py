@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.gui.fields import Chooser, Counter
+from gmmstudio.analysis.document.document import Document
 from gmmstudio.gui.panels.model import as_one_run
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, form, styled
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, form, styled
+from gmmstudio.gui.widgets.fields import Chooser, Counter
 from gmmstudio.options.fit_options import Seeding, Settings
 from gmmstudio.options.option import Option, options_in
 

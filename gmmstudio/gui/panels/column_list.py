@@ -17,10 +17,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from gmmstudio.analysis.column_choices import ColumnSummary
-from gmmstudio.drawing.overlay import colour, sized
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.keys import ENTER
+from gmmstudio.analysis.document.column_choices import ColumnSummary
+from gmmstudio.drawing.render.overlay import colour, sized
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.widgets.builders import ENTER
 from gmmstudio.options.table_options import Role
 
 type _Index = QModelIndex | QPersistentModelIndex

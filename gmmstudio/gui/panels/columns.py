@@ -7,13 +7,17 @@ from functools import partial
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QInputDialog, QListWidgetItem, QMenu, QSizePolicy
 
-from gmmstudio.analysis.column_choices import ColumnSummary, summarise, with_codes, with_role
-from gmmstudio.analysis.dataset import Dataset, with_defaults
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.weights import weight_type_of
+from gmmstudio.analysis.document.column_choices import (
+    ColumnSummary,
+    summarise,
+    with_codes,
+    with_role,
+)
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.prepare.dataset import Dataset, with_defaults
+from gmmstudio.analysis.prepare.weights import weight_type_of
 from gmmstudio.data.table import Column, Table
 from gmmstudio.errors import InputError
-from gmmstudio.gui.appearance import Appearance
 from gmmstudio.gui.panels.column_list import (
     HAS_CODES,
     ROLE_NAMES,
@@ -22,8 +26,9 @@ from gmmstudio.gui.panels.column_list import (
     written_code,
 )
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, link, plain_tip, row
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import boxed, column, label, link, plain_tip, row
 from gmmstudio.options.parsing import parse_codes
 from gmmstudio.options.table_options import DataSettings, Role, WeightType
 

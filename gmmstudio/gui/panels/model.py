@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gmmstudio.analysis.choosing import passed_over
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.summary import choice_sentence
-from gmmstudio.engine.families import families_for, family_named
-from gmmstudio.engine.rows import MOST_COMPONENTS
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.fields import Chooser, Counter
-from gmmstudio.gui.icons import FAMILY_ICON_SIZE, family_icon
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.summaries.choice_of_k import passed_over
+from gmmstudio.analysis.summaries.text import choice_sentence
+from gmmstudio.engine.data.rows import MOST_COMPONENTS
+from gmmstudio.engine.model.families import families_for, family_named
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, form, label, push_button, row
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, form, label, push_button, row
+from gmmstudio.gui.widgets.fields import Chooser, Counter
+from gmmstudio.gui.widgets.icons import FAMILY_ICON_SIZE, family_icon
 from gmmstudio.options.fit_options import Seeding
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted
@@ -63,7 +63,7 @@ class ModelPanel(Panel):
                 self.shape.setItemIcon(index, family_icon(family))
         run = fit and fit.run
         self.clusters.chosen = run.fit.start.k if run else 0
-        if run and run.fit.cells:
+        if run and run.fit.candidates:
             k, shape = counted(run.fit.start.k, "cluster"), run.fit.problem.family.description
             if asked:
                 choice = f"{k}. {shape}"

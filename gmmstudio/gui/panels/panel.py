@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.gui.session import Session
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.gui.state.session import Session
 
 
 class Panel(QWidget):
@@ -14,7 +14,7 @@ class Panel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(enabled=False)
         self.session = session
-        for signal in (session.edited, session.restaged):
+        for signal in (session.edited, session.scene_changed):
             signal.connect(self._refresh)
 
     @property

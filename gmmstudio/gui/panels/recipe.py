@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QSpinBox
 
-from gmmstudio.analysis.document import Document
+from gmmstudio.analysis.document.document import Document
 from gmmstudio.data.generators import MOST_CLUSTERS, MOST_ROWS, generate, kind_named
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.fields import Counter
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, form, push_button
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, form, push_button
+from gmmstudio.gui.widgets.fields import Counter
 
 _OVERLAP_STEPS = 20
 

@@ -4,15 +4,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QToolButton, QWidget
 
 from gmmstudio.drawing.theme import LIGHT
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.icons import icon
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.advanced import AdvancedPanel
 from gmmstudio.gui.panels.columns import ColumnsPanel
 from gmmstudio.gui.panels.model import ModelPanel
 from gmmstudio.gui.panels.recipe import RecipePanel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import (
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import (
     Line,
     boxed,
     column,
@@ -23,6 +22,7 @@ from gmmstudio.gui.widgets import (
     styled,
     tool_button,
 )
+from gmmstudio.gui.widgets.icons import icon
 from gmmstudio.words import counted
 
 

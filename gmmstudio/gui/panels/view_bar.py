@@ -5,13 +5,13 @@ from itertools import pairwise
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from gmmstudio.analysis.document import Document
-from gmmstudio.analysis.projection import axis_columns
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.fields import Chooser
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.summaries.projection import axis_columns
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import label, row, tool_button
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import label, row, tool_button
+from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.options.view import Colouring, Plane
 
 _ROOM_FOR_CAPTIONS = 560

@@ -6,10 +6,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gmmstudio.arrays import Floats
-from gmmstudio.drawing.charts import Chart, Dot, paint_chart, place
+from gmmstudio.drawing.charts.curves import Chart, Dot, paint_chart, place
 from gmmstudio.drawing.theme import LIGHT, Theme
-from gmmstudio.gui.keys import ARROWS, CHOOSING
-from gmmstudio.gui.widgets import hint, paint_focus, plain_tip
+from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, hint, paint_focus, plain_tip
 
 _REACH = 12  # pixels
 

@@ -7,42 +7,42 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton
 
-from gmmstudio.analysis.choosing import (
-    Candidate,
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.analysis.summaries.choice_of_k import (
     Elbow,
-    candidates,
+    RankedModel,
+    compare_models,
     converge_leaders,
     elbow_of,
+    ranked_models,
     shown_among,
     spans_ks,
-    sweep,
     with_result,
 )
-from gmmstudio.analysis.dataset import Dataset
-from gmmstudio.drawing.charts import CRITERION_KEY, Dot, criterion_chart, elbow_charts
-from gmmstudio.drawing.grids import candidate_grid
-from gmmstudio.engine.model_table import Cell
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.jobs import Job
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, row, styled
+from gmmstudio.drawing.charts.curves import CRITERION_KEY, Dot, criterion_chart, elbow_charts
+from gmmstudio.drawing.charts.shaded_tables import candidate_table
+from gmmstudio.engine.model.results import Candidate
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled
 from gmmstudio.gui.workbench.chart_view import ChartView
-from gmmstudio.gui.workbench.grid_view import GridView
-from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
+from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
+from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.fit_options import Settings
 
 
 class ChooseKTab(Tab):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
-        self._elbow: Derived[Elbow] = self.derived()
-        self._cells: tuple[Cell, ...] = ()  # of the last finished comparison
+        self._elbow: BackgroundValue[Elbow] = self.derived()
+        self._cells: tuple[Candidate, ...] = ()  # of the last finished comparison
         self._cells_for: object = None
-        self._live: Sequence[Cell] = ()  # of one that is under way
+        self._live: Sequence[Candidate] = ()  # of one that is under way
         self._sweep: Job | None = None
         self._converging: Job | None = None
-        self._converged: tuple[Cell, ...] = ()  # the cells as that job left them
-        self._ranked: list[Candidate] = []
+        self._converged: tuple[Candidate, ...] = ()  # the cells as that job left them
+        self._ranked: list[RankedModel] = []
 
         self.start = styled(QPushButton("Compare other values of K"), "primary")
         self.start.setToolTip("Your fit stays as it is until you click another")
@@ -53,7 +53,7 @@ class ChooseKTab(Tab):
 
         self.title, self.best = label(style="heading"), label(wrap=True)
         self.criterion = ChartView("Criterion against K", 196)
-        self.leaders = GridView("Leading models", "load this model", by_row=True)
+        self.leaders = ShadedTableView("Leading models", "load this model", by_row=True)
         self.leaders.clicked.connect(lambda i, _: self._load(self._ranked[i]))
         self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
         for view in (self.criterion, *self.elbows):
@@ -76,7 +76,7 @@ class ChooseKTab(Tab):
         session.jobs.changed.connect(self._notice_stop)
 
     @property
-    def cells(self) -> tuple[Cell, ...]:
+    def candidates(self) -> tuple[Candidate, ...]:
         return self._cells if self._cells_for == self._basis() else ()
 
     def display(self) -> bool:
@@ -84,8 +84,8 @@ class ChooseKTab(Tab):
         if not (session.fit and session.history.present):
             return False
         dataset, settings = session.fit.dataset, session.history.present.settings
-        cells = self._live or self.cells
-        ranked = candidates(cells, dataset, settings.criterion)
+        cells = self._live or self.candidates
+        ranked = ranked_models(cells, dataset, settings.criterion)
         self._offer.setVisible(not ranked)
         self.start.setEnabled(not self._sweep)
         self._charts.setVisible(bool(ranked))
@@ -95,7 +95,7 @@ class ChooseKTab(Tab):
         return bool(ranked or (session.result and not session.busy))
 
     def _display_charts(
-        self, ranked: list[Candidate], dataset: Dataset, settings: Settings
+        self, ranked: list[RankedModel], dataset: Dataset, settings: Settings
     ) -> None:
         result, name = self.session.result, settings.criterion.upper()
         self._ranked, shown = ranked, shown_among(ranked, result)
@@ -103,7 +103,7 @@ class ChooseKTab(Tab):
         lead = "So far" if self._live else "★ Best"
         self.best.setText(f"{lead}: K = {ranked[0].k}. {ranked[0].family.description}")
         self.criterion.display(criterion_chart(ranked, name, shown, self.theme), self.theme)
-        self.leaders.display(candidate_grid(ranked, name, shown), self.theme)
+        self.leaders.display(candidate_table(ranked, name, shown), self.theme)
 
         ks, elbow = sorted({one.k for one in ranked}), None
         if not self._live:
@@ -120,19 +120,19 @@ class ChooseKTab(Tab):
 
     def _converge(self) -> None:
         """While the tab is on show, search the models that have had only a short run."""
-        result, cells = self.session.result, self.cells
+        result, cells = self.session.result, self.candidates
         idle = not (self._live or self._converging or self.session.busy)
         if result and idle and cells and cells is not self._converged:
             self._converging = Job("", partial(converge_leaders, cells, result))
             self._converging.tabulated.connect(self._follow_converging)
             self.session.jobs.start(self._converging, self._end_converging)
 
-    def _follow_converging(self, job: Job, cells: tuple[Cell, ...]) -> None:
+    def _follow_converging(self, job: Job, cells: tuple[Candidate, ...]) -> None:
         if job is self._converging:
             self._cells = cells
             self.refresh()
 
-    def _end_converging(self, cells: tuple[Cell, ...]) -> None:
+    def _end_converging(self, cells: tuple[Candidate, ...]) -> None:
         self._cells = self._converged = cells
         self._converging = None
         self.refresh()
@@ -147,7 +147,7 @@ class ChooseKTab(Tab):
         fit, document = self.session.fit, self.session.history.present
         return fit and document and (fit.dataset, document.settings.noise)
 
-    def _follow_fit(self, cells: Sequence[Cell]) -> None:
+    def _follow_fit(self, cells: Sequence[Candidate]) -> None:
         if spans_ks(cells):
             self._live = cells
             self.refresh()
@@ -156,8 +156,8 @@ class ChooseKTab(Tab):
         """A table outlives its fit, so that the models in it can be loaded one after another."""
         if not (result := self.session.result):
             return
-        if spans_ks(result.run.fit.cells):
-            self._cells, self._cells_for = result.run.fit.cells, self._basis()
+        if spans_ks(result.run.fit.candidates):
+            self._cells, self._cells_for = result.run.fit.candidates, self._basis()
         if self._cells_for == self._basis():
             self._cells = with_result(self._cells, result)
         else:
@@ -167,17 +167,17 @@ class ChooseKTab(Tab):
 
     def _start_sweep(self) -> None:
         if result := self.session.result:
-            self._sweep = Job("Comparing values of K", partial(sweep, result))
+            self._sweep = Job("Comparing values of K", partial(compare_models, result))
             self._sweep.tabulated.connect(self._follow_sweep)
             self._sweep.finished.connect(self._end_sweep)
             self.session.jobs.start(self._sweep, self._keep_sweep)
             self.refresh()
 
-    def _follow_sweep(self, job: Job, cells: Sequence[Cell]) -> None:
+    def _follow_sweep(self, job: Job, cells: Sequence[Candidate]) -> None:
         if job is self._sweep:
             self._follow_fit(cells)
 
-    def _keep_sweep(self, cells: tuple[Cell, ...]) -> None:
+    def _keep_sweep(self, cells: tuple[Candidate, ...]) -> None:
         self._cells, self._cells_for = cells, self._basis()
         self._keep_table()
 
@@ -196,7 +196,7 @@ class ChooseKTab(Tab):
         self._live, self._sweep = (), None
         self.refresh()
 
-    def _load(self, choice: Dot | Candidate) -> None:
+    def _load(self, choice: Dot | RankedModel) -> None:
         if document := self.session.document:
             family = choice.family.name if choice.family else document.settings.covariance
             k = choice.k, choice.k

@@ -5,45 +5,52 @@ from functools import partial
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog
 
-from gmmstudio.analysis.crosstab import Link, links_of
-from gmmstudio.analysis.profiles import Profiles, profiles_of, rivals_of
-from gmmstudio.analysis.result import Result
-from gmmstudio.drawing.colours import palette
-from gmmstudio.drawing.grids import cluster_heads, count_grid, profile_grid, rival_grid
-from gmmstudio.drawing.looks import retagged
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.fields import Chooser
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, label, link, styled
-from gmmstudio.gui.workbench.grid_view import GridView
-from gmmstudio.gui.workbench.roster import Entry, Roster
-from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.crosstab import Link, links_of
+from gmmstudio.analysis.summaries.profiles import Profiles, profiles_of, rivals_of
+from gmmstudio.drawing.charts.shaded_tables import (
+    cluster_heads,
+    count_table,
+    profile_table,
+    rival_table,
+)
+from gmmstudio.drawing.scene.cluster_styles import retagged
+from gmmstudio.drawing.theme import palette
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, label, link, styled
+from gmmstudio.gui.widgets.fields import Chooser
+from gmmstudio.gui.workbench.cluster_list import ClusterList, Entry
+from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
+from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
 from gmmstudio.words import counted, shortened
 
 
 class ClustersTab(Tab):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
-        self._profiles: Derived[Profiles] = self.derived()
-        self._links: Derived[tuple[Link, ...]] = self.derived()
+        self._profiles: BackgroundValue[Profiles] = self.derived()
+        self._links: BackgroundValue[tuple[Link, ...]] = self.derived()
         self._link: Link | None = None
         self._wanted_column = ""
 
-        self.roster = Roster()
-        self.roster.renamed.connect(lambda row, name: self._retag(row, name=name))
-        self.roster.dot_clicked.connect(self._recolour)
-        self.roster.chosen.connect(self._select_cluster)
+        self.cluster_list = ClusterList()
+        self.cluster_list.renamed.connect(lambda row, name: self._retag(row, name=name))
+        self.cluster_list.dot_clicked.connect(self._recolour)
+        self.cluster_list.chosen.connect(self._select_cluster)
         self.rename = link("Rename", "Name the cluster; or double-click it", self._rename)
         self.recolour = link(
             "Colour", "Recolour the cluster; or click its dot", lambda: self._recolour(self._row)
         )
-        self.profile = GridView("Profile", most_rows=8)
+        self.profile = ShadedTableView("Profile", most_rows=8)
         self.against = Chooser(
             "Columns that were not fitted, strongest link first", self._relate, "Against"
         )
-        self.crosstab = GridView("Cross-tabulation", "select these rows")
+        self.crosstab = ShadedTableView("Cross-tabulation", "select these rows")
         self.crosstab.clicked.connect(self._select_cell)
-        self.rivals = GridView("Rival solutions", "show this solution", most_rows=6, by_row=True)
+        self.rivals = ShadedTableView(
+            "Rival solutions", "show this solution", most_rows=6, by_row=True
+        )
         self.rivals.clicked.connect(self._show_rival)
         self.rivals_note = label(style="muted", wrap=True)
 
@@ -52,7 +59,7 @@ class ClustersTab(Tab):
         self._rivalry = section(heading("RIVAL SOLUTIONS"), self.rivals_note, self.rivals)
         self.set_body(
             column(
-                section(heading("SIZE AND WEIGHT", self.rename, self.recolour), self.roster),
+                section(heading("SIZE AND WEIGHT", self.rename, self.recolour), self.cluster_list),
                 section(heading("PROFILE", key), self.profile),
                 *(self._linked, self._rivalry, None),
                 spacing=16,
@@ -61,14 +68,14 @@ class ClustersTab(Tab):
         session.selected.connect(self._follow_selection)
 
     def display(self) -> bool:
-        result, looks = self.session.result, self.session.looks
+        result, styles = self.session.result, self.session.styles
         if not result:
             return False
         profiles = self._profiles.get(result, lambda _: profiles_of(result))
         links = self._links.get(result, partial(links_of, result))
         if profiles and self.differs(profiles, links, self._wanted_column):
-            self.roster.display(self._entries(profiles), self.theme)
-            self.profile.display(profile_grid(profiles, looks), self.theme)
+            self.cluster_list.display(self._entries(profiles), self.theme)
+            self.profile.display(profile_table(profiles, styles), self.theme)
             self._display_rivals(result)
             self._linked.setEnabled(links is not None)
             if links is not None:
@@ -76,7 +83,7 @@ class ClustersTab(Tab):
         return profiles is not None
 
     def _entries(self, profiles: Profiles) -> list[Entry]:
-        heads = cluster_heads(self.session.looks)
+        heads = cluster_heads(self.session.styles)
         return [
             Entry(head, f"{counted(size, 'row')} · {weight:.1%}", traits, head is not heads[-1])
             for head, (size, weight, traits) in zip(heads, profiles.outline, strict=False)
@@ -92,7 +99,7 @@ class ClustersTab(Tab):
             for one in links
         }
         self.against.offer(options, self._link.column)
-        grid = count_grid(self._link.table, cluster_heads(self.session.looks))
+        grid = count_table(self._link.table, cluster_heads(self.session.styles))
         self.crosstab.display(grid, self.theme)
 
     def _display_rivals(self, result: Result) -> None:
@@ -103,21 +110,21 @@ class ClustersTab(Tab):
             if len(rivals) > 1
             else "The search found no other solution."
         )
-        self.rivals.display(rival_grid(rivals, result.run.settings.solution), self.theme)
+        self.rivals.display(rival_table(rivals, result.run.settings.solution), self.theme)
 
     @property
     def _row(self) -> int:
-        return min(max(self.roster.currentRow(), 0), len(self.session.looks) - 1)
+        return min(max(self.cluster_list.currentRow(), 0), len(self.session.styles) - 1)
 
     def _rename(self) -> None:
-        self.roster.setCurrentRow(self._row)
-        self.roster.editItem(self.roster.currentItem())
+        self.cluster_list.setCurrentRow(self._row)
+        self.cluster_list.editItem(self.cluster_list.currentItem())
 
     def _recolour(self, row: int) -> None:
-        look = self.session.looks[row]
+        style = self.session.styles[row]
         for i, name in enumerate(palette(QColorDialog.customCount())):
             QColorDialog.setCustomColor(i, QColor(name))
-        chosen = QColorDialog.getColor(QColor(look.colour), self, f"Colour of {look.name}")
+        chosen = QColorDialog.getColor(QColor(style.colour), self, f"Colour of {style.name}")
         if chosen.isValid():
             self._retag(row, colour=chosen.name())
 
@@ -141,7 +148,7 @@ class ClustersTab(Tab):
 
     def _follow_selection(self) -> None:
         if self.session.selection is None:
-            self.roster.clearSelection()
+            self.cluster_list.clearSelection()
 
     def _show_rival(self, row: int) -> None:
         if document := self.session.document:

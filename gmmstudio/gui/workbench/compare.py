@@ -5,14 +5,19 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
-from gmmstudio.analysis.comparison import Comparison, compare, iteration_seconds
-from gmmstudio.analysis.result import Result
-from gmmstudio.drawing.grids import cluster_heads, count_grid, kmeans_heads, score_grid
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import column, label, styled
-from gmmstudio.gui.workbench.grid_view import GridView
-from gmmstudio.gui.workbench.tab import Derived, Tab, heading, section
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.comparison import Comparison, compare, iteration_seconds
+from gmmstudio.drawing.charts.shaded_tables import (
+    cluster_heads,
+    count_table,
+    kmeans_heads,
+    score_table,
+)
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import column, label, styled
+from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
+from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
 from gmmstudio.words import counted
 
 _HINT = "select these rows"
@@ -21,19 +26,19 @@ _HINT = "select these rows"
 class CompareTab(Tab):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
-        self._found: Derived[tuple[Comparison, tuple[float, float]]] = self.derived()
+        self._found: BackgroundValue[tuple[Comparison, tuple[float, float]]] = self.derived()
         self._comparison: Comparison | None = None
 
         self.verdict, self.agreement = label(style="verdict", wrap=True), label(wrap=True)
-        self.scores = GridView("Scores")
+        self.scores = ShadedTableView("Scores")
         self.disputed = styled(QPushButton(), tip="Pick them out in both panes and in Rows")
         self.disputed.setCheckable(True)
         self.disputed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.disputed.clicked.connect(self._highlight)
-        self.table = GridView("K-means against the mixture", _HINT)
+        self.table = ShadedTableView("K-means against the mixture", _HINT)
         self.table.clicked.connect(self._select_pair)
         self.confusions = [
-            GridView(f"Classes against {of}", _HINT) for of in ("mixture", "K-means")
+            ShadedTableView(f"Classes against {of}", _HINT) for of in ("mixture", "K-means")
         ]
         for side, view in enumerate(self.confusions):
             view.clicked.connect(partial(self._select_class, side))
@@ -72,20 +77,20 @@ class CompareTab(Tab):
         return True
 
     def _fill(self, result: Result, comparison: Comparison, seconds: tuple[float, float]) -> None:
-        looks, theme = self.session.looks, self.theme
-        heads = cluster_heads(looks), kmeans_heads(result, looks)
+        styles, theme = self.session.styles, self.theme
+        heads = cluster_heads(styles), kmeans_heads(result, styles)
         self.verdict.setText(comparison.verdict)
-        self.scores.display(score_grid(comparison, result, seconds), theme)
+        self.scores.display(score_table(comparison, result, seconds), theme)
         self.agreement.setText(comparison.agreement_sentence)
         self.table.display(
-            count_grid(comparison.table, heads[0], comparison.partners, heads[1]), theme
+            count_table(comparison.table, heads[0], comparison.partners, heads[1]), theme
         )
         self.disputed.setVisible(comparison.n_disputed > 0)
         for i, marks in enumerate((comparison.mixture.marks, comparison.kmeans.marks)):
             self._confused[i].setVisible(marks is not None)
             if marks:
                 self.confusions[i].display(
-                    count_grid(marks.confusion, heads[i], marks.order), theme
+                    count_table(marks.confusion, heads[i], marks.order), theme
                 )
 
     def _highlight(self, wanted: bool) -> None:

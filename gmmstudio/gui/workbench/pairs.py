@@ -4,14 +4,13 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from gmmstudio.analysis.projection import axis_columns
-from gmmstudio.drawing.overlay import colour, sized
-from gmmstudio.drawing.pairs import Pairs
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.jobs import Job
-from gmmstudio.gui.keys import ARROWS, CHOOSING
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import paint_focus
+from gmmstudio.analysis.summaries.projection import axis_columns
+from gmmstudio.drawing.charts.pairs import Pairs
+from gmmstudio.drawing.render.overlay import colour, sized
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, paint_focus
+from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.view import Plane
 
 _MARGIN = QPoint(10, 12)
@@ -27,7 +26,7 @@ class PairsPopup(QWidget):
         self._current: tuple[str, ...] = ()
         self.setAccessibleName("Pairs overview")
         self._action.triggered.connect(self._draw)
-        session.restaged.connect(self._enable)
+        session.scene_changed.connect(self._enable)
         self._enable()
 
     def _enable(self) -> None:
@@ -38,12 +37,12 @@ class PairsPopup(QWidget):
 
     def _draw(self) -> None:
         session, theme, ratio = self._session, self._appearance.theme, self.devicePixelRatioF()
-        result, looks = session.result, session.looks
+        result, styles = session.result, session.styles
         assert result
 
         def draw(_: Job) -> tuple[Pairs, QImage]:
             pairs = Pairs.of(result)
-            return pairs, pairs.image(looks, theme, ratio)
+            return pairs, pairs.image(styles, theme, ratio)
 
         session.jobs.start(
             Job("", draw), lambda drawn: self._open(*drawn) if session.result is result else None

@@ -8,12 +8,12 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QTableView
 
-from gmmstudio.analysis.listing import Field, Listing
+from gmmstudio.analysis.summaries.listing import Field, Listing
 from gmmstudio.arrays import Flags, Integers
-from gmmstudio.drawing.grids import Head
-from gmmstudio.drawing.overlay import colour
+from gmmstudio.drawing.charts.shaded_tables import Head
+from gmmstudio.drawing.render.overlay import colour
 from gmmstudio.drawing.theme import LIGHT, Theme
-from gmmstudio.gui.widgets import plain_tip
+from gmmstudio.gui.widgets.builders import plain_tip
 from gmmstudio.words import shortened
 
 _Index = QModelIndex | QPersistentModelIndex

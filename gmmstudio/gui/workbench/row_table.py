@@ -5,10 +5,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from gmmstudio.analysis.listing import Field, Listing
+from gmmstudio.analysis.summaries.listing import Field, Listing
 from gmmstudio.arrays import Integers
-from gmmstudio.gui.keys import ENTER
-from gmmstudio.gui.widgets import paint_focus
+from gmmstudio.gui.widgets.builders import ENTER, paint_focus
 from gmmstudio.gui.workbench.row_model import RowModel
 from gmmstudio.words import shortened
 

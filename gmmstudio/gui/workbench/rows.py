@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import Qt
 
-from gmmstudio.analysis.listing import ATYPICAL_BELOW, UNCERTAIN_BELOW, Listing, Subset
+from gmmstudio.analysis.summaries.listing import ATYPICAL_BELOW, UNCERTAIN_BELOW, Listing, Subset
 from gmmstudio.arrays import Flags, Integers
-from gmmstudio.drawing.grids import cluster_heads, kmeans_heads
-from gmmstudio.engine.grouping import NOISE_NAME
-from gmmstudio.gui.actions import Actions
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.fields import Chooser
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import Line, column, push_button, row, tool_button
+from gmmstudio.drawing.charts.shaded_tables import cluster_heads, kmeans_heads
+from gmmstudio.engine.model.grouping import NOISE_NAME
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import Line, column, push_button, row, tool_button
+from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.workbench.row_table import RowTable
-from gmmstudio.gui.workbench.tab import Derived, Tab
+from gmmstudio.gui.workbench.tab import BackgroundValue, Tab
 from gmmstudio.words import counted
 
 _FILTER_TIP = (
@@ -35,8 +35,8 @@ class _Caught:
 class RowsTab(Tab):
     def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
         super().__init__(session, appearance)
-        self._listing: Derived[Listing] = self.derived()
-        self._order: Derived[tuple[Flags | None, Integers]] = self.derived()
+        self._listing: BackgroundValue[Listing] = self.derived()
+        self._order: BackgroundValue[tuple[Flags | None, Integers]] = self.derived()
         self._subset: Subset | int = Subset.ALL
         self._caught: _Caught | None = None
         self._own: Flags | None = None  # the last selection that was made here
@@ -84,8 +84,8 @@ class RowsTab(Tab):
             return False
         model.selection = self.session.selection
         if restyled := self.differs(listing):
-            looks = self.session.looks
-            model.dress(cluster_heads(looks), kmeans_heads(result, looks), self.theme)
+            styles = self.session.styles
+            model.dress(cluster_heads(styles), kmeans_heads(result, styles), self.theme)
         if arranged and arranged[1] is not model.order:
             self.table.list_rows(listing, arranged[1])
             if not same_columns:
@@ -106,7 +106,7 @@ class RowsTab(Tab):
             for subset in Subset
             if subset is not Subset.SELECTED or self._caught
         }
-        options |= {look.number: look.name for look in self.session.looks}
+        options |= {style.number: style.name for style in self.session.styles}
         options |= {0: NOISE_NAME} if result.run.fit.problem.noise else {}
         self.filter.offer(options, self._subset)
         self.count_line.setText(counted(len(self.table.rows.order), "row"))

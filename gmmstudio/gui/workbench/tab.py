@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedWidget, QWidget
 
-from gmmstudio.analysis.dataset import Dataset
+from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Flags
 from gmmstudio.drawing.theme import Theme
-from gmmstudio.gui.appearance import Appearance
-from gmmstudio.gui.jobs import Job, Jobs
-from gmmstudio.gui.session import Session
-from gmmstudio.gui.widgets import boxed, column, label, row, scrolling
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, scrolling
+from gmmstudio.gui.workers.jobs import Job, Jobs
 
 
-class Derived[Value]:
+class BackgroundValue[Value]:
     """A value that a job works out once for each key."""
 
     def __init__(self, jobs: Jobs, on_arrival: Callable[[], None]) -> None:
@@ -56,7 +56,7 @@ class Tab(QStackedWidget):
         # Many changes may come in one turn of the event loop. They make one refresh.
         self._pending = QTimer(self, singleShot=True, interval=0)
         self._pending.timeout.connect(self._refresh)
-        for signal in (session.restaged, appearance.changed):
+        for signal in (session.scene_changed, appearance.changed):
             signal.connect(self.refresh)
 
     @property
@@ -89,12 +89,12 @@ class Tab(QStackedWidget):
             widget.setAutoFillBackground(False)
         self.addWidget(self.scroller)
 
-    def derived(self) -> Derived[Any]:
-        return Derived(self.session.jobs, self.refresh)
+    def derived(self) -> BackgroundValue[Any]:
+        return BackgroundValue(self.session.jobs, self.refresh)
 
     def differs(self, *shown: object) -> bool:
         """Whether these are other than at the last call, so that the widgets need filling."""
-        before, self._displayed = self._displayed, (*shown, self.session.looks, self.theme)
+        before, self._displayed = self._displayed, (*shown, self.session.styles, self.theme)
         return before != self._displayed
 
     def select(self, rows: Callable[[], Flags | None]) -> None:

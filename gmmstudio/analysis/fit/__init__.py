@@ -1,0 +1,1 @@
+"""From prepared rows to a result, with K-means beside the mixture."""

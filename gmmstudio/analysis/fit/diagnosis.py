@@ -1,0 +1,153 @@
+"""What the user should know about a finished fit before trusting it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from gmmstudio.analysis.fit.run import Run
+from gmmstudio.analysis.notices import (
+    ANY_FAMILY,
+    EQUAL_SIZES,
+    MORE_ITERATIONS,
+    NO_NOISE,
+    Notice,
+    try_k,
+    try_solution,
+)
+from gmmstudio.arrays import Integers
+from gmmstudio.engine.agreement import agreement
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.collapse import collapsed, flat_columns
+from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.model.split_merge import count_modes
+from gmmstudio.engine.selection.choice import HIGHEST_AUTOMATIC_K
+from gmmstudio.engine.selection.noise import has_catch_all_component
+from gmmstudio.options.fit_options import Ending, Noise
+from gmmstudio.options.parsing import AUTO
+from gmmstudio.words import counted, in_rows, named
+
+_FEW_VALUES = 7
+
+
+def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[Notice]:
+    if end.ending is None:
+        yield Notice(f"Stopped at iteration {end.iteration}, before EM had converged.")
+    elif end.ending is Ending.CAP:
+        text = "EM reached the iteration limit before it converged, so the fit may still change."
+        yield Notice(text, MORE_ITERATIONS)
+    yield from _collapse(run, end)
+    if restarts or (run.fit.solution and run.fit.solution.recovered):
+        yield Notice("A component collapsed or emptied, and was restarted by splitting another.")
+    if run.fit.problem.noise and run.settings.noise is Noise.AUTO:
+        rows = run.dataset.usable.table_rows(np.flatnonzero(labels == NOISE))
+        taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
+        yield Notice(f"A noise component is on because of outliers{taken}.", NO_NOISE)
+    if run.fit.candidates and run.settings.fixed_k is None:
+        yield from _edge_of_range(run, end.mixture.k)
+        yield from _surplus_clusters(run, end.mixture)
+    elif run.fit.solution and run.fit.problem.noise:
+        yield from _cluster_of_tails(end.mixture)
+    yield from close_rival(run)
+
+
+def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
+    highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
+    if k == highest:
+        yield Notice(f"The best K, {k}, is the highest that was tried; more may fit better.")
+    elif not run.settings.k and k > highest // 2:
+        yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
+
+
+def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
+    """A criterion counts the Gaussians that describe the data, which may outnumber its groups."""
+    coarse = np.array([len(values) <= _FEW_VALUES for values, _ in run.dataset.rows.levels])
+    if (peaks := count_modes(mixture)) < mixture.k:
+        yield Notice(
+            f"The {mixture.k} clusters form only {counted(peaks, 'separate peak')}. They may "
+            "overlap, or several may share one skewed or heavy-tailed group; "
+            f"compare with K = {peaks}.",
+            try_k(peaks),
+        )
+    elif coarse.any() and not coarse.all():
+        peaks = count_modes(mixture.marginal(np.flatnonzero(~coarse)))
+        names = named([run.dataset.columns[j] for j in np.flatnonzero(coarse)])
+        if peaks < mixture.k:
+            yield Notice(
+                f"Some clusters differ mainly in columns with few values ({names}); "
+                f"compare with K = {peaks}, or leave those out.",
+                try_k(peaks),
+            )
+
+
+def _cluster_of_tails(mixture: Mixture) -> Iterator[Notice]:
+    if count_modes(mixture) < mixture.k and has_catch_all_component(mixture):
+        yield Notice(
+            "One cluster has no peak of its own, and spreads widely around the others. If it only "
+            "holds their heavy tails, two real groups may be left sharing a cluster.",
+            EQUAL_SIZES,
+        )
+
+
+def _collapse(run: Run, end: Step) -> Iterator[Notice]:
+    problem, columns, k = run.fit.problem, run.dataset.columns, end.mixture.k
+    rows, family = problem.rows, problem.family
+    remedy = None if run.settings.covariance == AUTO else ANY_FAMILY
+    if collapsed(problem, end).any():
+        if rows.n < family.rows_needed(k, rows.d):
+            simpler = "" if family.diagonal else ", or diagonal or spherical covariances"
+            cause = (
+                f"{counted(rows.n, 'row')} are too few to estimate {family.name} covariances for "
+                f"{counted(rows.d, 'column')}, so the fit is unreliable; "
+                f"use fewer clusters{simpler}."
+            )
+        elif len(flat := flat_columns(problem, end)):
+            names = named([columns[j] for j in flat])
+            cause = (
+                f"A cluster collapsed onto one repeated value of {names}, which inflates the "
+                "likelihood; consider leaving that column out."
+            )
+        else:
+            cause = (
+                "A cluster collapsed onto a few rows, which inflates the likelihood; try fewer "
+                "clusters or a simpler family."
+            )
+        yield Notice(cause, remedy)
+        return
+    higher = [one for one in run.fit.rivals if one.end.log_likelihood > end.log_likelihood]
+    flat_in_higher = {j for one in higher if one.collapsed for j in flat_columns(problem, one.end)}
+    if flat_in_higher:
+        names = named([columns[j] for j in sorted(flat_in_higher)])
+        yield Notice(f"Passed over a likelier fit that collapses onto a repeated value of {names}.")
+
+
+_CLEAR_LEAD = 2.0  # standard errors
+_MUCH = 0.15  # of the rows
+
+
+def close_rival(run: Run) -> Iterator[Notice]:
+    """Names a rival that differs much, if Vuong's test (1989) cannot tell it from the best."""
+    if run.settings.solution != 1 or len(run.fit.rivals) < 2:
+        return
+    rows, (best, *others) = run.dataset.rows, run.fit.rivals
+    sample, weights = Rows(rows.values[rows.sample_indices]), rows.weights_of(rows.sample_indices)
+    ours, close = score_rows(best.end.mixture, sample), []
+    for number, rival in enumerate(others, 2):
+        if rival.collapsed or rival.reached < best.reached / 2:  # a stray find is no news
+            continue
+        theirs = score_rows(rival.end.mixture, sample)
+        leads = ours.log_density - theirs.log_density
+        error = math.sqrt(rows.total_weight * np.cov(leads, aweights=weights + 1e-300, ddof=0))
+        lead = best.end.log_likelihood - rival.end.log_likelihood
+        moved = 1 - agreement(ours.labels + 1, theirs.labels + 1).accuracy
+        if lead < _CLEAR_LEAD * error and moved > _MUCH:
+            close.append((-rival.reached, number, moved))
+    if close:
+        _, number, moved = min(close)
+        yield Notice(
+            f"Solution {number} fits about as well, yet groups {moved:.0%} of the rows otherwise. "
+            "The data does not settle which is right, so look at both.",
+            try_solution(number),
+        )

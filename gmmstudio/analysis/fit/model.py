@@ -1,0 +1,167 @@
+"""A fitted model without its rows: all that is needed to score a table or to sample from it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+lazy import polars as pl
+
+from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.prepare.measurements import (
+    Measurement,
+    UsableRows,
+    codes_in_doubt,
+    codes_read,
+    measure,
+    usable_rows,
+)
+from gmmstudio.arrays import Floats
+from gmmstudio.data.generators import check_row_count
+from gmmstudio.data.missing_codes import are_beyond_belief
+from gmmstudio.data.name_hints import names_money
+from gmmstudio.data.notations import read_column
+from gmmstudio.data.table import Notation, Table
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.model.component import sample_from
+from gmmstudio.engine.model.families import Family
+from gmmstudio.engine.model.grouping import NOISE_NAME, Grouping
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.model.transform import Transform
+from gmmstudio.errors import InputError
+from gmmstudio.memory import require_memory
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.parsing import MissingCodes
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.words import counted, named, quoted
+
+_ATYPICAL = 1e-3
+_ATYPICAL_SHARE = 0.25
+_FAR = 3.0  # standard deviations
+_NARROW = 10.0  # times
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Parameters are in the file's own units, and clusters are in order of size."""
+
+    columns: tuple[str, ...]
+    codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
+    transform: Transform
+    family: Family
+    mixture: Mixture
+    kmeans_centres: Floats
+    grouping: Grouping
+    settings: Settings
+    notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
+    dialect: Dialect = field(
+        default_factory=Dialect
+    )  # the separator and decimal mark of the file that was fitted
+    # The rows in each cluster, of the mixture and of K-means. Unknown for a model from a file.
+    sizes: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
+
+    @cached_property
+    def scaled_mixture(self) -> Mixture:
+        return self.transform.mixture_to_fit(self.mixture)
+
+    def assign(self, rows: Rows, usable: UsableRows) -> dict[str, pl.Series]:
+        """The result columns for scaled rows, with one cell for each row of their table."""
+        scores = score_rows(self.scaled_mixture, rows, probabilities=True)
+        clusters = pl.Series(self.grouping.labels(scores.labels))
+        probabilities = self.grouping.probabilities(scores.probabilities)
+        columns = {
+            "cluster": clusters,
+            "cluster_name": pl.Series([NOISE_NAME, *self.grouping.names]).gather(clusters),
+            **{f"p_{number}": each for number, each in enumerate(probabilities.T, 1)},
+            "uncertainty": np.maximum(1 - scores.confidence, 0),
+            "log_density": scores.log_density - self.transform.log_jacobians(rows),
+            "typicality": scores.typicality(rows),
+            "kmeans_cluster": nearest_centres(rows, self.transform.to_fit(self.kmeans_centres)) + 1,
+        }
+        return {name: usable.spread(pl.Series(column)) for name, column in columns.items()}
+
+    def predict(
+        self, table: Table, missing: MissingCodes = ()
+    ) -> tuple[dict[str, pl.Series], list[Notice]]:
+        """The result columns for another table, whose columns are matched by name.
+
+        Only the model says how a cell is read, so a row scores the same in any table.
+        `missing` has further codes, each for a column or ("") for all.
+        """
+        if absent := [name for name in self.columns if name not in table.cells.columns]:
+            raise InputError(
+                f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
+            )
+        columns = [self._measure(table, j, missing) for j in range(len(self.columns))]
+        usable, values, row_notices = usable_rows(columns)
+        notices = [
+            *map(Notice, table.notices),
+            *(notice for column in columns for notice in column.notices),
+            *codes_read(columns),
+            *codes_in_doubt(table, columns),
+            *row_notices,
+        ]
+        if not len(values):  # any row will do to give the columns, whose cells are all empty
+            return self.assign(Rows(self.scaled_mixture.means), usable), notices
+        assigned = self.assign(Rows(self.transform.to_fit(values)), usable)
+        misfit = self._misfit(Rows(values), assigned["typicality"])
+        return assigned, [*notices, *misfit]
+
+    def _measure(self, table: Table, j: int, missing: MissingCodes) -> Measurement:
+        name, data = self.columns[j], self.settings.data
+        values, unread = read_column(table, name, self.notations.get(name, Notation()))
+        codes = [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
+        if not data.keep_codes:
+            codes += table.column(name).declared_codes
+            low, high = self._plausible[:, j]
+            codes += are_beyond_belief(values, low, high, names_money(name))
+        column = measure(name, values, tuple(dict.fromkeys(codes)))
+        text = f"{quoted(name)}: {counted(unread, 'cell')} not understood, and taken as missing."
+        return replace(column, notices=(*column.notices, Notice(text))) if unread else column
+
+    @cached_property
+    def _plausible(self) -> Floats:
+        """(2, d): the range of each column that holds the clusters, and all that was fitted."""
+        mixture = self.mixture
+        reach = _FAR * np.sqrt(mixture.variances)
+        low, high = (mixture.means - reach).min(axis=0), (mixture.means + reach).max(axis=0)
+        # A saved model has the widths of its noise box, but not its place.
+        spare = (
+            np.maximum(np.ptp(mixture.box, axis=0) - (high - low), 0)
+            if mixture.box is not None
+            else 0
+        )
+        return np.array([low - spare, high + spare])
+
+    def require_memory_to_score(self, table: Table) -> None:
+        """Refuse a table whose results would not fit. The bytes a row are measured peaks."""
+        row_bytes = 70 + 16 * self.mixture.k + 8 * self.mixture.d
+        require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
+
+    def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
+        variances = self.mixture.variances
+        means, spreads = self.mixture.means, np.sqrt(variances)
+        far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
+        far &= (rows.means < means.min(axis=0)) | (rows.means > means.max(axis=0))
+        narrow = (rows.scales < spreads.min(axis=0) / _NARROW) & (rows.n >= 20)
+        odd = np.flatnonzero((far | narrow) & ~np.isnan(rows.box[0]))
+        share = (typicality < _ATYPICAL).sum() / rows.n
+        if not len(odd) and share < _ATYPICAL_SHARE + self.mixture.noise_weight:
+            return []
+        which = named([self.columns[j] for j in odd]) or "its columns"
+        return [
+            Notice(
+                f"This data lies far from the model ({share:.0%} of its rows fit no cluster); "
+                f"check the units of {which}."
+            )
+        ]
+
+    def sample(self, n: int, seed: int) -> Table:
+        check_row_count(n)
+        points, labels = sample_from(self.mixture, n, np.random.default_rng(seed))
+        label = "label"
+        while label in self.columns:
+            label = f"true_{label}"
+        columns = dict(zip(self.columns, np.ascontiguousarray(points.T), strict=True))
+        return Table.of_numbers("Sample", columns, {label: labels + 1})

@@ -1,0 +1,98 @@
+"""Plans a fit, and plays EM and K-means through it in lockstep."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+import numpy as np
+
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.agreement import best_matching, contingency
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.fit import Fit, check_spec, fit
+from gmmstudio.engine.kmeans.lloyd import TOLERANCE, KMeansStep, kmeans_steps, nearest_centres
+from gmmstudio.engine.kmeans.restarts import best_kmeans_start
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.engine.warm_up import warm_up
+from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.parsing import NOT_A_MIXTURE
+
+
+@dataclass(frozen=True, eq=False)
+class IterationState:
+    """Both algorithms after the same number of iterations. One that has ended stays put."""
+
+    iteration: int
+    em: Step
+    kmeans: KMeansStep
+
+    @property
+    def restarts(self) -> int:
+        return self.em.reseeded if self.em.iteration == self.iteration else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The fit of a dataset, and the start from which K-means runs beside it."""
+
+    dataset: Dataset
+    settings: Settings
+    fit: Fit
+    kmeans_start: Floats  # (K, d)
+
+    def timeline(self) -> Iterator[IterationState]:
+        """The start, then each iteration until both algorithms have ended."""
+        em = self.fit.steps()
+        kmeans = kmeans_steps(self.dataset.rows, self.kmeans_start, TOLERANCE)
+        state = IterationState(0, next(em), next(kmeans))
+        yield state
+        for iteration, (em_step, kmeans_step) in enumerate(zip_longest(em, kmeans), 1):
+            yield (
+                state := IterationState(iteration, em_step or state.em, kmeans_step or state.kmeans)
+            )
+
+
+def check_fittable(dataset: Dataset, settings: Settings) -> None:
+    """Raise InputError, quickly, for settings that cannot be fitted to a dataset."""
+    if settings.begin:
+        try:
+            Mixture.from_values(settings.begin).check()
+        except ValueError as error:
+            raise InputError(NOT_A_MIXTURE) from error
+    check_spec(dataset.rows, settings)
+    if settings.begin and np.shape(settings.begin.means) != (settings.fixed_k, dataset.rows.d):
+        raise InputError("The given start does not match K and the fitted columns; choose another.")
+
+
+def plan(
+    dataset: Dataset, settings: Settings, monitor: Monitor = SILENT, earlier: Run | None = None
+) -> Run:
+    """Does any searching, so that what remains is one run. An earlier search may be reused."""
+    check_fittable(dataset, settings)
+    warm_up()
+    rows = dataset.rows
+    earlier = earlier if earlier and earlier.dataset is dataset and earlier.fit.rivals else None
+    if settings.begin:
+        begin = dataset.transform.mixture_to_fit(Mixture.from_values(settings.begin))
+        found = fit(rows, settings, monitor, lambda _: begin)
+    elif earlier and replace(earlier.settings, solution=settings.solution) == settings:
+        found = earlier.fit.with_solution(settings)
+    else:
+        found = fit(rows, settings, monitor)
+    if not found.solution:
+        return Run(dataset, settings, found, found.start.means)
+    start, end = best_kmeans_start(rows, found.start.k, settings.seed, monitor=monitor)
+    return Run(dataset, settings, found, start[_alongside(rows, end, found.solution.end.mixture)])
+
+
+def _alongside(rows: Rows, centres: Floats, mixture: Mixture) -> Integers:
+    """The order that gives each centre the index, and so the colour, of its likest component."""
+    sample = Rows(rows.values[rows.sample_indices])
+    components, clusters = score_rows(mixture, sample).labels, nearest_centres(sample, centres)
+    shared = contingency(components + 1, clusters, (mixture.k + 1, mixture.k))[1:]  # less the noise
+    return best_matching(shared)[1]

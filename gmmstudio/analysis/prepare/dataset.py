@@ -1,0 +1,240 @@
+"""Prepares a table for fitting: which columns and rows, in what units, and what was set aside."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gmmstudio.analysis.notices import KEEP_CODES, Notice, use_as_identifier, weigh_by
+from gmmstudio.analysis.prepare.exclusion import excluded_rows
+from gmmstudio.analysis.prepare.measurements import (
+    Measurement,
+    UsableRows,
+    codes_in_doubt,
+    codes_read,
+    measure,
+    numbers_in,
+    usable_rows,
+)
+from gmmstudio.analysis.prepare.redundancy import redundant_columns
+from gmmstudio.analysis.prepare.repetition import repeated_rows, repeated_values
+from gmmstudio.analysis.prepare.weights import weights_in, weights_notice
+from gmmstudio.arrays import Flags, Integers
+from gmmstudio.data.identifiers import may_identify
+from gmmstudio.data.table import Table
+from gmmstudio.data.table_kinds import counts_column, repeated_subject
+from gmmstudio.engine.data.outliers import isolated_rows, without
+from gmmstudio.engine.data.rows import MOST_COLUMNS, Rows
+from gmmstudio.engine.model.transform import Transform
+from gmmstudio.errors import InputError
+from gmmstudio.memory import require_memory
+from gmmstudio.options.table_options import DataSettings, Role
+from gmmstudio.words import listed, named, quoted
+
+_MOST_CLASSES = 10_000
+_ALL_CONSTANT = "No column varies, as every row is identical; choose columns whose values differ."
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: Table
+    settings: DataSettings  # with every default filled in
+    columns: tuple[str, ...]  # those that are fitted
+    codes: dict[str, tuple[float, ...]]
+    usable: UsableRows
+    transform: Transform
+    rows: Rows  # the usable rows, scaled
+    isolated: Integers  # of `rows`
+    classes: Integers | None  # of `rows`; -1 where unknown
+    class_names: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+    @cached_property
+    def log_jacobian(self) -> float:
+        """What a log-likelihood of the scaled rows loses in the file's own units."""
+        return float(
+            np.einsum("n,n", self.transform.log_jacobians(self.rows), self.rows.weights_of())
+        )
+
+
+def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
+    def default(chosen: str | None, role: Role) -> str:
+        free = (name for name in table.names(role) if name not in (settings.columns or ()))
+        return next(free, "") if chosen is None else chosen
+
+    label = default(settings.label, Role.LABEL)
+    identifier = default(settings.identifier, Role.IDENTIFIER)
+    taken = (label, identifier, settings.weights)
+    columns = settings.columns
+    if columns is None:
+        columns = tuple(name for name in table.names(Role.MEASUREMENT) if name not in taken)
+    return replace(settings, columns=columns, label=label, identifier=identifier)
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The choices that `prepare` made for a saved fit, which must be made again to show it."""
+
+    columns: tuple[str, ...]
+    transform: Transform
+
+
+def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None) -> Dataset:
+    """The rows and columns to fit, in the units of the fit."""
+    settings = with_defaults(table, chosen)
+    for name, _ in settings.missing:
+        table.column(name or table.columns[0].name)  # refuses a misspelt name
+    notices = [Notice(text) for text in table.notices]
+    left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
+    excluded = excluded_rows(settings.exclude_rows, table.n_rows)
+    columns = _varying_columns(table, settings, excluded, notices)
+    # The values, scaled values and tiles of each cell, and the scores of each row.
+    require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
+    weights = weights_in(table, settings)
+    unwanted = {"excluded": excluded} | (
+        {} if weights is None else {"no weight": np.isnan(weights)}
+    )
+
+    def rows_of(columns: list[Measurement]) -> tuple[UsableRows, Rows, Integers, list[Notice]]:
+        usable, values, row_notices = usable_rows(columns, unwanted)
+        if not len(values):
+            raise InputError("No row is left that has both a value and a weight; use more rows.")
+        rows = Rows(values, None if weights is None else usable.take(weights))
+        return usable, rows, isolated_rows(rows), row_notices
+
+    usable, rows, isolated, row_notices = rows_of(columns)
+    sample = rows.values[np.setdiff1d(rows.sample_indices, isolated)]
+    if saved:
+        redundant = [j for j, column in enumerate(columns) if column.name not in saved.columns]
+    else:
+        redundant = redundant_columns(sample, without(rows, isolated).floors)
+    if redundant:
+        names = named([columns[j].name for j in redundant])
+        notices.append(
+            Notice(f"Set aside as redundant, since other columns determine it: {names}.")
+        )
+        columns = [column for j, column in enumerate(columns) if j not in redundant]
+        usable, rows, isolated, row_notices = rows_of(columns)
+
+    measured, transform = rows, Transform.identity(len(columns))
+    if settings.standardize:
+        transform = saved.transform if saved else Transform.standardising(rows, isolated)
+        rows = Rows(transform.to_fit(rows.values), rows.weights)
+    classes, class_names = _classes(table, settings, usable)
+    if weights is not None:
+        notices.append(weights_notice(table, settings, rows.total_weight))
+    repetition = (*repeated_rows(rows), *repeated_values(table, measured, columns))
+    return Dataset(
+        table,
+        settings,
+        tuple(column.name for column in columns),
+        {column.name: column.codes for column in columns if column.codes},
+        usable,
+        transform,
+        rows,
+        isolated,
+        classes,
+        class_names,
+        (
+            *_kind_of_table(table, settings, chosen.columns is None),
+            *notices,
+            *row_notices,
+            *repetition,
+            *left_out,
+        ),
+    )
+
+
+def _kind_of_table(table: Table, settings: DataSettings, by_default: bool) -> Iterator[Notice]:
+    """Says so if a row is not one individual, or a column may not be a measurement."""
+    if (counts := counts_column(table.columns)) and counts.name in (settings.columns or ()):
+        yield Notice(
+            f"This looks like a histogram, but {quoted(counts.name)} is fitted as a measurement "
+            "and each bin as one row.",
+            weigh_by(counts.name),
+        )
+    for name in settings.columns or () if by_default else ():
+        if may_identify(name, numbers_in(table, name)):
+            yield Notice(
+                f"{quoted(name)} is fitted, but it may be an identifier: its whole numbers never "
+                "repeat, and are evenly spread.",
+                use_as_identifier(name),
+            )
+    if found := repeated_subject(table):
+        yield Notice(
+            f"Rows repeat their subject: {table.n_rows:,} rows have {found[1]:,} values of "
+            f"{quoted(found[0].name)}. So the clusters are of visits, not subjects, and an "
+            "automatic K may be too high."
+        )
+
+
+def _left_out_by_default(table: Table, settings: DataSettings) -> list[Notice]:
+    taken = (settings.label, settings.weights)
+    left = [
+        f"{quoted(column.name)} ({column.role}: {column.reason})"
+        for column in table.columns
+        if column.numbers is not None and column.role is not Role.MEASUREMENT
+        if column.name not in taken
+    ]
+    return [Notice(f"Not fitted: {listed(left)}.")] if left else []
+
+
+def _varying_columns(
+    table: Table, settings: DataSettings, excluded: Flags, notices: list[Notice]
+) -> list[Measurement]:
+    names = tuple(dict.fromkeys(settings.columns or ()))
+    if table.n_rows < 2:
+        raise InputError(f"{table.name} has one row, which has no spread; at least two are needed.")
+    if not names:
+        raise InputError(_nothing_to_fit(table))
+    if len(names) > MOST_COLUMNS:
+        raise InputError(
+            f"{len(names):,} columns is above the limit of {MOST_COLUMNS:,}; choose fewer."
+        )
+    for role, name in (("label", settings.label), ("weights", settings.weights)):
+        if name in names:
+            raise InputError(f"{quoted(name)} cannot be both fitted and the {role}; choose one.")
+    columns = [
+        measure(name, numbers_in(table, name), table.column(name).codes_under(settings))
+        for name in names
+    ]
+    found = not settings.keep_codes and any(table.column(name).codes for name in names)
+    notices += [
+        *codes_in_doubt(table, columns),
+        *codes_read(columns, KEEP_CODES if found else None),
+    ]
+    notices += [notice for column in columns for notice in column.notices]
+    kept = ((c, c.values[~excluded] if settings.exclude_rows else c.values) for c in columns)
+    varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]
+    if not varying:
+        raise InputError(_ALL_CONSTANT)
+    if constant := [column.name for column in columns if column not in varying]:
+        notices.append(Notice(f"Set aside as constant: {named(constant)}."))
+    return varying
+
+
+def _nothing_to_fit(table: Table) -> str:
+    numeric = [column for column in table.columns if column.numbers is not None]
+    if not numeric:
+        # The reader's last notice says why, where that is formulas, units or answers in words.
+        advice = table.notices[-1] if table.notices else "choose a table with measurements in it."
+        return f"{table.name} has no numeric column{':' if table.notices else ';'} {advice}"
+    if all(column.reason == "constant" for column in numeric):
+        return _ALL_CONSTANT
+    return f"No column is marked as a measurement; choose from {named([c.name for c in numeric])}."
+
+
+def _classes(
+    table: Table, settings: DataSettings, usable: UsableRows
+) -> tuple[Integers | None, tuple[str, ...]]:
+    if not (name := settings.label):
+        return None, ()
+    codes, names = table.classes(name, table.column(name).codes_under(settings))
+    if len(names) > _MOST_CLASSES:
+        raise InputError(
+            f"{quoted(name)} has {len(names):,} different values, above the limit of "
+            f"{_MOST_CLASSES:,} classes; choose another label."
+        )
+    codes = usable.take(codes)
+    return (codes, names) if codes.max() >= 0 else (None, ())

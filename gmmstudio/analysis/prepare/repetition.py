@@ -1,0 +1,66 @@
+"""Notices about values and rows that repeat too often to be chance."""
+
+import numpy as np
+
+from gmmstudio.analysis.notices import Notice, read_as_missing
+from gmmstudio.analysis.prepare.measurements import Measurement
+from gmmstudio.arrays import Floats
+from gmmstudio.data.table import Table
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.words import listed, quoted
+
+_EXCESS_REPEATS = 0.2
+_COPIES = 0.8  # of the pairs that are equal in all columns but one, the share equal in that too
+_MOST_TRIED = 8
+_SPIKE_SHARE, _SPIKE_HEIGHT, _CONTINUOUS_LEVELS = 0.03, 5, 20
+
+
+def repeated_values(table: Table, rows: Rows, columns: list[Measurement]) -> list[Notice]:
+    """Warn of a value that towers over the others in its column, as zero often does."""
+    spikes = {
+        (column.name, float(levels[counts.argmax()])): share
+        for column, (levels, counts), share in zip(
+            columns, rows.levels, rows.mode_shares, strict=True
+        )
+        if len(levels) >= _CONTINUOUS_LEVELS and share >= _SPIKE_SHARE
+        if counts.max() >= _SPIKE_HEIGHT * np.sort(counts)[-2]
+        if levels[counts.argmax()] not in table.column(column.name).doubtful_codes
+    }
+    found = [
+        f"{quoted(name)} is {x:.6g} in {share:.0%} of the rows"
+        for (name, x), share in spikes.items()
+    ]
+    text = (
+        f"{listed(found)}. One repeated value can attract a cluster: read it as missing if it "
+        "means “no value”, or consider leaving the column out."
+    )
+    return [Notice(text, read_as_missing(tuple(spikes)))] if spikes else []
+
+
+def repeated_rows(rows: Rows) -> list[Notice]:
+    """Warn when whole rows repeat far more often than coarse values alone would explain.
+
+    Where rows are equal by chance, many more are equal in all columns but one. Copies are not so.
+    """
+    values = np.nan_to_num(rows.values[rows.sample_indices])
+    factors = np.random.default_rng(0).uniform(1, 2, rows.d)
+
+    def repeats(columns: Floats) -> tuple[float, float]:
+        """The share of rows that repeat an earlier one, and the number of equal pairs."""
+        keys = np.einsum("nj,j->n", columns, factors[: columns.shape[1]])
+        counts = np.unique_counts(keys).counts
+        return 1 - len(counts) / len(keys), float(counts @ (counts - 1))
+
+    share, pairs = repeats(values)
+    if share < _EXCESS_REPEATS or rows.d == 1:
+        return []
+    nearly = [repeats(np.delete(values, j, axis=1))[1] for j in range(min(rows.d, _MOST_TRIED))]
+    by_chance = repeats(np.random.default_rng(0).permuted(values, axis=0))[0]
+    if share - by_chance < _EXCESS_REPEATS or pairs < _COPIES * np.median(nearly) * (rows.d > 2):
+        return []
+    return [
+        Notice(
+            f"About {share:.0%} of the rows are exact duplicates of others. Each counts as new "
+            "evidence, so an automatic K may be too high."
+        )
+    ]

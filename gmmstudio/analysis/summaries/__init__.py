@@ -1,0 +1,1 @@
+"""From a result to the figures and sentences that users read."""

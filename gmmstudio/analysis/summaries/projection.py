@@ -1,0 +1,78 @@
+"""The plane on which data with many columns is shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.options.view import Plane, View
+from gmmstudio.words import shortened
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Takes scaled rows to the plot's coordinates: one axis for one column, else two."""
+
+    matrix: Floats  # (axes, d)
+    shift: Floats  # (axes,)
+    titles: tuple[str, ...]
+    columns: tuple[int, ...] = ()  # the columns that the axes are, if they are columns
+
+    def of_points(self, points: Floats) -> Floats:
+        return np.asarray(points @ self.matrix.T + self.shift)
+
+    def of_mixture(self, mixture: Mixture) -> Mixture:
+        """The marginal. A linear image of a Gaussian is Gaussian, so this is exact."""
+        covariances = self.matrix @ mixture.covariances @ self.matrix.T
+        weights = mixture.weights / mixture.weights.sum()
+        return Mixture(weights, self.of_points(mixture.means), covariances)
+
+
+def axis_columns(columns: tuple[str, ...], view: View) -> tuple[str, ...]:
+    chosen = [name for name in view.axes if name in columns]
+    return tuple(dict.fromkeys([*chosen, *columns]))[:2]
+
+
+def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
+    """`guide` is the fit whose clusters the separating plane should part."""
+    rows, transform = dataset.rows, dataset.transform
+    if rows.d <= 2 or view.plane is Plane.COLUMNS:
+        names = axis_columns(dataset.columns, view)
+        index = [dataset.columns.index(name) for name in names]
+        return Projection(
+            np.diag(transform.scales)[index], transform.shifts[index], names, (*index,)
+        )
+
+    sample = rows.values[np.setdiff1d(rows.sample_indices, dataset.isolated)]
+    sample = np.where(np.isnan(sample), rows.means, sample)
+    total = np.cov(sample.T)
+    if view.plane is Plane.SEPARATING and guide is not None and guide.k > 1:
+        matrix = _separating(guide, total)
+        kinds = ["Separation 1", "Separation 2"]
+    else:
+        variances, axes = np.linalg.eigh(total)
+        matrix, shares = axes.T[:-3:-1], variances[:-3:-1] / variances.sum()
+        kinds = [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
+    loadings = matrix * np.sqrt(np.diag(total))
+    heaviest = np.abs(loadings).argmax(axis=1)
+    matrix = matrix * np.sign(loadings[[0, 1], heaviest])[:, None]
+    titles = (
+        f"{kind}, led by {shortened(dataset.columns[j], 22)}"
+        for kind, j in zip(kinds, heaviest, strict=True)
+    )
+    return Projection(matrix, -matrix @ sample.mean(axis=0), tuple(titles))
+
+
+def _separating(mixture: Mixture, total: Floats) -> Floats:
+    """Fisher's directions: the most spread between clusters for the spread within them."""
+    weights = mixture.weights / mixture.weights.sum()
+    within = np.tensordot(weights, mixture.covariances, 1)
+    whitener = np.linalg.inv(np.linalg.cholesky(within))
+    offsets = (mixture.means - weights @ mixture.means) @ whitener.T
+    between = (offsets.T * weights) @ offsets
+    # Two clusters give one direction. A trace of the total spread picks the second.
+    spread = whitener @ total @ whitener.T
+    _, axes = np.linalg.eigh(between + 1e-6 * spread)
+    return np.asarray(axes.T[:-3:-1] @ whitener)

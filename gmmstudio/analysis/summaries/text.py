@@ -1,0 +1,122 @@
+"""A result as plain data and as plain text, in the file's own units."""
+
+from dataclasses import asdict
+from typing import Any
+
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.choice_of_k import passed_over
+from gmmstudio.options.fit_options import Ending
+from gmmstudio.words import counted
+
+_ENDINGS: dict[Ending | None, str] = {
+    Ending.LIKELIHOOD: "the log-likelihood stopped changing",
+    Ending.MEANS: "the means stopped moving",
+    Ending.PARAMETERS: "all the parameters stopped changing",
+    Ending.CAP: "it reached the iteration limit",
+}
+POSITIVE_LOG_LIKELIHOOD = (
+    "A log-likelihood is positive where densities exceed 1, as they do for small spreads. "
+    "That depends on the units; only differences between models matter."
+)
+
+
+def as_json(result: Result) -> dict[str, Any]:
+    model, criteria, end = result.model, result.criteria, result.end.em
+    agreements = result.agreements
+    return {
+        "rows": result.dataset.table.n_rows,
+        "rows_fitted": result.dataset.rows.n,
+        "columns": list(model.columns),
+        "k": model.mixture.k,
+        "covariance": _family_as_asked(result),
+        "seed": model.settings.seed,
+        "converged": end.converged,
+        "stopped_by": end.ending,
+        "iterations": end.iteration,
+        "log_likelihood": criteria.log_likelihood,
+        "n_parameters": criteria.n_parameters,
+        "bic": criteria.bic,
+        "aic": criteria.aic,
+        "icl": criteria.icl,
+        "weights": model.mixture.weights.tolist(),
+        "means": model.mixture.means.tolist(),
+        "covariances": model.mixture.covariances.tolist(),
+        "n": criteria.n,
+        "noise_weight": model.mixture.noise_weight,
+        "kmeans": {"centers": model.kmeans_centres.tolist(), "inertia": result.inertia},
+        "agreement": agreements and {"gmm": asdict(agreements[0]), "kmeans": asdict(agreements[1])},
+        "notices": [notice.with_option for notice in result.notices],
+    }
+
+
+def _family_as_asked(result: Result) -> str:
+    family = result.model.family
+    return family.alias if result.run.settings.covariance.lower() == family.alias else family.code
+
+
+def model_sentence(result: Result) -> str:
+    """What was fitted, and why that."""
+    model, run = result.model, result.run
+    text = f"{counted(model.mixture.k, 'cluster')}. {model.family.description}."
+    return f"{text} {choice_sentence(result)}" if run.fit.candidates else text
+
+
+def choice_sentence(result: Result) -> str:
+    """How the model was chosen from those that were compared."""
+    run, better = result.run, passed_over(result)
+    name, compared = (
+        run.settings.criterion.upper(),
+        sum(bool(c.criteria) for c in run.fit.candidates),
+    )
+    if run.settings.solution != 1:
+        return f"This is solution {run.settings.solution} of the chosen model, picked by hand."
+    if not better:
+        return f"Chosen by {name} from {counted(compared, 'model')}."
+    best = min(better, key=lambda one: one.value)
+    return (
+        f"Of {counted(compared, 'model')}, {len(better)} with a lower {name} "
+        f"{'was' if len(better) == 1 else 'were'} passed over; the lowest (K = {best.k}, "
+        f"{best.family.code}) because {best.reason or 'it was not searched in full'}."
+    )
+
+
+def ending_sentence(result: Result) -> str:
+    end = result.end.em
+    reason = _ENDINGS.get(end.ending, "it was stopped")
+    return f"EM ended after {counted(end.iteration, 'iteration')}, because {reason}."
+
+
+def log_likelihood_note(log_likelihood: float) -> str:
+    """Explains a positive log-likelihood, which looks like a mistake. Empty for any other."""
+    return POSITIVE_LOG_LIKELIHOOD if log_likelihood > 0 else ""
+
+
+def as_text(result: Result) -> str:
+    dataset, model, criteria = result.dataset, result.model, result.criteria
+    cells = [["cluster", "weight", *model.columns]]
+    for k, (weight, mean) in enumerate(
+        zip(model.mixture.weights, model.mixture.means, strict=True)
+    ):
+        cells.append([str(k + 1), f"{weight:.1%}", *(f"{value:.5g}" for value in mean)])
+    if model.mixture.box is not None:
+        cells.append(["noise", f"{model.mixture.noise_weight:.1%}", *[""] * len(model.columns)])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [
+        f"{dataset.table.name}: fitted {dataset.rows.n:,} of {dataset.table.n_rows:,} rows "
+        f"on {counted(len(model.columns), 'column')}.",
+        model_sentence(result),
+        ending_sentence(result),
+        f"Log-likelihood {criteria.log_likelihood:.3f}, {criteria.n_parameters} parameters. "
+        f"BIC {criteria.bic:.2f}, AIC {criteria.aic:.2f}, ICL {criteria.icl:.2f} "
+        "(lower is better).",
+        *filter(None, [log_likelihood_note(criteria.log_likelihood)]),
+        "",
+        *("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in cells),
+        "",
+        f"K-means: inertia {result.inertia:.6g} in the file's units, after "
+        f"{counted(result.end.kmeans.iteration, 'iteration')}.",
+    ]
+    for name, score in zip(("Mixture", "K-means"), result.agreements or (), strict=False):
+        against = f"{name} against {dataset.settings.label}"
+        lines.append(f"{against}: accuracy {score.accuracy:.1%}, ARI {score.ari:.3f}.")
+    return "\n".join(lines)

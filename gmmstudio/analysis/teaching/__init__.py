@@ -1,0 +1,1 @@
+"""Lessons, half steps and the true classes."""

@@ -1,0 +1,52 @@
+"""Mixtures that are placed by hand: moving, reshaping, adding and removing components."""
+
+import numpy as np
+
+from gmmstudio.analysis.summaries.projection import Projection
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.mixture import Mixture
+
+
+def _unproject(projection: Projection, offset: Floats) -> Floats:
+    """The shortest move among all the columns that looks like `offset` in the plot."""
+    return np.asarray(np.linalg.pinv(projection.matrix) @ offset[: len(projection.matrix)])
+
+
+def moved(mixture: Mixture, k: int, projection: Projection, offset: Floats) -> Mixture:
+    means = mixture.means.copy()
+    means[k] += _unproject(projection, offset)
+    return mixture.with_components(mixture.weights, means, mixture.covariances)
+
+
+def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats) -> Mixture:
+    """Apply a linear map of the plot (2, 2) to one component, about its mean."""
+    matrix = projection.matrix
+    whole = np.eye(mixture.d) + np.linalg.pinv(matrix) @ (transform - np.eye(2)) @ matrix
+    covariances = mixture.covariances.copy()
+    changed = whole @ covariances[k] @ whole.T
+    covariances[k] = (changed + changed.T) / 2
+    return mixture.with_components(mixture.weights, mixture.means, covariances)
+
+
+def reweighted(mixture: Mixture, weights: Floats) -> Mixture:
+    return mixture.with_components(weights, mixture.means, mixture.covariances)
+
+
+def with_component(mixture: Mixture, projection: Projection, point: Floats) -> Mixture:
+    """One more component at a point of the plot: upright, smallish, and of average weight."""
+    seen = projection.of_points(mixture.means)
+    offsets = point[: seen.shape[1]] - seen
+    nearest = int(np.square(offsets / np.abs(projection.matrix).sum(axis=1)).sum(axis=1).argmin())
+    variances = mixture.weights @ mixture.variances
+    return mixture.with_components(
+        np.append(mixture.weights, mixture.weights.mean()),
+        np.vstack(
+            [mixture.means, mixture.means[nearest] + _unproject(projection, offsets[nearest])]
+        ),
+        np.vstack([mixture.covariances, np.diag(variances / 3)[None]]),
+    )
+
+
+def without_component(mixture: Mixture, k: int) -> Mixture:
+    kept = mixture.reordered(np.delete(np.arange(mixture.k), k))
+    return reweighted(kept, kept.weights)

@@ -1,0 +1,102 @@
+"""Every pair of columns at a glance."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPen
+
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.profiles import profiles_of
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.render.overlay import colour, polygon, sized
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
+from gmmstudio.drawing.theme import Theme
+
+_MOST_COLUMNS, _MOST_POINTS = 7, 1500
+_SIDE, _LARGEST_TILE, _GAP, _TITLE = 500, 150, 6, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """With many columns, those on which the clusters differ most."""
+
+    columns: tuple[str, ...]
+    values: Floats  # of a sample of the rows
+    labels: Integers
+
+    @classmethod
+    def of(cls, result: Result) -> Pairs:
+        dataset, profiles = result.dataset, profiles_of(result)
+        between = profiles.weights @ profiles.contrasts**2
+        chosen = np.sort(np.argsort(-between, kind="stable")[:_MOST_COLUMNS])
+        rows = np.setdiff1d(dataset.rows.sample_indices, dataset.isolated)
+        rows = np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
+        names = tuple(dataset.columns[j] for j in chosen)
+        return cls(names, dataset.rows.values[np.ix_(rows, chosen)], result.scores.labels[rows])
+
+    @property
+    def _pitch(self) -> int:
+        return min(_SIDE // (len(self.columns) - 1), _LARGEST_TILE)
+
+    @property
+    def size(self) -> QSize:
+        side = _TITLE + self._pitch * (len(self.columns) - 1) - _GAP + 1
+        return QSize(side, side)
+
+    @property
+    def tiles(self) -> dict[tuple[str, str], QRectF]:
+        """Keyed by the columns across and up."""
+        pitch, side = self._pitch, self._pitch - _GAP
+        return {
+            (across, up): QRectF(_TITLE + i * pitch + 0.5, (j - 1) * pitch + 0.5, side, side)
+            for (i, across), (j, up) in combinations(enumerate(self.columns), 2)
+        }
+
+    def image(self, styles: tuple[ClusterStyle, ...], theme: Theme, ratio: float) -> QImage:
+        image = QImage(self.size * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(colour(theme.paper))
+        colours = [*(style.colour for style in styles), theme.unfitted]
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(sized(painter.font(), 11))
+            for names, tile in self.tiles.items():
+                painter.setPen(QPen(colour(theme.line), 1))
+                painter.drawRoundedRect(tile, 4, 4)
+                self._paint_points(painter, names, tile, colours)
+                painter.setPen(colour(theme.muted))
+                self._paint_titles(painter, names, tile)
+        return image
+
+    def _paint_points(
+        self, painter: QPainter, names: tuple[str, str], tile: QRectF, colours: list[str]
+    ) -> None:
+        points = self.values[:, [self.columns.index(name) for name in names]]
+        seen = ~np.isnan(points).any(axis=1)
+        if not seen.any():
+            return
+        points, labels = points[seen], self.labels[seen]
+        pixels = Viewport(Bounds.around(points.T), tile.width(), tile.height()).to_pixels(points)
+        pixels += (tile.x(), tile.y())
+        width = float(np.clip(0.45 * tile.width() / len(points) ** 0.5, 1.6, 4))
+        for label in np.unique(labels):
+            ink = colour(colours[label], 0.75)
+            painter.setPen(QPen(ink, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(polygon(pixels[labels == label]))
+
+    def _paint_titles(self, painter: QPainter, names: tuple[str, str], tile: QRectF) -> None:
+        across, up = (
+            painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(tile.width()))
+            for name in names
+        )
+        centred = Qt.AlignmentFlag.AlignCenter
+        if names[1] == self.columns[-1]:
+            painter.drawText(QRectF(tile.x(), tile.bottom(), tile.width(), _TITLE), centred, across)
+        if names[0] == self.columns[0]:
+            painter.save()
+            painter.rotate(-90)
+            painter.drawText(QRectF(-tile.bottom(), 0, tile.height(), _TITLE), centred, up)
+            painter.restore()

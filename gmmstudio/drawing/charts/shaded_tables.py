@@ -1,0 +1,176 @@
+"""Small shaded tables. The window and the report show the same ones."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.choice_of_k import RankedModel, leaders
+from gmmstudio.analysis.summaries.comparison import Comparison, MethodScores
+from gmmstudio.analysis.summaries.crosstab import Crosstab
+from gmmstudio.analysis.summaries.profiles import Profiles, Rival
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, by_component
+from gmmstudio.drawing.theme import LIGHT, Theme, channels
+from gmmstudio.engine.model.grouping import NOISE_NAME
+
+_HIGH, _LOW = "#f0653c", "#3f8fe0"
+_DEEPEST_TINT = 0.55
+_FULL_CONTRAST = 1.8  # standard deviations
+_MEANINGS = {
+    "Accuracy": "the share of rows in the cluster that is matched to their class",
+    "ARI": "the adjusted Rand index against the classes; 0 is chance, and 1 is perfect",
+    "NMI": "normalised mutual information with the classes; 1 is perfect",
+    "Silhouette": "how much nearer rows are to their own cluster than to the next;\n"
+    "it favours round clusters",
+}
+
+
+@dataclass(frozen=True)
+class Head:
+    text: str
+    colour: str = ""
+    brief: str = ""  # for where room is short
+    meaning: str = ""  # of a term that a newcomer may not know
+
+
+@dataclass(frozen=True, eq=False)
+class ShadedTable:
+    rows: Sequence[Head]
+    columns: Sequence[Head]
+    text: Callable[[int, int], str]  # on demand, as a grid may be large; a second line is a gloss
+    shades: Floats | None = None  # from -1 to 1
+    diverging: bool = False
+
+    def fill(self, row: int, column: int, theme: Theme) -> str:
+        shade = 0.0 if self.shades is None else float(self.shades[row, column])
+        if not shade:
+            return theme.paper
+        tint = (_HIGH if shade > 0 else _LOW) if self.diverging else theme.accent
+        paper, ink = channels([theme.paper, tint])
+        mixed = paper + _DEEPEST_TINT * min(abs(shade), 1) * (ink - paper)
+        return "#" + "".join(f"{round(channel):02x}" for channel in mixed)
+
+
+def number(value: float, decimals: int) -> str:
+    return "–" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def cluster_heads(styles: Sequence[ClusterStyle]) -> list[Head]:
+    """With one more at the end, for noise."""
+    heads = [Head(style.name, style.colour, str(style.number)) for style in styles]
+    return [*heads, Head(NOISE_NAME, LIGHT.unfitted, "0")]
+
+
+def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Head]:
+    """Numbered and coloured as in K-means' pane."""
+    components = by_component(styles)
+    return [
+        Head(f"K-means {rank}", components[k].colour, str(rank))
+        for rank, k in enumerate(result.end.kmeans.by_size, 1)
+    ]
+
+
+def profile_table(
+    profiles: Profiles, styles: Sequence[ClusterStyle], least_rows: int = 0
+) -> ShadedTable:
+    """Each cluster's mean ± SD. Clusters of fewer than `least_rows` rows show no figures."""
+
+    def text(j: int, k: int) -> str:
+        if profiles.outline[k].size < least_rows:
+            return "–"
+        mean, spread = profiles.means[k, j], profiles.spreads[k, j]
+        # Two digits of the spread, and three of a mean that is not lost in it.
+        finest = min(spread, max(abs(mean), spread) / 10) or 1.0
+        decimals = max(1 - math.floor(math.log10(finest)), 0)
+        if decimals > 5 or abs(mean) >= 1e7:
+            return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
+        return f"{number(mean, decimals)}\n± {number(spread, decimals)}"
+
+    rows, shades = [Head(name) for name in profiles.columns], profiles.contrasts.T / _FULL_CONTRAST
+    return ShadedTable(rows, cluster_heads(styles)[:-1], text, shades, diverging=True)
+
+
+def count_table(
+    table: Crosstab,
+    clusters: Sequence[Head],
+    order: Integers | None = None,
+    groups: Sequence[Head] = (),
+) -> ShadedTable:
+    """Each cell is shaded by its share of its cluster."""
+    order = np.arange(len(table.names)) if order is None else order
+    counts = table.counts[order]
+    return ShadedTable(
+        [groups[i] if groups else Head(table.names[i]) for i in order.tolist()],
+        clusters[: counts.shape[1]],
+        lambda i, j: f"{counts[i, j]:,.0f}" if counts[i, j] else "·",
+        counts / np.maximum(counts.sum(axis=0), 1),
+    )
+
+
+def rival_table(rivals: Sequence[Rival], shown: int) -> ShadedTable:
+    cells = [(number(rival.bic, 1), str(rival.reached)) for rival in rivals]
+    names = [f"Solution {i}{', collapsed' * r.collapsed}" for i, r in enumerate(rivals, 1)]
+    return _listed(names, ("BIC", "Starts"), cells, shown - 1)
+
+
+def candidate_table(
+    ranked: Sequence[RankedModel], criterion: str, shown: RankedModel | None
+) -> ShadedTable:
+    ranked = leaders(ranked)
+    cells = [
+        (
+            "≤ " * (not one.converged) + number(one.value, 1),
+            f"+{number(one.value - ranked[0].value, 1)}" if i else "best",
+        )
+        for i, one in enumerate(ranked)
+    ]
+    names = [f"K = {one.k}, {one.family.code}" for one in ranked]
+    return _listed(
+        names,
+        (criterion.upper(), "Behind"),
+        cells,
+        ranked.index(shown) if shown in ranked else None,
+    )
+
+
+def _listed(
+    names: Sequence[str], titles: Sequence[str], cells: Sequence[Sequence[str]], shown: int | None
+) -> ShadedTable:
+    shades = np.outer(np.arange(len(names)) == shown, np.full(len(titles), 0.4))
+    return ShadedTable([*map(Head, names)], [*map(Head, titles)], lambda i, j: cells[i][j], shades)
+
+
+def score_table(
+    comparison: Comparison, result: Result, seconds: tuple[float, float] | None = None
+) -> ShadedTable:
+    """The better of each pair of scores is shaded."""
+    ours, theirs = _scores(comparison.mixture), _scores(comparison.kmeans)
+    cells, shades = {}, []
+    for name, pair in ((name, (ours[name], theirs[name])) for name in ours):
+        texts = [f"{value:.1%}" if name == "Accuracy" else number(value, 3) for value in pair]
+        sampled = name == "Silhouette" and comparison.n_sampled < result.dataset.rows.n
+        cells[name + ", sampled" * sampled] = texts
+        shades.append([0.4 * (texts[0] != texts[1] and value > min(pair)) for value in pair])
+    cells["Iterations"] = [
+        f"{comparison.mixture.iterations:,}{'+' * result.end.em.skips_ahead}",
+        f"{comparison.kmeans.iterations:,}",
+    ]
+    if seconds:
+        cells["Time per iteration"] = [
+            f"{number(1e3 * each, 2 * (each < 0.01))} ms" for each in seconds
+        ]
+    shades += [[0, 0]] * (len(cells) - len(shades))
+    rows, columns = list(cells.values()), [Head("Mixture"), Head("K-means")]
+    heads = [Head(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]
+    return ShadedTable(heads, columns, lambda i, j: rows[i][j], np.array(shades))
+
+
+def _scores(side: MethodScores) -> dict[str, float]:
+    marks, scores = side.marks, {}
+    if marks:
+        scores = {"Accuracy": marks.agreement.accuracy, "ARI": marks.agreement.ari}
+        scores["NMI"] = marks.nmi
+    return {**scores, "Silhouette": side.silhouette}

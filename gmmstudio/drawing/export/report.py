@@ -1,0 +1,222 @@
+"""What the report says, in order."""
+
+from collections.abc import Sequence
+
+from gmmstudio import __version__
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.document.reproduce import as_command
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.choice_of_k import (
+    converge_leaders,
+    elbow_of,
+    ranked_models,
+    shown_among,
+    spans_ks,
+)
+from gmmstudio.analysis.summaries.comparison import Comparison, compare
+from gmmstudio.analysis.summaries.crosstab import Link, links_of
+from gmmstudio.analysis.summaries.privacy import LEAST_ROWS, reportable, without_cells
+from gmmstudio.analysis.summaries.profiles import profiles_of, rivals_of
+from gmmstudio.analysis.summaries.text import ending_sentence, log_likelihood_note, model_sentence
+from gmmstudio.drawing.charts import shaded_tables
+from gmmstudio.drawing.charts.curves import CRITERION_KEY, criterion_chart, elbow_charts
+from gmmstudio.drawing.charts.pairs import Pairs
+from gmmstudio.drawing.export import markup
+from gmmstudio.drawing.export.figure import Figure
+from gmmstudio.drawing.export.markup import beside, block, element, facts, section, table, text
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
+from gmmstudio.drawing.scene.pictures import PICTURES
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.drawing.theme import LIGHT
+from gmmstudio.engine.model.results import Candidate
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.errors import InputError
+from gmmstudio.resources import ASSETS
+from gmmstudio.words import counted
+
+_MOST_LINKS, _MOST_LISTED = 4, 6
+_MOST_CELLS_TO_SEARCH = 20_000  # of the data; with more, a search at every K takes many seconds
+_MOST_CROSSED = 16  # clusters; past it, tables of counts would run to pages
+
+
+def report(
+    result: Result, document: Document, cells: Sequence[Candidate] = (), monitor: Monitor = SILENT
+) -> bytes:
+    """`cells` are models that were compared before this one was picked by hand."""
+    scene, comparison = Scene.at_end(result, document, LIGHT), compare(result, monitor)
+    figure = Figure([picture(scene) for picture in PICTURES]).image(markup.SCALE)
+    title = f"Clusters in {result.dataset.table.name}"
+    body = (
+        element("header", text("h1", title), text("p", model_sentence(result), "lead")),
+        markup.picture(figure, "The Gaussian mixture beside K-means"),
+        _data(result),
+        _clusters(result, scene.styles, monitor),
+        _model(result, cells or result.run.fit.candidates, monitor),
+        _comparison(result, comparison, scene.styles),
+        _reproduction(result, document),
+    )
+    style = (ASSETS / "report.css").read_text(encoding="utf-8")
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"{text('title', title)}<style>\n{style}</style></head>\n{element('body', *body)}</html>\n"
+    ).encode(errors="replace")
+
+
+def _data(result: Result) -> str:
+    dataset, settings = result.dataset, result.dataset.settings
+    notices = [text("li", without_cells(notice.text, dataset.table)) for notice in result.notices]
+    scaling = "Each column standardised" if settings.standardize else "None"
+    return section(
+        "Data",
+        facts(
+            {
+                "Rows fitted": f"{dataset.rows.n:,} of {dataset.table.n_rows:,}",
+                "Columns": ", ".join(dataset.columns),
+                "Scaling": f"{scaling}; results are in the file's own units",
+                "Known classes": settings.label or "",
+                "Row weights": settings.weights,
+            }
+        ),
+        element("ul", *notices, style="notices") if notices else "",
+    )
+
+
+def _clusters(result: Result, styles: tuple[ClusterStyle, ...], monitor: Monitor) -> str:
+    profiles, heads = profiles_of(result), shaded_tables.cluster_heads(styles)
+    lines = [
+        element(
+            "tr",
+            markup.head(head),
+            *(text("td", each) for each in (f"{n:,}", f"{weight:.1%}", traits)),
+        )
+        for head, (n, weight, traits) in zip(heads, profiles.outline, strict=False)
+    ]
+    titles = (text("th", title) for title in ("Cluster", "Rows", "Weight", "What sets it apart"))
+    key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
+    parts = [
+        element("table", element("thead", element("tr", *titles)), *lines, style="roster"),
+        block(
+            "Profile",
+            text("p", key, "muted"),
+            table(shaded_tables.profile_table(profiles, styles, LEAST_ROWS)),
+        ),
+    ]
+    if len(styles) <= _MOST_CROSSED:
+        parts.append(
+            beside(
+                block(
+                    f"Against {link.column}",
+                    text(
+                        "p",
+                        f"{link.verdict.capitalize()} link (Cramér's V {link.strength:.2f})",
+                        "muted",
+                    ),
+                    table(shaded_tables.count_table(link.table, heads), brief=True),
+                )
+                for link in _reportable_links(result, monitor)[:_MOST_LINKS]
+            )
+        )
+    if result.dataset.rows.d > 2:
+        image = Pairs.of(result).image(styles, LIGHT, markup.SCALE)
+        parts.append(block("Pairs of columns", markup.picture(image, "Scatter plots of pairs")))
+    return section("Clusters", *parts)
+
+
+def _reportable_links(result: Result, monitor: Monitor) -> list[Link]:
+    return [
+        Link.of(link.column, counts)
+        for link in links_of(result, monitor)
+        if (counts := reportable(link.table, link.column, result.dataset))
+    ]
+
+
+def _model(result: Result, cells: Sequence[Candidate], monitor: Monitor) -> str:
+    run, criteria, name = result.run, result.criteria, result.run.settings.criterion.upper()
+    given = [("K", run.settings.fixed_k), ("covariance family", not run.fit.candidates)]
+    by_hand = " and the ".join(what for what, was in given if was)
+    scores = (
+        f"{each.upper()} {shaded_tables.number(getattr(criteria, each), 1)}"
+        for each in ("bic", "icl", "aic")
+    )
+    parts = [
+        facts(
+            {
+                "Chosen": model_sentence(result),
+                "Given by hand": by_hand,
+                "Run": ending_sentence(result),
+                "Log-likelihood": f"{shaded_tables.number(criteria.log_likelihood, 3)}, with "
+                + counted(criteria.n_parameters, "parameter"),
+                "Why it is positive": log_likelihood_note(criteria.log_likelihood),
+                "Criteria": f"{', '.join(scores)} (lower is better)",
+            }
+        )
+    ]
+    if spans_ks(cells) and result.dataset.rows.values.size <= _MOST_CELLS_TO_SEARCH:
+        cells = converge_leaders(cells, result, monitor)
+    ranked, tables = ranked_models(cells, result.dataset, run.settings.criterion), []
+    shown = shown_among(ranked, result)
+    if ranked and spans_ks(cells):
+        elbow = elbow_of(result.dataset, [one.k for one in ranked], run.settings.seed, monitor)
+        curves = markup.chart(criterion_chart(ranked, name, shown, LIGHT), 390, 300, f"{name} by K")
+        small = (
+            markup.chart(one, 390, 150, f"{one.title} by K")
+            for one in elbow_charts(elbow, run.fit.start.k, LIGHT)
+        )
+        parts.append(
+            beside(
+                [
+                    block(
+                        f"{name} by K: ★ is best, and the ring is this fit",
+                        curves,
+                        text("p", CRITERION_KEY, "muted"),
+                    ),
+                    block("K-means by K", *small),
+                ]
+            )
+        )
+    if ranked:
+        tables.append(
+            block("Leading models", table(shaded_tables.candidate_table(ranked, name, shown)))
+        )
+    if len(rivals := rivals_of(result)) > 1:
+        grid = shaded_tables.rival_table(
+            rivals[: max(_MOST_LISTED, run.settings.solution)], run.settings.solution
+        )
+        tables.append(block("Rival solutions of this model", table(grid)))
+    return section("The model, and why", *parts, beside(tables))
+
+
+def _comparison(result: Result, comparison: Comparison, styles: tuple[ClusterStyle, ...]) -> str:
+    ours, theirs = shaded_tables.cluster_heads(styles), shaded_tables.kmeans_heads(result, styles)
+    counts = {
+        "Agreement, with the mixture across": shaded_tables.count_table(
+            comparison.table, ours, comparison.partners, theirs
+        )
+    }
+    for name, marks, heads in (
+        ("the mixture", comparison.mixture.marks, ours),
+        ("K-means", comparison.kmeans.marks, theirs),
+    ):
+        label = result.dataset.settings.label or ""
+        if confusion := marks and reportable(marks.confusion, label, result.dataset):
+            counts[f"Known classes and {name}"] = shaded_tables.count_table(
+                confusion, heads, confusion.diagonal_order()
+            )
+    blocks = [block("Scores", table(shaded_tables.score_table(comparison, result)))]
+    if len(styles) <= _MOST_CROSSED:
+        blocks += [block(title, table(grid, brief=True)) for title, grid in counts.items()]
+    words = f"{comparison.verdict} {comparison.agreement_sentence}"
+    return section("Compared with K-means", text("p", words), beside(blocks))
+
+
+def _reproduction(result: Result, document: Document) -> str:
+    try:
+        if document.settings.begin:  # its means may be rows
+            raise InputError("This fit began from a start placed by hand, which a workspace keeps.")
+        command = text("pre", as_command(document, result, with_folder=False))
+    except InputError as refusal:
+        command = text("p", str(refusal))
+    return section(
+        "To reproduce it", command, text("p", f"Made by GMM Studio {__version__}.", "muted")
+    )

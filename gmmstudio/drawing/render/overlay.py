@@ -1,0 +1,130 @@
+"""Paints a picture's lines and markers, in pixels, for the screen and for exports."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF
+
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.geometry import Viewport
+from gmmstudio.drawing.scene.pictures import Marker, Picture, Stroke
+from gmmstudio.drawing.theme import Theme
+
+_FARTHEST_PIXEL, _REACH = 1e6, 2e4
+
+
+def colour(name: str, opacity: float = 1.0) -> QColor:
+    value = QColor(name)
+    value.setAlphaF(opacity)
+    return value
+
+
+def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
+    font = QFont(font)
+    font.setPixelSize(round(pixels))
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return font
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    """Filled through its memory, since a QPointF for each point would take much of a frame."""
+    shape = QPolygonF()
+    if not len(pixels):
+        return shape
+    shape.resize(len(pixels))
+    memory: Any = shiboken6.VoidPtr(shape.data(), pixels.size * 8, True)  # type: ignore[arg-type,call-arg]
+    np.frombuffer(memory, float).reshape(-1, 2)[:] = pixels.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL)
+    return shape
+
+
+@cache
+def _standing_out(name: str, theme: Theme) -> QColor:
+    """A cluster's colour, shifted so that a line shows against the cluster's own points."""
+    return QColor(name).darker(140) if theme.name == "light" else QColor(name).lighter(135)
+
+
+def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
+    theme = picture.scene.theme
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setClipRect(
+        QRectF(0, 0, viewport.width, viewport.height), Qt.ClipOperation.IntersectClip
+    )
+    if picture.boundaries is not None:
+        _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
+    paint_marks(painter, picture.markers, picture.strokes, viewport, theme)
+    painter.restore()
+
+
+def paint_marks(
+    painter: QPainter,
+    markers: Sequence[Marker],
+    strokes: Sequence[Stroke],
+    viewport: Viewport,
+    theme: Theme,
+) -> None:
+    placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in strokes]
+    for stroke, pixels in placed:
+        _paint_stroke(painter, stroke, pixels, theme)
+    painter.setFont(sized(painter.font(), 10, bold=True))
+    trails = [viewport.to_pixels(marker.trail) for marker in markers]
+    taken = [QRectF(x - 7, y - 7, 14, 14) for x, y in (trail[-1].tolist() for trail in trails)]
+    for stroke, pixels in placed:
+        box = _label_box(pixels) if stroke.label else None
+        if box and not any(box.intersects(other) for other in taken):
+            taken.append(box)
+            _paint_label(painter, stroke, box, theme)
+    for marker, trail in zip(markers, trails, strict=True):
+        _paint_marker(painter, marker, trail, theme)
+
+
+def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
+    style = Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine
+    painter.setPen(QPen(_standing_out(stroke.colour, theme), stroke.width, style))
+    painter.drawPolyline(polygon(pixels))
+
+
+def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
+    """Shortened first, keeping their directions, since Qt cannot draw to distant coordinates."""
+    starts, along = ends[:, :1], ends[:, 1:] - ends[:, :1]
+    squares = np.square(along).sum(axis=2, keepdims=True) + 1e-9
+    closest = -(starts * along).sum(axis=2, keepdims=True) / squares
+    shares = np.clip(closest + np.array([[-1], [1]]) * _REACH / np.sqrt(squares), 0, 1)
+    painter.setPen(QPen(colour(theme.ink, 0.6), 1))
+    painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
+
+
+def _label_box(pixels: Floats) -> QRectF | None:
+    """At the end of the ellipse's long axis, where it is clear of the other ellipse's label."""
+    offsets = pixels - pixels[:-1].mean(axis=0)
+    lengths = np.hypot(*offsets.T)
+    if lengths.max() < 22:
+        return None
+    x, y = pixels[(lengths + 0.25 * (offsets[:, 0] - offsets[:, 1])).argmax()]
+    return QRectF(x - 13, y - 6.5, 26, 13)
+
+
+def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(theme.paper, 0.75))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(_standing_out(stroke.colour, theme))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
+
+
+def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme) -> None:
+    if len(trail) > 1:
+        painter.setPen(QPen(colour(theme.ink), 1))
+        painter.drawPolyline(polygon(trail))
+        painter.setBrush(colour(theme.paper))
+        painter.drawEllipse(QPointF(*trail[0]), 2.6, 2.6)
+    x, y = trail[-1]
+    painter.setPen(QPen(colour(theme.paper), 1.8))
+    painter.setBrush(_standing_out(marker.colour, theme))
+    radius = 8.5 if marker.label else 7
+    painter.drawEllipse(QPointF(x, y), radius, radius)
+    painter.drawText(QRectF(x - 10, y - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, marker.label)

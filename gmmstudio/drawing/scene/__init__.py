@@ -1,0 +1,1 @@
+"""What the panes show, at no particular size."""

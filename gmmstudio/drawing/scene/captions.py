@@ -1,0 +1,66 @@
+"""The line under each pane's title: how far the run has got, and how right it is."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.arrays import Integers
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.engine.agreement import agreement
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.kmeans.lloyd import KMeansStep, nearest_centres
+from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.options.fit_options import Ending
+
+
+def mixture_caption(scene: Scene) -> str:
+    if scene.draft or scene.leader:
+        return "in your hand" if scene.draft else "the best so far"
+    step = scene.state.em
+    progress = "restarted a component" if step.reseeded else _progress(step)
+    return progress + _accuracy(scene, step, 0)
+
+
+def kmeans_caption(scene: Scene) -> str:
+    if scene.draft:
+        return ""
+    return _progress(scene.state.kmeans) + _accuracy(scene, scene.state.kmeans, 1)
+
+
+def _progress(step: Step | KMeansStep) -> str:
+    if step.ending is Ending.CAP:
+        return f"limit of {step.iteration} reached"
+    if step.ending and isinstance(step, Step) and step.skips_ahead:
+        return "converged"
+    if step.ending:
+        return f"converged in {step.iteration}"
+    return f"iteration {step.iteration}" if step.iteration else "start"
+
+
+def _accuracy(scene: Scene, step: Step | KMeansStep, which: int) -> str:
+    dataset, result = scene.cloud.dataset, scene.result
+    if result and result.agreements and step in (result.end.em, result.end.kmeans):
+        return f" · accuracy {result.agreements[which].accuracy:.0%}"
+    if dataset.classes is None:
+        return ""
+    sampled = "≈" if len(dataset.rows.sample_indices) < dataset.rows.n else ""
+    return f" · accuracy {sampled}{_scorer(dataset)(step):.0%}"
+
+
+@lru_cache(maxsize=1)
+def _scorer(dataset: Dataset) -> Callable[[Step | KMeansStep], float]:
+    """Scores steps on a sample of the labelled rows, so that it costs a frame next to nothing."""
+    assert dataset.classes is not None
+    known: Integers = dataset.rows.sample_indices
+    if dataset.classes[known].max() < 0:
+        known = (dataset.classes >= 0).nonzero()[0][: len(known)]
+    rows, classes = Rows(dataset.rows.values[known]), dataset.classes[known]
+
+    @lru_cache(maxsize=2)
+    def accuracy(step: Step | KMeansStep) -> float:
+        if isinstance(step, Step):
+            return agreement(classes, score_rows(step.mixture, rows).labels).accuracy
+        return agreement(classes, nearest_centres(rows, step.centres)).accuracy
+
+    return accuracy

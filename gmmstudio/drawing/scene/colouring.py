@@ -1,0 +1,126 @@
+"""Each point's colour, and the legend that explains it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.drawing.scene.cluster_styles import by_component
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.drawing.theme import channels, packed, palette, ramp
+from gmmstudio.engine.agreement import best_matching
+from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.model.grouping import NOISE_NAME
+from gmmstudio.engine.model.scoring import blend_colours, score_rows
+from gmmstudio.options.view import Colouring
+from gmmstudio.words import shortened
+
+_MOST_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class Legend:
+    """Swatches, or else the two ends of the ramp."""
+
+    title: str = ""
+    swatches: tuple[tuple[str, str], ...] = ()  # colour, text
+    ends: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class PointColours:
+    colours: Integers  # 0xRRGGBB for each of the stage's dots
+    legend: Legend = Legend()
+
+
+def component_colours(scene: Scene) -> list[str]:
+    """With the noise component's last, where its label of -1 finds it too."""
+    return [*(style.colour for style in by_component(scene.styles)), scene.theme.unfitted]
+
+
+def mixture_colours(scene: Scene) -> PointColours:
+    rows, colouring = scene.dots.rows, scene.view.colouring
+    if shared := _whatever_the_fit(scene):
+        return shared
+    if not scene.styles:
+        return unfitted_colours(scene)
+    mixture, colours = scene.mixture_at(scene.colours_at), component_colours(scene)
+    if colouring in (Colouring.UNCERTAINTY, Colouring.TYPICALITY):
+        scores = score_rows(mixture, rows)
+        if colouring is Colouring.UNCERTAINTY:
+            shares, legend = 2 * (1 - scores.confidence), Legend("Uncertainty", ends=("0", "≥ 0.5"))
+        else:
+            shares = -np.log10(np.maximum(scores.typicality(rows), 1e-3)) / 3
+            legend = Legend("Typicality", ends=("1", "≤ 0.001"))
+        return PointColours(ramp(shares, scene.theme.unfitted), legend)
+    swatches = [(style.colour, style.name) for style in scene.styles]
+    swatches += [(colours[-1], NOISE_NAME)] * (mixture.box is not None)
+    legend = Legend("", tuple(swatches))
+    if colouring is Colouring.CLUSTER:
+        return PointColours(packed(colours)[score_rows(mixture, rows).labels], legend)
+    return PointColours(blend_colours(mixture, rows, channels(colours)), legend)
+
+
+def kmeans_colours(scene: Scene) -> PointColours:
+    if shared := _whatever_the_fit(scene):
+        return shared
+    if not scene.timeline:
+        return unfitted_colours(scene)
+    labels = nearest_centres(scene.dots.rows, scene.centres_at(scene.colours_at))
+    return PointColours(packed(component_colours(scene)).take(labels, mode="clip"))
+
+
+def colours_by_class(scene: Scene) -> PointColours:
+    dataset = scene.cloud.dataset
+    assert dataset.classes is not None
+    title, colours = dataset.settings.label or "", class_colours(scene)
+    return _categories(scene, title, dataset.classes, dataset.class_names, colours)
+
+
+def class_colours(scene: Scene) -> list[str]:
+    """Each class takes the colour of the cluster that ends nearest to it, if one is left."""
+    if not (scene.truth and scene.styles and scene.timeline):
+        return []
+    means, found = scene.truth.mixture.means, scene.timeline[-1].em.mixture.means
+    offsets = (means[:, None] - found) / scene.cloud.dataset.rows.scales
+    own = component_colours(scene)
+    matched = {
+        i: own[k] for i, k in zip(*best_matching(-np.square(offsets).sum(axis=2)), strict=True)
+    }
+    spare = iter(palette(len(means), own))
+    return [matched.get(i) or next(spare) for i in range(len(means))]
+
+
+def _whatever_the_fit(scene: Scene) -> PointColours | None:
+    dataset, view = scene.cloud.dataset, scene.view
+    if view.colouring is Colouring.CLASS and dataset.classes is not None:
+        return colours_by_class(scene)
+    if view.colouring is Colouring.COLUMN and view.colour_column in dataset.table.cells.columns:
+        numbers = dataset.table.column(view.colour_column).numbers
+        if numbers is not None:
+            return _scale(scene, view.colour_column, dataset.usable.take(numbers))
+        codes, names = dataset.table.classes(view.colour_column)
+        return _categories(scene, view.colour_column, dataset.usable.take(codes), names)
+    return None
+
+
+def unfitted_colours(scene: Scene) -> PointColours:
+    return PointColours(np.repeat(packed([scene.theme.unfitted]), scene.dots.rows.n))
+
+
+def _categories(
+    scene: Scene, title: str, codes: Integers, names: tuple[str, ...], colours: Sequence[str] = ()
+) -> PointColours:
+    colours = colours or palette(min(len(names), _MOST_CATEGORIES))
+    table = np.append(np.resize(packed(colours), len(names)), packed([scene.theme.unfitted]))
+    swatches = tuple(zip(colours, map(shortened, names), strict=False))
+    return PointColours(table[scene.dots.take(codes)], Legend(shortened(title), swatches))
+
+
+def _scale(scene: Scene, title: str, values: Floats) -> PointColours:
+    sample = values[scene.cloud.dataset.rows.sample_indices]
+    sample = sample[np.isfinite(sample)]
+    low, high = np.quantile(sample, [0.01, 0.99], method="nearest") if len(sample) else (0, 1)
+    colours = ramp((scene.dots.take(values) - low) / (high - low or 1), scene.theme.unfitted)
+    return PointColours(colours, Legend(shortened(title), ends=(f"{low:.4g}", f"{high:.4g}")))

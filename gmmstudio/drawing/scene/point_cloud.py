@@ -1,0 +1,141 @@
+"""Where each row lies in the plot."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.analysis.summaries.projection import Projection, project
+from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.drawing.geometry import MARGIN, Bounds, Viewport, distances_to_segments
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.options.view import Plane, View
+
+_PICK_RADIUS = 8  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class PointCloud:
+    """Made at once and worked out on first use, which is off the window's thread."""
+
+    dataset: Dataset
+    plane: Plane
+    axes: tuple[str, str]
+    guide: Mixture | None = None
+
+    @cached_property
+    def projection(self) -> Projection:
+        return project(self.dataset, View(self.plane, self.axes), self.guide)
+
+    @property
+    def flat(self) -> bool:
+        """With one column, the points are piled up into their own histogram."""
+        return self.dataset.rows.d == 1
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        return self.projection.titles[0], "Density" if self.flat else self.projection.titles[1]
+
+    @cached_property
+    def points(self) -> Floats:
+        """(2, N). A row that lacks a column on view is NaN, and is not drawn."""
+        rows, projection = self.dataset.rows, self.projection
+        points = np.empty((2, rows.n))
+        if projection.columns:
+            for axis, j in enumerate(projection.columns):
+                np.multiply(rows.values[:, j], projection.matrix[axis, j], out=points[axis])
+        else:
+            np.matmul(projection.matrix, self._completed(rows).T, out=points)
+        points[: len(projection.shift)] += projection.shift[:, None]
+        if self.flat:
+            edges, heights = self._histogram(points[0])
+            bins = np.clip(np.searchsorted(edges, points[0], side="right") - 1, 0, len(heights) - 1)
+            points[1] = heights[bins] * np.random.default_rng(0).random(rows.n)
+        return points
+
+    def _completed(self, rows: Rows) -> Floats:
+        if not rows.has_missing:
+            return rows.values
+        centres = rows.means[None] if self.guide is None else self.guide.means
+        return np.where(np.isnan(rows.values), centres[nearest_centres(rows, centres)], rows.values)
+
+    def _histogram(self, xs: Floats) -> tuple[Floats, Floats]:
+        bulk = np.delete(xs, self.dataset.isolated)
+        low, high = bulk.min(), bulk.max()
+        width = (high - low) / np.clip(2.2 * len(bulk) ** 0.4, 8, 120)
+        # Rounded values need a whole number of their steps in each bin, or the bars form a comb.
+        step = (
+            np.diff(np.unique(xs[self.dataset.rows.sample_indices])).min(initial=high - low) or 1.0
+        )
+        width = step * max(1, round(width / step))
+        edges = np.arange(low - step / 2, high + width, width)
+        weights = self.dataset.rows.weights
+        counts, _ = np.histogram(xs, len(edges) - 1, (edges[0], edges[-1]), weights=weights)
+        return edges, counts / (width * self.dataset.rows.total_weight)
+
+    @cached_property
+    def histogram(self) -> tuple[Floats, Floats]:
+        """For one column: the bins' edges, and their heights as a density."""
+        return self._histogram(self.points[0])
+
+    @cached_property
+    def extent(self) -> Bounds:
+        """Leaves out isolated rows, so that one far outlier does not squash the rest."""
+        if self.flat:
+            edges, heights = self.histogram
+            return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(MARGIN, 1.02)
+        isolated = self.dataset.isolated
+        bulk = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
+        return Bounds.around(bulk)
+
+    def home(self, width: float, height: float, wanted: Bounds | None = None) -> Bounds:
+        """The bounds that show all the data, or those wanted, in a frame of this size.
+
+        Where the plot's distances are those that K-means sees, circles are drawn as circles.
+        """
+        extent, bounds = self.extent, wanted or self.extent
+        comparable = (
+            not self.dataset.settings.standardize and 0.2 < extent.width / extent.height < 5
+        )
+        return bounds.with_aspect(width, height) if comparable and not self.flat else bounds
+
+    def row_at(self, viewport: Viewport, pixel: Floats) -> int | None:
+        (x, y), reach = viewport.to_plot(pixel), np.abs(_PICK_RADIUS / viewport.scale)
+        near = self._within(Bounds(x - reach[0], x + reach[0], y - reach[1], y + reach[1]))
+        if not len(near):
+            return None
+        xs, ys = self.points.take(near, axis=1)
+        return int(near[(((xs - x) / reach[0]) ** 2 + ((ys - y) / reach[1]) ** 2).argmin()])
+
+    def rows_near(self, viewport: Viewport, path: Floats, radius: float) -> Integers:
+        """The rows within `radius` of a path (M, 2), both in pixels."""
+        corners = viewport.to_plot(np.array([path.min(axis=0) - radius, path.max(axis=0) + radius]))
+        near = self._within(Bounds(*np.sort(corners, axis=0).T.ravel()))
+        pixels, hit = viewport.to_pixels(self.points[:, near].T), np.zeros(len(near), bool)
+        for start, end in zip(path, [*path[1:], path[-1]], strict=True):
+            hit |= distances_to_segments(pixels, start, end) <= radius
+        return near[hit]
+
+    def rows_in(self, outline: Floats) -> Flags:
+        """Which rows lie inside a closed outline (M, 2), by the even-odd rule."""
+        (left, bottom), (right, top) = outline.min(axis=0), outline.max(axis=0)
+        near = self._within(Bounds(left, right, bottom, top))
+        near = near[np.argsort(self.points[1, near])]
+        xs, ys = self.points[:, near]
+        inside = np.zeros(len(near), bool)
+        for (x0, y0), (x1, y1) in zip(outline, np.roll(outline, 1, axis=0), strict=True):
+            band = slice(*np.searchsorted(ys, sorted((y0, y1))))
+            if y0 != y1:
+                inside[band] ^= xs[band] < x0 + (ys[band] - y0) * ((x1 - x0) / (y1 - y0))
+        chosen = np.zeros(self.dataset.rows.n, bool)
+        chosen[near[inside]] = True
+        return chosen
+
+    def _within(self, box: Bounds) -> Integers:
+        xs, ys = self.points
+        band = np.flatnonzero((xs >= box.left) & (xs <= box.right))
+        heights = ys[band]
+        return band.compress((heights >= box.bottom) & (heights <= box.top))

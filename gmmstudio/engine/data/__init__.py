@@ -1,0 +1,1 @@
+"""The rows to fit, laid out for the kernels."""

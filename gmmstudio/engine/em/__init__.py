@@ -1,0 +1,1 @@
+"""One run of EM, from a start to its end."""

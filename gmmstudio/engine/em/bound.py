@@ -1,0 +1,50 @@
+"""Jensen's lower bound on the log-likelihood, which is what EM really climbs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.component import density_of
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.scoring import gather_sums
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """The bound that the E-step at θ₀ sets: F(θ) = ℓ(θ₀) + Q(θ) − Q(θ₀)."""
+
+    origin: Mixture
+    sums: Floats  # of the E-step, packed
+
+    @classmethod
+    def at(cls, mixture: Mixture, rows: Rows) -> Bound:
+        return cls(mixture, gather_sums(rows, density_of(mixture, rows, diagonal=False)))
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the origin, where the bound touches it."""
+        return float(self.sums[-1, 0, 0])
+
+    @property
+    def counts(self) -> Floats:
+        """(K,): the rows that each component is responsible for."""
+        return self.sums[:-1, -1, -1]
+
+    def __call__(self, mixture: Mixture) -> float:
+        return self.log_likelihood + self._expected(mixture) - self._expected(self.origin)
+
+    def _expected(self, mixture: Mixture) -> float:
+        """Q: the expected log-likelihood of the rows with their labels, less a constant."""
+        lower, firsts = self.sums[:-1, :-1, :-1], self.sums[:-1, -1, :-1]
+        shifts = mixture.means - self.origin.means
+        crossed = firsts[:, :, None] * shifts[:, None]
+        scatters = (
+            lower + np.tril(lower, -1).transpose(0, 2, 1) - crossed - crossed.transpose(0, 2, 1)
+        )
+        scatters += self.counts[:, None, None] * shifts[:, :, None] * shifts[:, None]
+        distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
+        log_weights = np.log(np.maximum(mixture.all_weights, np.finfo(float).tiny))
+        spreads = self.counts @ np.linalg.slogdet(mixture.covariances)[1] + distances.sum()
+        return float(self.sums[:, -1, -1] @ log_weights - spreads / 2)

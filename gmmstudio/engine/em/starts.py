@@ -1,0 +1,68 @@
+"""Turns centres or a partition into a mixture for EM to start from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.loop import fit_to_labels
+from gmmstudio.engine.kmeans.lloyd import (
+    kmeans_end,
+    kmeans_plus_plus,
+    nearest_centres,
+    random_row_centres,
+)
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.options.fit_options import Seeding
+
+_FIRST_NOISE_WEIGHT = 0.02
+
+
+def seed_centres(
+    rows: Rows, k: int, seeding: Seeding, rng: np.random.Generator, monitor: Monitor = SILENT
+) -> Floats:
+    if seeding is Seeding.RANDOM_ROWS:
+        return random_row_centres(rows, k, rng)
+    centres = kmeans_plus_plus(rows, k, rng)
+    if seeding is Seeding.KMEANS:
+        return kmeans_end(rows, centres, tolerance=1e-6, monitor=monitor).centres
+    return centres
+
+
+def start_from_labels(
+    problem: Problem, labels: Integers, k: int, centres: Floats | None = None
+) -> Mixture:
+    """The M-step of a partition. `centres`, if known, says roughly where its groups lie."""
+    rows = problem.rows
+    near = np.tile(rows.means, (k, 1)) if centres is None else centres
+    spread = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
+    guess = Mixture(np.full(k, 1 / k), near, spread, box=problem.box)
+    labels = np.where(labels == NOISE, k, labels) if problem.noise else labels
+    # Sums about distant means lose a tight cluster's digits, and common axes need a first guess.
+    if centres is None or problem.family.shares_only_axes:
+        pooled = family_named("EEI" if problem.family.diagonal else "EEE")
+        guess = fit_to_labels(
+            replace(problem, component=Gaussian(pooled, None, problem.component.variance)),
+            labels,
+            guess,
+        )
+    return with_first_noise(problem, fit_to_labels(problem, labels, guess))
+
+
+def start_from_centres(problem: Problem, centres: Floats) -> Mixture:
+    """The centres are the means; the rows nearest to each give its weight and covariance."""
+    labels = nearest_centres(problem.rows, centres)
+    fit = start_from_labels(problem, labels, len(centres), centres)
+    return replace(fit, means=centres)
+
+
+def with_first_noise(problem: Problem, mixture: Mixture) -> Mixture:
+    """EM cannot grow a weight from zero, so a noise component starts with a little."""
+    if problem.box is None or mixture.noise_weight > 0:
+        return mixture
+    return mixture.with_noise(_FIRST_NOISE_WEIGHT, problem.box)

@@ -1,0 +1,1 @@
+"""What a mixture is: transform, components, parameters and clusters."""

@@ -1,0 +1,30 @@
+"""Information criteria. Lower is better."""
+
+import math
+from dataclasses import dataclass
+
+from gmmstudio.options.fit_options import Criterion
+
+
+@dataclass(frozen=True)
+class Criteria:
+    log_likelihood: float
+    n_parameters: int
+    n: float
+    entropy: float  # minus the log-probability of giving every row its likeliest cluster
+
+    @property
+    def bic(self) -> float:
+        return -2 * self.log_likelihood + self.n_parameters * math.log(self.n)
+
+    @property
+    def aic(self) -> float:
+        return -2 * self.log_likelihood + 2 * self.n_parameters
+
+    @property
+    def icl(self) -> float:
+        """Biernacki, Celeux and Govaert (2000): BIC, plus a charge for clusters that overlap."""
+        return self.bic + 2 * self.entropy
+
+    def __getitem__(self, criterion: Criterion) -> float:
+        return float(getattr(self, criterion))

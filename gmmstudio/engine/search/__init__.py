@@ -1,0 +1,1 @@
+"""The best fit of one model, from many starts."""

@@ -1,0 +1,117 @@
+"""Local optima: reaching one, telling two apart, and replaying the way there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gmmstudio.engine.em.collapse import collapsed
+from gmmstudio.engine.em.loop import converge, em_steps
+from gmmstudio.engine.model.component import SingularCovariance
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Solution, Step
+from gmmstudio.engine.model.split_merge import reseed
+from gmmstudio.engine.monitor import Monitor
+from gmmstudio.options.fit_options import Stopping
+
+SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)
+
+_SAME_LIKELIHOOD = 1e-3  # for each row
+_TIE = 1e-6
+_SAME_MEAN = 0.2  # standard deviations
+_REPLAY_WORK = 2_500_000_000
+_LONGEST_REPLAY = 200
+
+
+def run_from(
+    problem: Problem, start: Mixture, stopping: Stopping, monitor: Monitor
+) -> Solution | None:
+    """None if a covariance turns singular, as it can with the floors off."""
+    try:
+        end = converge(problem, start, stopping, monitor)
+    except SingularCovariance:
+        return None
+    return Solution(start, end, bool(collapsed(problem, end).any()))
+
+
+def refine(problem: Problem, solution: Solution, stopping: Stopping, monitor: Monitor) -> Solution:
+    further = run_from(problem, solution.end.mixture, stopping, monitor)
+    if further is None:
+        return replace(solution, collapsed=True)
+    end = replace(further.end, iteration=solution.end.iteration + further.end.iteration)
+    if further.end.iteration:
+        return replace(solution, end=end, collapsed=further.collapsed)
+    # Only an M-step can tell anything new about collapse.
+    known = replace(solution.end, log_likelihood=end.log_likelihood, ending=end.ending)
+    return replace(solution, end=known)
+
+
+def run_in_family(problem: Problem, mixture: Mixture, monitor: Monitor) -> Solution | None:
+    """A short run from a mixture of any family. One EM step brings it into the problem's."""
+    if problem.family.diagonal:
+        mixture = replace(mixture, covariances=mixture.covariances * np.eye(mixture.d))
+    try:
+        *_, first = em_steps(problem, mixture, Stopping(tolerance=0, max_iterations=1))
+    except SingularCovariance:
+        return None
+    return run_from(problem, first.mixture, SHORT_RUN, monitor)
+
+
+def recover(problem: Problem, solution: Solution, monitor: Monitor) -> Solution:
+    """The better of a solution and, if it collapsed, a run with the failed components restarted."""
+    if not solution.collapsed or (failed := collapsed(problem, solution.end)).all():
+        return solution
+    again = run_in_family(
+        problem, reseed(solution.end.mixture, failed, problem.rows.scales), monitor
+    )
+    return replace(again, recovered=True) if again and not again.collapsed else solution
+
+
+def same_optimum(a: Step, b: Step, problem: Problem) -> bool:
+    if abs(a.log_likelihood - b.log_likelihood) > _SAME_LIKELIHOOD * problem.rows.total_weight:
+        return False
+    variances = a.mixture.variances[:, None]
+    offsets = a.mixture.means[:, None] - b.mixture.means
+    distances = (np.square(offsets) / variances).mean(axis=2)
+    return bool(max(distances.min(axis=0).max(), distances.min(axis=1).max()) < _SAME_MEAN**2)
+
+
+def distinct(solutions: Sequence[Solution | None], problem: Problem) -> list[Solution]:
+    """Best first and collapsed ones last, with those that found the same optimum merged."""
+    found = list(filter(None, solutions))
+    if len(found) == 1:
+        return found
+    tie = _TIE * problem.rows.total_weight
+    groups: list[list[Solution]] = []
+    for one in sorted(found, key=lambda solution: solution.rank):
+        alike = (group for group in groups if group[0].collapsed == one.collapsed)
+        twins = next((g for g in alike if same_optimum(g[0].end, one.end, problem)), None)
+        if twins is None:
+            groups.append(twins := [])
+        twins.append(one)
+    kept = []
+    for group in groups:
+        # The earliest of those that tie stands for them, so that rounding does not pick the run.
+        tied = [one for one in group if one.end.log_likelihood >= group[0].end.log_likelihood - tie]
+        first = min(tied, key=lambda one: (one.recovered, found.index(one)))
+        kept.append(replace(first, reached=sum(one.reached for one in group)))
+    if not kept:
+        raise SingularCovariance
+    return kept
+
+
+def replay(problem: Problem, solution: Solution, stopping: Stopping) -> Iterator[Step]:
+    """A solution's run as plain EM from its start. One last step stands for whatever remains."""
+    end = solution.end
+    affordable = _REPLAY_WORK // problem.work(end.mixture.k)
+    longest = min(affordable, _LONGEST_REPLAY, stopping.max_iterations - 1)
+    shown, arrived = 0, False
+    for step in em_steps(problem, solution.start, replace(stopping, max_iterations=longest)):
+        overtaken = step.log_likelihood >= end.log_likelihood
+        arrived = (overtaken or step.converged) and same_optimum(step, end, problem)
+        if overtaken:
+            break
+        yield replace(step, ending=None)
+        shown += 1
+    yield replace(end, iteration=shown, skips_ahead=not arrived)

@@ -1,0 +1,1 @@
+"""The choice of K, the covariance family and noise."""

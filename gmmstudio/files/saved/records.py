@@ -1,0 +1,102 @@
+"""What models and workspaces share: versioned JSON, and checks on the numbers in it."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+lazy import msgspec
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.transform import Transform
+from gmmstudio.errors import InputError, TooLarge
+from gmmstudio.options.fit_options import Settings, settings_from
+from gmmstudio.options.parsing import AUTO
+
+
+class _Foreign(InputError):
+    """A file of another kind, or from a later version."""
+
+
+# What reading a damaged document can raise, whichever part of it is damaged.
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, ArithmeticError)
+
+
+@contextmanager
+def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator[None]:
+    """Whatever goes wrong inside is put down to the file, unless it is the file's size or age."""
+    damage: tuple[type[BaseException], ...] = (*_DAMAGE, *more_damage)
+    try:
+        with np.errstate(all="ignore"):  # what overflows is refused, and needs no warning too
+            yield
+    except TooLarge, _Foreign:
+        raise
+    except damage as error:
+        raise InputError(refusal) from error
+
+
+def dumps(kind: str, version: int, record: Any) -> bytes:
+    """A dataclass as indented JSON, with each row of a matrix on one line."""
+    fields = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist())
+    document = {"format": f"gmmstudio-{kind}", "version": version, **fields}
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
+    text = re.sub(r"\[\n([-+.,\de\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text)
+    return (text + "\n").encode(errors="replace")
+
+
+def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:
+    """The JSON of a file of this kind, as plain data, unless it is of a later version."""
+    document = msgspec.json.decode(contents) if b"{" in contents[:64] else None
+    if not isinstance(document, dict) or document.get("format") != f"gmmstudio-{kind}":
+        raise _Foreign(f"{name} is not a GMM Studio {kind}; choose a file saved as one.")
+    if document["version"] > newest:
+        raise _Foreign(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
+    return document
+
+
+def read_array(value: Any, *shape: int) -> Floats:
+    """Raise ValueError unless these are finite numbers of this shape."""
+    array = np.array(value, dtype=float)
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"expected finite numbers of shape {shape}")
+    return array
+
+
+def read_transform(stored: Any, d: int) -> Transform:
+    """From its `scales` and `shifts`."""
+    transform = Transform(read_array(stored["scales"], d), read_array(stored["shifts"], d))
+    if transform.scales.min() <= 0:
+        raise ValueError("a scale is not positive")
+    return transform
+
+
+def read_settings(options: dict[str, Any]) -> Settings:
+    """From saved options, which must be ones that the command line would take."""
+    settings = settings_from(**options)
+    if settings.covariance != AUTO:
+        family_named(settings.covariance)
+    if settings.begin:
+        check_mixture(Mixture.from_values(settings.begin))
+    return settings
+
+
+def check_mixture(mixture: Mixture) -> None:
+    """Raise ValueError for parameters that the kernels, which trust them, could not use."""
+    mixture.check()
+    check_points(mixture.means)
+    check_points(mixture.means / np.sqrt(mixture.variances))
+    if mixture.box is None:
+        if mixture.noise_weight:
+            raise ValueError("the noise has no box")
+    elif (mixture.box[1] - mixture.box[0]).min() < 0:
+        raise ValueError("the corners of the noise are swapped")
+
+
+def check_points(points: Floats) -> None:
+    """Raise ValueError if a squared distance would overflow."""
+    if not np.isfinite(np.square(points).sum()):
+        raise ValueError("a distance would overflow")

@@ -1,0 +1,153 @@
+"""A run and its timeline, as JSON and named arrays. Parameters are in the units of the fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import batched
+from typing import Any
+
+import numpy as np
+
+from gmmstudio.analysis.fit.run import IterationState, Run
+from gmmstudio.analysis.prepare.dataset import Preparation, prepare
+from gmmstudio.arrays import Floats
+from gmmstudio.data.table import Table
+from gmmstudio.engine.data.rows import MOST_COMPONENTS
+from gmmstudio.engine.fit import Fit
+from gmmstudio.engine.kmeans.lloyd import KMeansStep
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.criteria import Criteria
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Candidate, Solution, Step
+from gmmstudio.files.saved.records import check_mixture, check_points, read_array, read_transform
+from gmmstudio.options.fit_options import Ending, Settings
+
+_PARAMETERS = ("weights", "means", "covariances", "noise_weight")
+
+
+@dataclass(frozen=True)
+class _Step:
+    iteration: int
+    log_likelihood: float
+    floored: tuple[bool, ...]
+    ending: Ending | None
+    reseeded: int
+    skips_ahead: bool
+    flat: tuple[int, ...] = ()  # the indices into Step.flat, flattened, that are set
+
+    @classmethod
+    def of(cls, step: Step) -> _Step:
+        shared = {each.name: getattr(step, each.name) for each in fields(cls)}
+        flat = np.flatnonzero(step.flat).tolist()
+        shared |= {"floored": step.floored.tolist(), "flat": flat}
+        return cls(**shared)
+
+    def with_mixture(self, mixture: Mixture) -> Step:
+        floored = np.array(self.floored).reshape(mixture.k)
+        flat = np.isin(np.arange(mixture.means.size), self.flat).reshape(mixture.means.shape)
+        return Step(**{**vars(self), "floored": floored, "flat": flat, "mixture": mixture})
+
+
+@dataclass(frozen=True)
+class _KMeansStep:
+    inertia: float
+    sizes: Any
+    ending: Ending | None
+
+
+@dataclass(frozen=True)
+class _Solution:
+    end: _Step
+    collapsed: bool
+    reached: int
+    recovered: bool
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    k: int
+    family: str
+    criteria: Criteria | None
+    reason: str
+    converged: bool = False
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """All of a run but its mixtures and centres, which are arrays."""
+
+    columns: tuple[str, ...]
+    transform: Any
+    family: str
+    noise: bool
+    em: tuple[_Step, ...]
+    kmeans: tuple[_KMeansStep, ...]
+    rivals: tuple[_Solution, ...]
+    candidates: tuple[_Candidate, ...]
+
+
+def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, dict[str, Floats]]:
+    """The record, and the arrays by name: each step's mixture, then each rival's start and end."""
+    em = list(dict.fromkeys(state.em for state in timeline))
+    kmeans = list(dict.fromkeys(state.kmeans for state in timeline))
+    rivals, compared = run.fit.rivals, run.fit.candidates
+    stored = StoredRun(
+        run.dataset.columns,
+        run.dataset.transform,
+        run.fit.problem.family.code,
+        run.fit.problem.noise,
+        tuple(map(_Step.of, em)),
+        tuple(_KMeansStep(step.inertia, step.sizes, step.ending) for step in kmeans),
+        tuple(_Solution(_Step.of(r.end), r.collapsed, r.reached, r.recovered) for r in rivals),
+        tuple(_Candidate(c.k, c.family.code, c.criteria, c.reason, c.converged) for c in compared),
+    )
+    mixtures = [step.mixture for step in em] + [m for r in rivals for m in (r.start, r.end.mixture)]
+    arrays = {name: np.array([getattr(each, name) for each in mixtures]) for name in _PARAMETERS}
+    return stored, arrays | {"centres": np.array([step.centres for step in kmeans])}
+
+
+def restore_run(
+    stored: StoredRun, arrays: Mapping[str, Any], table: Table, settings: Settings
+) -> tuple[Run, list[IterationState]]:
+    """The run and its timeline, on the columns and in the units that it was fitted in."""
+    k, d = len(stored.em[0].floored), len(stored.columns)
+    transform = read_transform(stored.transform, d)
+    dataset = prepare(table, settings.data, Preparation(stored.columns, transform))
+    if dataset.columns != stored.columns:
+        raise ValueError("the run is of other columns")
+    check_points(dataset.rows.box)
+    component = Gaussian(family_named(stored.family, d), variance=settings.variance)
+    problem = Problem(dataset.rows, component, stored.noise)
+
+    count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), (k, d, d), ())
+    parts = (read_array(arrays[a], count, *b) for a, b in zip(_PARAMETERS, shapes, strict=True))
+    mixtures = [Mixture(a, b, c, float(w), problem.box) for a, b, c, w in zip(*parts, strict=True)]
+    for mixture in mixtures:
+        check_mixture(mixture)
+    em = list(map(_Step.with_mixture, stored.em, mixtures, strict=False))
+    rivals = tuple(
+        Solution(start, r.end.with_mixture(end), r.collapsed, r.reached, r.recovered)
+        for r, (start, end) in zip(
+            stored.rivals, batched(mixtures[len(em) :], 2, strict=True), strict=True
+        )
+    )
+    centres = read_array(arrays["centres"], len(stored.kmeans), k, d)
+    check_points(centres)
+    kmeans = [
+        KMeansStep(i, centres[i], step.inertia, read_array(step.sizes, k), step.ending)
+        for i, step in enumerate(stored.kmeans)
+    ]
+    cells = tuple(
+        Candidate(c.k, family_named(c.family), c.criteria, None, c.reason, c.converged)
+        for c in stored.candidates
+    )
+    if not all(1 <= c.k <= MOST_COMPONENTS and (not c.criteria or c.criteria.n > 0) for c in cells):
+        raise ValueError("no such model could have been compared")
+    if rivals and not 1 <= settings.solution <= len(rivals):
+        raise ValueError("the chosen solution is not among them")
+    run = Run(dataset, settings, Fit(settings, problem, mixtures[0], rivals, cells), centres[0])
+    return run, [
+        IterationState(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])
+        for i in range(max(len(em), len(kmeans)))
+    ]

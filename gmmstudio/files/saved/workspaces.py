@@ -1,0 +1,150 @@
+"""A workspace: a zip of versioned JSON, Parquet and arrays that restores the whole window."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+lazy import msgspec
+
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.document.tags import TaggedFit
+from gmmstudio.analysis.fit.result import Result, finish
+from gmmstudio.analysis.fit.run import IterationState, Run, plan
+from gmmstudio.analysis.prepare.dataset import prepare
+from gmmstudio.data.generators import Recipe, check_row_count, generate
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.files.atomic import Stamp, atomic_write, stamp_of
+from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
+from gmmstudio.files.saved import records, version_1
+from gmmstudio.files.saved.records import check_mixture, read_settings
+from gmmstudio.files.saved.stored_runs import StoredRun, restore_run, store_run
+from gmmstudio.files.saved.stored_tables import StoredTable, restore_table, store_table
+from gmmstudio.files.tables.formats.parquet import load_parquet, write_parquet
+from gmmstudio.memory import require_memory
+from gmmstudio.options.option import to_options
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.options.view import View
+
+SUFFIX = ".gmmstudio"
+VERSION = 2
+
+_DOCUMENT = "workspace.json"
+_MEMORY_PER_BYTE = 4
+_NEAREST, _FARTHEST = 1e-100, 1e100
+_DAMAGE = (*ZIP_DAMAGE, SyntaxError, TokenError)  # the last two from NumPy
+
+
+@dataclass(frozen=True)
+class Camera:
+    """What the panes show, of the timeline and of the plane."""
+
+    iteration: int = 0
+    bounds: tuple[float, float, float, float] | None = None  # None for all the data
+
+    def __post_init__(self) -> None:
+        # Zooming too far must not keep work from being saved or opened.
+        left, right, bottom, top = self.bounds or (0, 0, 0, 0)
+        if not all(_NEAREST < span < _FARTHEST for span in (right - left, top - bottom)):
+            object.__setattr__(self, "bounds", None)
+        if self.iteration < 0:
+            raise ValueError("no iteration is negative")
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    document: Document
+    run: Run | None = None  # None where the fit is yet to be made
+    timeline: Sequence[IterationState] = ()
+    camera: Camera | None = None
+    path: Path | None = None  # where it was read from
+    stamp: Stamp | None = None  # of that file, when it was read
+
+    def result(self) -> Result:
+        """The saved fit or, if the workspace was saved in mid-run, the one that it was making."""
+        if self.run:
+            return Result(self.run, self.timeline[-1], sum(each.restarts for each in self.timeline))
+        settings = self.document.settings
+        return finish(plan(prepare(self.document.table, settings.data), settings))
+
+
+@dataclass(frozen=True)
+class _WorkspaceFile:
+    table: StoredTable
+    recipe: Recipe | None
+    overrides: Dialect
+    settings: dict[str, Any]
+    view: View
+    tagged: tuple[TaggedFit, ...]
+    camera: Camera | None
+    run: StoredRun | None
+
+
+def write_workspace(path: Path, workspace: Workspace) -> None:
+    """Write a workspace at the current version."""
+    document = workspace.document
+    table, frames = store_table(document.table)
+    run, arrays = store_run(workspace.run, workspace.timeline) if workspace.run else (None, {})
+    stored = _WorkspaceFile(
+        table,
+        document.recipe,
+        document.overrides,
+        to_options(document.settings),
+        document.view,
+        document.tagged,
+        workspace.camera,
+        run,
+    )
+    with atomic_write(path) as file, ZipFile(file, "w") as archive:
+        archive.writestr(_DOCUMENT, records.dumps("workspace", VERSION, stored))
+        for name, frame in frames.items():
+            with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
+                write_parquet(member, frame)
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_workspace(path: Path) -> Workspace:
+    refusal = f"{path.name} is damaged or cut short; open another copy."
+    stamp = stamp_of(path)  # first, so that a change during the read counts as later
+    with opened(path) as file, records.refusing_damage(refusal, *_DAMAGE), ZipFile(file) as archive:
+        unpacked = check_unpacked_size(archive, "workspace", "open another copy")
+        require_memory(_MEMORY_PER_BYTE * unpacked, "open this workspace")
+        text = archive.read(_DOCUMENT) if _DOCUMENT in archive.namelist() else b""
+        contents = records.loads("workspace", VERSION, text, path.name)
+        arrays = {
+            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+        return replace(_workspace(contents, arrays, archive, path), stamp=stamp)
+
+
+def _workspace(contents: Any, arrays: dict[str, Any], archive: ZipFile, path: Path) -> Workspace:
+    if is_version_1 := contents["version"] == 1:
+        contents, arrays = version_1.workspace(contents), version_1.unpacked_arrays(arrays)
+    stored = msgspec.convert(contents, _WorkspaceFile)
+    table = restore_table(
+        stored.table, lambda name: load_parquet(archive.read(f"{name}.parquet")), path.parent
+    )
+    settings, recipe = read_settings(stored.settings), stored.recipe
+    document = Document(table, settings, recipe, stored.overrides, stored.view, stored.tagged)
+    for each in stored.tagged:
+        check_mixture(Mixture.from_values(each.mixture))
+    if recipe:  # it must be able to generate its data again
+        check_row_count(1 if recipe.n is None else recipe.n)
+        generate(replace(recipe, n=1))
+    if is_version_1:
+        document = version_1.upgraded(document, contents)
+
+    run, timeline = None, list[IterationState]()
+    if stored.run:
+        run, timeline = restore_run(stored.run, arrays, document.table, document.settings)
+    if is_version_1:
+        document = version_1.with_saved_tags(document, contents["tags"], run, timeline)
+    return Workspace(document, run, timeline, stored.camera, path)

@@ -1,0 +1,108 @@
+"""From a grid of text to a table, with a notice for everything left out."""
+
+import math
+from dataclasses import replace
+
+lazy import polars as pl
+
+from gmmstudio.data.table import Table
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables.formats.splitting import ALIGNED
+from gmmstudio.files.tables.layout.columns import Declaration, names_for, tabulate
+from gmmstudio.files.tables.layout.decimals import read_numbers
+from gmmstudio.files.tables.layout.grid import NO_ROWS, Grid, Progress, are_blank
+from gmmstudio.files.tables.layout.header import Header, find_header
+from gmmstudio.files.tables.layout.orange import orange_header
+from gmmstudio.files.tables.layout.stray_rows import find_data_rows, find_subtotals
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.words import counted, on_lines
+
+SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid
+
+
+def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
+    declared, header = _header(grid, dialect)
+    dialect = replace(dialect, header_row=header.line)
+    width = len(header.headings)
+    headings = header.headings + [None] * (grid.cells.width - width)
+    grid = grid[grid.position_of(header.data_line) :]
+    if grid.cells.is_empty():
+        raise InputError(NO_ROWS)
+    names = dict(zip(grid.cells.columns, names_for(headings), strict=True))
+    grid = replace(grid, cells=grid.cells.rename(names))
+
+    reading = read_numbers(
+        grid.cells, grid.lines, dialect, lambda share: progress(SPLIT_SHARE + 0.3 * share)
+    )
+    values = reading.values
+    keep, stray_notices = find_data_rows(grid, values, headings)
+    if not keep.any():
+        raise InputError(NO_ROWS)
+    if not keep.all():
+        grid, values = grid.filter(pl.Series(keep)), values.filter(pl.Series(keep))
+    values, ragged_notices = _settle_ragged_rows(grid, values, width, dialect)
+    subtotals, subtotal_notices = find_subtotals(grid, values)
+    if subtotals.any():
+        values = _without_numbers(values, subtotals)
+    progress(0.9)
+
+    # A separator at the end of each line makes a column with neither name nor cells.
+    used = [
+        at
+        for at, text in enumerate(grid.cells)
+        if (headings[at] or "").strip() or _holds_anything(text)
+    ]
+    reading = replace(reading, values=values[:, used])
+    declared += [Declaration(None)] * (len(headings) - width)
+    table = tabulate(grid.cells[:, used], reading, [declared[at] for at in used], grid.lines)
+    notices = (*header.notices, *stray_notices, *ragged_notices, *subtotal_notices, *table.notices)
+    return replace(table, notices=notices, dialect=replace(dialect, decimal=reading.decimal))
+
+
+def _header(grid: Grid, dialect: Dialect) -> tuple[list[Declaration], Header]:
+    if dialect.header_row in (None, 1) and (found := orange_header(grid)):
+        declared, data_line = found
+        return declared, Header(1, [each.heading for each in declared], data_line, [])
+    header = find_header(grid, dialect)
+    return [*map(Declaration, header.headings)], header
+
+
+def _without_numbers(values: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """NaN in some rows, which unlike null does not count as a cell that was not understood."""
+    return values.select(pl.when(rows).then(math.nan).otherwise(pl.all()).name.keep())
+
+
+def _holds_anything(text: pl.Series) -> bool:
+    return any((part.str.strip_chars() != "").any() for part in (text.head(100), text))
+
+
+def _settle_ragged_rows(
+    grid: Grid, values: pl.DataFrame, width: int, dialect: Dialect
+) -> tuple[pl.DataFrame, list[str]]:
+    """Rows whose cells may have slid into other columns keep their text but lose their numbers."""
+    # Short rows are no news if the columns that they lack are empty anyway.
+    filled = max((at + 1 for at in range(width) if grid.cells.to_series(at).count()), default=0)
+    short = grid.sizes < filled
+    # Between spaces an empty cell leaves no trace, so it could have been any of them.
+    misplaced = short & (dialect.separator in ALIGNED)
+    if grid.cells.width > width:
+        misplaced |= ~are_blank(grid.cells[:, width:])
+
+    notices = []
+    if len(lines := grid.lines.filter(misplaced)):
+        if len(lines) > values.height / 2:
+            raise InputError(
+                f"Most rows, from line {lines[0]} on, do not have the header's "
+                f"{counted(width, 'cell')}; check --sep and --header-row."
+            )
+        notices.append(
+            f"Read no numbers from {counted(len(lines), 'row')} with cells that do not line up "
+            f"with the header ({on_lines(lines)}); look for a missing cell or an extra separator."
+        )
+        values = _without_numbers(values, misplaced)
+    if len(lines := grid.lines.filter(short & ~misplaced)):
+        notices.append(
+            f"Took the last cells of {counted(len(lines), 'short row')} as missing "
+            f"({on_lines(lines)})."
+        )
+    return values, notices

@@ -1,0 +1,179 @@
+"""Text to numbers for a whole table, whose columns tell each other what 1,234 means."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+lazy import polars as pl
+
+from gmmstudio.arrays import Frame
+from gmmstudio.data.cells import PATTERNS, parse_numbers
+from gmmstudio.data.notations import as_plain_numbers, find_notations
+from gmmstudio.data.table import Notation
+from gmmstudio.files.tables.layout.grid import AmbiguousTable, Progress
+from gmmstudio.options.table_options import Dialect
+from gmmstudio.words import quoted
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_SAMPLE_ROWS = 2000
+_LEAST_BARE = 3  # distinct numbers below a thousand; one or two may be codes such as 999
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: Frame  # null where a cell is not a number
+    dressed: frozenset[str]  # the columns with more than plain numbers in them
+    decimal: str
+    notices: list[str]
+    notations: dict[str, Notation]
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    mark: str | None  # the decimal mark that most of the column's cells demand
+    doubtful_row: int | None  # the first cell that reads both ways, to different numbers
+    grouping: str | None = None  # the mark that seems to group thousands, as in 1.484 beside 987
+
+
+def read_numbers(
+    cells: pl.DataFrame, lines: pl.Series, dialect: Dialect, progress: Progress
+) -> Reading:
+    """`dialect.decimal` settles the columns whose own cells do not."""
+    plain = cells.select(pl.all().cast(pl.Float64, strict=False))
+    wordy = (text for text in cells if plain[text.name].null_count() > text.null_count())
+    notations = find_notations(wordy)
+    rewritten = [as_plain_numbers(cells[name], each) for name, each in notations.items()]
+    cells = cells.with_columns(rewritten)
+    plain = plain.with_columns(text.cast(pl.Float64, strict=False) for text in rewritten)
+    # Only the cells that fail the plain cast need any more work.
+    failed = {
+        text.name: (plain[text.name].is_null() & text.is_not_null()).arg_true()
+        for text in cells
+        if plain[text.name].null_count() > text.null_count()
+    }
+    commas_in_play = (
+        dialect.decimal == ","
+        or dialect.separator == ";"
+        or any(_has_number_with_comma(cells[name].gather(rows)) for name, rows in failed.items())
+        or any(
+            _groups_thousands(text.head(_SAMPLE_ROWS), ".") for text in _with_hundreds(cells, plain)
+        )
+    )
+    marks = dict.fromkeys(cells.columns, ".")
+    decimal, notices = ".", list[str]()
+    if commas_in_play:
+        evidence: dict[str, _Evidence] = {}
+        for text in cells.select(pl.col(pl.String)):
+            progress(len(evidence) / cells.width / 2)
+            evidence[text.name] = _weigh(text)
+        decimal, notices = _settle(evidence, cells, lines, dialect)
+        marks |= {name: found.mark or decimal for name, found in evidence.items()}
+
+    values: list[pl.Series] = []
+    for name, mark in marks.items():
+        progress(0.5 + len(values) / cells.width / 2)
+        if mark == ",":
+            values.append(parse_numbers(cells[name], ","))
+        elif name in failed:
+            repaired = parse_numbers(cells[name].gather(failed[name]), ".")
+            values.append(plain[name].scatter(failed[name], repaired))
+        else:
+            values.append(plain[name])
+    return Reading(pl.DataFrame(values), frozenset(failed), decimal, notices, notations)
+
+
+def _has_number_with_comma(text: pl.Series) -> bool:
+    with_comma = text.filter(text.str.contains(",", literal=True))
+    return with_comma.str.contains("|".join(PATTERNS.values())).any()
+
+
+def _with_hundreds(cells: pl.DataFrame, plain: pl.DataFrame) -> list[pl.Series]:
+    """The first rows of text columns that hold fractions and whole hundreds, and nothing larger."""
+    first = plain.head(_SAMPLE_ROWS).to_numpy()
+    with np.errstate(invalid="ignore"):
+        fractions = first % 1
+    mixed = (fractions > 0).any(axis=0) & ((fractions == 0) & (np.abs(first) >= 100)).any(axis=0)
+    mixed &= ~(np.abs(first) >= 1000).any(axis=0)
+    texts = (cells[:_SAMPLE_ROWS, j] for j in np.flatnonzero(mixed).tolist())
+    return [text for text in texts if text.dtype == pl.String]
+
+
+def _groups_thousands(text: pl.Series, mark: str) -> bool:
+    """Whether three digits follow every mark, beside whole hundreds that have no mark.
+
+    Decimals would be written to three places in every cell, or else to fewer in some.
+    """
+    marked = text.filter(text.str.contains(mark, literal=True))
+    bare = text.str.extract(r"^\D*([1-9]\d\d)\D*$").drop_nulls()
+    grouped = marked.str.contains(rf"^\D*[1-9]\d{{0,2}}([{mark}]\d{{3}})+\D*$")
+    return len(marked) > 0 and grouped.all() and bare.n_unique() >= _LEAST_BARE
+
+
+def _weigh(text: pl.Series) -> _Evidence:
+    fits = (pl.first().str.contains(pattern).alias(mark) for mark, pattern in PATTERNS.items())
+    point, comma = text.to_frame().select(fits)
+    if (point | comma).sum() < text.count() / 4:
+        return _Evidence(None, None)
+    for_point, for_comma = (point & ~comma).sum(), (comma & ~point).sum()
+    if for_point or for_comma:
+        return _Evidence("." if for_point >= for_comma else ",", None)
+    doubtful = (point & comma & text.str.contains_any([".", ","])).arg_true()
+    if not len(doubtful):
+        return _Evidence(None, None)
+    grouping = next((mark for mark in ".," if _groups_thousands(text, mark)), None)
+    return _Evidence(None, doubtful[0], grouping)
+
+
+def _settle(
+    evidence: dict[str, _Evidence], cells: pl.DataFrame, lines: pl.Series, dialect: Dialect
+) -> tuple[str, list[str]]:
+    """The table's decimal mark, and a notice for each column whose reading might surprise."""
+    shown = [found.mark for found in evidence.values() if found.mark]
+    doubts = {
+        name: (cells[name][found.doubtful_row], lines[found.doubtful_row])
+        for name, found in evidence.items()
+        if found.doubtful_row is not None
+    }
+    decimal = dialect.decimal or max(".,", key=shown.count)
+    implied = {".,".replace(found.grouping, "") for found in evidence.values() if found.grouping}
+    if implied and not dialect.decimal:
+        if len({*implied, *shown}) > 1:
+            raise _ambiguity(
+                *next(doubts[name] for name in doubts if evidence[name].grouping), dialect
+            )
+        (decimal,) = implied
+    elif doubts and not dialect.decimal and len(set(shown)) != 1:
+        decimal = _customary_mark(list(doubts.values()), bool(shown), dialect)
+
+    notices = [
+        f"Column {quoted(name)} is read with the decimal {_MARK_NAMES[found.mark]} that it uses."
+        for name, found in evidence.items()
+        if found.mark and found.mark != decimal
+    ]
+    for name, (cell, line) in doubts.items():
+        if not dialect.decimal and (decimal not in cell or (decimal == "," and not shown)):
+            value = parse_numbers(pl.Series([cell]), decimal)[0]
+            notices.append(
+                f"Read {quoted(cell)} in column {quoted(name)} (line {line}) as {value:g}; "
+                "if that is wrong, set the decimal mark (--decimal)."
+            )
+    return decimal, notices
+
+
+def _customary_mark(doubts: list[tuple[str, int]], both_shown: bool, dialect: Dialect) -> str:
+    """Commas divide cells where points are decimal, and semicolons where commas are."""
+    cell, line = next((doubt for doubt in doubts if "," in doubt[0]), doubts[0])
+    if not both_shown and dialect.separator == ",":
+        return "."
+    if not both_shown and dialect.separator == ";" and "," in cell:
+        return ","
+    raise _ambiguity(cell, line, dialect)
+
+
+def _ambiguity(cell: str, line: int, dialect: Dialect) -> AmbiguousTable:
+    mark, other = (",", ".") if "," in cell else (".", ",")
+    return AmbiguousTable(
+        f"The {_MARK_NAMES[mark]} in {quoted(cell)} on line {line} could mark decimals or "
+        f"thousands; give --decimal {mark} for decimals or --decimal {other} for thousands.",
+        "decimal",
+        replace(dialect, decimal=mark),
+    )

@@ -1,0 +1,1 @@
+"""Actions, menus and keys, and what the commands do."""

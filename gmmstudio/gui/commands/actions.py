@@ -1,0 +1,128 @@
+"""Every command, with its name, shortcut, tip and icon. What each does is connected elsewhere."""
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.gui.widgets.icons import icon
+
+
+class Actions:
+    def __init__(self, window: QWidget) -> None:
+        self._window = window
+        self._icons: dict[QAction, str] = {}
+        add = self._add
+
+        self.open = add("&Open…", "Ctrl+O", "Open a table or a workspace")
+        self.paste = add(
+            "&Paste cells", "Ctrl+V", "FitProgress the cells copied from a spreadsheet"
+        )
+        self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
+        self.save = add("&Save workspace", "Ctrl+S")
+        self.save_as = add("Save workspace &as…", "Ctrl+Shift+S")
+        self.export_rows = add("&Export rows…", "Ctrl+E", "Save every row with its cluster")
+        self.export_model = add("Export &model…", "Ctrl+M")
+        self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
+        self.export_animation = add("Export a&nimation…")
+        self.export_report = add("Export repor&t…", "Ctrl+R", "Save one web page about this fit")
+        self.export_selection = add("Export se&lection…", tip="Save the selected rows")
+        self.apply_model = add("A&pply to another file…")
+        self.quit = add("&Quit", "Ctrl+Q")
+
+        self.undo = add("&Undo", "Ctrl+Z")
+        self.redo = add("&Redo", "Ctrl+Shift+Z")
+        self.deselect = add("Select &nothing", "Ctrl+Shift+A")
+        self.exclude = add(
+            "E&xclude selected rows", "Ctrl+Delete", "FitProgress again without these rows"
+        )
+        self.restore = add("&Bring back excluded rows")
+        self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
+        self.copy_command = add("Copy as &command")
+        self.copy_python = add("Copy as P&ython")
+
+        self.resample = add("&New sample", "Ctrl+N", "Generate the data again with another seed")
+        self.find_best = add("&Find best", "Ctrl+B", "Search many starts for the best fit")
+        self.new_start = add("&New start", "R", "Watch plain EM from another start")
+        self.play = add("&Play", "Space", "Play or pause", "play")
+        self.stop = add("&Stop", "S", "Stop EM, or rewind once it has ended", "stop")
+        self.back = add("Step &back", "Left", icon_name="back")
+        self.forward = add("Step f&orward", "Right", icon_name="forward")
+        self.first = add("Go to the s&tart", "Home", icon_name="first")
+        self.last = add("Go to the &end", "End", icon_name="last")
+
+        self.home = add("Show &all the data", "0", icon_name="home")
+        self.zoom_in = add("Zoom &in", "+")
+        self.zoom_out = add("Zoom &out", "-")
+        self.layers = add("Layers", tip="Trails, contours and regions", icon_name="layers")
+        self.trails = add("&Trails", "T")
+        self.contours = add("Density &contours", "C")
+        self.regions = add("&Decision regions", "D")
+        self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
+        self.workbench = add("&Workbench", "W", "Clusters, Compare, Choose K and Rows", "panel")
+        self.tabs = (
+            add("Cl&usters", "Ctrl+1", "What each cluster is like"),
+            add("Co&mpare", "Ctrl+2", "The mixture against K-means"),
+            add("Choose &K", "Ctrl+3", "How many clusters, and of what shape"),
+            add("Row&s", "Ctrl+4", "Every row with its result"),
+        )
+        for action in (self.workbench, self.trails, self.contours, self.regions):
+            action.setCheckable(True)
+        self.present = add("&Present", "F11", "Full screen, with large type")
+
+        tool = self._add_tool
+        self.steer = tool(
+            "Move &components", "V", "pointer", "Drag a mean or an ellipse; elsewhere, pan"
+        )
+        self.components = tool(
+            "&Add or remove a component",
+            "A",
+            "component",
+            "Click an empty place to add a component, or a mean to remove it",
+        )
+        self.spray = tool("&Spray points", "B", "spray", "Drag in a pane to spray points")
+        self.erase = tool("E&rase points", "E", "erase", "Drag over points to erase them")
+        self.carry = tool("&Move points", "M", "carry", "Drag points to move them")
+        self.lasso = tool(
+            "&Lasso", "L", "lasso", "Drag round points to select them; Shift-drag always does"
+        )
+        self.tools = (self.steer, self.components, self.spray, self.erase, self.carry, self.lasso)
+        self.canvas = add("&Blank canvas")
+        self.design = add("&Design a mixture…")
+
+        self.lessons = add("&Lessons…", "Ctrl+L", "Eleven short demonstrations")
+        self.next_scene = add("&Next scene or lesson", "PgDown", icon_name="forward")
+        self.previous_scene = add("Pre&vious scene or lesson", "PgUp", icon_name="back")
+        self.end_lesson = add("&Close the lesson", icon_name="close")
+        self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
+        self.truth = add("Show the true &ellipses", "G")
+        self.four_panes = add("&Four panes", "4")
+        self.supervise = add("&Start from the true classes")
+        for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
+            action.setCheckable(True)
+        self.keys = add("&Keys", "F1")
+        self.about = add("&About GMM Studio")
+
+    def _add(self, text: str, keys: str = "", tip: str = "", icon_name: str = "") -> QAction:
+        action = QAction(text, self._window)
+        action.setShortcut(QKeySequence(keys))
+        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        tip = tip or text.replace("&", "").rstrip("…")
+        action.setToolTip(f"{tip}  ({shown})" if shown else tip)
+        action.setIconVisibleInMenu(False)
+        if icon_name:
+            self._icons[action] = icon_name
+        self._window.addAction(action)
+        return action
+
+    def _add_tool(self, text: str, key: str, icon_name: str, use: str) -> QAction:
+        action = self._add(text, key, use, icon_name)
+        action.setWhatsThis(f"{use}.")
+        return action
+
+    def paint_icons(self, theme: Theme) -> None:
+        for action, name in self._icons.items():
+            action.setIcon(icon(name, theme.ink))
+
+    def show_playing(self, playing: bool, theme: Theme) -> None:
+        self.play.setText("&Pause" if playing else "&Play")
+        self.play.setIcon(icon("pause" if playing else "play", theme.on_accent))

@@ -1,0 +1,115 @@
+"""The menu bar, and the menu of examples that the sidebar shares with it."""
+
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget, QWidgetAction
+
+from gmmstudio.data.generators import KINDS, Recipe
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.commands.opener import Opener, recent_files
+from gmmstudio.gui.dialogs.key_sheet import KeySheet
+from gmmstudio.gui.state.appearance import CHOICES, Appearance
+from gmmstudio.gui.widgets.builders import label
+from gmmstudio.resources import SAMPLES
+
+
+def examples_menu(parent: QWidget, opener: Opener) -> QMenu:
+    menu = QMenu("&Examples", parent, toolTipsVisible=True)
+    _add_heading(menu, "REAL DATA")
+    for title, path in SAMPLES.items():
+        menu.addAction(title, partial(opener.open_file, path))
+    _add_heading(menu, "GENERATED")
+    for name, kind in KINDS.items():
+        action = menu.addAction(kind.title, partial(opener.open_example, Recipe(name)))
+        action.setToolTip(kind.summary[0].upper() + kind.summary[1:])
+    return menu
+
+
+def _add_heading(menu: QMenu, title: str) -> None:
+    """A style sheet leaves Qt's own sections without their titles."""
+    heading, action = label(title, "heading"), QWidgetAction(menu)
+    heading.setContentsMargins(10, 7, 10, 3)
+    action.setDefaultWidget(heading)
+    action.setEnabled(False)
+    menu.addAction(action)
+
+
+def fill_menu_bar(
+    bar: QMenuBar, a: Actions, examples: QMenu, opener: Opener, appearance: Appearance
+) -> None:
+    menus: dict[str, list[list[QAction | QMenu]]] = {
+        "&File": [
+            [a.open, _recent_menu(bar, opener)],
+            [a.save, a.save_as],
+            [a.export_rows, a.export_selection, a.export_model, a.apply_model],
+            [a.export_report, a.export_figure, a.export_animation],
+            [a.quit],
+        ],
+        "&Edit": [
+            [a.undo, a.redo],
+            [a.paste],
+            [a.deselect, a.exclude, a.restore],
+            [a.copy_figure, a.copy_command, a.copy_python],
+        ],
+        "&Data": [
+            [examples, a.resample],
+            [a.reread],
+            [a.canvas, a.design],
+            [a.spray, a.erase, a.carry],
+        ],
+        "F&it": [
+            [a.find_best, a.new_start],
+            [a.play, a.stop],
+            [a.back, a.forward, a.first, a.last],
+            [a.steer, a.components],
+        ],
+        "&View": [
+            [a.home, a.zoom_in, a.zoom_out, a.lasso],
+            [a.trails, a.contours, a.regions],
+            [a.pairs, a.workbench],
+            [*a.tabs],
+            [_appearance_menu(bar, appearance)],
+        ],
+        "&Learn": [
+            [a.lessons, a.next_scene, a.previous_scene, a.end_lesson],
+            [a.half_steps],
+            [a.truth, a.four_panes, a.supervise],
+            [a.present],
+        ],
+        "&Help": [[a.keys, a.about]],
+    }
+    a.keys.triggered.connect(lambda: KeySheet(bar.window(), a).open())
+    for title, groups in menus.items():
+        menu = bar.addMenu(title)
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions(
+                [each.menuAction() if isinstance(each, QMenu) else each for each in group]
+            )
+
+
+def _recent_menu(parent: QWidget, opener: Opener) -> QMenu:
+    menu = QMenu("Open &recent", parent)
+
+    def fill() -> None:
+        menu.clear()
+        for path in recent_files():
+            text = f"{path.name}  —  {path.parent.name}".replace("&", "&&")
+            menu.addAction(text, partial(opener.open_file, path))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _appearance_menu(parent: QWidget, appearance: Appearance) -> QMenu:
+    menu = QMenu("A&ppearance", parent)
+    group = QActionGroup(menu)
+    for choice in CHOICES:
+        action = menu.addAction(f"&{choice.title()}", partial(appearance.choose, choice))
+        action.setCheckable(True)
+        action.setChecked(choice == appearance.choice)
+        group.addAction(action)
+    return menu

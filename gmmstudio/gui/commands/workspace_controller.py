@@ -1,0 +1,103 @@
+"""Saves the workspace, and guards work that is not saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.files.atomic import Stamp, stamp_of
+from gmmstudio.files.saved.workspaces import SUFFIX, Camera, Workspace, write_workspace
+from gmmstudio.gui.commands.opener import remember
+from gmmstudio.gui.dialogs.paths import ask_to_save, choose, question
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.workers.jobs import Job
+from gmmstudio.gui.workers.writer import Writer
+
+
+class WorkspaceController(QObject):
+    saved = Signal(object)
+
+    def __init__(self, window: QWidget, session: Session, camera: Callable[[], Camera]) -> None:
+        super().__init__(window)
+        self.path: Path | None = None
+        self._stamp: Stamp | None = None  # of the file, to see if another window has written it
+        self._window, self._session, self._camera = window, session, camera
+        self._failed = False  # so the next save asks where, in case it must be elsewhere
+        self._writer = Writer(window, session.jobs)
+        self._kept: Document | None = None  # as it could be had again from a file
+        session.opened.connect(self._start_afresh)
+
+    @property
+    def unsaved(self) -> bool:
+        """Looking around is not work, and neither is playing with an example."""
+        now, kept = self._session.history.present, self._kept
+        if now is None or kept is None:
+            return bool(now and now.table.n_rows)
+        playing = now.recipe is not None and self.path is None
+        return now.tagged != kept.tagged or not (playing or now.fits_like(kept))
+
+    def guard(self, proceed: Callable[[], None]) -> None:
+        if not self.unsaved:
+            proceed()
+            return
+        box, buttons = question(self._window, "Save this work as a workspace first?"), QMessageBox
+        box.setStandardButtons(
+            buttons.StandardButton.Save
+            | buttons.StandardButton.Discard
+            | buttons.StandardButton.Cancel
+        )
+        answer = box.exec()
+        if answer == buttons.StandardButton.Save:
+            self.save(then=proceed)
+        elif answer == buttons.StandardButton.Discard:
+            proceed()
+
+    def save(self, anew: bool = False, then: Callable[[], None] | None = None) -> None:
+        session = self._session
+        if not session.history.present:
+            return
+        stem = Path(session.history.present.table.name).stem
+        path = None if anew or self._failed else self.path
+        if path and not self._writer.busy and stamp_of(path) not in (None, self._stamp):
+            text = f"{path.name} has been changed since this window opened or saved it."
+            answer = choose(self._window, text, "Save a copy…", "Write over it")
+            if answer is None:
+                return
+            path = path if answer else None
+        path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
+        if path is None:
+            return
+        document, fit = session.history.present, session.fit
+        # A fit that is still running is not saved. Its settings give it again on opening.
+        finished = fit and fit.result and not session.busy
+        workspace = Workspace(document)
+        if fit and finished:
+            workspace = Workspace(document, fit.run, fit.timeline, self._camera())
+
+        def write(_: Job) -> Stamp | None:
+            write_workspace(path, workspace)
+            return stamp_of(path)
+
+        def done(stamp: Stamp | None) -> None:
+            if session.history.present and session.history.present.table is document.table:
+                self.path, self._kept, self._stamp = path, document, stamp
+            remember(path)
+            self.saved.emit(path)
+            if then:
+                then()
+
+        job = Job("Saving", write, cancellable=False)
+        job.failed.connect(self._note_failure)
+        self._failed = False
+        self._writer.start(job, done)
+
+    def _note_failure(self) -> None:
+        self._failed = True
+
+    def _start_afresh(self, workspace: Workspace) -> None:
+        document = workspace.document
+        self.path, self._stamp, self._failed = workspace.path, workspace.stamp, False
+        self._kept = document if workspace.path or document.recipe or document.table.path else None
+        self.saved.emit(None)

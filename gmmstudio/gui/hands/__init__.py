@@ -1,1 +1,0 @@
-"""What the pointer does in a pane, beyond panning and zooming."""

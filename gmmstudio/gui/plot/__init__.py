@@ -1,0 +1,1 @@
+"""The scatter panes and the curves under them."""

@@ -1,0 +1,129 @@
+"""A pyqtgraph plot in the app's theme."""
+
+import math
+import sys
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.render.axes import Axis, tick_label, ticks
+from gmmstudio.drawing.theme import LIGHT, Theme
+from gmmstudio.words import shortened
+
+
+class _AxisItem(pg.AxisItem):  # type: ignore[misc]
+    """pyqtgraph lays it out and links it to the view, and `Axis` paints it."""
+
+    def __init__(self, plot: Plot, side: str, least_step: float) -> None:
+        self.title, self._plot, self._least_step = "", plot, least_step
+        super().__init__(side)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or each frame would redraw it
+
+    def boundingRect(self) -> QRectF:
+        """With room for the labels that reach past its ends."""
+        margin = 40 * self._plot.magnification
+        across, up = (0, margin) if self.orientation == "left" else (margin, 0)
+        return QRectF(self.rect().adjusted(-across, -up, across, up))
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        vertical, scale = self.orientation == "left", self._plot.magnification
+        size = self.size() / scale
+        length, room = (size.height(), size.width()) if vertical else (size.width(), size.height())
+        painter.scale(scale, scale)
+        painter.translate(room - 1 if vertical else 0, 0)
+        painter.setFont(self._plot.font())
+        low, high = self.range
+        if self.style["showValues"] and low < high and math.isfinite(high - low):
+            axis = Axis(low, high, length, vertical, self.title, self._least_step)
+            axis.paint(painter, self._plot.theme, room)
+
+
+class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self, plot: Plot) -> None:
+        super().__init__()
+        self._plot, self._rect = plot, QRectF()
+        self.setParentItem(plot.box)
+        plot.box.sigResized.connect(self._resize)
+
+    def _resize(self) -> None:
+        self.prepareGeometryChange()
+        self._rect = self._plot.box.rect()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        try:
+            painter.scale(self._plot.magnification, self._plot.magnification)
+            self._plot.paint_contents(painter)
+        except Exception as error:  # one that reaches Qt in mid-paint ends the process
+            sys.excepthook(type(error), error, error.__traceback__)
+
+
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """A view box with two axes. A whole PlotWidget takes three times as long to make."""
+
+    def __init__(self, box: Any = None, whole_steps: bool = False) -> None:
+        super().__init__()
+        self.box = box or pg.ViewBox(enableMenu=False)
+        self.box.disableAutoRange()
+        self.theme, self.magnification, self._titles = LIGHT, 1.0, ("", "")
+        self.bottom = _AxisItem(self, "bottom", float(whole_steps))
+        self.left = _AxisItem(self, "left", 0.0)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(1, 1, 1, 1)
+        grid.setSpacing(0)
+        for item, place in ((self.box, (0, 1)), (self.left, (0, 0)), (self.bottom, (1, 1))):
+            grid.addItem(item, *place)
+        for axis in (self.bottom, self.left):
+            axis.linkToView(self.box)
+        self.setCentralItem(grid)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(False)  # so that a dropped file reaches the window
+        self._canvas = _Canvas(self)
+
+    @property
+    def frame_viewport(self) -> Viewport:
+        """In pixels before magnification."""
+        (left, right), (bottom, top) = self.box.viewRange()
+        size = self.box.rect().size() / self.magnification
+        return Viewport(
+            Bounds(left, right, bottom, top), max(size.width(), 1), max(size.height(), 1)
+        )
+
+    def paint_contents(self, painter: QPainter) -> None:
+        """Paint in the box's own pixels, as exports do, so that the two share their painting."""
+
+    def redraw(self) -> None:
+        self._canvas.update()
+
+    def set_theme(self, theme: Theme, magnification: float) -> None:
+        self.setBackground(theme.paper)
+        self.theme, self.magnification = theme, magnification
+        self._label_axes()
+
+    def set_titles(self, across: str, up: str) -> None:
+        if (across, up) != self._titles:
+            self._titles = across, up
+            self._label_axes()
+
+    def fit_left_axis(self, low: float, high: float) -> None:
+        """Make room for the labels ahead of painting, so that the plot does not jump."""
+        step, values = ticks(low, high, 12)
+        longest = max((len(tick_label(value, step)) for value in values), default=1)
+        width = 7 * max(longest, 3) + 8 + 20 * bool(self._titles[1])
+        width = round(width * self.magnification)
+        if width != self.left.fixedWidth:
+            self.left.setWidth(width)
+
+    def _label_axes(self) -> None:
+        for axis, title in zip((self.bottom, self.left), self._titles, strict=True):
+            axis.title = shortened(title, 200)
+            axis.update()
+        self.bottom.setHeight((38 if self._titles[0] else 20) * self.magnification)

@@ -1,0 +1,178 @@
+"""The panes side by side, with one camera."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from gmmstudio.analysis.summaries.text import log_likelihood_note
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.drawing.scene.pictures import (
+    CLASSES,
+    FOUR_PICTURES,
+    KMEANS,
+    MIXTURE,
+    PICTURES,
+    UNLABELLED,
+)
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.gui.plot.card import Card
+from gmmstudio.gui.plot.hover import HoverCard, describe_row
+from gmmstudio.gui.plot.pane import Pane
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.scene_builder import SceneBuilder
+from gmmstudio.gui.workers.renderer import RenderedFrame, Renderer, Request
+
+_ZOOM_STEP = 1.4
+_CANVAS = Bounds(-10, 10, -10, 10)
+_CANVAS_NOTE = "Drag here to spray points"
+
+
+class PlotArea(QWidget):
+    failed = Signal(object)
+
+    def __init__(self, scene_builder: SceneBuilder, appearance: Appearance) -> None:
+        super().__init__()
+        self.scene_builder, self._appearance = scene_builder, appearance
+        self.cards = (
+            Card(MIXTURE, lambda state: (state.em.iteration, state.em.log_likelihood)),
+            Card(KMEANS, lambda state: (state.kmeans.iteration, state.kmeans.inertia)),
+            Card(CLASSES),
+            Card(UNLABELLED),
+        )
+        self.panes = [card.pane for card in self.cards]
+        self.hover_card = HoverCard(self)
+        self.frame: RenderedFrame | None = None  # what is on show
+        self.bounds: Bounds | None = None  # None while all the data is in view
+        self._next_bounds: Bounds | None = None
+        self._requested: Request | None = None
+        # Many changes may come in one turn of the event loop. They make one frame.
+        self._pending = QTimer(self, singleShot=True, interval=0)
+        self._pending.timeout.connect(self._request_frame)
+        self._renderer = Renderer()
+        self._renderer.rendered.connect(self._show_frame)
+        self._renderer.failed.connect(self.failed)
+        self._renderer.start()
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        for card, place in zip(self.cards, ((1, 0), (1, 1), (0, 0), (0, 1)), strict=True):
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            grid.addWidget(card, *place)
+            self._connect_pane(card.pane)
+        self.setMinimumSize(380, 320)
+        scene_builder.changed.connect(self._pending.start)
+        scene_builder.replotted.connect(self._reframe)
+        appearance.changed.connect(self._restyle)
+        self._arrange(four=False)
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.scene_builder.scene
+
+    @property
+    def current(self) -> bool:
+        """Whether the panes have caught up with the session."""
+        shown = self.frame and self.frame.request is self._requested
+        return bool(shown) and not self._pending.isActive()
+
+    def close_renderer(self) -> None:
+        self._pending.stop()
+        self._renderer.close()
+
+    def look_at(self, bounds: Bounds | None) -> None:
+        self.bounds = bounds
+        if bounds:
+            for pane in self.panes:
+                pane.look_at(bounds)
+        self._pending.start()
+
+    def open_at(self, bounds: Bounds | None) -> None:
+        """Where to look once the next data is plotted, in place of at all of it."""
+        self._next_bounds = bounds
+
+    def zoom(self, steps: int) -> None:
+        factor = _ZOOM_STEP**-steps
+        self.look_at(self.panes[0].frame_viewport.bounds.grown(factor, factor))
+
+    def set_note(self, note: str) -> None:
+        for pane in self.panes:
+            pane.note = _CANVAS_NOTE if self.scene_builder.blank else note
+            pane.redraw()
+
+    def _connect_pane(self, pane: Pane) -> None:
+        pane.box.sigResized.connect(lambda: self._pending.start())
+        pane.box.sigRangeChangedManually.connect(lambda: self.look_at(pane.frame_viewport.bounds))
+        pane.hovered.connect(partial(self._hover, pane))
+        pane.double_clicked.connect(lambda: self.look_at(None))
+
+    def _restyle(self) -> None:
+        for card in self.cards:
+            card.set_theme(self._appearance.theme, self._appearance.magnification)
+
+    def _arrange(self, four: bool) -> None:
+        for index, card in enumerate(self.cards):
+            card.setVisible(four or index < len(PICTURES))
+            card.footing.setVisible(not four)
+
+    def _reframe(self, provisional: bool) -> None:
+        self.bounds = self._next_bounds
+        if not provisional:
+            self._next_bounds = None
+
+    def _request_frame(self) -> None:
+        scene, viewport = self.scene, self.panes[0].frame_viewport
+        if scene is None:
+            self._show_canvas()
+            return
+        self._arrange(scene.four_panes)
+        ratio = self.devicePixelRatioF() * self._appearance.magnification
+        panes = FOUR_PICTURES if scene.four_panes else PICTURES
+        request = Request(scene, panes, self.bounds, viewport.width, viewport.height, ratio)
+        if request != self._requested:
+            self._requested = request
+            self._renderer.request(request)
+        elif self.frame:
+            self._follow(self.frame.request.scene)
+
+    def _show_canvas(self) -> None:
+        if self.scene_builder.blank:
+            viewport, self.frame = self.panes[0].frame_viewport, None
+            self._arrange(four=False)
+            for card in self.cards:
+                card.clear((self.bounds or _CANVAS).with_aspect(viewport.width, viewport.height))
+            self.set_note("")
+
+    def _show_frame(self, frame: RenderedFrame) -> None:
+        scene, bounds = frame.request.scene, frame.viewport.bounds
+        if self.scene is None or scene.cloud is not self.scene.cloud:
+            return
+        self.frame = frame
+        self.hover_card.hide()  # what it says may be out of date
+        for card, picture, image in zip(self.cards, frame.pictures, frame.images, strict=False):
+            if frame.request.bounds == self.bounds:
+                card.pane.look_at(bounds)
+            card.show_picture(picture, image, bounds)
+        self._follow(scene)
+
+    def _follow(self, scene: Scene) -> None:
+        dataset, (mixture, kmeans) = scene.cloud.dataset, self.cards[:2]
+        mixture.trace.in_halves = scene.view.half_steps
+        mixture.follow("LOG-LIKELIHOOD", scene, -dataset.log_jacobian)
+        mixture.explain(log_likelihood_note(mixture.trace.values.max(initial=0)))
+        kmeans.follow("INERTIA" + ", STANDARDISED" * dataset.settings.standardize, scene)
+
+    def _hover(self, pane: Pane, pixel: Floats | None) -> None:
+        if pane.picture is None:
+            return
+        scene = pane.picture.scene
+        found = None if pixel is None else scene.cloud.row_at(pane.frame_viewport, pixel)
+        if found is None or pixel is None:
+            self.hover_card.hide()
+        else:
+            spot = pane.mapFromScene(pane.box.mapToScene(QPointF(*pixel * pane.box.magnification)))
+            self.hover_card.show_beside(pane.mapTo(self, spot), describe_row(scene, found))
+        for each in self.panes:
+            each.ring(None if found is None else scene.cloud.points[:, found])

@@ -1,0 +1,113 @@
+"""A quantity against the iteration. A click or a drag goes to that iteration."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
+
+from gmmstudio.analysis.fit.run import IterationState
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.geometry import Bounds
+from gmmstudio.drawing.render.overlay import colour, polygon
+from gmmstudio.gui.plot.axes_view import Plot
+
+_IN_VIEW = 3  # iterations
+
+
+class Trace(Plot):
+    sought = Signal(object)
+
+    def __init__(self, of: Callable[[IterationState], tuple[int, float]]) -> None:
+        super().__init__(whole_steps=True)
+        self.values: Floats = np.zeros(0)
+        self.in_halves = False
+        self._of, self._position = of, 0.0
+        self._bounded: tuple[object, Floats] = None, np.zeros(0)
+        self._moments: Sequence[IterationState] = ()
+        self._seen = 0
+        self._scaled: object = None
+        self.box.setMouseEnabled(False, False)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def follow(
+        self, timeline: Sequence[IterationState], position: float, offset: float = 0.0
+    ) -> None:
+        if timeline is not self._moments:
+            self._moments, self._seen, self.values = timeline, -1, np.zeros(0)
+        if self._seen != len(timeline):
+            new = dict(map(self._of, timeline[max(self._seen, 0) :]))
+            fresh = [value + offset for at, value in new.items() if at >= len(self.values)]
+            self.values, self._seen = np.append(self.values, fresh), len(timeline)
+        self._position = position
+        self._rescale()
+        self.redraw()
+
+    def _rescale(self) -> None:
+        """In half steps, only a few iterations are in view, so that each gap can be seen."""
+        first = max(math.ceil(self._position) - 1, 0) if self.in_halves else 0
+        shown = self.values[first : first + _IN_VIEW + 1] if self.in_halves else self.values
+        low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 1.0)
+        margin = max(0.12 * (high - low), 1e-6 * abs(high), 1e-300)
+        span = max(len(shown) - 1, _IN_VIEW)
+        bounds = Bounds(first - 0.02 * span, first + 1.03 * span, low - margin, high + margin)
+        if (bounds, len(shown) > 0) != self._scaled:
+            self._scaled = bounds, len(shown) > 0
+            self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+            self.fit_left_axis(*bounds[2:])
+            for axis in (self.left, self.bottom):
+                axis.setStyle(showValues=len(shown) > 0)
+
+    def show_bounds(self, timeline: Sequence[IterationState], heights: Floats) -> None:
+        """How high each M-step of a run raised the lower bound."""
+        self._bounded = timeline, heights
+        self.redraw()
+
+    @property
+    def heights(self) -> Floats:
+        return self._bounded[1] if self._bounded[0] is self._moments else np.zeros(0)
+
+    def paint_contents(self, painter: QPainter) -> None:
+        count = len(self.values)
+        if not count:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not self.in_halves:
+            self._paint_curve(
+                painter, np.arange(count, dtype=float), self.values, self.theme.accent
+            )
+            return
+        # An M-step moves both curves. The E-step after it lifts the bound to the likelihood.
+        halves, likelihoods = np.arange(2 * count - 1) / 2, np.repeat(self.values, 2)[1:]
+        bounds, heights = likelihoods.copy(), self.heights[: count - 1]
+        bounds[1 : 2 * len(heights) : 2] = np.fmin(heights, self.values[1 : len(heights) + 1])
+        self._paint_curve(painter, halves, bounds, self.theme.bound)
+        self._paint_curve(painter, halves, likelihoods, self.theme.accent)
+
+    def _paint_curve(self, painter: QPainter, xs: Floats, ys: Floats, ink: str) -> None:
+        viewport, now = self.frame_viewport, min(self._position, xs[-1])
+        # No more points than there is room for, however long the run.
+        inside = xs[(xs >= viewport.bounds.left) & (xs <= viewport.bounds.right)]
+        shown = inside[:: len(inside) // 160 + 1] if len(inside) else xs[-1:]
+        shown = np.append(shown, inside[-1:])
+
+        def placed(at: Floats) -> Floats:
+            return viewport.to_pixels(np.column_stack([at, np.interp(at, xs, ys)]))
+
+        past = placed(np.append(shown[shown < now], now))
+        painter.setPen(QPen(colour(ink, 0.4), 1))
+        painter.drawPolyline(polygon(placed(np.append(now, shown[shown > now]))))
+        painter.setPen(QPen(colour(ink), 2))
+        painter.drawPolyline(polygon(past))
+        painter.setPen(QPen(colour(self.theme.paper), 1))
+        painter.setBrush(colour(ink))
+        painter.drawEllipse(QPointF(*past[-1]), 4, 4)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            point = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+            self.sought.emit(round(point.x()))

@@ -1,0 +1,160 @@
+"""The position on the timeline, and the clock that moves it."""
+
+import math
+
+from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
+
+from gmmstudio.gui.state.session import Session
+
+# In iterations a second.
+SPEEDS = {"¼×": 1.0, "½×": 2.0, "1×": 4.0, "2×": 8.0, "5×": 20.0, "Max": math.inf}
+NORMAL_SPEED = "1×"
+
+_HALF_STEP_SLOWING = 8
+_GLIDE_SPEED = 1.0  # iterations a second, for one half step
+_FRAME_MS = 14
+_LONGEST_FRAME_MS = 100
+
+
+class Player(QObject):
+    """The worker runs ahead and fills the timeline; this plays it back at a pace to watch."""
+
+    moved = Signal()
+    toggled = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.position = 0.0
+        self.speed = SPEEDS[NORMAL_SPEED]
+        self._session = session
+        self._goal: float | None = None  # an iteration to show as soon as it has arrived
+        self._next_goal: float | None = None  # the same, for the next run
+        self._glide_to: float | None = None
+        self._was_in_halves = False
+        self._clock = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._tick)
+        self._elapsed = QElapsedTimer()
+        session.began.connect(self._begin)
+        session.stepped.connect(self._chase)
+        session.edited.connect(self._follow_half_steps)
+
+    @property
+    def playing(self) -> bool:
+        return self._clock.isActive() and self._glide_to is None
+
+    @property
+    def last(self) -> int:
+        return max(len(self._session.fit.timeline) - 1, 0) if self._session.fit else 0
+
+    @property
+    def iteration(self) -> int:
+        return round(self.position)
+
+    @property
+    def in_halves(self) -> bool:
+        document = self._session.history.present
+        return bool(document and document.view.half_steps)
+
+    @property
+    def half_step(self) -> float:
+        """The stop that the position is at, or on its way to."""
+        if not self.in_halves:
+            return self.iteration
+        return math.ceil(2 * self.position) / 2 if self._glide_to is None else self._glide_to
+
+    @property
+    def at_rest_by_choice(self) -> bool:
+        """Whether a new run should wait: the user is arranging its start, or stepping by hand."""
+        return not self.playing and (self.in_halves or (self.position == 0 and self.last > 0))
+
+    def open_at(self, iteration: float | None) -> None:
+        self._next_goal = iteration
+
+    def play(self) -> None:
+        self._goal = self._glide_to = None
+        if self.position >= self.last and not self._session.busy:
+            self._move(0)
+        self._elapsed.start()
+        self._clock.start()
+        self.toggled.emit()
+
+    def pause(self) -> None:
+        self.seek(self.half_step)
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+        else:
+            self.play()
+
+    def seek(self, iteration: float) -> None:
+        self._goal = self._glide_to = None
+        self._clock.stop()
+        self._session.pace(ahead=False)
+        self._move(iteration)
+        self.toggled.emit()
+
+    def step(self, by: int) -> None:
+        if not self.in_halves:
+            self.seek((math.floor if by > 0 else math.ceil)(self.position) + by)
+            return
+        self.pause()
+        self._glide_to = min(max(self.position + by / 2, 0), self.last)
+        self._elapsed.start()
+        self._clock.start()
+
+    def stop(self) -> None:
+        """While EM is running, end it. Afterwards, rewind."""
+        if self._session.busy:
+            self.open_at(self.last if self._session.fit and self._session.fit.run else None)
+            self.pause()
+            self._session.stop()
+        else:
+            self.seek(0)
+
+    def _begin(self) -> None:
+        fit = self._session.fit
+        self.seek(0)
+        if not (fit and fit.run):
+            return
+        goal, self._next_goal = self._next_goal, None
+        # A plain run is there to be watched. Of a search, the user wants the answer.
+        if goal is None and fit.run.fit.solution is None and not fit.result:
+            if not self.in_halves:
+                self.play()
+        else:
+            self._goal = math.inf if goal is None else goal
+            self._chase()
+
+    def _follow_half_steps(self) -> None:
+        """At the end of a run there is no step left to take apart, so they begin at its start."""
+        just_chosen, self._was_in_halves = self.in_halves > self._was_in_halves, self.in_halves
+        if just_chosen and self.position >= self.last:
+            self.seek(0)
+        if self.position % 1 and not (self.playing or self.in_halves):
+            self.pause()
+
+    def _chase(self) -> None:
+        if self._goal is not None:
+            self._move(self._goal)
+
+    def _tick(self) -> None:
+        seconds = min(max(self._elapsed.restart(), 1), _LONGEST_FRAME_MS) / 1000
+        if self._glide_to is not None:
+            remaining = self._glide_to - self.position
+            if abs(remaining) <= _GLIDE_SPEED * seconds:
+                self.pause()
+            else:
+                self._move(self.position + math.copysign(_GLIDE_SPEED * seconds, remaining))
+            return
+        slowing = _HALF_STEP_SLOWING if self.in_halves else 1
+        self._move(self.position + self.speed * seconds / slowing)
+        self._session.pace(ahead=self.last - self.position > self.speed)
+        if self.position >= self.last and not self._session.busy:
+            self.pause()
+
+    def _move(self, position: float) -> None:
+        position = float(min(max(position, 0), self.last))
+        if position != self.position:
+            self.position = position
+            self.moved.emit()

@@ -1,0 +1,90 @@
+"""Keeps the stage in step with the session, the timeline and the theme."""
+
+from PySide6.QtCore import QObject, Signal
+
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.analysis.teaching.truth import Truth, has_truth
+from gmmstudio.drawing.scene.point_cloud import PointCloud
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.session import FitProgress, Session
+from gmmstudio.options.view import Plane, View
+
+
+class SceneBuilder(QObject):
+    changed = Signal()
+    replotted = Signal(object)  # the points lie elsewhere; True if the fit will move them again
+
+    def __init__(self, session: Session, player: Player, appearance: Appearance) -> None:
+        super().__init__(session)
+        self.scene: Scene | None = None
+        self._session, self._player, self._appearance = session, player, appearance
+        self._draft: tuple[Dataset, Mixture] | None = None
+        self._in_hand = False
+        session.began.connect(self._drop_draft)
+        session.jobs.changed.connect(self._drop_orphaned_draft)
+        for signal in (session.scene_changed, player.moved, appearance.changed):
+            signal.connect(self._restage)
+        session.stepped.connect(self.changed)
+
+    @property
+    def blank(self) -> bool:
+        return self._session.history.present is not None and self._session.fit is None
+
+    def show_draft(self, dataset: Dataset, mixture: Mixture) -> None:
+        self._draft, self._in_hand = (dataset, mixture), True
+        self._restage()
+
+    def let_go(self) -> None:
+        """The draft stays on show until its run begins, or it is clear that none will."""
+        self._in_hand = False
+        self._drop_orphaned_draft()
+
+    def _drop_orphaned_draft(self) -> None:
+        if not self._session.busy:
+            self._drop_draft()
+
+    def _drop_draft(self) -> None:
+        if self._draft and not self._in_hand:
+            self._draft = None
+            self._restage()
+
+    def _restage(self) -> None:
+        session = self._session
+        fit, document = session.fit, session.history.present
+        self.scene = None if fit is None or document is None else self._staged(fit, document)
+        self.changed.emit()
+
+    def _staged(self, fit: FitProgress, document: Document) -> Scene:
+        old = self.scene if self.scene and self.scene.cloud.dataset is fit.dataset else None
+        truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
+        drafted, draft = self._draft or (None, None)
+        return Scene(
+            self._cloud(fit, document.view, old.cloud if old else None),
+            document.view,
+            self._appearance.theme,
+            fit.timeline,
+            self._session.styles,
+            fit.result,
+            fit.leader,
+            self._session.selection,
+            min(self._player.position, self._player.last),
+            draft
+            if drafted is fit.dataset and draft and draft.k == len(self._session.styles)
+            else None,
+            old.truth if old else truth,
+        )
+
+    def _cloud(self, fit: FitProgress, view: View, old: PointCloud | None) -> PointCloud:
+        """The plane is kept through plain runs, so that they can be compared with each other."""
+        guided = fit.dataset.rows.d > 2 and view.plane is Plane.SEPARATING
+        guide = old.guide if old else None
+        if guided and fit.run and (fit.run.fit.solution or (fit.result and not guide)):
+            guide = fit.destination
+        if old and (old.plane, old.axes, old.guide) == (view.plane, view.axes, guide):
+            return old
+        self.replotted.emit(guided and guide is None)
+        return PointCloud(fit.dataset, view.plane, view.axes, guide)

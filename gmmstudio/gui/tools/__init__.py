@@ -1,0 +1,1 @@
+"""Editing with the pointer or the keys: components, points and the selection."""

@@ -1,0 +1,83 @@
+"""Drags that draw: a lasso, and the brushes that spray, erase and move points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.render.overlay import colour, polygon
+from gmmstudio.drawing.theme import Theme
+from gmmstudio.gui.plot.pane import Gesture
+
+BRUSH_RADIUS = 22.0  # pixels
+
+_DOTS_A_DAB, _DOTS_A_MOVE = 12, 3
+
+
+@dataclass
+class Path(Gesture):
+    """Gathers the pointer's pixels, and hands them over at the end."""
+
+    then: Callable[[Floats], None]
+    pixels: list[Floats] = field(default_factory=list)
+
+    def move(self, pixel: Floats) -> None:
+        self.pixels.append(pixel)
+
+    def finish(self) -> None:
+        self.then(np.array(self.pixels))
+
+
+class Lasso(Path):
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        painter.setPen(QPen(colour(theme.accent), 1.4))
+        painter.setBrush(colour(theme.accent, 0.12))
+        painter.drawPolygon(polygon(np.array(self.pixels)))
+
+
+class Eraser(Path):
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        _paint_round(painter, self.pixels, colour(theme.paper, 0.85), 2 * BRUSH_RADIUS)
+        _paint_ring(painter, self.pixels[-1], theme)
+
+
+@dataclass
+class Spray(Path):
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)
+
+    def move(self, pixel: Floats) -> None:
+        count = _DOTS_A_MOVE if self.pixels else _DOTS_A_DAB
+        self.pixels.extend(self.rng.normal(pixel, BRUSH_RADIUS / 2, (count, 2)))
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        _paint_dots(painter, np.array(self.pixels), theme)
+
+
+@dataclass
+class PointDrag(Path):
+    """Shows the points in hand where they would be put down."""
+
+    held: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        _paint_dots(painter, self.held + self.pixels[-1] - self.pixels[0], theme)
+        _paint_ring(painter, self.pixels[-1], theme)
+
+
+def _paint_round(painter: QPainter, pixels: list[Floats], ink: QColor, width: float) -> None:
+    painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+    painter.drawPolyline(polygon(np.array([pixels[0] + 0.01, *pixels])))
+
+
+def _paint_dots(painter: QPainter, pixels: Floats, theme: Theme) -> None:
+    painter.setPen(QPen(colour(theme.muted), 5, c=Qt.PenCapStyle.RoundCap))
+    painter.drawPoints(polygon(pixels))
+
+
+def _paint_ring(painter: QPainter, pixel: Floats, theme: Theme) -> None:
+    painter.setPen(QPen(colour(theme.muted), 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(QPointF(*pixel), BRUSH_RADIUS, BRUSH_RADIUS)

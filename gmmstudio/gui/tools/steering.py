@@ -1,0 +1,90 @@
+"""Taking hold of the mixture. EM carries on from wherever it is put down."""
+
+from dataclasses import replace
+
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.teaching.placing import with_component, without_component
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.scene.drag_handles import DragHandle, handle_at
+from gmmstudio.drawing.scene.pictures import KMEANS
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.gui.plot.pane import Gesture, Pane
+from gmmstudio.gui.plot.plot_area import PlotArea
+from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.session import Session
+from gmmstudio.options.fit_options import Seeding
+from gmmstudio.options.parsing import AUTO
+
+
+def starting_from(session: Session, mixture: Mixture, any_shape: bool = False) -> Document:
+    """The document as one plain run from a mixture in the fit's scaled units."""
+    document, fit = session.document, session.fit
+    assert document
+    assert fit
+    settings = document.settings
+    covariance = fit.run.fit.problem.family.name if fit.run else settings.covariance
+    return document.with_settings(
+        k=(mixture.k, mixture.k),
+        covariance="full" if any_shape or covariance == AUTO else covariance,
+        variance=0.0 if any_shape else settings.variance,
+        start=settings.start or Seeding.RANDOM_ROWS,
+        begin=fit.dataset.transform.mixture_to_file(mixture).values,
+    )
+
+
+def handle_in(pane: Pane, pixel: Floats) -> DragHandle | None:
+    picture = pane.picture
+    if picture is None or not picture.scene.timeline:
+        return None
+    return handle_at(picture.markers, picture.strokes, pane.frame_viewport, pixel)
+
+
+def _in_hand(pane: Pane) -> Mixture:
+    """What the pane shows. In K-means' pane, that is the mixture on K-means' centres."""
+    assert pane.picture
+    scene, mixture = pane.picture.scene, pane.picture.scene.mixture
+    if pane.picture.title != KMEANS:
+        return mixture
+    return replace(mixture, means=scene.centres)
+
+
+class ComponentDrag(Gesture):
+    def __init__(
+        self, session: Session, player: Player, plot_area: PlotArea, pane: Pane, handle: DragHandle
+    ) -> None:
+        assert pane.picture
+        self._session, self._player, self._plot_area, self._handle = (
+            session,
+            player,
+            plot_area,
+            handle,
+        )
+        self._projection, self._viewport = pane.picture.scene.cloud.projection, pane.frame_viewport
+        self._dataset = pane.picture.scene.cloud.dataset
+        self._taken = self._now = _in_hand(pane)
+        self._hold = player.at_rest_by_choice
+        player.pause()
+
+    def move(self, pixel: Floats) -> None:
+        self._now = self._handle.dragged(self._taken, self._projection, self._viewport, pixel)
+        self._plot_area.scene_builder.show_draft(self._dataset, self._now)
+
+    def finish(self) -> None:
+        if self._session.fit and self._session.fit.dataset is self._dataset:
+            self._player.open_at(0 if self._hold else None)
+            document = starting_from(self._session, self._now, self._handle.by_outline)
+            self._session.change(document, refit=True)
+        self._plot_area.scene_builder.let_go()
+
+
+def add_or_remove(session: Session, player: Player, pane: Pane, pixel: Floats) -> None:
+    if not (pane.picture and pane.picture.scene.timeline):
+        return
+    handle, mixture = handle_in(pane, pixel), _in_hand(pane)
+    if handle is None or handle.by_outline:
+        point = pane.frame_viewport.to_plot(pixel)
+        mixture = with_component(mixture, pane.picture.scene.cloud.projection, point)
+    elif mixture.k > 1:
+        mixture = without_component(mixture, handle.component)
+    player.open_at(0 if player.at_rest_by_choice else None)
+    session.change(starting_from(session, mixture))

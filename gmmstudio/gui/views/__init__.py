@@ -1,1 +1,0 @@
-"""Widgets that show the fit. They draw and make requests, and compute nothing."""

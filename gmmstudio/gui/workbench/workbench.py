@@ -1,0 +1,78 @@
+"""The workbench's frame: its tabs, and when it is open."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBar
+
+from gmmstudio.files.saved.workspaces import Workspace
+from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.session import Session
+from gmmstudio.gui.widgets.builders import boxed, column
+from gmmstudio.gui.workbench.choose_k import ChooseKTab
+from gmmstudio.gui.workbench.clusters import ClustersTab
+from gmmstudio.gui.workbench.compare import CompareTab
+from gmmstudio.gui.workbench.rows import RowsTab
+from gmmstudio.options.view import View
+
+_WIDTH, _LEAST_WIDTH = 324, 300
+
+
+class Workbench(QFrame):
+    def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setMinimumWidth(_LEAST_WIDTH)
+        self._session, self._toggle = session, actions.workbench
+        self._taught: tuple[str, bool] | None = None
+        self.clusters = ClustersTab(session, appearance)
+        self.compare = CompareTab(session, appearance)
+        self.choose_k = ChooseKTab(session, appearance)
+        self.rows = RowsTab(session, appearance, actions)
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.setAccessibleName("Workbench")
+        self.pages = QStackedWidget()
+        pages = self.clusters, self.compare, self.choose_k, self.rows
+        for action, page in zip(actions.tabs, pages, strict=True):
+            index = self.tabs.addTab(action.iconText())
+            self.tabs.setTabToolTip(index, action.toolTip())
+            self.pages.addWidget(page)
+            action.triggered.connect(lambda _=False, index=index: self._go_to(index))
+        self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
+        self.setLayout(column(self.tabs, self.pages, spacing=0))
+        self.hide()
+        self._toggle.toggled.connect(self.setVisible)
+        session.opened.connect(self._open_for_files)
+        session.edited.connect(self._give_way)
+
+    def beside(self, middle: QLayout) -> QSplitter:
+        """The window's middle and this panel, with a handle between them."""
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        margins = middle.contentsMargins()
+        splitter.setContentsMargins(margins)
+        middle.setContentsMargins(0, 0, 0, 0)
+        splitter.addWidget(boxed(middle))
+        splitter.addWidget(self)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([2 * _WIDTH, _WIDTH])
+        return splitter
+
+    def _go_to(self, index: int) -> None:
+        self._toggle.setChecked(True)
+        self.tabs.setCurrentIndex(index)
+        self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _open_for_files(self, workspace: Workspace) -> None:
+        table = workspace.document.table
+        self._toggle.setChecked(bool(table.path or table.dialect.separator) and not self._teaching)
+
+    @property
+    def _teaching(self) -> tuple[str, bool] | None:
+        view = self._session.document.view if self._session.document else View()
+        return (view.lesson, view.half_steps) if view.lesson or view.half_steps else None
+
+    def _give_way(self) -> None:
+        """Lessons and half steps use the same side of the window, and there is room for one."""
+        if self._teaching not in (None, self._taught):
+            self._toggle.setChecked(False)
+        self._taught = self._teaching

@@ -1,0 +1,1 @@
+"""The threads that keep slow work off the window's thread."""

@@ -1,0 +1,92 @@
+"""The thread that loads, searches and runs EM, with a signal for each iteration."""
+
+import math
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.fit.run import Run, check_fittable, plan
+from gmmstudio.analysis.prepare.dataset import Dataset, prepare, with_defaults
+from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.warm_up import warm_up
+from gmmstudio.files.saved.workspaces import Workspace
+from gmmstudio.gui.workers.jobs import Job
+
+_LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
+_LAYOUT_SECONDS, _MANY_ROWS = 0.08, 5000
+_LEADER_SECONDS = 0.15  # the least that a search shows each leader for
+_REST = 9  # for each second of work
+
+
+class FitWorker(Job):
+    prepared = Signal(object, object, object)  # the workspace and its dataset: input is accepted
+    led = Signal(object, object)  # the best step so far
+    planned = Signal(object, object)  # the run
+    stepped = Signal(object, object)  # a moment
+
+    def __init__(
+        self,
+        activity: str,
+        load: Callable[[Job], Workspace],
+        dataset: Dataset | None,
+        run: Run | None,
+    ) -> None:
+        """The dataset and run on screen are reused where they still apply."""
+        super().__init__(activity)
+        self._load, self._dataset, self._run = load, dataset, run
+        self.ahead = False  # of a timeline that is being played
+        self._woke = math.inf
+        self._leader: Step | None = None  # yet to be shown
+        self._led_at = time.perf_counter()
+
+    def work(self) -> Result | None:
+        workspace = self._load(self)
+        table, settings = workspace.document.table, workspace.document.settings
+        if not table.n_rows:  # a blank canvas
+            self.prepared.emit(self, workspace, None)
+            return None
+        dataset = workspace.run.dataset if workspace.run else self._dataset
+        if not (
+            dataset
+            and dataset.table is table
+            and dataset.settings == with_defaults(table, settings.data)
+        ):
+            self.announce("Preparing the data")
+            dataset = prepare(table, settings.data)
+        check_fittable(dataset, settings)
+        self.prepared.emit(self, workspace, dataset)
+        if dataset is not self._dataset and not settings.start and dataset.rows.n > _MANY_ROWS:
+            time.sleep(_LAYOUT_SECONDS)  # a search would take the cores from the window's layout
+
+        self.announce("Running EM" if settings.start else "Searching for the best fit")
+        warm_up()  # names are matched to clusters on the window's thread, with the kernels
+        run = workspace.run or plan(dataset, settings, self, self._run)
+        self._leader = None
+        self.planned.emit(self, run)
+
+        self.announce("Running EM")
+        restarts, self._woke = 0, time.perf_counter()
+        for state in workspace.timeline or run.timeline():
+            self.check()
+            self.stepped.emit(self, state)
+            self._give_way()
+            restarts += state.restarts
+        return Result(run, state, restarts).precomputed()
+
+    def _give_way(self) -> None:
+        """While nobody is waiting for the next step, leave the cores to the frames on show."""
+        worked = time.perf_counter() - self._woke
+        if worked > _LEAST_STINT:
+            time.sleep(min(_REST * worked, _LONGEST_REST) * self.ahead)
+            self._woke = time.perf_counter()
+
+    def report_best(self, step: Step) -> None:
+        self._leader = step
+
+    def check(self) -> None:
+        super().check()
+        if (step := self._leader) and time.perf_counter() > self._led_at + _LEADER_SECONDS:
+            self._leader, self._led_at = None, time.perf_counter()
+            self.led.emit(self, step)
