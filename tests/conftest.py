@@ -17,11 +17,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of reference results and hard inputs that may lie beside the checkout."""
-    folder = Path(__file__).parents[2] / "shared"
-    if not folder.is_dir():
-        pytest.skip("no ../shared folder")
-    return folder
+    """The folder of test data."""
+    return Path(__file__).parent / "data"
 
 
 @pytest.fixture(scope="session")

@@ -69,16 +69,21 @@ def test_classes_ignore_spaces_and_missing_cells(read):
     assert codes.tolist() == [3, 3, -1, -1, 2, 1, 0]
 
 
-def test_raw_penguins(shared):
-    table = read_table(shared / "reference/penguins_raw.csv")
-    measured = [name.split()[0] for name in table.names(Role.MEASUREMENT)]
-    assert measured == ["Culmen", "Culmen", "Flipper", "Body", "Delta", "Delta"]
-    assert (table.names(Role.LABEL), table.n_rows, table.notices) == (("Species",), 344, ())
+def test_a_field_sheet_with_several_kinds_of_identifier(read):
+    header = "studyName,Sample Number,Species,Individual ID,Date Egg,Culmen (mm),Sex,Comments\n"
+    body = "".join(
+        f"PAL{n % 3},{n % 50 + 1},{'AB'[n % 2]} penguin,N{n // 2}A{n % 2},11/{n % 28 + 1}/07,"
+        f"{35 + n * 7 % 23 / 2},{'FM.'[n % 3]},{'No blood.' * (n % 9 == 0)}\n"
+        for n in range(120)
+    )
+    table = read(header + body)
+    assert table.names(Role.MEASUREMENT) == ("Culmen (mm)",)
+    assert (table.names(Role.LABEL), table.n_rows, table.notices) == (("Species",), 120, ())
 
 
 def test_shared_tables_have_only_the_expected_columns_left_out(shared):
-    for path in [*shared.glob("hard_cases/*.csv"), *shared.glob("reference/*.csv")]:
-        if path.stem not in ("penguins", "penguins_raw", "all_rows_identical"):
+    for path in [*shared.glob("hard_cases/*.csv"), *shared.glob("mclust/*.csv")]:
+        if path.stem != "all_rows_identical":
             table = read_table(path)
             names = set(table.cells.columns)
             assert set(table.names(Role.MEASUREMENT)) == names - {"label", "constant"}, path.name
