@@ -1,4 +1,4 @@
-"""What the estimators share."""
+"""The estimators' base class, which follows scikit-learn's protocol without importing it."""
 
 import sys
 from dataclasses import dataclass, fields
@@ -11,17 +11,19 @@ from gmmstudio.words import named
 
 
 class NotFittedError(InputError, AttributeError):
-    pass
+    """Raised when an estimator is used before `fit`."""
 
 
 @dataclass(eq=False)
 class Estimator:
-    """Parameters are the dataclass fields, stored as given and checked by `fit`."""
+    """Base class. Parameters are the dataclass fields, stored as given and checked by `fit`."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters as a dict. `deep` is ignored, since no estimator holds another."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def set_params(self, **parameters: Any) -> Self:
+        """Set parameters by name and return the estimator. An unknown name raises InputError."""
         if unknown := parameters.keys() - self.get_params().keys():
             raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}.")
         vars(self).update(parameters)
@@ -55,6 +57,6 @@ class Estimator:
 
 
 def _column_names(X: object) -> list[str]:
-    """Those of a pandas or polars frame. As in scikit-learn, only text counts as names."""
+    """The column names of a pandas or polars frame, if all are strings, as in scikit-learn."""
     names = list(getattr(X, "columns", ()))
     return names if all(isinstance(name, str) for name in names) else []

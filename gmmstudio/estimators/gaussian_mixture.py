@@ -4,6 +4,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -16,7 +17,6 @@ from gmmstudio.engine.fit import Fit, fit
 from gmmstudio.engine.model.component import sample_from
 from gmmstudio.engine.model.criteria import Criteria
 from gmmstudio.engine.model.families import family_named
-from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.scoring import Scores, classification_entropy, score_rows
@@ -36,10 +36,62 @@ from gmmstudio.options.fit_options import Spec, Stopping
 
 @dataclass(eq=False)
 class GaussianMixture(Estimator):
-    """A Gaussian mixture fitted by EM: a search over varied starts, or one run from a given one.
+    """A Gaussian mixture fitted by EM.
 
-    After `fit`: weights_ (K,), means_ (K, d), covariances_ (K, d, d), noise_weight_,
-    log_likelihood_ (the total), n_parameters_, n_iter_ and converged_.
+    With no `*_init` parameter, the fit searches many starts and orders the components largest
+    first. With any, it makes one run from that start. The columns are fitted as given.
+
+    Parameters
+    ----------
+    n_components : int, default=1
+        The number of Gaussian components, K.
+    covariance_type : str, default="full"
+        "full", "tied", "diag", "spherical", or an mclust code such as "VEV".
+    tol : float, default=1e-8
+        Stop when the log-likelihood per row changes by less. With 0 and a given start, the fit
+        makes exactly `max_iter` plain EM iterations.
+    max_iter : int, default=3000
+        The iteration limit.
+    n_init : int or "auto", default="auto"
+        How many starts the search makes.
+    reg_covar : float or "auto", default="auto"
+        "auto" sets a variance floor to suit each column. A number is added to every variance
+        instead, and 0 turns all floors off.
+    weights_init : array-like of shape (K,), optional
+        The starting weights, which add up to 1.
+    means_init : array-like of shape (K, d), optional
+        The starting means.
+    precisions_init : array-like, optional
+        The starting inverse covariances: (K, d, d), or scikit-learn's shape for the type.
+    labels_init : array-like of shape (N,), optional
+        A partition to start from, with -1 for noise.
+    noise : bool or "auto", default=False
+        Whether to add a uniform component for outliers. "auto" adds it if the data need it.
+    random_state : int, Generator, RandomState or None, default=None
+        The same integer gives the same result.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (K,)
+        The mixing weights, which with `noise_weight_` add up to 1.
+    means_ : ndarray of shape (K, d)
+        Each component's mean.
+    covariances_ : ndarray of shape (K, d, d)
+        Full matrices for every `covariance_type`, unlike scikit-learn's.
+    noise_weight_ : float
+        The weight of the uniform component, or 0.
+    log_likelihood_ : float
+        The total over the fitted rows.
+    n_parameters_ : int
+        The number of free parameters.
+    n_iter_ : int
+        The number of iterations in the final run.
+    converged_ : bool
+        Whether that run converged before `max_iter`.
+    n_features_in_ : int
+        The number of columns, d.
+    feature_names_in_ : ndarray of shape (d,)
+        Only after fitting a pandas or polars frame. Later frames are matched to it by name.
     """
 
     n_components: int = 1
@@ -57,55 +109,164 @@ class GaussianMixture(Estimator):
     random_state: RandomState = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Estimate the parameters by EM.
+
+        Warns if EM reaches `max_iter`, restarts an empty component, or ends collapsed on the
+        variance floor. Bad input raises InputError, a ValueError.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+        y : ignored
+            Accepted for scikit-learn's pipelines.
+        sample_weight : array-like of shape (N,), optional
+            The number of copies of each row. Scale weights that are not counts to average 1.
+
+        Returns
+        -------
+        self
+        """
         deque(self._steps(X, sample_weight, skip_steps=True), maxlen=0)
         return self
 
     def steps(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[Step]:
-        """The fit, one record an iteration. The estimator is fitted once the last is out."""
+        """Fit one iteration at a time. The estimator is fitted once the last step is yielded.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+        sample_weight : array-like of shape (N,), optional
+            The number of copies of each row. Scale weights that are not counts to average 1.
+
+        Yields
+        ------
+        Step
+            Has `iteration`, `log_likelihood`, `mixture` and, on the last, `ending`.
+        """
         steps = self._steps(X, sample_weight, skip_steps=False)
         return (step for step in steps if step.iteration or step.ending)
 
     def fit_predict(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Integers:
+        """Fit as `fit` does, and return the labels (N,) that `predict` gives the same rows."""
         return self.fit(X, sample_weight=sample_weight).predict(X)
 
     def predict(self, X: ArrayLike) -> Integers:
-        """(N,): each row's likeliest component, or -1 for noise."""
+        """Assign each row to its most probable component.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+
+        Returns
+        -------
+        labels : ndarray of shape (N,)
+            From 0 to K - 1, or -1 for noise.
+        """
         return self._scores(X)[1].labels
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """(N, K). With noise, what is missing from a row's sum is its probability of that."""
+        """Compute each component's posterior probability for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+
+        Returns
+        -------
+        responsibilities : ndarray of shape (N, K)
+            A row adds up to 1 less its probability of noise.
+        """
         return self._scores(X, probabilities=True)[1].probabilities[:, : self._mixture.k]
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        """(N,): the log density of each row, on the cells that it has."""
+        """Compute the log density of each row, marginalising over its missing cells.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+
+        Returns
+        -------
+        log_density : ndarray of shape (N,)
+        """
         return self._scores(X)[1].log_density.copy()
 
     def score(self, X: ArrayLike, y: object = None) -> float:
+        """Return the mean log density of the rows of X (N, d). `y` is ignored."""
         return float(self._scores(X)[1].log_density.mean())
 
     def typicality(self, X: ArrayLike) -> Floats:
-        """(N,): the share of its own cluster that lies farther out than each row."""
+        """Compute the share of its own component that lies farther out than each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+
+        Returns
+        -------
+        typicality : ndarray of shape (N,)
+            From 1 at the component's mean to 0 far from it.
+        """
         rows, scores = self._scores(X)
         return scores.typicality(rows)
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Integers]:
-        """Points (n, d), and the component that each came from."""
+        """Draw random rows from the fitted mixture, seeded by `random_state`.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+            How many rows to draw.
+
+        Returns
+        -------
+        X : ndarray of shape (n_samples, d)
+        labels : ndarray of shape (n_samples,)
+            The component that each row came from.
+        """
         self._require_fit()
         rng = np.random.default_rng(seed_from(self.random_state))
         return sample_from(self._mixture, whole_number(n_samples, "n_samples", 1), rng)
 
     def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Compute the Bayesian information criterion on X.
+
+        Parameters
+        ----------
+        X : array-like of shape (N, d) or (N,)
+            The rows. NaN and infinities are missing cells.
+        sample_weight : array-like of shape (N,), optional
+            The number of copies of each row. Scale weights that are not counts to average 1.
+
+        Returns
+        -------
+        bic : float
+            -2 log-likelihood + `n_parameters_` log N, where N is the total weight.
+            Lower is better.
+        """
         return self._criteria(X, sample_weight).bic
 
     def aic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Compute Akaike's information criterion, with the arguments of `bic`. Lower is better."""
         return self._criteria(X, sample_weight).aic
 
     def icl(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Compute the integrated completed likelihood, with the arguments of `bic`.
+
+        It is BIC plus a penalty for rows whose component is uncertain. Lower is better.
+        """
         return self._criteria(X, sample_weight).icl
 
     def _steps(self, X: ArrayLike, weights: ArrayLike | None, skip_steps: bool) -> Iterator[Step]:
+        """Check the parameters and choose the start now; return the final run as an iterator."""
         k = whole_number(self.n_components, "n_components", 1)
         spec = Spec(
             k=(k, k),
@@ -121,24 +282,22 @@ class GaussianMixture(Estimator):
             restart_collapsed=False,
         )
         given = (self.weights_init, self.means_init, self.precisions_init, self.labels_init)
-
-        def start(problem: Problem) -> Mixture:
-            return given_start(problem, k, spec.seed, *given)
-
         is_given = any(part is not None for part in given)
-        found = fit(rows_to_fit(X, weights), spec, start=start if is_given else None)
-        return self._following(found, X, skip_steps)
+        start = partial(given_start, k, spec.seed, *given) if is_given else None
+        fitted = fit(rows_to_fit(X, weights), spec, start=start)
+        return self._follow(fitted, X, skip_steps)
 
-    def _following(self, found: Fit, X: ArrayLike, skip_steps: bool) -> Iterator[Step]:
-        for step in found.steps(skip_steps):
+    def _follow(self, fitted: Fit, X: ArrayLike, skip_steps: bool) -> Iterator[Step]:
+        """Yield the steps of the final run, and set the fitted attributes at the last."""
+        for step in fitted.steps(skip_steps):
             if step.reseeded:
                 warnings.warn("A component emptied and was restarted.", stacklevel=3)
             if step.ending:
-                self._adopt(found.problem, step)
+                self._set_attributes(fitted.problem, step)
                 self._remember_columns(X)
             yield step
 
-    def _adopt(self, problem: Problem, step: Step) -> None:
+    def _set_attributes(self, problem: Problem, step: Step) -> None:
         mixture = self._mixture = step.mixture
         self.weights_ = mixture.weights.copy()
         self.means_ = mixture.means.copy()
@@ -167,5 +326,5 @@ class GaussianMixture(Estimator):
     def _criteria(self, X: ArrayLike, weights: ArrayLike | None) -> Criteria:
         rows, scores = self._scores(X, weights)
         log_likelihood = float((scores.log_density * rows.weights_of()).sum())
-        doubt = classification_entropy(scores, rows)
-        return Criteria(log_likelihood, self.n_parameters_, rows.total_weight, doubt)
+        entropy = classification_entropy(scores, rows)
+        return Criteria(log_likelihood, self.n_parameters_, rows.total_weight, entropy)

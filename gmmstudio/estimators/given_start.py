@@ -1,5 +1,8 @@
 """Builds a start from the `*_init` parameters."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,51 +16,46 @@ from gmmstudio.options.fit_options import Seeding
 
 
 def given_start(
-    problem: Problem,
     k: int,
     seed: int,
     weights: ArrayLike | None,
     means: ArrayLike | None,
     precisions: ArrayLike | None,
     labels: ArrayLike | None,
+    problem: Problem,
 ) -> Mixture:
-    """Whatever is not given comes from the labels, or else the means, or else K-means."""
+    """The mixture with the given weights, means and precisions.
+
+    Whatever is None is estimated from the labels, or else from the means, or else by K-means.
+    """
     d = problem.rows.d
-    parts = [
-        None if weights is None else _weights(weights, k),
-        None if means is None else _means(means, k, d),
-        None if precisions is None else _covariances(precisions, k, d, problem.family.diagonal),
-    ]
-    noise_weight = 0.0
-    if any(part is None for part in parts):
-        if labels is not None:
-            rest = start_from_labels(problem, _labels(labels, problem, k), k)
-        elif parts[1] is not None:
-            rest = start_from_centres(problem, parts[1])
-        else:
-            rng = np.random.default_rng(seed)
-            rest = start_from_centres(problem, seed_centres(problem.rows, k, Seeding.KMEANS, rng))
-        noise_weight = rest.noise_weight if weights is None else 0.0
-        defaults = (rest.weights, rest.means, rest.covariances)
-        parts = [own if part is None else part for part, own in zip(parts, defaults, strict=True)]
-    first, second, third = (np.asarray(part) for part in parts)
-    covariances = np.broadcast_to(third, (k, d, d))
-    return Mixture(first, second, covariances, noise_weight, problem.box)
+    given: dict[str, Any] = {"box": problem.box}
+    if weights is not None:
+        given.update(weights=_weights(weights, k), noise_weight=0.0)
+    if means is not None:
+        shapes = [(k, d), (k,)] if d == 1 else [(k, d)]
+        given["means"] = as_array(means, "means_init", *shapes).reshape(k, d)
+    if precisions is not None:
+        given["covariances"] = _covariances(precisions, k, d, problem.family.diagonal)
+    if given.keys() >= {"weights", "means", "covariances"}:
+        return Mixture(**given)
+    if labels is not None:
+        return replace(start_from_labels(problem, _labels(labels, problem, k), k), **given)
+    centres = given.get("means")
+    if centres is None:
+        centres = seed_centres(problem.rows, k, Seeding.KMEANS, np.random.default_rng(seed))
+    return replace(start_from_centres(problem, centres), **given)
 
 
 def _weights(given: ArrayLike, k: int) -> Floats:
     weights = as_array(given, "weights_init", (k,))
-    if weights.min() < 0 or abs(weights.sum() - 1) > 1e-6:
+    if weights.min() < 0 or abs(weights.sum() - 1) > 1e-6:  # allows for rounding
         raise InputError("weights_init must not be negative, and must add up to 1.")
     return weights
 
 
-def _means(given: ArrayLike, k: int, d: int) -> Floats:
-    return as_array(given, "means_init", (k, d), (k,) if d == 1 else (k, d)).reshape(k, d)
-
-
 def _covariances(given: ArrayLike, k: int, d: int, diagonal: bool) -> Floats:
-    """From (K, d, d), or scikit-learn's shapes: (d, d) tied, (K, d) diag and (K,) spherical."""
+    """Invert precisions (K, d, d), or scikit-learn's (d, d) tied, (K, d) diag, (K,) spherical."""
     shorter = [(k, d), (k,)] if diagonal else [(d, d)]
     precisions = as_array(given, "precisions_init", (k, d, d), *shorter)
     if diagonal and precisions.ndim < 3:
@@ -65,7 +63,7 @@ def _covariances(given: ArrayLike, k: int, d: int, diagonal: bool) -> Floats:
     symmetric = np.allclose(precisions, np.swapaxes(precisions, -1, -2))
     if not symmetric or np.linalg.eigvalsh(precisions).min() <= 0:
         raise InputError("precisions_init must be symmetric and positive definite.")
-    return np.asarray(np.linalg.inv(precisions), float)
+    return np.broadcast_to(np.linalg.inv(precisions), (k, d, d))
 
 
 def _labels(given: ArrayLike, problem: Problem, k: int) -> Integers:

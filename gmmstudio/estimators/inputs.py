@@ -16,7 +16,7 @@ type RandomState = int | np.random.Generator | np.random.RandomState | None
 
 
 def as_array(given: ArrayLike, name: str, *shapes: tuple[int, ...]) -> Floats:
-    """Finite numbers in one of the shapes."""
+    """The parameter `name` as a float array, checked to be finite and of one of the shapes."""
     array = _as_floats(given, name)
     if array.shape not in shapes:
         raise InputError(f"{name} has shape {array.shape}, but it must have {shapes[0]}.")
@@ -35,7 +35,7 @@ def _as_floats(given: ArrayLike, name: str) -> Floats:
 
 
 def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None = None) -> Rows:
-    """(N, d), or (N,) for one column. NaN and infinities are missing cells."""
+    """Check X, (N, d) or (N,), and its weights (N,). NaN and infinities are missing cells."""
     values = _as_floats(X, "X")
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or not values.size:
@@ -59,6 +59,7 @@ def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None 
 
 
 def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
+    """As `as_rows`, but also refuse a column with no values."""
     rows = as_rows(X, sample_weight)
     if rows.has_missing and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
         raise InputError(f"Column {empty[0]} of X has no values; leave it out.")
@@ -66,25 +67,28 @@ def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
 
 
 def whole_number(given: Any, name: str, least: int) -> int:
+    """The parameter `name` as an int, checked to be at least `least`."""
     if not isinstance(given, numbers.Integral) or int(given) < least:
         raise InputError(f"{name} must be a whole number from {least} up, not {given!r}.")
     return int(given)
 
 
 def not_negative(given: Any, name: str) -> float:
+    """The parameter `name` as a float, checked to be finite and at least 0."""
     if not isinstance(given, numbers.Real) or not 0 <= float(given) < np.inf:
         raise InputError(f"{name} must be a number from 0 up, not {given!r}.")
     return float(given)
 
 
 def noise_from(given: Any) -> Noise:
-    """From an estimator's `noise` parameter."""
+    """The Noise option for an estimator's `noise` parameter: True, False or "auto"."""
     if given not in (True, False, "auto"):
         raise InputError(f'noise must be True, False or "auto", not {given!r}.')
     return Noise.AUTO if given == "auto" else Noise.ON if given else Noise.OFF
 
 
 def seed_from(random_state: RandomState) -> int:
+    """An integer seed: the one given, one drawn from a generator, or a fresh one for None."""
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31))
     if isinstance(random_state, np.random.RandomState):

@@ -20,14 +20,21 @@ from gmmstudio.estimators.inputs import (
 )
 from gmmstudio.options.fit_options import Criterion, Spec
 
-_FIGURES = ("log_likelihood", "n_parameters", "bic", "aic", "icl")
+_SCORES = ("log_likelihood", "n_parameters", "bic", "aic", "icl")
 
 
 @dataclass(frozen=True)
 class ModelSelection:
-    """`table` has a dict for each model: k, covariance, its figures or None, and a reason.
+    """The result of `select_model`.
 
-    The reason says why that model could not be chosen, and is empty if it could.
+    Attributes
+    ----------
+    best : GaussianMixture
+        The chosen model, fitted.
+    table : list of dict
+        For each model: `k`, `covariance`, `log_likelihood`, `n_parameters`, `bic`, `aic`, `icl`,
+        `converged` and `reason`. The scores are None if it was not fitted, and the criteria may be
+        far too high if it did not converge. `reason` says why it could not be chosen, or is empty.
     """
 
     best: GaussianMixture
@@ -44,32 +51,56 @@ def select_model(
     noise: bool | Literal["auto"] = False,
     sample_weight: ArrayLike | None = None,
 ) -> ModelSelection:
+    """Choose the number of components and the covariance family by an information criterion.
+
+    Parameters
+    ----------
+    X : array-like of shape (N, d) or (N,)
+        The rows. NaN and infinities are missing cells.
+    n_components : int, iterable of int or "auto", default="auto"
+        The values of K to compare.
+    covariance_types : str or iterable of str, default="auto"
+        The families to compare, named as for `GaussianMixture`.
+    criterion : "bic", "icl" or "aic", default="bic"
+        The criterion to minimise.
+    random_state : int, Generator, RandomState or None, default=None
+        The same integer gives the same result.
+    noise : bool or "auto", default=False
+        Whether to add a uniform component for outliers. "auto" adds it if the data need it.
+    sample_weight : array-like of shape (N,), optional
+        The number of copies of each row. Scale weights that are not counts to average 1.
+
+    Returns
+    -------
+    ModelSelection
+        The best model, and a table of all that were compared.
+    """
     if criterion not in tuple(Criterion):
         raise InputError(f'criterion must be "bic", "icl" or "aic", not {criterion!r}.')
     names = [covariance_types] if isinstance(covariance_types, str) else list(covariance_types)
     spec = Spec(
-        ks=tuple(_component_counts(n_components) or ()),
+        ks=_component_counts(n_components),
         families=() if names == ["auto"] else tuple(names),
         criterion=Criterion(criterion),
         noise=noise_from(noise),
         seed=seed_from(random_state),
     )
-    found = fit(rows_to_fit(X, sample_weight), spec)
+    fitted = fit(rows_to_fit(X, sample_weight), spec)
     best = GaussianMixture(
-        found.start.k, found.problem.family.name, noise=noise, random_state=spec.seed
+        fitted.start.k, fitted.problem.family.name, noise=noise, random_state=spec.seed
     )
-    deque(best._following(found, X, skip_steps=True), maxlen=0)
-    return ModelSelection(best, [_entry(cell) for cell in found.candidates])
+    deque(best._follow(fitted, X, skip_steps=True), maxlen=0)
+    return ModelSelection(best, [_table_row(candidate) for candidate in fitted.candidates])
 
 
-def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> list[int] | None:
+def _component_counts(given: int | Iterable[int] | Literal["auto"]) -> tuple[int, ...]:
     if isinstance(given, str) and given == "auto":
-        return None
+        return ()
     counts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return sorted({whole_number(k, "n_components", 1) for k in counts or [0]})
+    return tuple(sorted({whole_number(k, "n_components", 1) for k in counts or [0]}))
 
 
-def _entry(cell: Candidate) -> dict[str, Any]:
-    figures = {name: cell.criteria and getattr(cell.criteria, name) for name in _FIGURES}
-    model = {"k": cell.k, "covariance": cell.family.code}
-    return {**model, **figures, "converged": cell.converged, "reason": cell.reason}
+def _table_row(candidate: Candidate) -> dict[str, Any]:
+    scores = {name: candidate.criteria and getattr(candidate.criteria, name) for name in _SCORES}
+    model = {"k": candidate.k, "covariance": candidate.family.code}
+    return {**model, **scores, "converged": candidate.converged, "reason": candidate.reason}
