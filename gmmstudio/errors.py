@@ -1,12 +1,12 @@
-"""The ways in which a job ends early without anything being broken."""
+"""Exceptions that end a job early and are not bugs."""
 
 
 class InputError(ValueError):
-    """Bad input. The message is one sentence for the user that names the cause and the cure."""
+    """Bad input. The message is one sentence that tells the user what is wrong and what to do."""
 
 
 class TooLarge(InputError):
-    """Input that is sound, but past a limit or too much for the memory that is free."""
+    """Valid input that exceeds a limit, or the memory that is free."""
 
 
 class Cancelled(Exception):
@@ -14,5 +14,5 @@ class Cancelled(Exception):
 
 
 def cause_of(error: OSError) -> str:
-    """The system's own words, such as "no space left on device"."""
+    """The operating system's message in lower case, such as "no space left on device"."""
     return (error.strerror or str(error)).partition(" (os error")[0].lower()

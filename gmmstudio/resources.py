@@ -9,7 +9,6 @@ _ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 ASSETS = _ROOT / "assets"
 SAMPLE_DATA = _ROOT / "sample_data"
 
-
 SAMPLES = {
     "Old Faithful": SAMPLE_DATA / "faithful.csv",
     "Palmer penguins": SAMPLE_DATA / "penguins.csv",

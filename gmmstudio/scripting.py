@@ -18,7 +18,22 @@ __all__ = ["Recipe", "analyse"]
 def analyse(
     source: str | PathLike[str] | Recipe, *, monitor: Monitor = SILENT, **options: Any
 ) -> Result:
-    """Fit a file, or generated data. The options are those of `gmmstudio fit`."""
+    """Read a table, prepare its columns, and fit a Gaussian mixture and K-means.
+
+    Parameters
+    ----------
+    source : path or Recipe
+        A file, or the recipe for generated data, which is not standardised by default.
+    monitor : Monitor, optional
+        Receives progress, and may cancel the fit.
+    **options
+        Those of `gmmstudio fit`, such as `k=3`, `k="2-6"`, `columns=["a", "b"]` or `sep=";"`.
+
+    Returns
+    -------
+    Result
+        Has the `model` in the file's units, `criteria`, `assignments()` and `notices`.
+    """
     dialect, fit_options = split_dialect(options)
     settings = settings_from(**{"standardize": not isinstance(source, Recipe), **fit_options})
     table = generate(source) if isinstance(source, Recipe) else read_table(Path(source), dialect)

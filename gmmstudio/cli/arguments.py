@@ -1,4 +1,4 @@
-"""The command line's grammar. It imports nothing heavy, so that help is instant."""
+"""The argument parsers. Nothing heavy is imported, so that `--help` is instant."""
 
 import argparse
 from collections.abc import Sequence
@@ -20,10 +20,12 @@ Add --help to a command for its options."""
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, name: str, description: str, epilog: str = "") -> None:
+    """Raises InputError instead of exiting, and leaves out arguments that were not given."""
+
+    def __init__(self, name: str, operands: str, description: str, epilog: str = "") -> None:
         super().__init__(
             f"gmmstudio {name}".strip(),
-            usage="%(prog)s [options] " + _OPERANDS[name],
+            usage=f"%(prog)s [options] {operands}",
             description=description,
             epilog=epilog,
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -35,24 +37,16 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}; see {self.prog} --help.")
 
 
-_OPERANDS = {
-    "": "[FILE]",
-    "fit": "FILE",
-    "predict": "MODEL.json|WORK.gmmstudio FILE -o OUT",
-    "generate": "NAME|MODEL.json -o OUT",
-}
-
-
-def parse(words: Sequence[str]) -> tuple[str, dict[str, Any]]:
+def parse(argv: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command, empty for the window, and the arguments that were given to it."""
-    parsers = {"fit": _fit, "predict": _predict, "generate": _generate}
-    if words and words[0] in parsers:
-        return words[0], vars(parsers[words[0]]().parse_args(words[1:]))
-    return "", vars(_window().parse_args(words))
+    parsers = {"fit": _fit_parser, "predict": _predict_parser, "generate": _generate_parser}
+    if argv and argv[0] in parsers:
+        return argv[0], vars(parsers[argv[0]]().parse_args(argv[1:]))
+    return "", vars(_window_parser().parse_args(argv))
 
 
-def _window() -> _Parser:
-    parser = _Parser("", "Open the window. With FILE, fit it at once.", _COMMANDS)
+def _window_parser() -> _Parser:
+    parser = _Parser("", "[FILE]", "Open the window. With FILE, fit it at once.", _COMMANDS)
     parser.add_argument("file", nargs="?", metavar="FILE", help="a table or a workspace")
     parser.add_argument("--version", action="version", version=f"gmmstudio {__version__}")
     _add_fit_options(parser)
@@ -60,13 +54,13 @@ def _window() -> _Parser:
     return parser
 
 
-def _fit() -> _Parser:
-    parser = _Parser("fit", "Fit a Gaussian mixture and K-means to a table.")
+def _fit_parser() -> _Parser:
+    parser = _Parser("fit", "FILE", "Fit a Gaussian mixture and K-means to a table.")
     parser.add_argument("file", type=Path, metavar="FILE", help="the table")
     _add_fit_options(parser)
     _add_reading_options(parser)
     add = parser.add_argument_group("outputs").add_argument
-    _add_output(add, "every row with its cluster", required=False)
+    _add_output(add, required=False)
     add("--model", dest="model_path", type=Path, metavar="M.json", help="the model")
     add("--figure", type=Path, metavar="F", help="both fits, drawn: .png, .svg or .pdf")
     add("--animation", type=Path, metavar="A.gif", help="the run, animated")
@@ -75,20 +69,21 @@ def _fit() -> _Parser:
     return parser
 
 
-def _predict() -> _Parser:
-    parser = _Parser("predict", "Apply a saved model to a table. Columns are matched by name.")
-    parser.add_argument(
-        "model_path", type=Path, metavar="MODEL.json|WORK.gmmstudio", help="a model or a workspace"
-    )
+def _predict_parser() -> _Parser:
+    about = "Apply a saved model to a table. Columns are matched by name."
+    model = "MODEL.json|WORK.gmmstudio"
+    parser = _Parser("predict", f"{model} FILE -o OUT", about)
+    parser.add_argument("model_path", type=Path, metavar=model, help="a model or a workspace")
     parser.add_argument("file", type=Path, metavar="FILE", help="the table")
     _add_options(parser, Settings(), only="missing")
-    _add_output(parser.add_argument, "every row with its cluster", required=True)
+    _add_output(parser.add_argument, required=True)
     _add_reading_options(parser)
     return parser
 
 
-def _generate() -> _Parser:
-    parser = _Parser("generate", "Make seeded data, or sample from a saved model.")
+def _generate_parser() -> _Parser:
+    about = "Make seeded data, or sample from a saved model."
+    parser = _Parser("generate", "NAME|MODEL.json -o OUT", about)
     add = parser.add_argument
     add("source", nargs="?", metavar="NAME|MODEL.json", help="a kind of data, or a model")
     add("--list", dest="list_kinds", action="store_true", help="print the names")
@@ -100,8 +95,8 @@ def _generate() -> _Parser:
     return parser
 
 
-def _add_output(add: Any, what: str, required: bool) -> None:
-    help = f"{what}: .csv, .xlsx or .parquet"
+def _add_output(add: Any, required: bool) -> None:
+    help = "every row with its cluster: .csv, .xlsx or .parquet"
     add("-o", dest="output", type=Path, metavar="OUT", required=required, help=help)
     add("--force", action="store_true", help="allow an output to replace the input file")
 
@@ -115,16 +110,19 @@ def _add_reading_options(parser: _Parser) -> None:
 
 
 def _add_options(group: Any, defaults: object, only: str = "") -> None:
-    for each in options_in(defaults):
-        if only not in ("", each.name):
+    """Add a flag for each option declared in the dataclass `defaults`, or `only` for one."""
+    for option in options_in(defaults):
+        if only not in ("", option.name):
             continue
-        default = each.get(defaults)
-        members: Any = each.choices or type(default)
-        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        default = option.get(defaults)
+        members: Any = option.choices or type(default)
+        keywords: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if not isinstance(default, bool):
-            metavar = each.metavar or "|".join(map(each.show, members))
-            how = {"action": "append" if each.repeats else "store", "metavar": metavar}
-        shown = each.show(default)
+            metavar = option.metavar or "|".join(map(option.show, members))
+            keywords = {"action": "append" if option.repeats else "store", "metavar": metavar}
+        shown = option.show(default)
         shown = {"True": "on", "False": "off"}.get(str(shown), shown)
-        suffix = "; may be repeated" * each.repeats + f" ({shown})" * (shown not in (None, "", []))
-        group.add_argument(each.flag, help=each.help + suffix, **how)
+        suffix = "; may be repeated" * option.repeats + f" ({shown})" * (
+            shown not in (None, "", [])
+        )
+        group.add_argument(option.flag, help=option.help + suffix, **keywords)

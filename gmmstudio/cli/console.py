@@ -2,53 +2,58 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import combinations
 from pathlib import Path
 
 from gmmstudio.analysis.notices import Notice
-from gmmstudio.cli.streams import note
+from gmmstudio.cli.streams import print_note
 from gmmstudio.engine.kernels import watching_compiler
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file
 
-_PATIENCE_SECONDS = 2
+_PROGRESS_SECONDS = 2  # between reports, so that a quick fit prints none
+_COMPILING = "Compiling for this machine. This happens only once, if the result can be cached."
 
 
 class ConsoleProgress(Monitor):
-    """Says on standard error how far a search has got, once it is slow enough to wonder."""
+    """Prints a slow search's progress on standard error, if that is a terminal."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._next_report = time.monotonic() + _PROGRESS_SECONDS
 
     def advance(self, fraction: float) -> None:
-        if os.isatty(2) and time.monotonic() > self._due:
-            self._due = time.monotonic() + _PATIENCE_SECONDS
-            note(f"Searching: {fraction:.0%}")
+        if os.isatty(2) and time.monotonic() > self._next_report:
+            self._next_report = time.monotonic() + _PROGRESS_SECONDS
+            print_note(f"Searching: {fraction:.0%}")
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
+    """Print each notice on standard error, with the option that it concerns."""
     for notice in notices:
-        note(f"Note: {notice.with_option}")
+        print_note(f"Note: {notice.with_option}")
 
 
-@contextmanager
-def noting_compilation() -> Iterator[None]:
+def noting_compilation() -> AbstractContextManager[None]:
+    """A context that prints one note if Numba starts to compile inside it."""
+
     @cache
     def say_once() -> None:
-        note("Compiling for this machine. This happens only once, if the result can be cached.")
+        print_note(_COMPILING)
 
-    with watching_compiler(lambda _: say_once()):
-        yield
+    return watching_compiler(lambda _: say_once())
 
 
 def check_outputs(
     outputs: Iterable[tuple[Path | None, tuple[str, ...]]], source: Path, force: bool
 ) -> None:
-    """Refuse before the work is done, not after. Each output comes with the suffixes it allows."""
+    """Raise InputError, before any work, for an output that cannot or should not be written.
+
+    Each output is a path, or None, with its allowed suffixes. `force` lets one replace `source`.
+    """
     wanted = [(path, suffixes) for path, suffixes in outputs if path]
     for path, suffixes in wanted:
         check_target(path, suffixes)

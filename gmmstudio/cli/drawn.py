@@ -21,13 +21,10 @@ _APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])
 
 
 def write(
-    result: Result,
-    overrides: Dialect,
-    figure: Path | None,
-    animation: Path | None,
-    page: Path | None,
+    result: Result, dialect: Dialect, figure: Path | None, animation: Path | None, page: Path | None
 ) -> None:
-    document = Document(result.dataset.table, result.run.settings, overrides=overrides)
+    """Write each output that has a path. `dialect` holds the reading options that were given."""
+    document = Document(result.dataset.table, result.run.settings, overrides=dialect)
     scene = Scene.at_end(result, document, LIGHT)
     if figure:
         write_bytes(figure, Figure([picture(scene) for picture in PICTURES]).encoded(figure.suffix))

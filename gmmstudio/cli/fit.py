@@ -1,4 +1,4 @@
-"""`gmmstudio fit`."""
+"""`gmmstudio fit`: fits a table without a window."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from gmmstudio.analysis.summaries.text import as_json, as_text
 from gmmstudio.cli.console import ConsoleProgress, check_outputs, noting_compilation, print_notices
-from gmmstudio.cli.streams import answer
+from gmmstudio.cli.streams import print_output
 from gmmstudio.drawing import FIGURE_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.files.saved.models import write_model
@@ -27,6 +27,7 @@ def run(
     force: bool = False,
     **options: Any,
 ) -> None:
+    """Fit the file, write the outputs that have a path, and print a summary."""
     outputs = [
         (output, WRITE_SUFFIXES),
         (model_path, ()),
@@ -48,4 +49,4 @@ def run(
         if figure or animation or report:
             drawn.write(result, split_dialect(options)[0], figure, animation, report)
         print_notices(result.notices)
-        answer(json.dumps(as_json(result)) if json_summary else as_text(result))
+        print_output(json.dumps(as_json(result)) if json_summary else as_text(result))

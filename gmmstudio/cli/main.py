@@ -1,4 +1,4 @@
-"""The entry point: runs one command, and turns whatever ends it early into one sentence."""
+"""The entry point: runs one command, and turns its exceptions into messages and exit statuses."""
 
 import io
 import signal
@@ -9,38 +9,39 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from gmmstudio.cli.arguments import parse
-from gmmstudio.cli.streams import note
+from gmmstudio.cli.streams import print_note
 from gmmstudio.errors import InputError
 
-_FAULT, _BAD_INPUT = 1, 2
+_INTERNAL_ERROR, _BAD_INPUT = 1, 2  # exit statuses; argparse also uses 2 for bad input
 _SIGNALLED = 128  # plus the signal's number, as shells report it
 
 
-def main(words: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command in `argv`, or else in `sys.argv`, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters in a name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command, arguments = parse(sys.argv[1:] if words is None else words)
-        with _unwinding_when_terminated() if command else nullcontext():
+        command, arguments = parse(sys.argv[1:] if argv is None else argv)
+        with _exit_on_sigterm() if command else nullcontext():
             import_module(f"gmmstudio.cli.{command or 'window'}").run(**arguments)
     except InputError as error:
-        note(" ".join(str(error).splitlines()))
+        print_note(" ".join(str(error).splitlines()))
         return _BAD_INPUT
     except MemoryError:
-        note("There is not enough memory for this; try fewer rows or columns.")
+        print_note("There is not enough memory for this; try fewer rows or columns.")
         return _BAD_INPUT
     except KeyboardInterrupt:
         return _SIGNALLED + signal.SIGINT
     except Exception:
-        note(traceback.format_exc().rstrip())
-        note("Something went wrong that should not have; the details are above.")
-        return _FAULT
+        print_note(traceback.format_exc().rstrip())
+        print_note("Something went wrong that should not have; the details are above.")
+        return _INTERNAL_ERROR
     return 0
 
 
 @contextmanager
-def _unwinding_when_terminated() -> Iterator[None]:
-    """So that `kill` and `timeout` leave no draft of an output behind."""
+def _exit_on_sigterm() -> Iterator[None]:
+    """Turn SIGTERM into SystemExit, so that `kill` and `timeout` leave no temporary file."""
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
     try:
         yield

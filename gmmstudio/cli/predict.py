@@ -1,4 +1,4 @@
-"""`gmmstudio predict`."""
+"""`gmmstudio predict`: applies a saved model to a table."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +23,7 @@ def run(
     missing: Sequence[str] = (),
     **options: Any,
 ) -> None:
+    """Write the rows of `file` to `output`, each with its cluster under the saved model."""
     check_outputs([(output, WRITE_SUFFIXES)], file, force)
     with noting_compilation():
         model = _model_in(model_path)
@@ -34,6 +35,7 @@ def run(
 
 
 def _model_in(path: Path) -> Model:
+    """The model in a model file, or a workspace's with the names given to its clusters."""
     if not (path.is_file() and (is_zipfile(path) or path.suffix == ".gmmstudio")):
         return read_model(path)
     workspace = read_workspace(path)

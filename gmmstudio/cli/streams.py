@@ -8,8 +8,8 @@ from typing import TextIO
 from gmmstudio.errors import InputError, cause_of
 
 
-def answer(text: str) -> None:
-    """Print what was asked for. A reader that has left, as `head` does, wanted no more."""
+def print_output(text: str) -> None:
+    """Print to standard output. A pipe that was closed early, as by `head`, is not an error."""
     try:
         _print(text, sys.stdout)
     except BrokenPipeError:
@@ -20,8 +20,8 @@ def answer(text: str) -> None:
         ) from error
 
 
-def note(text: str) -> None:
-    """Print to standard error. The work goes on even if that fails."""
+def print_note(text: str) -> None:
+    """Print to standard error, ignoring any failure to write."""
     with suppress(OSError):
         _print(text, sys.stderr)
 
@@ -32,6 +32,6 @@ def _print(text: str, stream: TextIO | None) -> None:
     try:
         print(text, file=stream, flush=True)
     except OSError:
-        # Python would try the same text again as it exits, and fail aloud.
+        # Otherwise Python flushes the same text again at exit, and reports that failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise

@@ -12,6 +12,7 @@ lazy from gmmstudio.gui import application
 
 
 def run(file: str | None = None, **options: Any) -> None:
+    """Open the window and run until it closes. A file, if given, is opened with these options."""
     if options and file is None:
         raise InputError("Those options need a file to apply to; name one, or leave them out.")
     overrides, fit_options = split_dialect(options)
@@ -22,7 +23,7 @@ def run(file: str | None = None, **options: Any) -> None:
 
 
 def _import_qt() -> None:
-    """PySide hooks every later import to read its source, for a feature that we do not use."""
-    plain = builtins.__import__
+    """Import Qt, and undo PySide's import hook, which reads the source of every later import."""
+    original_import = builtins.__import__
     import_module("PySide6.QtCore")
-    builtins.__import__ = plain
+    builtins.__import__ = original_import
