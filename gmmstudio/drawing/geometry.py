@@ -9,13 +9,15 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 
-MARGIN = 1.14
+MARGIN = 1.14  # the size of a view over that of its data: 7% spare on each side
 
-_TURN = np.linspace(0, 2 * math.pi, 65)
-_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+_ANGLES = np.linspace(0, 2 * math.pi, 65)  # 64 segments, enough for an ellipse to look smooth
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Bounds(NamedTuple):
+    """A rectangle in plot coordinates, with y running up."""
+
     left: float
     right: float
     bottom: float
@@ -23,33 +25,36 @@ class Bounds(NamedTuple):
 
     @classmethod
     def around(cls, points: Floats) -> Bounds:
-        """Of points (2, N), with room to spare even if they are all alike or all missing."""
+        """The bounds of points (2, N) with a margin. Never empty, even if all are equal or NaN."""
         lows, highs = np.nan_to_num([np.fmin.reduce(points, 1), np.fmax.reduce(points, 1)])
-        room = np.where(highs > lows, 0, np.maximum(1, 1e-6 * np.abs(lows)))
-        (left, bottom), (right, top) = lows - room, highs + room
+        padding = np.where(highs > lows, 0, np.maximum(1, 1e-6 * np.abs(lows)))
+        (left, bottom), (right, top) = lows - padding, highs + padding
         return cls(left, right, bottom, top).grown(MARGIN, MARGIN)
 
     @property
     def width(self) -> float:
+        """The extent in x."""
         return self.right - self.left
 
     @property
     def height(self) -> float:
+        """The extent in y."""
         return self.top - self.bottom
 
-    def grown(self, across: float, up: float) -> Bounds:
-        dx, dy = self.width * (across - 1) / 2, self.height * (up - 1) / 2
+    def grown(self, x_factor: float, y_factor: float) -> Bounds:
+        """These bounds scaled about their centre."""
+        dx, dy = self.width * (x_factor - 1) / 2, self.height * (y_factor - 1) / 2
         return Bounds(self.left - dx, self.right + dx, self.bottom - dy, self.top + dy)
 
     def with_aspect(self, width: float, height: float) -> Bounds:
-        """Grown until a unit is as long across as it is up, in a frame of this size."""
+        """These bounds enlarged so that x and y have the same scale in a frame of this size."""
         ratio = (width / height) / (self.width / self.height)
         return self.grown(max(ratio, 1), max(1 / ratio, 1))
 
 
 @dataclass(frozen=True)
 class Viewport:
-    """Bounds shown in a frame of so many logical pixels, with y running down."""
+    """Maps `bounds` to a frame of `width` × `height` logical pixels, with y running down."""
 
     bounds: Bounds
     width: float
@@ -57,33 +62,39 @@ class Viewport:
 
     @cached_property
     def scale(self) -> Floats:
+        """(2,): pixels per unit of x and of y. The second is negative."""
         return np.array([self.width / self.bounds.width, -self.height / self.bounds.height])
 
     def to_pixels(self, points: Floats) -> Floats:
+        """Convert points (..., 2) from plot coordinates to pixels."""
         return np.asarray((points - (self.bounds.left, self.bounds.top)) * self.scale)
 
     def transform(self, ratio: float, margin: float) -> tuple[float, float, float, float]:
-        """The scale and shift of x, then of y, into an image of `ratio` pixels to each of ours."""
+        """The scale and shift of x, then of y, into an image with this ratio and margin.
+
+        `ratio` is the device pixel ratio, and `margin` is in device pixels.
+        """
         scale = self.scale * ratio
         shift = margin - scale * (self.bounds.left, self.bounds.top)
         return scale[0], shift[0], scale[1], shift[1]
 
     def to_plot(self, pixels: Floats) -> Floats:
+        """Convert points (..., 2) from pixels to plot coordinates."""
         return np.asarray(pixels / self.scale + (self.bounds.left, self.bounds.top))
 
 
 def ellipse(mean: Floats, covariance: Floats, share: float) -> Floats:
-    """The outline that encloses `share` of a two-dimensional Gaussian."""
+    """(M, 2): the closed outline that encloses `share` of a two-dimensional Gaussian."""
     radius = math.sqrt(-2 * math.log1p(-share))
-    # Cholesky by hand, since a collapsed component may be a hair short of positive definite.
+    # Cholesky by hand, since a collapsed component may not quite be positive definite.
     across = math.sqrt(covariance[0, 0])
-    lean = covariance[0, 1] / across
-    factor = [[across, lean], [0, math.sqrt(max(covariance[1, 1] - lean * lean, 0))]]
+    shear = covariance[0, 1] / across
+    factor = [[across, shear], [0, math.sqrt(max(covariance[1, 1] - shear * shear, 0))]]
     return np.asarray(mean + radius * _CIRCLE @ factor)
 
 
 def boundaries(centres: Floats, reach: float) -> Floats:
-    """(S, 2, 2): the edges between the centres' Voronoi cells, cut off at `reach`."""
+    """(S, 2, 2): the ends of the Voronoi edges of centres (K, 2), cut off at distance `reach`."""
     first, second = np.triu_indices(len(centres), 1)
     middles, across = (centres[first] + centres[second]) / 2, centres[second] - centres[first]
     along = across[:, ::-1] * (1, -1)
@@ -103,7 +114,7 @@ def boundaries(centres: Floats, reach: float) -> Floats:
 
 
 def distances_to_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
-    """Many points to one segment, or one point to many."""
+    """(M,): distances from points (M, 2) to one segment, or from one point to M segments."""
     along, offsets = ends - starts, points - starts
     shares = (offsets * along).sum(axis=-1) / (np.square(along).sum(axis=-1) + 1e-12)
     return np.asarray(np.hypot(*(offsets - shares.clip(0, 1)[:, None] * along).T))

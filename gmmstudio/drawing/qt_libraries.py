@@ -14,7 +14,7 @@ _PLUGINS = {"xcb": "libqxcb.so", "wayland": "libqwayland*.so", "offscreen": "lib
 
 
 def require_qt(window: bool) -> None:
-    """Choose Qt's platform, off screen unless a window is wanted, and see that it can load."""
+    """Raise InputError if Qt's platform plugin cannot load. With no window, choose `offscreen`."""
     if sys.platform != "linux":
         return
     if not window:
@@ -46,6 +46,7 @@ def _unresolved(plugin: Path) -> list[str]:
 
 
 def advice(libraries: list[str]) -> str:
+    """The error message for missing shared libraries, with the command that installs them."""
     packages = " ".join(dict.fromkeys(map(_debian_package, libraries)))
     return (
         f"Qt needs {', '.join(libraries)}, which this system lacks; on Debian or Ubuntu, run: "

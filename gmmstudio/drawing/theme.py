@@ -12,17 +12,19 @@ from gmmstudio.arrays import Floats, Integers
 
 @dataclass(frozen=True)
 class Theme:
+    """The interface's colours, each as "#rrggbb"."""
+
     name: str
     window: str
     paper: str  # behind plots and fields
-    ink: str
-    muted: str
-    line: str
+    ink: str  # text and lines in the foreground
+    muted: str  # secondary text
+    line: str  # borders and axes
     hover: str
     accent: str
     on_accent: str
     danger: str
-    bound: str  # the lower bound, beside the likelihood in the accent
+    bound: str  # the curve of EM's lower bound; the likelihood's has the accent colour
     unfitted: str  # points without a cluster
 
 
@@ -57,7 +59,7 @@ DARK = Theme(
 
 
 # Any two of these stay apart under each kind of colour blindness, and show on both themes.
-_FIRST = (
+_FIRST_COLOURS = (
     *("#2e7acf", "#f09a20", "#14bd84", "#c93d62", "#7bd0f5", "#7041cd"),
     *("#fca6c1", "#7a6a19", "#cfd060", "#496d8e"),
 )
@@ -65,29 +67,31 @@ _FIRST = (
 RAMP = ("#7f9cc9", "#8a6fd1", "#cc4b9a", "#f0653c", "#fbb917")
 
 
-def _sequence() -> Iterator[str]:
-    yield from _FIRST
-    # Later neighbours differ in lightness as well as hue, which every kind of eye can see.
+def _cluster_colours() -> Iterator[str]:
+    yield from _FIRST_COLOURS
+    # Hues step by the golden angle. Lightness varies too, for those who cannot tell hues apart.
     for i in count():
         rgb = colorsys.hls_to_rgb((0.53 + 0.381966 * i) % 1, (0.38, 0.68, 0.52)[i % 3], 0.6)
         yield "#" + "".join(f"{round(255 * channel):02x}" for channel in rgb)
 
 
 def palette(k: int, taken: Sequence[str] = ()) -> list[str]:
-    return list(islice((colour for colour in _sequence() if colour not in taken), k))
+    """The first `k` cluster colours that are not in `taken`, as "#rrggbb"."""
+    return list(islice((colour for colour in _cluster_colours() if colour not in taken), k))
 
 
 def packed(colours: Sequence[str]) -> Integers:
-    """As 0xRRGGBB."""
+    """(K,): colours given as "#rrggbb", as integers 0xRRGGBB."""
     return np.array([int(colour[1:], 16) for colour in colours], np.int32)
 
 
 def channels(colours: Sequence[str]) -> Floats:
+    """(K, 3): the red, green and blue, from 0 to 255, of colours given as "#rrggbb"."""
     return np.asarray(packed(colours)[:, None] >> np.array([16, 8, 0]) & 255, float)
 
 
 def ramp(shares: Floats, missing: str) -> Integers:
-    """Colours for values from 0 to 1."""
+    """(N,): 0xRRGGBB along RAMP for values (N,) from 0 to 1. NaN takes the colour `missing`."""
     stops, levels = np.linspace(0, 255, len(RAMP)), np.arange(256)
     red, green, blue = (
         np.interp(levels, stops, each).astype(np.int32) for each in channels(RAMP).T

@@ -25,13 +25,13 @@ from gmmstudio.resources import SAMPLES
 pytestmark = pytest.mark.usefixtures("qapp")
 
 
-def staged(source, **options):
+def fitted_scene(source, **options):
     result = analyse(source, **options)
     return Scene.at_end(result, Document(result.dataset.table), LIGHT)
 
 
 def test_each_colour_is_the_blend_of_the_responsibilities():
-    scene = staged(Recipe("overlapping"), k=3, covariance="full", start="random")
+    scene = fitted_scene(Recipe("overlapping"), k=3, covariance="full", start="random")
     mixture, points = scene.mixture, scene.cloud.dataset.rows.values
     parts = zip(mixture.weights, mixture.means, mixture.covariances, strict=True)
     joint = np.array([w * multivariate_normal(m, c).pdf(points) for w, m, c in parts]).T
@@ -42,18 +42,20 @@ def test_each_colour_is_the_blend_of_the_responsibilities():
 
 @pytest.mark.parametrize("n", [200, 600_000])
 def test_every_point_is_drawn_where_it_lies(n):
-    scene = staged(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
+    scene = fitted_scene(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
     viewport = Viewport(scene.cloud.home(400, 300), 400, 300)
     image = rasterise(kmeans_picture(scene), viewport, 1)
-    inked = np.frombuffer(image.constBits(), np.uint32).reshape(300, 400) != 0xFFFFFFFF
+    painted = np.frombuffer(image.constBits(), np.uint32).reshape(300, 400) != 0xFFFFFFFF
     columns, rows = viewport.to_pixels(scene.cloud.points.T).astype(int).T
-    assert inked[rows, columns].all()
-    assert inked.sum() <= len(set(zip(rows, columns, strict=True))) * (90 if n == 200 else 1)
+    assert painted[rows, columns].all()
+    assert painted.sum() <= len(set(zip(rows, columns, strict=True))) * (90 if n == 200 else 1)
 
 
 @pytest.mark.parametrize(("zoom", "ratio", "share"), [(1, 1, 1), (0.2, 1, 1), (1, 2, 0.99)])
-def test_leaving_out_buried_points_leaves_the_picture_as_it_was(zoom, ratio, share):
-    scene = staged(Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1)
+def test_leaving_out_covered_points_leaves_the_picture_as_it_was(zoom, ratio, share):
+    scene = fitted_scene(
+        Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1
+    )
     viewport = Viewport(scene.cloud.home(240, 180).grown(zoom, zoom), 240, 180)
     thinned = replace(scene, thinned=VisiblePoints.showing(scene.cloud, viewport, ratio))
     images = [rasterise(mixture_picture(each), viewport, ratio) for each in (scene, thinned)]
@@ -63,7 +65,7 @@ def test_leaving_out_buried_points_leaves_the_picture_as_it_was(zoom, ratio, sha
 
 
 def test_a_lasso_agrees_with_triangulation():
-    cloud = staged(Recipe("overlapping"), k=1, covariance="full").cloud
+    cloud = fitted_scene(Recipe("overlapping"), k=1, covariance="full").cloud
     outline = np.array([[-3.0, -2], [4, -4], [5, 1], [0, 5]])
     expected = Delaunay(outline).find_simplex(cloud.points.T) >= 0
     np.testing.assert_array_equal(cloud.rows_in(outline), expected)
@@ -72,11 +74,11 @@ def test_a_lasso_agrees_with_triangulation():
 def test_one_far_outlier_does_not_squash_the_view(tmp_path):
     values = np.vstack([np.random.default_rng(0).normal(size=(300, 2)), [1e6, 1e6]])
     pl.DataFrame(values, ["a", "b"]).write_csv(tmp_path / "far.csv")
-    assert staged(tmp_path / "far.csv").cloud.extent.width < 10
+    assert fitted_scene(tmp_path / "far.csv").cloud.extent.width < 10
 
 
-def test_the_default_plane_parts_clusters_better_than_principal_components():
-    scene = staged(SAMPLES["Wine"], k=3, covariance="full")
+def test_the_default_plane_separates_clusters_better_than_principal_components():
+    scene = fitted_scene(SAMPLES["Wine"], k=3, covariance="full")
     labels = scene.result.scores.labels
 
     def between_share(cloud):
@@ -88,7 +90,7 @@ def test_the_default_plane_parts_clusters_better_than_principal_components():
 
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
-EYES = {
+COLOUR_VISION = {
     "typical": np.eye(3),
     "protan": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
     "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
@@ -96,10 +98,10 @@ EYES = {
 }
 
 
-@pytest.mark.parametrize("eye", EYES)
-def test_the_first_colours_differ_to_every_eye(eye):
+@pytest.mark.parametrize("vision", COLOUR_VISION)
+def test_the_first_colours_differ_under_colour_blindness(vision):
     linear = (channels(palette(8)) / 255) ** 2.2
-    seen = 255 * np.clip(linear @ np.transpose(EYES[eye]), 0, 1) ** (1 / 2.2)
+    seen = 255 * np.clip(linear @ np.transpose(COLOUR_VISION[vision]), 0, 1) ** (1 / 2.2)
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(seen, 2)) > 45
     assert len(set(palette(200))) == 200
 

@@ -18,41 +18,47 @@ from gmmstudio.engine.model.families import Family
 
 CRITERION_KEY = "● converged   ○ not converged   × ruled out"
 
-_TOP, _BOTTOM, _RIGHT = 22, 20, 4
-_TEXT = 11
+_TOP, _BOTTOM, _RIGHT = 22, 20, 4  # margins in pixels
+_FONT_SIZE = 11  # pixels
 _Align = Qt.AlignmentFlag
 
 
 @dataclass(frozen=True)
 class Dot:
+    """One model's value at its K, with its tooltip."""
+
     k: int
     value: float
     tip: str
     family: Family | None = None
     converged: bool = True
-    passed_over: bool = False
+    ruled_out: bool = False
 
 
 @dataclass(frozen=True)
 class Curve:
+    """Dots in order of K, such as those of one covariance family."""
+
     dots: tuple[Dot, ...]
-    colour: str = ""  # none for one that stays in the background
+    colour: str = ""  # empty for a faint curve in the background
     name: str = ""
 
 
 @dataclass(frozen=True)
 class Chart:
+    """Curves against K, with the bounds to show and the dots to mark."""
+
     title: str
     curves: tuple[Curve, ...]
     bounds: Bounds
-    best: Dot | None = None
-    shown: Dot | None = None  # the model that is on show
+    best: Dot | None = None  # gets a star
+    shown: Dot | None = None  # the model that the panes show, which gets a ring
 
 
 def criterion_chart(
     ranked: Sequence[RankedModel], criterion: str, shown: RankedModel | None, theme: Theme
 ) -> Chart:
-    """The three leading families are coloured and named."""
+    """The criterion against K, a curve for each family. The best three are coloured and named."""
     dots = {
         one: Dot(
             one.k,
@@ -78,6 +84,7 @@ def criterion_chart(
 
 
 def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]:
+    """Two charts of K-means against K: the inertia, and the silhouette."""
     charts = []
     inertia_title = "Inertia" + ", standardised" * elbow.standardised
     for title, values in ((inertia_title, elbow.inertias), ("Silhouette", elbow.silhouettes)):
@@ -91,8 +98,8 @@ def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]
         shown = next((dot for dot in dots if dot.k == shown_k), None)
         charts.append(Chart(title, (Curve(dots, theme.accent),), bounds, shown=shown))
     inertia, silhouette = charts
-    widest = max(silhouette.curves[0].dots, key=lambda dot: dot.value, default=None)
-    return [inertia, replace(silhouette, best=widest)]
+    highest = max(silhouette.curves[0].dots, key=lambda dot: dot.value, default=None)
+    return [inertia, replace(silhouette, best=highest)]
 
 
 def _bounds(dots: Sequence[Dot], low: float, high: float) -> Bounds:
@@ -104,7 +111,7 @@ def _bounds(dots: Sequence[Dot], low: float, high: float) -> Bounds:
 def place(chart: Chart, width: float, height: float, font: QFont) -> tuple[QPointF, Viewport]:
     """The plot's top left corner within a frame of this size, and its viewport."""
     height -= _TOP + _BOTTOM
-    metrics = QFontMetricsF(sized(font, _TEXT))
+    metrics = QFontMetricsF(sized(font, _FONT_SIZE))
     labels = Axis(*chart.bounds[2:], height, True).labels.values()
     left = 7 + max(map(metrics.horizontalAdvance, labels), default=0)
     return QPointF(left, _TOP), Viewport(chart.bounds, width - left - _RIGHT, height)
@@ -117,24 +124,25 @@ def paint_chart(
     theme: Theme,
     hovered: Dot | None = None,
 ) -> None:
+    """Paint a chart from the painter's origin, in `size` (width, height) logical pixels."""
     corner, viewport = place(chart, *size, painter.font())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setFont(sized(painter.font(), _TEXT))
+    painter.setFont(sized(painter.font(), _FONT_SIZE))
     _paint_heading(painter, chart, size[0], theme)
     painter.translate(corner)
     _paint_axes(painter, chart, viewport, theme)
     painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
     for curve in reversed(chart.curves):
-        lit = theme.ink if hovered in curve.dots else ""
-        _paint_curve(painter, replace(curve, colour=curve.colour or lit), viewport, theme)
+        highlight = theme.ink if hovered in curve.dots else ""
+        _paint_curve(painter, replace(curve, colour=curve.colour or highlight), viewport, theme)
     for dot in filter(None, (chart.shown, hovered)):
         painter.setPen(QPen(colour(theme.ink), 1.4))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(*viewport.to_pixels(np.array([dot.k, dot.value]))), 7, 7)
     if chart.best:
-        turns = np.arange(10) * np.pi / 5
-        star = np.tile([5.6, 2.4], 5)[:, None] * np.column_stack([np.sin(turns), -np.cos(turns)])
+        angles = np.arange(10) * np.pi / 5
+        star = np.tile([5.6, 2.4], 5)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
         middle = viewport.to_pixels(np.array([chart.best.k, chart.best.value]))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(theme.ink))
@@ -148,14 +156,12 @@ def _paint_heading(painter: QPainter, chart: Chart, width: float, theme: Theme) 
     painter.drawText(line, _Align.AlignVCenter, chart.title)
     keys = [(curve.colour, curve.name) for curve in chart.curves if curve.colour and curve.name]
     keys += [(theme.unfitted, "others")] * any(not curve.colour for curve in chart.curves)
-    for ink, name in reversed(keys):
+    for key_colour, name in reversed(keys):
         painter.setPen(colour(theme.muted))
         painter.drawText(line, _Align.AlignVCenter | _Align.AlignRight, name)
-        right, y = (
-            line.right() - painter.fontMetrics().horizontalAdvance(name) - 5,
-            line.center().y(),
-        )
-        painter.setPen(QPen(colour(ink), 2))
+        right = line.right() - painter.fontMetrics().horizontalAdvance(name) - 5
+        y = line.center().y()
+        painter.setPen(QPen(colour(key_colour), 2))
         painter.drawLine(QPointF(right - 10, y), QPointF(right, y))
         line.setRight(right - 21)
 
@@ -174,17 +180,17 @@ def _paint_axes(painter: QPainter, chart: Chart, viewport: Viewport, theme: Them
 
 
 def _paint_curve(painter: QPainter, curve: Curve, viewport: Viewport, theme: Theme) -> None:
-    ink = colour(curve.colour) if curve.colour else colour(theme.unfitted, 0.5)
+    pen_colour = colour(curve.colour) if curve.colour else colour(theme.unfitted, 0.5)
     points = np.array([(dot.k, dot.value) for dot in curve.dots]).reshape(-1, 2)
     pixels, radius = np.clip(viewport.to_pixels(points), -1e4, 1e4), 2.3 if curve.colour else 1.6
-    painter.setPen(QPen(ink, 1.6 if curve.colour else 1))
+    painter.setPen(QPen(pen_colour, 1.6 if curve.colour else 1))
     # A line through values that have not converged would show minima that are not there.
-    painter.drawPolyline(polygon(pixels[[d.converged and not d.passed_over for d in curve.dots]]))
-    painter.setPen(QPen(ink, 1))
+    painter.drawPolyline(polygon(pixels[[d.converged and not d.ruled_out for d in curve.dots]]))
+    painter.setPen(QPen(pen_colour, 1))
     for dot, pixel in zip(curve.dots, pixels, strict=True):
-        if dot.passed_over:
+        if dot.ruled_out:
             for arm in np.array([[radius, radius], [radius, -radius]]):
                 painter.drawLine(QPointF(*pixel - arm), QPointF(*pixel + arm))
         else:
-            painter.setBrush(ink if dot.converged else colour(theme.paper))
+            painter.setBrush(pen_colour if dot.converged else colour(theme.paper))
             painter.drawEllipse(QPointF(*pixel), radius, radius)

@@ -1,4 +1,4 @@
-"""Every pair of columns at a glance."""
+"""A scatter-plot matrix of the columns."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -15,20 +15,21 @@ from gmmstudio.drawing.render.overlay import colour, polygon, sized
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.theme import Theme
 
-_MOST_COLUMNS, _MOST_POINTS = 7, 1500
-_SIDE, _LARGEST_TILE, _GAP, _TITLE = 500, 150, 6, 20
+_MOST_COLUMNS, _MOST_POINTS = 7, 1500  # more would make the tiles too small, or too crowded
+_SIDE, _LARGEST_TILE, _GAP, _TITLE = 500, 150, 6, 20  # pixels
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """With many columns, those on which the clusters differ most."""
+    """The data for a lower triangle of scatter plots, one for each pair of columns."""
 
     columns: tuple[str, ...]
-    values: Floats  # of a sample of the rows
-    labels: Integers
+    values: Floats  # (M, C): a sample of the rows, in these C columns
+    labels: Integers  # (M,)
 
     @classmethod
     def of(cls, result: Result) -> Pairs:
+        """Sample a fit's rows. Of many columns, keep those on which the clusters differ most."""
         dataset, profiles = result.dataset, profiles_of(result)
         between = profiles.weights @ profiles.contrasts**2
         chosen = np.sort(np.argsort(-between, kind="stable")[:_MOST_COLUMNS])
@@ -43,12 +44,13 @@ class Pairs:
 
     @property
     def size(self) -> QSize:
+        """The size of the whole image in logical pixels."""
         side = _TITLE + self._pitch * (len(self.columns) - 1) - _GAP + 1
         return QSize(side, side)
 
     @property
     def tiles(self) -> dict[tuple[str, str], QRectF]:
-        """Keyed by the columns across and up."""
+        """Each plot's rectangle, by the names of its x and y columns."""
         pitch, side = self._pitch, self._pitch - _GAP
         return {
             (across, up): QRectF(_TITLE + i * pitch + 0.5, (j - 1) * pitch + 0.5, side, side)
@@ -56,6 +58,7 @@ class Pairs:
         }
 
     def image(self, styles: tuple[ClusterStyle, ...], theme: Theme, ratio: float) -> QImage:
+        """Draw all the plots. `ratio` is the device pixel ratio."""
         image = QImage(self.size * ratio, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
         image.fill(colour(theme.paper))
@@ -75,16 +78,16 @@ class Pairs:
         self, painter: QPainter, names: tuple[str, str], tile: QRectF, colours: list[str]
     ) -> None:
         points = self.values[:, [self.columns.index(name) for name in names]]
-        seen = ~np.isnan(points).any(axis=1)
-        if not seen.any():
+        complete = ~np.isnan(points).any(axis=1)
+        if not complete.any():
             return
-        points, labels = points[seen], self.labels[seen]
+        points, labels = points[complete], self.labels[complete]
         pixels = Viewport(Bounds.around(points.T), tile.width(), tile.height()).to_pixels(points)
         pixels += (tile.x(), tile.y())
         width = float(np.clip(0.45 * tile.width() / len(points) ** 0.5, 1.6, 4))
         for label in np.unique(labels):
-            ink = colour(colours[label], 0.75)
-            painter.setPen(QPen(ink, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            fill = colour(colours[label], 0.75)
+            painter.setPen(QPen(fill, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
             painter.drawPoints(polygon(pixels[labels == label]))
 
     def _paint_titles(self, painter: QPainter, names: tuple[str, str], tile: QRectF) -> None:

@@ -17,8 +17,8 @@ from gmmstudio.drawing.theme import LIGHT, Theme, channels
 from gmmstudio.engine.model.grouping import NOISE_NAME
 
 _HIGH, _LOW = "#f0653c", "#3f8fe0"
-_DEEPEST_TINT = 0.55
-_FULL_CONTRAST = 1.8  # standard deviations
+_DEEPEST_TINT = 0.55  # the most colour in a cell, so that its text stays legible
+_FULL_CONTRAST = 1.8  # standard deviations from the overall mean that get the deepest tint
 _MEANINGS = {
     "Accuracy": "the share of rows in the cluster that is matched to their class",
     "ARI": "the adjusted Rand index against the classes; 0 is chance, and 1 is perfect",
@@ -30,42 +30,48 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Head:
+    """The header of a row or a column, with a cluster's colour if it has one."""
+
     text: str
     colour: str = ""
-    brief: str = ""  # for where room is short
-    meaning: str = ""  # of a term that a newcomer may not know
+    brief: str = ""  # a shorter text, for narrow columns
+    meaning: str = ""  # explains a term that the user may not know
 
 
 @dataclass(frozen=True, eq=False)
 class ShadedTable:
+    """A table of texts with shaded cells. A cell's second line, if any, is set smaller."""
+
     rows: Sequence[Head]
     columns: Sequence[Head]
-    text: Callable[[int, int], str]  # on demand, as a grid may be large; a second line is a gloss
-    shades: Floats | None = None  # from -1 to 1
-    diverging: bool = False
+    text: Callable[[int, int], str]  # called on demand, as a table may be large
+    shades: Floats | None = None  # (rows, columns), from -1 to 1
+    diverging: bool = False  # red above 0 and blue below, instead of the accent colour
 
     def fill(self, row: int, column: int, theme: Theme) -> str:
+        """A cell's background as "#rrggbb"."""
         shade = 0.0 if self.shades is None else float(self.shades[row, column])
         if not shade:
             return theme.paper
         tint = (_HIGH if shade > 0 else _LOW) if self.diverging else theme.accent
-        paper, ink = channels([theme.paper, tint])
-        mixed = paper + _DEEPEST_TINT * min(abs(shade), 1) * (ink - paper)
+        paper, full = channels([theme.paper, tint])
+        mixed = paper + _DEEPEST_TINT * min(abs(shade), 1) * (full - paper)
         return "#" + "".join(f"{round(channel):02x}" for channel in mixed)
 
 
 def number(value: float, decimals: int) -> str:
+    """Format a number with thousands separators and a true minus sign. NaN is a dash."""
     return "–" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def cluster_heads(styles: Sequence[ClusterStyle]) -> list[Head]:
-    """With one more at the end, for noise."""
+    """A header for each cluster, and a last one for noise."""
     heads = [Head(style.name, style.colour, str(style.number)) for style in styles]
     return [*heads, Head(NOISE_NAME, LIGHT.unfitted, "0")]
 
 
 def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Head]:
-    """Numbered and coloured as in K-means' pane."""
+    """A header for each K-means cluster, largest first, coloured as in its pane."""
     components = by_component(styles)
     return [
         Head(f"K-means {rank}", components[k].colour, str(rank))
@@ -82,10 +88,10 @@ def profile_table(
         if profiles.outline[k].size < least_rows:
             return "–"
         mean, spread = profiles.means[k, j], profiles.spreads[k, j]
-        # Two digits of the spread, and three of a mean that is not lost in it.
+        # Two digits of the spread, and three of a mean that is larger than the spread.
         finest = min(spread, max(abs(mean), spread) / 10) or 1.0
         decimals = max(1 - math.floor(math.log10(finest)), 0)
-        if decimals > 5 or abs(mean) >= 1e7:
+        if decimals > 5 or abs(mean) >= 1e7:  # too long for a cell in fixed notation
             return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
         return f"{number(mean, decimals)}\n± {number(spread, decimals)}"
 
@@ -99,7 +105,10 @@ def count_table(
     order: Integers | None = None,
     groups: Sequence[Head] = (),
 ) -> ShadedTable:
-    """Each cell is shaded by its share of its cluster."""
+    """A cross-tabulation with clusters as columns, each cell shaded by its share of its cluster.
+
+    `order` permutes the rows, and `groups` replaces their headers.
+    """
     order = np.arange(len(table.names)) if order is None else order
     counts = table.counts[order]
     return ShadedTable(
@@ -111,32 +120,26 @@ def count_table(
 
 
 def rival_table(rivals: Sequence[Rival], shown: int) -> ShadedTable:
+    """Each local optimum's BIC and how many starts reached it. `shown`, from 1, is shaded."""
     cells = [(number(rival.bic, 1), str(rival.reached)) for rival in rivals]
     names = [f"Solution {i}{', collapsed' * r.collapsed}" for i, r in enumerate(rivals, 1)]
-    return _listed(names, ("BIC", "Starts"), cells, shown - 1)
+    return _table_with_marked_row(names, ("BIC", "Starts"), cells, shown - 1)
 
 
 def candidate_table(
     ranked: Sequence[RankedModel], criterion: str, shown: RankedModel | None
 ) -> ShadedTable:
+    """The leading models' criterion and distance from the best. The model `shown` is shaded."""
     ranked = leaders(ranked)
-    cells = [
-        (
-            "≤ " * (not one.converged) + number(one.value, 1),
-            f"+{number(one.value - ranked[0].value, 1)}" if i else "best",
-        )
-        for i, one in enumerate(ranked)
-    ]
+    values = ["≤ " * (not one.converged) + number(one.value, 1) for one in ranked]
+    gaps = ["best", *(f"+{number(one.value - ranked[0].value, 1)}" for one in ranked[1:])]
+    cells = list(zip(values, gaps, strict=False))
     names = [f"K = {one.k}, {one.family.code}" for one in ranked]
-    return _listed(
-        names,
-        (criterion.upper(), "Behind"),
-        cells,
-        ranked.index(shown) if shown in ranked else None,
-    )
+    marked = ranked.index(shown) if shown in ranked else None
+    return _table_with_marked_row(names, (criterion.upper(), "Behind"), cells, marked)
 
 
-def _listed(
+def _table_with_marked_row(
     names: Sequence[str], titles: Sequence[str], cells: Sequence[Sequence[str]], shown: int | None
 ) -> ShadedTable:
     shades = np.outer(np.arange(len(names)) == shown, np.full(len(titles), 0.4))
@@ -146,10 +149,14 @@ def _listed(
 def score_table(
     comparison: Comparison, result: Result, seconds: tuple[float, float] | None = None
 ) -> ShadedTable:
-    """The better of each pair of scores is shaded."""
+    """The mixture's scores beside those of K-means, with the better of each pair shaded.
+
+    `seconds` is the time per iteration of each.
+    """
     ours, theirs = _scores(comparison.mixture), _scores(comparison.kmeans)
     cells, shades = {}, []
-    for name, pair in ((name, (ours[name], theirs[name])) for name in ours):
+    for name in ours:
+        pair = ours[name], theirs[name]
         texts = [f"{value:.1%}" if name == "Accuracy" else number(value, 3) for value in pair]
         sampled = name == "Silhouette" and comparison.n_sampled < result.dataset.rows.n
         cells[name + ", sampled" * sampled] = texts
@@ -159,9 +166,7 @@ def score_table(
         f"{comparison.kmeans.iterations:,}",
     ]
     if seconds:
-        cells["Time per iteration"] = [
-            f"{number(1e3 * each, 2 * (each < 0.01))} ms" for each in seconds
-        ]
+        cells["Time per iteration"] = [f"{number(1e3 * s, 2 * (s < 0.01))} ms" for s in seconds]
     shades += [[0, 0]] * (len(cells) - len(shades))
     rows, columns = list(cells.values()), [Head("Mixture"), Head("K-means")]
     heads = [Head(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]

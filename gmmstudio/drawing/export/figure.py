@@ -16,27 +16,31 @@ from gmmstudio.drawing.render.raster import dot_style, rasterise
 from gmmstudio.drawing.scene.pictures import Picture
 from gmmstudio.errors import InputError
 
-MOST_SCALE = 12
+MOST_SCALE = 12  # bounds memory: at this scale, an image of two panes takes about 300 MB
 
-_PLOT_WIDTH, _PLOT_HEIGHT = 440, 400
-_LEFT, _RIGHT, _TOP, _BOTTOM = 76, 16, 34, 50
-_MOST_VECTOR_POINTS = 20_000
-_EMBEDDED_SCALE = 3
+_PLOT_WIDTH, _PLOT_HEIGHT = 440, 400  # logical pixels
+_LEFT, _RIGHT, _TOP, _BOTTOM = 76, 16, 34, 50  # the margins of each plot
+_MOST_VECTOR_POINTS = 20_000  # more would make an SVG or PDF large and slow to open
+_EMBEDDED_SCALE = 3  # of an image inside an SVG or PDF: 288 dots an inch
 _Align = Qt.AlignmentFlag
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """Pictures side by side, with the legend of the first."""
+
     pictures: Sequence[Picture]
     bounds: Bounds | None = None  # None to show all the data
 
     @property
     def size(self) -> QSize:
+        """The size in logical pixels, at 96 to the inch."""
         panes = len(self.pictures) * (_LEFT + _PLOT_WIDTH + _RIGHT)
         legend = legend_size(self.pictures[0].point_colours.legend, QFont())[0]
         return QSize(round(panes + legend), _TOP + _PLOT_HEIGHT + _BOTTOM)
 
     def image(self, scale: float = 2.0) -> QImage:
+        """Draw the figure with `scale` image pixels to each logical pixel."""
         if not 0 < scale <= MOST_SCALE:
             raise InputError(f"A scale of {scale:g} is out of range; give up to {MOST_SCALE}.")
         image = QImage(self.size * scale, QImage.Format.Format_RGB32)
@@ -48,6 +52,7 @@ class Figure:
         return image
 
     def encoded(self, suffix: str, scale: float = 2.0) -> bytes:
+        """The bytes of a ".png", ".svg" or ".pdf" file. `scale` applies only to PNG."""
         buffer = QBuffer()
         buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         if suffix.lower() == ".png":
@@ -75,7 +80,7 @@ class Figure:
         return pdf
 
     def _paint(self, painter: QPainter, scale: float | None) -> None:
-        """With no scale, the points are drawn as shapes unless they are too many."""
+        """`scale` is None for SVG and PDF, where points are vector shapes unless too many."""
         scene = self.pictures[0].scene
         bounds = scene.cloud.home(_PLOT_WIDTH, _PLOT_HEIGHT, self.bounds)
         viewport = Viewport(bounds, _PLOT_WIDTH, _PLOT_HEIGHT)
@@ -87,9 +92,8 @@ class Figure:
             paint_overlay(painter, picture, viewport)
             _paint_frame(painter, picture, viewport)
             painter.translate(_PLOT_WIDTH + _RIGHT + _LEFT, 0)
-        paint_legend(
-            painter, self.pictures[0].point_colours.legend, QPointF(-_LEFT - 8, 0), scene.theme
-        )
+        legend = self.pictures[0].point_colours.legend
+        paint_legend(painter, legend, QPointF(-_LEFT - 8, 0), scene.theme)
 
 
 def _paint_points(
@@ -99,26 +103,25 @@ def _paint_points(
     few = scene.cloud.dataset.rows.n <= _MOST_VECTOR_POINTS
     as_shapes = scale is None and few and scene.selected is None
     if not as_shapes or picture.regions or picture.density:
-        painter.drawImage(
-            frame, rasterise(picture, viewport, scale or _EMBEDDED_SCALE, not as_shapes)
-        )
+        image = rasterise(picture, viewport, scale or _EMBEDDED_SCALE, points=not as_shapes)
+        painter.drawImage(frame, image)
     if not as_shapes:
         return
     pixels = viewport.to_pixels(scene.cloud.points.T)
     radius, opacity = dot_style(scene.cloud, viewport)
     inside = np.all((pixels >= 0) & (pixels <= (viewport.width, viewport.height)), axis=1)
     painter.setPen(Qt.PenStyle.NoPen)
-    for (x, y), ink in zip(pixels[inside], picture.point_colours.colours[inside], strict=True):
-        painter.setBrush(QColor.fromRgba(round(255 * opacity) << 24 | int(ink)))
+    for (x, y), rgb in zip(pixels[inside], picture.point_colours.colours[inside], strict=True):
+        painter.setBrush(QColor.fromRgba(round(255 * opacity) << 24 | int(rgb)))
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
 def _paint_frame(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
     theme, bounds = picture.scene.theme, viewport.bounds
-    across, up = picture.scene.cloud.titles
-    Axis(*bounds[2:], viewport.height, True, up).paint(painter, theme, _LEFT - 4)
+    x_title, y_title = picture.scene.cloud.titles
+    Axis(*bounds[2:], viewport.height, True, y_title).paint(painter, theme, _LEFT - 4)
     painter.translate(0, viewport.height)
-    Axis(*bounds[:2], viewport.width, False, across).paint(painter, theme, _BOTTOM - 8)
+    Axis(*bounds[:2], viewport.width, False, x_title).paint(painter, theme, _BOTTOM - 8)
     painter.translate(0, -viewport.height)
 
     heading = QRectF(0, -_TOP, viewport.width, _TOP - 7)

@@ -1,4 +1,4 @@
-"""The pieces of the page. Every text that they are given is escaped here."""
+"""Builds the report's HTML. Arguments named `markup` or `blocks` are HTML; all else is escaped."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
@@ -13,48 +13,58 @@ from gmmstudio.drawing.theme import LIGHT
 
 SCALE = 2.5  # of images, so that they print sharply
 
-_MOST_ROWS, _COLUMNS_ACROSS = 40, 8
+_MOST_ROWS, _COLUMNS_ACROSS = 40, 8  # about what fits on a printed page
 
 
-def text(tag: str, words: str, style: str = "") -> str:
-    return element(tag, escape(words), style=style)
+def text(tag: str, content: str, style: str = "") -> str:
+    """An element that holds plain text, which is escaped. `style` is its CSS class."""
+    return element(tag, escape(content), style=style)
 
 
 def element(tag: str, *markup: str, style: str = "") -> str:
+    """An element that holds HTML, which is not escaped. `style` is its CSS class."""
     opening = f'{tag} class="{style}"' if style else tag
     return f"<{opening}>{''.join(markup)}</{tag}>"
 
 
 def section(title: str, *markup: str) -> str:
+    """A top-level section under a heading."""
     return element("section", text("h2", title), *markup) + "\n"
 
 
 def block(title: str, *markup: str) -> str:
-    """Kept on one printed page."""
+    """A subsection under a heading, kept on one printed page."""
     return element("div", text("h3", title), *markup, style="block")
 
 
+def muted(content: str) -> str:
+    """A paragraph of secondary text."""
+    return text("p", content, "muted")
+
+
 def beside(blocks: Iterable[str]) -> str:
+    """Blocks laid out side by side."""
     return element("div", *blocks, style="beside")
 
 
 def facts(pairs: Mapping[str, str]) -> str:
-    return element(
-        "dl", *(text("dt", name) + text("dd", fact) for name, fact in pairs.items() if fact)
-    )
+    """A definition list of names and values, leaving out the empty values."""
+    items = (text("dt", name) + text("dd", fact) for name, fact in pairs.items() if fact)
+    return element("dl", *items)
 
 
-def head(of: Head, brief: bool = False) -> str:
-    dot = f'<i style="background: {of.colour}"></i>' if of.colour else ""
-    return element("th", dot, escape((brief and of.brief) or of.text))
+def head(header: Head, brief: bool = False) -> str:
+    """A header cell with its colour's dot. `brief` prefers its short text."""
+    dot = f'<i style="background: {header.colour}"></i>' if header.colour else ""
+    return element("th", dot, escape((brief and header.brief) or header.text))
 
 
 def table(grid: ShadedTable, brief: bool = False) -> str:
-    """Unless it is brief, a wide grid is cut into several, so that it fits the paper."""
+    """A shaded table: with short headers if `brief`, or else split by columns to fit the paper."""
 
     def cell(i: int, j: int) -> str:
-        value, _, gloss = grid.text(i, j).partition("\n")
-        small = text("small", gloss) if gloss else ""
+        value, _, second_line = grid.text(i, j).partition("\n")
+        small = text("small", second_line) if second_line else ""
         return f'<td style="background: {grid.fill(i, j, LIGHT)}">{escape(value)}{small}</td>'
 
     rows, parts = range(len(grid.rows))[:_MOST_ROWS], []
@@ -65,21 +75,23 @@ def table(grid: ShadedTable, brief: bool = False) -> str:
         body = (element("tr", head(grid.rows[i]), *(cell(i, j) for j in columns)) for i in rows)
         parts.append(element("table", element("thead", top), element("tbody", *body), style="grid"))
     if len(rows) < len(grid.rows):
-        parts.append(text("p", f"The first {len(rows)} of {len(grid.rows):,} are shown.", "muted"))
+        parts.append(muted(f"The first {len(rows)} of {len(grid.rows):,} are shown."))
     return "".join(parts)
 
 
 def picture(image: QImage, description: str) -> str:
+    """An image drawn at SCALE, embedded as a PNG. `description` is its alternative text."""
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     source = f"data:image/png;base64,{b64encode(buffer.data().data()).decode()}"
     return f'<img alt="{escape(description)}" width="{image.width() / SCALE:.0f}" src="{source}">'
 
 
-def chart(of: Chart, width: int, height: int, description: str) -> str:
+def chart(curves: Chart, width: int, height: int, description: str) -> str:
+    """A chart of this size in logical pixels, embedded as an image."""
     image = QImage(QSize(width, height) * SCALE, QImage.Format.Format_RGB32)
     image.fill(LIGHT.paper)
     with QPainter(image) as painter:
         painter.scale(SCALE, SCALE)
-        paint_chart(painter, of, (width, height), LIGHT)
+        paint_chart(painter, curves, (width, height), LIGHT)
     return picture(image, description)

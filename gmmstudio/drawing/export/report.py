@@ -1,4 +1,4 @@
-"""What the report says, in order."""
+"""The HTML report of a fit, section by section."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,19 @@ from gmmstudio.analysis.summaries.text import ending_sentence, log_likelihood_no
 from gmmstudio.drawing.charts import shaded_tables
 from gmmstudio.drawing.charts.curves import CRITERION_KEY, criterion_chart, elbow_charts
 from gmmstudio.drawing.charts.pairs import Pairs
+from gmmstudio.drawing.charts.shaded_tables import count_table, number
 from gmmstudio.drawing.export import markup
 from gmmstudio.drawing.export.figure import Figure
-from gmmstudio.drawing.export.markup import beside, block, element, facts, section, table, text
+from gmmstudio.drawing.export.markup import (
+    beside,
+    block,
+    element,
+    facts,
+    muted,
+    section,
+    table,
+    text,
+)
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.scene.pictures import PICTURES
 from gmmstudio.drawing.scene.scene import Scene
@@ -34,26 +44,32 @@ from gmmstudio.errors import InputError
 from gmmstudio.resources import ASSETS
 from gmmstudio.words import counted
 
-_MOST_LINKS, _MOST_LISTED = 4, 6
+_MOST_LINKS, _MOST_SOLUTIONS = 4, 6  # cross-tabulations and local optima; keeps the report short
 _MOST_CELLS_TO_SEARCH = 20_000  # of the data; with more, a search at every K takes many seconds
-_MOST_CROSSED = 16  # clusters; past it, tables of counts would run to pages
+_MOST_CLUSTERS_TO_TABULATE = 16  # with more, tables of counts would run to pages
 
 
 def report(
-    result: Result, document: Document, cells: Sequence[Candidate] = (), monitor: Monitor = SILENT
+    result: Result,
+    document: Document,
+    candidates: Sequence[Candidate] = (),
+    monitor: Monitor = SILENT,
 ) -> bytes:
-    """`cells` are models that were compared before this one was picked by hand."""
+    """The report as one self-contained HTML page in UTF-8.
+
+    `candidates` are the models that were compared before the user picked this one.
+    """
     scene, comparison = Scene.at_end(result, document, LIGHT), compare(result, monitor)
     figure = Figure([picture(scene) for picture in PICTURES]).image(markup.SCALE)
     title = f"Clusters in {result.dataset.table.name}"
     body = (
         element("header", text("h1", title), text("p", model_sentence(result), "lead")),
         markup.picture(figure, "The Gaussian mixture beside K-means"),
-        _data(result),
-        _clusters(result, scene.styles, monitor),
-        _model(result, cells or result.run.fit.candidates, monitor),
-        _comparison(result, comparison, scene.styles),
-        _reproduction(result, document),
+        _data_section(result),
+        _clusters_section(result, scene.styles, monitor),
+        _model_section(result, candidates or result.run.fit.candidates, monitor),
+        _comparison_section(result, comparison, scene.styles),
+        _command_section(result, document),
     )
     style = (ASSETS / "report.css").read_text(encoding="utf-8")
     return (
@@ -63,60 +79,41 @@ def report(
     ).encode(errors="replace")
 
 
-def _data(result: Result) -> str:
+def _data_section(result: Result) -> str:
     dataset, settings = result.dataset, result.dataset.settings
     notices = [text("li", without_cells(notice.text, dataset.table)) for notice in result.notices]
     scaling = "Each column standardised" if settings.standardize else "None"
-    return section(
-        "Data",
-        facts(
-            {
-                "Rows fitted": f"{dataset.rows.n:,} of {dataset.table.n_rows:,}",
-                "Columns": ", ".join(dataset.columns),
-                "Scaling": f"{scaling}; results are in the file's own units",
-                "Known classes": settings.label or "",
-                "Row weights": settings.weights,
-            }
-        ),
-        element("ul", *notices, style="notices") if notices else "",
-    )
+    summary = {
+        "Rows fitted": f"{dataset.rows.n:,} of {dataset.table.n_rows:,}",
+        "Columns": ", ".join(dataset.columns),
+        "Scaling": f"{scaling}; results are in the file's own units",
+        "Known classes": settings.label or "",
+        "Row weights": settings.weights,
+    }
+    notice_list = element("ul", *notices, style="notices") if notices else ""
+    return section("Data", facts(summary), notice_list)
 
 
-def _clusters(result: Result, styles: tuple[ClusterStyle, ...], monitor: Monitor) -> str:
+def _clusters_section(result: Result, styles: tuple[ClusterStyle, ...], monitor: Monitor) -> str:
     profiles, heads = profiles_of(result), shaded_tables.cluster_heads(styles)
-    lines = [
-        element(
-            "tr",
-            markup.head(head),
-            *(text("td", each) for each in (f"{n:,}", f"{weight:.1%}", traits)),
-        )
-        for head, (n, weight, traits) in zip(heads, profiles.outline, strict=False)
-    ]
+    lines = []
+    for head, (n, weight, traits) in zip(heads, profiles.outline, strict=False):
+        cells = (text("td", each) for each in (f"{n:,}", f"{weight:.1%}", traits))
+        lines.append(element("tr", markup.head(head), *cells))
     titles = (text("th", title) for title in ("Cluster", "Rows", "Weight", "What sets it apart"))
     key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
+    profile = shaded_tables.profile_table(profiles, styles, LEAST_ROWS)
     parts = [
         element("table", element("thead", element("tr", *titles)), *lines, style="roster"),
-        block(
-            "Profile",
-            text("p", key, "muted"),
-            table(shaded_tables.profile_table(profiles, styles, LEAST_ROWS)),
-        ),
+        block("Profile", muted(key), table(profile)),
     ]
-    if len(styles) <= _MOST_CROSSED:
-        parts.append(
-            beside(
-                block(
-                    f"Against {link.column}",
-                    text(
-                        "p",
-                        f"{link.verdict.capitalize()} link (Cramér's V {link.strength:.2f})",
-                        "muted",
-                    ),
-                    table(shaded_tables.count_table(link.table, heads), brief=True),
-                )
-                for link in _reportable_links(result, monitor)[:_MOST_LINKS]
-            )
-        )
+    if len(styles) <= _MOST_CLUSTERS_TO_TABULATE:
+        blocks = []
+        for link in _reportable_links(result, monitor)[:_MOST_LINKS]:
+            strength = muted(f"{link.verdict.capitalize()} link (Cramér's V {link.strength:.2f})")
+            counts = table(count_table(link.table, heads), brief=True)
+            blocks.append(block(f"Against {link.column}", strength, counts))
+        parts.append(beside(blocks))
     if result.dataset.rows.d > 2:
         image = Pairs.of(result).image(styles, LIGHT, markup.SCALE)
         parts.append(block("Pairs of columns", markup.picture(image, "Scatter plots of pairs")))
@@ -131,92 +128,71 @@ def _reportable_links(result: Result, monitor: Monitor) -> list[Link]:
     ]
 
 
-def _model(result: Result, cells: Sequence[Candidate], monitor: Monitor) -> str:
+def _model_section(result: Result, candidates: Sequence[Candidate], monitor: Monitor) -> str:
     run, criteria, name = result.run, result.criteria, result.run.settings.criterion.upper()
     given = [("K", run.settings.fixed_k), ("covariance family", not run.fit.candidates)]
     by_hand = " and the ".join(what for what, was in given if was)
-    scores = (
-        f"{each.upper()} {shaded_tables.number(getattr(criteria, each), 1)}"
-        for each in ("bic", "icl", "aic")
-    )
-    parts = [
-        facts(
-            {
-                "Chosen": model_sentence(result),
-                "Given by hand": by_hand,
-                "Run": ending_sentence(result),
-                "Log-likelihood": f"{shaded_tables.number(criteria.log_likelihood, 3)}, with "
-                + counted(criteria.n_parameters, "parameter"),
-                "Why it is positive": log_likelihood_note(criteria.log_likelihood),
-                "Criteria": f"{', '.join(scores)} (lower is better)",
-            }
-        )
-    ]
-    if spans_ks(cells) and result.dataset.rows.values.size <= _MOST_CELLS_TO_SEARCH:
-        cells = converge_leaders(cells, result, monitor)
-    ranked, tables = ranked_models(cells, result.dataset, run.settings.criterion), []
+    scores = (f"{c.upper()} {number(getattr(criteria, c), 1)}" for c in ("bic", "icl", "aic"))
+    parameters = counted(criteria.n_parameters, "parameter")
+    summary = {
+        "Chosen": model_sentence(result),
+        "Given by hand": by_hand,
+        "Run": ending_sentence(result),
+        "Log-likelihood": f"{number(criteria.log_likelihood, 3)}, with {parameters}",
+        "Why it is positive": log_likelihood_note(criteria.log_likelihood),
+        "Criteria": f"{', '.join(scores)} (lower is better)",
+    }
+    parts = [facts(summary)]
+    if spans_ks(candidates) and result.dataset.rows.values.size <= _MOST_CELLS_TO_SEARCH:
+        candidates = converge_leaders(candidates, result, monitor)
+    ranked, tables = ranked_models(candidates, result.dataset, run.settings.criterion), []
     shown = shown_among(ranked, result)
-    if ranked and spans_ks(cells):
+    if ranked and spans_ks(candidates):
         elbow = elbow_of(result.dataset, [one.k for one in ranked], run.settings.seed, monitor)
         curves = markup.chart(criterion_chart(ranked, name, shown, LIGHT), 390, 300, f"{name} by K")
         small = (
             markup.chart(one, 390, 150, f"{one.title} by K")
             for one in elbow_charts(elbow, run.fit.start.k, LIGHT)
         )
-        parts.append(
-            beside(
-                [
-                    block(
-                        f"{name} by K: ★ is best, and the ring is this fit",
-                        curves,
-                        text("p", CRITERION_KEY, "muted"),
-                    ),
-                    block("K-means by K", *small),
-                ]
-            )
-        )
+        title = f"{name} by K: ★ is best, and the ring is this fit"
+        charts = [block(title, curves, muted(CRITERION_KEY)), block("K-means by K", *small)]
+        parts.append(beside(charts))
     if ranked:
-        tables.append(
-            block("Leading models", table(shaded_tables.candidate_table(ranked, name, shown)))
-        )
+        leading = shaded_tables.candidate_table(ranked, name, shown)
+        tables.append(block("Leading models", table(leading)))
     if len(rivals := rivals_of(result)) > 1:
-        grid = shaded_tables.rival_table(
-            rivals[: max(_MOST_LISTED, run.settings.solution)], run.settings.solution
-        )
+        solution = run.settings.solution
+        grid = shaded_tables.rival_table(rivals[: max(_MOST_SOLUTIONS, solution)], solution)
         tables.append(block("Rival solutions of this model", table(grid)))
     return section("The model, and why", *parts, beside(tables))
 
 
-def _comparison(result: Result, comparison: Comparison, styles: tuple[ClusterStyle, ...]) -> str:
+def _comparison_section(
+    result: Result, comparison: Comparison, styles: tuple[ClusterStyle, ...]
+) -> str:
     ours, theirs = shaded_tables.cluster_heads(styles), shaded_tables.kmeans_heads(result, styles)
-    counts = {
-        "Agreement, with the mixture across": shaded_tables.count_table(
-            comparison.table, ours, comparison.partners, theirs
-        )
-    }
+    agreement = count_table(comparison.table, ours, comparison.partners, theirs)
+    counts = {"Agreement, with the mixture across": agreement}
     for name, marks, heads in (
         ("the mixture", comparison.mixture.marks, ours),
         ("K-means", comparison.kmeans.marks, theirs),
     ):
         label = result.dataset.settings.label or ""
         if confusion := marks and reportable(marks.confusion, label, result.dataset):
-            counts[f"Known classes and {name}"] = shaded_tables.count_table(
-                confusion, heads, confusion.diagonal_order()
-            )
+            order = confusion.diagonal_order()
+            counts[f"Known classes and {name}"] = count_table(confusion, heads, order)
     blocks = [block("Scores", table(shaded_tables.score_table(comparison, result)))]
-    if len(styles) <= _MOST_CROSSED:
+    if len(styles) <= _MOST_CLUSTERS_TO_TABULATE:
         blocks += [block(title, table(grid, brief=True)) for title, grid in counts.items()]
     words = f"{comparison.verdict} {comparison.agreement_sentence}"
     return section("Compared with K-means", text("p", words), beside(blocks))
 
 
-def _reproduction(result: Result, document: Document) -> str:
+def _command_section(result: Result, document: Document) -> str:
     try:
-        if document.settings.begin:  # its means may be rows
+        if document.settings.begin:  # its means may be rows of the data, which must stay private
             raise InputError("This fit began from a start placed by hand, which a workspace keeps.")
         command = text("pre", as_command(document, result, with_folder=False))
     except InputError as refusal:
         command = text("p", str(refusal))
-    return section(
-        "To reproduce it", command, text("p", f"Made by GMM Studio {__version__}.", "muted")
-    )
+    return section("To reproduce it", command, muted(f"Made by GMM Studio {__version__}."))

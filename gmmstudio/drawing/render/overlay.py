@@ -14,16 +14,19 @@ from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.scene.pictures import Marker, Picture, Stroke
 from gmmstudio.drawing.theme import Theme
 
-_FARTHEST_PIXEL, _REACH = 1e6, 2e4
+# Qt cannot draw to very distant coordinates. Both limits, in pixels, are far beyond any screen.
+_FARTHEST_PIXEL, _BOUNDARY_REACH = 1e6, 2e4
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
+    """A QColor from a name such as "#rrggbb", with an opacity from 0 to 1."""
     value = QColor(name)
     value.setAlphaF(opacity)
     return value
 
 
 def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
+    """A copy of the font with this pixel size and weight."""
     font = QFont(font)
     font.setPixelSize(round(pixels))
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -31,7 +34,7 @@ def sized(font: QFont, pixels: float, bold: bool = False) -> QFont:
 
 
 def polygon(pixels: Floats) -> QPolygonF:
-    """Filled through its memory, since a QPointF for each point would take much of a frame."""
+    """A QPolygonF of pixels (M, 2), written into its buffer: a QPointF for each is too slow."""
     shape = QPolygonF()
     if not len(pixels):
         return shape
@@ -42,18 +45,18 @@ def polygon(pixels: Floats) -> QPolygonF:
 
 
 @cache
-def _standing_out(name: str, theme: Theme) -> QColor:
+def _line_colour(name: str, theme: Theme) -> QColor:
     """A cluster's colour, shifted so that a line shows against the cluster's own points."""
     return QColor(name).darker(140) if theme.name == "light" else QColor(name).lighter(135)
 
 
 def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
+    """Paint a picture's boundaries, strokes and markers, clipped to the viewport."""
     theme = picture.scene.theme
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(
-        QRectF(0, 0, viewport.width, viewport.height), Qt.ClipOperation.IntersectClip
-    )
+    frame = QRectF(0, 0, viewport.width, viewport.height)
+    painter.setClipRect(frame, Qt.ClipOperation.IntersectClip)
     if picture.boundaries is not None:
         _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
     paint_marks(painter, picture.markers, picture.strokes, viewport, theme)
@@ -67,6 +70,7 @@ def paint_marks(
     viewport: Viewport,
     theme: Theme,
 ) -> None:
+    """Paint strokes, then those of their labels that overlap nothing, then markers."""
     placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in strokes]
     for stroke, pixels in placed:
         _paint_stroke(painter, stroke, pixels, theme)
@@ -84,16 +88,16 @@ def paint_marks(
 
 def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:
     style = Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine
-    painter.setPen(QPen(_standing_out(stroke.colour, theme), stroke.width, style))
+    painter.setPen(QPen(_line_colour(stroke.colour, theme), stroke.width, style))
     painter.drawPolyline(polygon(pixels))
 
 
 def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
-    """Shortened first, keeping their directions, since Qt cannot draw to distant coordinates."""
+    """Paint segments (S, 2, 2), shortened along their own directions to what Qt can draw."""
     starts, along = ends[:, :1], ends[:, 1:] - ends[:, :1]
     squares = np.square(along).sum(axis=2, keepdims=True) + 1e-9
     closest = -(starts * along).sum(axis=2, keepdims=True) / squares
-    shares = np.clip(closest + np.array([[-1], [1]]) * _REACH / np.sqrt(squares), 0, 1)
+    shares = np.clip(closest + np.array([[-1], [1]]) * _BOUNDARY_REACH / np.sqrt(squares), 0, 1)
     painter.setPen(QPen(colour(theme.ink, 0.6), 1))
     painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
 
@@ -102,7 +106,7 @@ def _label_box(pixels: Floats) -> QRectF | None:
     """At the end of the ellipse's long axis, where it is clear of the other ellipse's label."""
     offsets = pixels - pixels[:-1].mean(axis=0)
     lengths = np.hypot(*offsets.T)
-    if lengths.max() < 22:
+    if lengths.max() < 22:  # pixels; a label would hide a smaller ellipse
         return None
     x, y = pixels[(lengths + 0.25 * (offsets[:, 0] - offsets[:, 1])).argmax()]
     return QRectF(x - 13, y - 6.5, 26, 13)
@@ -112,7 +116,7 @@ def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour(theme.paper, 0.75))
     painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(_standing_out(stroke.colour, theme))
+    painter.setPen(_line_colour(stroke.colour, theme))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
 
 
@@ -124,7 +128,7 @@ def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme
         painter.drawEllipse(QPointF(*trail[0]), 2.6, 2.6)
     x, y = trail[-1]
     painter.setPen(QPen(colour(theme.paper), 1.8))
-    painter.setBrush(_standing_out(marker.colour, theme))
+    painter.setBrush(_line_colour(marker.colour, theme))
     radius = 8.5 if marker.label else 7
     painter.drawEllipse(QPointF(x, y), radius, radius)
     painter.drawText(QRectF(x - 10, y - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, marker.label)

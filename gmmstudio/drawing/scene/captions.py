@@ -1,4 +1,4 @@
-"""The line under each pane's title: how far the run has got, and how right it is."""
+"""The caption of each pane: the run's progress, and its accuracy if the classes are known."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,6 +15,7 @@ from gmmstudio.options.fit_options import Ending
 
 
 def mixture_caption(scene: Scene) -> str:
+    """The mixture pane's caption, such as "iteration 12 · accuracy 93%"."""
     if scene.draft or scene.leader:
         return "in your hand" if scene.draft else "the best so far"
     step = scene.state.em
@@ -23,6 +24,7 @@ def mixture_caption(scene: Scene) -> str:
 
 
 def kmeans_caption(scene: Scene) -> str:
+    """The K-means pane's caption, which is empty while the user edits the parameters."""
     if scene.draft:
         return ""
     return _progress(scene.state.kmeans) + _accuracy(scene, scene.state.kmeans, 1)
@@ -38,10 +40,11 @@ def _progress(step: Step | KMeansStep) -> str:
     return f"iteration {step.iteration}" if step.iteration else "start"
 
 
-def _accuracy(scene: Scene, step: Step | KMeansStep, which: int) -> str:
+def _accuracy(scene: Scene, step: Step | KMeansStep, method: int) -> str:
+    """The caption's suffix. `method` is 0 for the mixture and 1 for K-means."""
     dataset, result = scene.cloud.dataset, scene.result
     if result and result.agreements and step in (result.end.em, result.end.kmeans):
-        return f" · accuracy {result.agreements[which].accuracy:.0%}"
+        return f" · accuracy {result.agreements[method].accuracy:.0%}"
     if dataset.classes is None:
         return ""
     sampled = "≈" if len(dataset.rows.sample_indices) < dataset.rows.n else ""
@@ -50,7 +53,7 @@ def _accuracy(scene: Scene, step: Step | KMeansStep, which: int) -> str:
 
 @lru_cache(maxsize=1)
 def _scorer(dataset: Dataset) -> Callable[[Step | KMeansStep], float]:
-    """Scores steps on a sample of the labelled rows, so that it costs a frame next to nothing."""
+    """A function that gives a step's accuracy on a sample of rows, fast enough for every frame."""
     assert dataset.classes is not None
     known: Integers = dataset.rows.sample_indices
     if dataset.classes[known].max() < 0:

@@ -15,51 +15,53 @@ from gmmstudio.engine.model.mixture import Mixture
 
 @dataclass(frozen=True)
 class ClusterStyle:
+    """How one cluster is labelled and coloured."""
+
     component: int  # its index in the run
     number: int  # from 1, largest first
     tag: Tag
 
     @property
     def name(self) -> str:
+        """The name that the user gave, or else one such as "Cluster 2"."""
         return self.tag.name or default_name(self.number)
 
     @property
     def colour(self) -> str:
+        """The colour as "#rrggbb"."""
         return self.tag.colour
 
 
 def cluster_styles(
     dataset: Dataset, mixture: Mixture, tagged: Sequence[TaggedFit]
 ) -> tuple[ClusterStyle, ...]:
-    """For the mixture at the end of a run, in order of number."""
+    """A style for each component of a final mixture, largest first, keeping the user's tags."""
     found = find_tags(tagged, dataset, mixture)
     spare = iter(palette(mixture.k, [tag.colour for tag in found if tag]))
     tags = [tag or Tag("", next(spare)) for tag in found]
-    styles = map(
-        ClusterStyle, range(mixture.k), Grouping.by_size(mixture).numbers, tags, strict=True
-    )
+    numbers = Grouping.by_size(mixture).numbers
+    styles = map(ClusterStyle, range(mixture.k), numbers, tags, strict=True)
     return tuple(sorted(styles, key=lambda style: style.number))
 
 
 def by_component(styles: Sequence[ClusterStyle]) -> list[ClusterStyle]:
+    """The styles in the order of the mixture's components."""
     return sorted(styles, key=lambda style: style.component)
 
 
 def retagged(document: Document, result: Result, number: int, **changes: str) -> Document:
     """The document after one cluster's name or colour is changed.
 
-    The other clusters get tags too, so that their colours stay put.
+    The other clusters get tags too, so that their colours do not change.
     """
     dataset, mixture = result.dataset, result.end.em.mixture
     styles = by_component(cluster_styles(dataset, mixture, document.tagged))
     shown = [style.tag for style in styles]
-    new = [
-        replace(style.tag, **changes) if style.number == number else style.tag for style in styles
-    ]
+    new = [replace(s.tag, **changes) if s.number == number else s.tag for s in styles]
     return replace(document, tagged=with_tags(document.tagged, shown, dataset, mixture, new))
 
 
 def named_model(model: Model, styles: Sequence[ClusterStyle]) -> Model:
-    return replace(
-        model, grouping=replace(model.grouping, names=tuple(each.name for each in styles))
-    )
+    """A copy of the model whose clusters have the styles' names."""
+    names = tuple(style.name for style in styles)
+    return replace(model, grouping=replace(model.grouping, names=names))

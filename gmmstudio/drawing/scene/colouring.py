@@ -16,12 +16,12 @@ from gmmstudio.engine.model.scoring import blend_colours, score_rows
 from gmmstudio.options.view import Colouring
 from gmmstudio.words import shortened
 
-_MOST_CATEGORIES = 50
+_MOST_CATEGORIES = 50  # colours repeat after this many, as more could not be told apart
 
 
 @dataclass(frozen=True)
 class Legend:
-    """Swatches, or else the two ends of the ramp."""
+    """The key to the points' colours: swatches, or else labels for the two ends of the ramp."""
 
     title: str = ""
     swatches: tuple[tuple[str, str], ...] = ()  # colour, text
@@ -30,19 +30,22 @@ class Legend:
 
 @dataclass(frozen=True, eq=False)
 class PointColours:
-    colours: Integers  # 0xRRGGBB for each of the stage's dots
+    """A colour for each point that is drawn, with its legend."""
+
+    colours: Integers  # (N,): 0xRRGGBB for each of `scene.dots`
     legend: Legend = Legend()
 
 
 def component_colours(scene: Scene) -> list[str]:
-    """With the noise component's last, where its label of -1 finds it too."""
+    """K + 1 colours in component order. The noise's is last, so that the label -1 indexes it."""
     return [*(style.colour for style in by_component(scene.styles)), scene.theme.unfitted]
 
 
 def mixture_colours(scene: Scene) -> PointColours:
+    """Colour the points of the mixture's pane as `scene.view.colouring` asks."""
     rows, colouring = scene.dots.rows, scene.view.colouring
-    if shared := _whatever_the_fit(scene):
-        return shared
+    if from_table := _colours_from_table(scene):
+        return from_table
     if not scene.styles:
         return unfitted_colours(scene)
     mixture, colours = scene.mixture_at(scene.colours_at), component_colours(scene)
@@ -63,8 +66,9 @@ def mixture_colours(scene: Scene) -> PointColours:
 
 
 def kmeans_colours(scene: Scene) -> PointColours:
-    if shared := _whatever_the_fit(scene):
-        return shared
+    """Colour the points by their nearest centre, unless the view asks for a class or a column."""
+    if from_table := _colours_from_table(scene):
+        return from_table
     if not scene.timeline:
         return unfitted_colours(scene)
     labels = nearest_centres(scene.dots.rows, scene.centres_at(scene.colours_at))
@@ -72,44 +76,46 @@ def kmeans_colours(scene: Scene) -> PointColours:
 
 
 def colours_by_class(scene: Scene) -> PointColours:
+    """Colour the points by their known class. The dataset must have classes."""
     dataset = scene.cloud.dataset
     assert dataset.classes is not None
-    title, colours = dataset.settings.label or "", class_colours(scene)
-    return _categories(scene, title, dataset.classes, dataset.class_names, colours)
+    title, colours = dataset.settings.label or "", _class_palette(scene)
+    return _by_category(scene, title, dataset.classes, dataset.class_names, colours)
 
 
-def class_colours(scene: Scene) -> list[str]:
+def _class_palette(scene: Scene) -> list[str]:
     """Each class takes the colour of the cluster that ends nearest to it, if one is left."""
     if not (scene.truth and scene.styles and scene.timeline):
         return []
     means, found = scene.truth.mixture.means, scene.timeline[-1].em.mixture.means
     offsets = (means[:, None] - found) / scene.cloud.dataset.rows.scales
     own = component_colours(scene)
-    matched = {
-        i: own[k] for i, k in zip(*best_matching(-np.square(offsets).sum(axis=2)), strict=True)
-    }
+    pairs = zip(*best_matching(-np.square(offsets).sum(axis=2)), strict=True)
+    matched = {i: own[k] for i, k in pairs}
     spare = iter(palette(len(means), own))
     return [matched.get(i) or next(spare) for i in range(len(means))]
 
 
-def _whatever_the_fit(scene: Scene) -> PointColours | None:
+def _colours_from_table(scene: Scene) -> PointColours | None:
+    """The colours if the view asks for a class or a column, which need no fit; or else None."""
     dataset, view = scene.cloud.dataset, scene.view
     if view.colouring is Colouring.CLASS and dataset.classes is not None:
         return colours_by_class(scene)
     if view.colouring is Colouring.COLUMN and view.colour_column in dataset.table.cells.columns:
         numbers = dataset.table.column(view.colour_column).numbers
         if numbers is not None:
-            return _scale(scene, view.colour_column, dataset.usable.take(numbers))
+            return _by_value(scene, view.colour_column, dataset.usable.take(numbers))
         codes, names = dataset.table.classes(view.colour_column)
-        return _categories(scene, view.colour_column, dataset.usable.take(codes), names)
+        return _by_category(scene, view.colour_column, dataset.usable.take(codes), names)
     return None
 
 
 def unfitted_colours(scene: Scene) -> PointColours:
+    """Colour every point grey."""
     return PointColours(np.repeat(packed([scene.theme.unfitted]), scene.dots.rows.n))
 
 
-def _categories(
+def _by_category(
     scene: Scene, title: str, codes: Integers, names: tuple[str, ...], colours: Sequence[str] = ()
 ) -> PointColours:
     colours = colours or palette(min(len(names), _MOST_CATEGORIES))
@@ -118,7 +124,8 @@ def _categories(
     return PointColours(table[scene.dots.take(codes)], Legend(shortened(title), swatches))
 
 
-def _scale(scene: Scene, title: str, values: Floats) -> PointColours:
+def _by_value(scene: Scene, title: str, values: Floats) -> PointColours:
+    """Colour along the ramp between the 1st and 99th percentiles, to discount outliers."""
     sample = values[scene.cloud.dataset.rows.sample_indices]
     sample = sample[np.isfinite(sample)]
     low, high = np.quantile(sample, [0.01, 0.99], method="nearest") if len(sample) else (0, 1)

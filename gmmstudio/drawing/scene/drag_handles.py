@@ -1,4 +1,4 @@
-"""Which part of a component the pointer holds, and what dragging it does."""
+"""Finds the mean or ellipse under the pointer, and applies a drag to it."""
 
 import math
 from dataclasses import dataclass
@@ -12,28 +12,33 @@ from gmmstudio.drawing.geometry import Viewport, distances_to_segments
 from gmmstudio.drawing.scene.pictures import Marker, Stroke
 from gmmstudio.engine.model.mixture import Mixture
 
-_MEAN_REACH, _OUTLINE_REACH, _LEAST_ARM = 11.0, 5.0, 8.0  # pixels
+_MEAN_REACH, _OUTLINE_REACH = 11.0, 5.0  # pixels within which the pointer picks each up
+_LEAST_RADIUS = 8.0  # pixels, so that an ellipse cannot be dragged down to nothing
 
 
 @dataclass(frozen=True, eq=False)
 class DragHandle:
+    """The part of a component that is being dragged: its mean, or else its ellipse."""
+
     component: int
     by_outline: bool
-    pixel: Floats  # where it was taken
+    pixel: Floats  # (2,): where the drag began
 
     def dragged(
         self, mixture: Mixture, projection: Projection, viewport: Viewport, pixel: Floats
     ) -> Mixture:
-        """A mean follows the pointer. An outline turns and stretches so that it does."""
+        """The mixture after a drag to `pixel`: a mean moves; an ellipse rotates and stretches."""
         if not self.by_outline:
             return moved(mixture, self.component, projection, (pixel - self.pixel) / viewport.scale)
         centre = viewport.to_pixels(projection.of_points(mixture.means[self.component]))
-        held, pulled = self.pixel - centre, pixel - centre
-        length = max(math.hypot(*held), 1.0)
-        stretch, along = max(math.hypot(*pulled), _LEAST_ARM) / length, held / length
-        angle = math.atan2(pulled[1], pulled[0]) - math.atan2(held[1], held[0])
-        turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
-        on_screen = turn @ (np.eye(2) + (stretch - 1) * np.outer(along, along))
+        before, after = self.pixel - centre, pixel - centre
+        length = max(math.hypot(*before), 1.0)
+        stretch, along = max(math.hypot(*after), _LEAST_RADIUS) / length, before / length
+        angle = math.atan2(after[1], after[0]) - math.atan2(before[1], before[0])
+        rotation = np.array(
+            [[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]
+        )
+        on_screen = rotation @ (np.eye(2) + (stretch - 1) * np.outer(along, along))
         in_plot = on_screen * viewport.scale / viewport.scale[:, None]
         return reshaped(mixture, self.component, projection, in_plot)
 
@@ -41,6 +46,7 @@ class DragHandle:
 def handle_at(
     markers: tuple[Marker, ...], strokes: tuple[Stroke, ...], viewport: Viewport, pixel: Floats
 ) -> DragHandle | None:
+    """The mean near a pixel (2,), or else the ellipse near it, or else None."""
     distances = [math.dist(viewport.to_pixels(marker.trail[-1]), pixel) for marker in markers]
     if distances and min(distances) < _MEAN_REACH:
         return DragHandle(int(np.argmin(distances)), False, pixel)

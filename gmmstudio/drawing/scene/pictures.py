@@ -7,16 +7,9 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import boundaries, ellipse
+from gmmstudio.drawing.scene import colouring
 from gmmstudio.drawing.scene.captions import kmeans_caption, mixture_caption
 from gmmstudio.drawing.scene.cluster_styles import by_component
-from gmmstudio.drawing.scene.colouring import (
-    PointColours,
-    colours_by_class,
-    component_colours,
-    kmeans_colours,
-    mixture_colours,
-    unfitted_colours,
-)
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.bound import Bound
@@ -24,26 +17,33 @@ from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows
 
+type _Regions = Callable[[Floats], Integers]  # the cluster (M,) at points of the plot (M, 2)
+
 MIXTURE, KMEANS = "Gaussian mixture", "K-means"
 CLASSES, UNLABELLED = "True classes", "What the algorithms see"
-ENCLOSED_SHARES = (0.5, 0.95)
+ENCLOSED_SHARES = (0.5, 0.95)  # of a component's probability, inside its two ellipses
 
-_MOST_WITH_LABELS = 5
-_MOST_WITH_TWO_ELLIPSES = 12
+_MOST_WITH_LABELS = 5  # components; with more, only the largest is labelled, to avoid clutter
+_MOST_WITH_TWO_ELLIPSES = 12  # components; with more, each has only its outer ellipse
+_FAR = 1e3  # times the data's size: where an unbounded K-means boundary ends
 
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
+    """A polyline in plot coordinates, such as an ellipse or a density curve."""
+
     points: Floats  # (M, 2)
     colour: str
     width: float = 1.6
     dashed: bool = False
     label: str = ""
-    component: int | None = None  # whose outline it is
+    component: int | None = None  # set if it is that component's ellipse
 
 
 @dataclass(frozen=True, eq=False)
 class Marker:
+    """A mean or a centre, with the path that it has taken."""
+
     trail: Floats  # (T, 2), ending where the marker is
     colour: str
     label: str
@@ -51,20 +51,23 @@ class Marker:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """Everything that one pane draws, in plot coordinates."""
+
     scene: Scene
     title: str
     caption: str
-    point_colours: PointColours
+    point_colours: colouring.PointColours
     strokes: tuple[Stroke, ...] = ()
     markers: tuple[Marker, ...] = ()
     boundaries: Floats | None = None  # (S, 2, 2): the ends of straight edges
     density: Mixture | None = None  # to draw contours of, in the plot's coordinates
-    regions: Callable[[Floats], Integers] | None = None  # gives the cluster at points of the plot
+    regions: _Regions | None = None  # to tint the background by
     value: float | None = None  # the log-likelihood of a draft, which no run has recorded
 
 
 def mixture_picture(scene: Scene) -> Picture:
-    point_colours = mixture_colours(scene)
+    """The mixture's pane: ellipses, or density curves for one column, and the means."""
+    point_colours = colouring.mixture_colours(scene)
     if not scene.styles:
         return Picture(scene, MIXTURE, "", point_colours)
     cloud, mixture = scene.cloud, scene.mixture
@@ -77,7 +80,7 @@ def mixture_picture(scene: Scene) -> Picture:
         MIXTURE,
         mixture_caption(scene),
         point_colours,
-        _ghosts(scene) + strokes if scene.view.truth else strokes,
+        _true_outlines(scene) + strokes if scene.view.truth else strokes,
         _markers(scene, scene.trails(lambda state: state.em.mixture.means, mixture.means), numbers),
         density=marginal if scene.view.contours and not cloud.flat else None,
         regions=_regions(scene, lambda rows: score_rows(mixture, rows).labels),
@@ -86,7 +89,8 @@ def mixture_picture(scene: Scene) -> Picture:
 
 
 def kmeans_picture(scene: Scene) -> Picture:
-    point_colours = kmeans_colours(scene)
+    """The K-means pane: the centres, and the boundaries between them."""
+    point_colours = colouring.kmeans_colours(scene)
     if not scene.timeline:
         return Picture(scene, KMEANS, "", point_colours)
     centres = scene.centres
@@ -103,11 +107,13 @@ def kmeans_picture(scene: Scene) -> Picture:
 
 
 def classes_picture(scene: Scene) -> Picture:
-    return Picture(scene, CLASSES, "", colours_by_class(scene), _ghosts(scene))
+    """The pane that shows the known classes and their ellipses."""
+    return Picture(scene, CLASSES, "", colouring.colours_by_class(scene), _true_outlines(scene))
 
 
 def unlabelled_picture(scene: Scene) -> Picture:
-    return Picture(scene, UNLABELLED, "", unfitted_colours(scene))
+    """The pane that shows the points alone, in grey."""
+    return Picture(scene, UNLABELLED, "", colouring.unfitted_colours(scene))
 
 
 PICTURES = (mixture_picture, kmeans_picture)
@@ -119,7 +125,7 @@ def _log_likelihood(scene: Scene, mixture: Mixture) -> float:
     return Bound.at(mixture, dataset.rows).log_likelihood - dataset.log_jacobian
 
 
-def _ghosts(scene: Scene) -> tuple[Stroke, ...]:
+def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
     """The true classes' 95% ellipses or, for one column, their curves."""
     if scene.truth is None:
         return ()
@@ -156,7 +162,7 @@ def _histogram(scene: Scene) -> tuple[Stroke]:
 
 
 def _densities(scene: Scene, marginal: Mixture, weights: Floats) -> tuple[Floats, Floats]:
-    """Places along the axis, and (K, M) each weighted component's density at them."""
+    """Positions (M,) on the x axis, and each component's weighted density (K, M) there."""
     extent = scene.cloud.extent
     means, spreads = marginal.means, np.sqrt(marginal.covariances[:, 0])
     near_means = means + spreads * np.linspace(-4, 4, 33)
@@ -169,23 +175,22 @@ def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     """Each weighted component of a one-dimensional mixture, and their sum."""
     xs, densities = _densities(scene, marginal, scene.mixture.weights)
     total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), scene.theme.ink, 1.0)
-    colours = component_colours(scene)
+    colours = colouring.component_colours(scene)
     own = (Stroke(np.column_stack([xs, ys]), colours[k], 2.2) for k, ys in enumerate(densities))
     return (*_histogram(scene), *own, total)
 
 
 def _boundaries(scene: Scene, centres: Floats) -> Floats | None:
-    """Only where the plot shows every column; a projection has no true boundaries."""
+    """(S, 2, 2): K-means' boundaries. None with over two columns, as a projection has none."""
     cloud, rows = scene.cloud, scene.cloud.dataset.rows
     if cloud.flat:
         ordered = np.sort(cloud.projection.of_points(centres)[:, 0])
         cuts = (ordered[1:] + ordered[:-1]) / 2
-        return np.array([[(cut, 0), (cut, 1e3 * cloud.extent.top)] for cut in cuts]).reshape(
-            -1, 2, 2
-        )
+        top = _FAR * cloud.extent.top
+        return np.array([[(cut, 0), (cut, top)] for cut in cuts]).reshape(-1, 2, 2)
     if rows.d > 2:
         return None
-    return cloud.projection.of_points(boundaries(centres, 1e3 * rows.scales.max()))
+    return cloud.projection.of_points(boundaries(centres, _FAR * rows.scales.max()))
 
 
 def _markers(scene: Scene, trails: Floats, labels: Sequence[str] = ()) -> tuple[Marker, ...]:
@@ -195,13 +200,11 @@ def _markers(scene: Scene, trails: Floats, labels: Sequence[str] = ()) -> tuple[
         placed[..., 1] = 0.95 * scene.cloud.extent.top
     return tuple(
         Marker(placed[:, k], colour, labels[k] if labels else "")
-        for k, colour in enumerate(component_colours(scene)[:-1])
+        for k, colour in enumerate(colouring.component_colours(scene)[:-1])
     )
 
 
-def _regions(
-    scene: Scene, classify: Callable[[Rows], Integers]
-) -> Callable[[Floats], Integers] | None:
+def _regions(scene: Scene, classify: Callable[[Rows], Integers]) -> _Regions | None:
     projection, d = scene.cloud.projection, scene.cloud.dataset.rows.d
     if not scene.view.regions or d > 2:
         return None

@@ -14,41 +14,43 @@ from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import Plane, View
 
-_PICK_RADIUS = 8  # pixels
+_PICK_RADIUS = 8  # pixels from the pointer within which a point counts as under it
 
 
 @dataclass(frozen=True, eq=False)
 class PointCloud:
-    """Made at once and worked out on first use, which is off the window's thread."""
+    """The rows projected on the plot's plane. Computed on first use, off the GUI thread."""
 
     dataset: Dataset
     plane: Plane
     axes: tuple[str, str]
-    guide: Mixture | None = None
+    guide: Mixture | None = None  # the fit whose clusters the projection should separate
 
     @cached_property
     def projection(self) -> Projection:
+        """The affine map from the fitted columns to plot coordinates."""
         return project(self.dataset, View(self.plane, self.axes), self.guide)
 
     @property
     def flat(self) -> bool:
-        """With one column, the points are piled up into their own histogram."""
+        """Whether there is one column. Points then get random heights within their histogram."""
         return self.dataset.rows.d == 1
 
     @property
     def titles(self) -> tuple[str, str]:
+        """The titles of the x and y axes."""
         return self.projection.titles[0], "Density" if self.flat else self.projection.titles[1]
 
     @cached_property
     def points(self) -> Floats:
-        """(2, N). A row that lacks a column on view is NaN, and is not drawn."""
+        """(2, N): each row's position. A row that lacks a plotted column is NaN, and not drawn."""
         rows, projection = self.dataset.rows, self.projection
         points = np.empty((2, rows.n))
         if projection.columns:
             for axis, j in enumerate(projection.columns):
                 np.multiply(rows.values[:, j], projection.matrix[axis, j], out=points[axis])
         else:
-            np.matmul(projection.matrix, self._completed(rows).T, out=points)
+            np.matmul(projection.matrix, self._imputed(rows).T, out=points)
         points[: len(projection.shift)] += projection.shift[:, None]
         if self.flat:
             edges, heights = self._histogram(points[0])
@@ -56,20 +58,20 @@ class PointCloud:
             points[1] = heights[bins] * np.random.default_rng(0).random(rows.n)
         return points
 
-    def _completed(self, rows: Rows) -> Floats:
+    def _imputed(self, rows: Rows) -> Floats:
+        """(N, d): the values, with missing cells filled from the nearest component's mean."""
         if not rows.has_missing:
             return rows.values
         centres = rows.means[None] if self.guide is None else self.guide.means
         return np.where(np.isnan(rows.values), centres[nearest_centres(rows, centres)], rows.values)
 
     def _histogram(self, xs: Floats) -> tuple[Floats, Floats]:
-        bulk = np.delete(xs, self.dataset.isolated)
-        low, high = bulk.min(), bulk.max()
-        width = (high - low) / np.clip(2.2 * len(bulk) ** 0.4, 8, 120)
+        inliers = np.delete(xs, self.dataset.isolated)
+        low, high = inliers.min(), inliers.max()
+        width = (high - low) / np.clip(2.2 * len(inliers) ** 0.4, 8, 120)
         # Rounded values need a whole number of their steps in each bin, or the bars form a comb.
-        step = (
-            np.diff(np.unique(xs[self.dataset.rows.sample_indices])).min(initial=high - low) or 1.0
-        )
+        distinct = np.unique(xs[self.dataset.rows.sample_indices])
+        step = np.diff(distinct).min(initial=high - low) or 1.0
         width = step * max(1, round(width / step))
         edges = np.arange(low - step / 2, high + width, width)
         weights = self.dataset.rows.weights
@@ -78,18 +80,18 @@ class PointCloud:
 
     @cached_property
     def histogram(self) -> tuple[Floats, Floats]:
-        """For one column: the bins' edges, and their heights as a density."""
+        """For one column: the bins' edges (B + 1,), and their heights (B,) as a density."""
         return self._histogram(self.points[0])
 
     @cached_property
     def extent(self) -> Bounds:
-        """Leaves out isolated rows, so that one far outlier does not squash the rest."""
+        """The bounds of the data without isolated rows, so that a far outlier cannot squash it."""
         if self.flat:
             edges, heights = self.histogram
             return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(MARGIN, 1.02)
         isolated = self.dataset.isolated
-        bulk = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
-        return Bounds.around(bulk)
+        inliers = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
+        return Bounds.around(inliers)
 
     def home(self, width: float, height: float, wanted: Bounds | None = None) -> Bounds:
         """The bounds that show all the data, or those wanted, in a frame of this size.
@@ -97,12 +99,12 @@ class PointCloud:
         Where the plot's distances are those that K-means sees, circles are drawn as circles.
         """
         extent, bounds = self.extent, wanted or self.extent
-        comparable = (
-            not self.dataset.settings.standardize and 0.2 < extent.width / extent.height < 5
-        )
+        squarish = 0.2 < extent.width / extent.height < 5  # or else the data would be a thin strip
+        comparable = squarish and not self.dataset.settings.standardize
         return bounds.with_aspect(width, height) if comparable and not self.flat else bounds
 
     def row_at(self, viewport: Viewport, pixel: Floats) -> int | None:
+        """The index of the row nearest to a pixel (2,), or None if no row is close."""
         (x, y), reach = viewport.to_plot(pixel), np.abs(_PICK_RADIUS / viewport.scale)
         near = self._within(Bounds(x - reach[0], x + reach[0], y - reach[1], y + reach[1]))
         if not len(near):
@@ -111,7 +113,7 @@ class PointCloud:
         return int(near[(((xs - x) / reach[0]) ** 2 + ((ys - y) / reach[1]) ** 2).argmin()])
 
     def rows_near(self, viewport: Viewport, path: Floats, radius: float) -> Integers:
-        """The rows within `radius` of a path (M, 2), both in pixels."""
+        """The indices of the rows within `radius` of a path (M, 2), both in pixels."""
         corners = viewport.to_plot(np.array([path.min(axis=0) - radius, path.max(axis=0) + radius]))
         near = self._within(Bounds(*np.sort(corners, axis=0).T.ravel()))
         pixels, hit = viewport.to_pixels(self.points[:, near].T), np.zeros(len(near), bool)
@@ -120,7 +122,7 @@ class PointCloud:
         return near[hit]
 
     def rows_in(self, outline: Floats) -> Flags:
-        """Which rows lie inside a closed outline (M, 2), by the even-odd rule."""
+        """(N,): whether each row lies inside a closed outline (M, 2), by the even-odd rule."""
         (left, bottom), (right, top) = outline.min(axis=0), outline.max(axis=0)
         near = self._within(Bounds(left, right, bottom, top))
         near = near[np.argsort(self.points[1, near])]

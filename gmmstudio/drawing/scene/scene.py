@@ -18,26 +18,29 @@ from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import View
 
-_TRAIL_POINTS = 32
+_TRAIL_POINTS = 32  # the most in a mean's trail, so that a long run costs no more to draw
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """An immutable snapshot of the data, the run, the view options and the playback position."""
+
     cloud: PointCloud
     view: View
     theme: Theme
-    timeline: Sequence[IterationState] = ()  # may grow, as a run goes on
+    timeline: Sequence[IterationState] = ()  # grows while the run goes on
     styles: tuple[ClusterStyle, ...] = ()
     result: Result | None = None  # once the run has ended
-    leader: Mixture | None = None  # the best so far, while a search has yet to give a run
-    selected: Flags | None = None
-    position: float = 0.0  # the iteration; between two, the parameters glide
-    draft: Mixture | None = None  # in the user's hand, and so in place of the run's
+    leader: Mixture | None = None  # the best mixture so far, while the search is running
+    selected: Flags | None = None  # (N,)
+    position: float = 0.0  # the iteration; fractions interpolate the parameters
+    draft: Mixture | None = None  # parameters that the user is editing, shown instead of the run
     truth: Truth | None = None
     thinned: VisiblePoints | None = None  # for one viewport, and never with a selection
 
     @classmethod
     def at_end(cls, result: Result, document: Document, theme: Theme) -> Scene:
+        """The scene of a finished fit, with only its last iteration on the timeline."""
         view, mixture = document.view, result.end.em.mixture
         cloud = PointCloud(result.dataset, view.plane, view.axes, mixture)
         styles = cluster_styles(result.dataset, mixture, document.tagged)
@@ -45,58 +48,70 @@ class Scene:
 
     @property
     def dots(self) -> VisiblePoints:
+        """The points to draw: the thinned ones if there are any, or else all."""
         return self.thinned or VisiblePoints.all_of(self.cloud)
 
     @property
     def four_panes(self) -> bool:
+        """Whether to show four panes, which needs the true classes."""
         return self.view.four_panes and self.truth is not None
 
     @property
     def shapes_at(self) -> float:
-        """In half steps, the shapes move through the first half of an iteration: its M-step."""
+        """The position for ellipses and means.
+
+        With half steps, they move in the first half of an iteration, its M-step.
+        """
         whole, share = divmod(self.position, 1)
         return whole + min(2 * share, 1) if self.view.half_steps else self.position
 
     @property
     def colours_at(self) -> float:
-        """And the colours through the second half: the next E-step."""
+        """The position for the points' colours.
+
+        With half steps, they change in the second half of an iteration, the next E-step.
+        """
         whole, share = divmod(self.position, 1)
         return whole + max(2 * share - 1, 0) if self.view.half_steps else self.position
 
     @property
     def state(self) -> IterationState:
+        """The recorded iteration nearest to the shapes' position."""
         return self.timeline[round(self.shapes_at)]
 
     @property
     def mixture(self) -> Mixture:
+        """The mixture whose shapes are drawn."""
         return self.mixture_at(self.shapes_at)
 
     @property
     def centres(self) -> Floats:
+        """(K, d): the K-means centres that are drawn."""
         return self.centres_at(self.shapes_at)
 
     def mixture_at(self, position: float) -> Mixture:
-        if apart := self.draft or self.leader:
-            return apart
-        before, after, share = self._around(position)
+        """The draft or the search's best so far, or else the run's mixture at `position`."""
+        if override := self.draft or self.leader:
+            return override
+        before, after, share = self._neighbours(position)
         return before.em.mixture.towards(after.em.mixture, share) if share else before.em.mixture
 
     def centres_at(self, position: float) -> Floats:
+        """(K, d): the draft's means, or else the K-means centres at `position`."""
         if self.draft:
             return self.draft.means
-        before, after, share = self._around(position)
+        before, after, share = self._neighbours(position)
         return (1 - share) * before.kmeans.centres + share * after.kmeans.centres
 
-    def trails(self, of: Callable[[IterationState], Floats], now: Floats) -> Floats:
-        """(T, K, d): some places on the way to where things are now. Most are early."""
+    def trails(self, points_of: Callable[[IterationState], Floats], now: Floats) -> Floats:
+        """(T, K, d): `points_of` some past iterations, mostly early ones, and then `now`."""
         wanted = self.view.trails and not (self.draft or self.leader)
-        passed = np.geomspace(1, int(self.shapes_at) + 1, _TRAIL_POINTS * wanted)
-        return np.array(
-            [*(of(self.timeline[int(step) - 1]) for step in np.unique(passed.round())), now]
-        )
+        spaced = np.geomspace(1, int(self.shapes_at) + 1, _TRAIL_POINTS * wanted)
+        states = (self.timeline[int(step) - 1] for step in np.unique(spaced.round()))
+        return np.array([*map(points_of, states), now])
 
-    def _around(self, position: float) -> tuple[IterationState, IterationState, float]:
+    def _neighbours(self, position: float) -> tuple[IterationState, IterationState, float]:
         """The iterations on either side of a position, and how far it lies between them."""
         before, share = math.floor(position), position % 1
-        share = 0.0 if share < 1e-9 else share
+        share = 0.0 if share < 1e-9 else share  # rounding must not index past the end
         return self.timeline[before], self.timeline[before + bool(share)], share
