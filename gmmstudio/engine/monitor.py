@@ -15,7 +15,7 @@ class Monitor:
     def report_best(self, step: Step) -> None:
         """Called with each fit that is the best so far."""
 
-    def report_candidates(self, cells: tuple[Candidate, ...]) -> None:
+    def report_candidates(self, candidates: tuple[Candidate, ...]) -> None:
         """Called with all the models compared so far, whenever they change."""
 
 
@@ -26,6 +26,7 @@ class CancelOnly(Monitor):
         self._job = job
 
     def check(self) -> None:
+        """Let the whole job raise `Cancelled`."""
         self._job.check()
 
 

@@ -8,16 +8,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
+from gmmstudio.engine.kernels.layout import Tiles
 lazy from gmmstudio.engine.kernels import compiled
 
 # Work is counted in multiply-adds, of which a core does about ten a nanosecond.
-_CHUNK_WORK = 5_000_000
-_MOST_CHUNKS = 32
-_BURST_WORK = 100_000_000
-_MOST_PARTIAL_SUMS = 2**25
-_LEAST_SHARED_WORK = 60_000
+_CHUNK_WORK = 5_000_000  # half a millisecond, so that handing it to a thread pays
+_MOST_CHUNKS = 32  # more would use more cores, but each has its own sums to add up
+_WORK_PER_CALL = 100_000_000  # 10 ms in a kernel, which cannot be cancelled meanwhile
+_MOST_PARTIAL_SUMS = 2**25  # floats (256 MB) for the sums of all the chunks
+_LEAST_PARALLEL_WORK = 60_000  # with less in a pass, most of the time is spent holding the GIL
 
-_alone = ContextVar("alone", default=False)
+_single_threaded = ContextVar("single_threaded", default=False)
 
 
 @cache
@@ -30,7 +31,7 @@ def parallel_map[Item, Outcome](
     function: Callable[[Item], Outcome], items: Sequence[Item]
 ) -> list[Outcome]:
     """Like `map`. The caller works too and never waits for a free thread, so calls may nest."""
-    if len(items) <= 1 or _alone.get():
+    if len(items) <= 1 or _single_threaded.get():
         return [function(item) for item in items]
     outcomes: dict[int, Outcome] = {}
     waiting = iter(range(len(items)))
@@ -42,35 +43,45 @@ def parallel_map[Item, Outcome](
         finally:
             list(waiting)  # after a failure, leave nothing for the others to start
 
-    helpers = [
-        _pool(os.getpid()).submit(work) for _ in range(min(compiled.THREADS, len(items)) - 1)
-    ]
+    pool, n_threads = _pool(os.getpid()), min(compiled.THREADS, len(items))
+    futures = [pool.submit(work) for _ in range(n_threads - 1)]
     try:
         work()
     finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        for future in futures:
+            if not future.cancel():
+                future.result()
     return [outcomes[index] for index in range(len(items))]
 
 
 @contextmanager
 def threads_if_worth(work: int) -> Iterator[None]:
-    """For many runs of this much work a pass. Tiny ones would only fight over the interpreter."""
-    token = _alone.set(work < _LEAST_SHARED_WORK)
+    """Within this block, `parallel_map` uses threads only if a pass has enough `work`."""
+    token = _single_threaded.set(work < _LEAST_PARALLEL_WORK)
     try:
         yield
     finally:
-        _alone.reset(token)
+        _single_threaded.reset(token)
 
 
-def chunks(tiles: int, work: int, sums: int = 1) -> list[tuple[int, int]]:
-    """Ranges of tiles for a pass. They depend on the job alone, never on the number of threads."""
-    most = min(work // _CHUNK_WORK, _MOST_CHUNKS, _MOST_PARTIAL_SUMS // sums, tiles)
+def map_chunks[*Arguments, Outcome](
+    kernel: Callable[[Tiles, int, int, *Arguments], Outcome],
+    tiles: Tiles,
+    work: int,
+    *arguments: *Arguments,
+    sums_size: int = 1,
+) -> list[Outcome]:
+    """Call `kernel(tiles, first, last, *arguments)` on ranges of tiles, in parallel.
+
+    The ranges never depend on the number of threads, so neither does the rounding of their sums.
+    """
+    n = len(tiles.cells)
+    most = min(work // _CHUNK_WORK, _MOST_CHUNKS, _MOST_PARTIAL_SUMS // sums_size, n)
     count = 1 << (max(most, 1).bit_length() - 1)
-    return list(itertools.pairwise(tiles * i // count for i in range(count + 1)))
+    chunks = list(itertools.pairwise(n * i // count for i in range(count + 1)))
+    return parallel_map(lambda chunk: kernel(tiles, *chunk, *arguments), chunks)
 
 
 def passes_per_call(work: int) -> int:
     """How many passes a kernel may make on its own: none where threads would be quicker."""
-    return _BURST_WORK // work if work < 2 * _CHUNK_WORK else 0
+    return _WORK_PER_CALL // work if work < 2 * _CHUNK_WORK else 0

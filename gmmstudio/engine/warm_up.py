@@ -23,27 +23,27 @@ from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import blend_colours, score_rows
 lazy from gmmstudio.engine.kernels import compiled
 
-_ROWS = Rows(np.array([[-1.0], [1.0]]))
-_MIXTURE = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)))
+_ROWS = Rows(np.array([[-1.0], [1.0]]))  # any data will do: kernels compile by type
+_MIXTURE = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)))  # a standard normal
 _ONE_AT_A_TIME = threading.Lock()
 
 
 @cache
 def warm_up() -> None:
-    """If the kernels were compiled before, this only loads them."""
+    """Compile the kernels that a fit needs or, if they are in the cache, load them."""
     with _ONE_AT_A_TIME, ExitStack() as stack:
 
         @cache
-        def get_help() -> None:
+        def start_second_process() -> None:
             if compiled.keeps_code(compiled.iterate_em):  # the cache is how its work gets here
-                stack.enter_context(_helper())
+                stack.enter_context(_second_process())
 
-        with watching_compiler(lambda _: get_help()):
-            _use_the_others()
-    _iterate_em()
+        with watching_compiler(lambda _: start_second_process()):
+            _call_other_kernels()
+    _call_iterate_em()
 
 
-def _helper() -> subprocess.Popen[bytes]:
+def _second_process() -> subprocess.Popen[bytes]:
     folders = [*filter(None, sys.path), str(Path(__file__).parents[2])]
     # -P keeps it from importing whatever lies in the user's folder.
     return subprocess.Popen(
@@ -53,21 +53,20 @@ def _helper() -> subprocess.Popen[bytes]:
     )
 
 
-def _use_the_others() -> None:
+def _call_other_kernels() -> None:
     Bound.at(_MIXTURE, _ROWS)
     score_rows(_MIXTURE, _ROWS)
     blend_colours(_MIXTURE, _ROWS, np.zeros((2, 3)))
     nearest_centres(_ROWS, next(kmeans_steps(_ROWS, _MIXTURE.means)).centres)
 
 
-def _iterate_em() -> None:
-    # With no sweep first: by the time that the helper needs that kernel, it is in the cache.
-    EMLoop(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE).take(
-        np.zeros((2, 2, 2)), 0
-    )
+def _call_iterate_em() -> None:
+    # Made-up sums in place of an E-step, which the first process is compiling at this moment.
+    loop = EMLoop(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE)
+    loop.update(np.zeros((2, 2, 2)), 0)
 
 
 if __name__ == "__main__":
-    gc.disable()  # the compiler makes millions of objects, and this process will never need room
-    _iterate_em()
+    gc.disable()  # the compiler makes millions of objects, and this process is about to end
+    _call_iterate_em()
     os._exit(0)

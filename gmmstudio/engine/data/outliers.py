@@ -8,21 +8,22 @@ lazy from scipy.spatial import cKDTree
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 
-_TAIL = 0.03
-_LEAST_ROWS = 10
-_CLUSTER_SHARE = 0.005
-_MOST_CANDIDATES = 5000
-_REACH = 0.53  # in spans for each column: how near a row's company must be
-_NEIGHBOURS = 5
-_SPARSE = 3.0  # times the usual distance to a neighbour
-_MOST_LANDMARKS = 1000
+_TAIL = 0.03  # cut from each end of a column to leave its bulk, which rarer outliers cannot stretch
+_LEAST_ROWS = 10  # with fewer, the bulk is too uncertain to call any row far from it
+_CLUSTER_SHARE = 0.005  # a distant group of this share of the rows is a cluster, not outliers
+_MOST_CANDIDATES = 5000  # bounds the time of the neighbour search; the farthest rows come first
+_RADIUS = 0.53  # in spans for each column: 2 standard deviations, as a Gaussian's span is 3.76
+_NEIGHBOURS = 5  # more would steady the distance, but make small clusters look sparse
+_SPARSE = 3.0  # times the median distance; low, since this only gives a search one more start
+_MOST_REFERENCE_ROWS = 1000  # neighbours are sought among this many, to bound the time
 
 
 @np.errstate(over="ignore")  # a row may be so far out that it is infinitely far
 def isolated_rows(rows: Rows) -> Integers:
-    """Rows far outside the bulk of some column that lack the neighbours to form a cluster.
+    """The indices of rows far outside the bulk of some column, and too few to form a cluster.
 
-    Distances are in spans of each column's bulk, so units do not matter.
+    A span is the width of a column's bulk, and far means over one span beyond it. Distances are in
+    spans, so units do not matter.
     """
     if rows.n < _LEAST_ROWS:
         return np.zeros(0, int)
@@ -40,23 +41,23 @@ def isolated_rows(rows: Rows) -> Integers:
     if not len(far):
         return far
 
-    outer = np.flatnonzero(excess > 0.5)
+    outer = np.flatnonzero(excess > 0.5)  # the rows that may be neighbours of the far ones
     outer = outer[np.argsort(-excess[outer])[: 2 * _MOST_CANDIDATES]]
 
-    def placed(index: Integers) -> Floats:
+    def scaled(index: Integers) -> Floats:
         return np.nan_to_num((rows.values[index] - rows.means) / spans)
 
-    company = min(max(math.ceil(_CLUSTER_SHARE * rows.n), 3), 5)
-    distances, _ = cKDTree(placed(outer)).query(placed(far), k=[company])
-    return np.sort(far[np.ravel(distances) > _REACH * math.sqrt(max(rows.d, 2))])
+    # Two outliers may lie together by chance, but five are a cluster in a table of any size.
+    group_size = min(max(math.ceil(_CLUSTER_SHARE * rows.n), 3), 5)
+    distances, _ = cKDTree(scaled(outer)).query(scaled(far), k=[group_size])
+    return np.sort(far[np.ravel(distances) > _RADIUS * math.sqrt(max(rows.d, 2))])
 
 
 def sparse_rows(standardised: Rows) -> Integers:
-    """Rows whose neighbours are much farther off than is usual. Many may be sound."""
-
+    """The indices of rows with unusually distant neighbours. Many may not be outliers."""
     points = np.nan_to_num(standardised.values)
-    landmarks = points[:: -(-len(points) // _MOST_LANDMARKS)]
-    distances = np.ravel(cKDTree(landmarks).query(points, k=[_NEIGHBOURS + 1])[0])
+    reference = points[:: -(-len(points) // _MOST_REFERENCE_ROWS)]
+    distances = np.ravel(cKDTree(reference).query(points, k=[_NEIGHBOURS + 1])[0])
     usual = np.median(distances) or np.inf
     return np.flatnonzero(distances > _SPARSE * usual)
 

@@ -11,13 +11,13 @@ from gmmstudio.engine.threads import parallel_map
 from gmmstudio.errors import InputError
 from gmmstudio.words import counted
 
-MOST_COMPONENTS = 200
-MOST_COLUMNS = 1000
+MOST_COMPONENTS = 200  # a limit on time and memory: the search compares every pair of them
+MOST_COLUMNS = 1000  # likewise: each component holds d × d matrices, of 8 MB at this size
 LARGEST_VALUE = 1e140  # squares, and sums of them, must not overflow
 
-_SAMPLE_ROWS = 4096
-_BLOCK_CELLS = 2**18
-_RELATIVE_FLOOR = 1e-10
+_SAMPLE_ROWS = 4096  # enough to estimate a standard deviation to about 1%
+_BLOCK_CELLS = 2**18  # 2 MB, to stay in the processor's cache
+_RELATIVE_FLOOR = 1e-10  # of a column's squared spread: above rounding, below any real cluster
 
 
 class Rows:
@@ -36,15 +36,17 @@ class Rows:
         """The rows in the kernels' layout, made once however many threads ask at the same time."""
         with self._tiling:
             if self._tiles is None:
-                self._tiles = _tile(self.values, self.weights)
+                self._tiles = _tile(self)
             return self._tiles
 
     @cached_property
     def has_missing(self) -> bool:
+        """Whether any cell is NaN."""
         return bool(np.isnan(self.values.min()))
 
     @property
     def n_tiles(self) -> int:
+        """How many tiles of LANES rows hold them. The last may be padded."""
         return -(-self.n // LANES)
 
     def blocks(self) -> list[slice]:
@@ -53,11 +55,12 @@ class Rows:
         return [slice(first, first + size) for first in range(0, self.n, size)]
 
     def weights_of(self, index: Integers | slice = slice(None)) -> Floats:
+        """The weights of some rows, by default all (N,). Ones if the rows are unweighted."""
         return (np.broadcast_to(1.0, self.n) if self.weights is None else self.weights)[index]
 
     @cached_property
     def sample_indices(self) -> Integers:
-        """The rows that stand for all of them in the summaries below."""
+        """A fixed random sample of the rows, from which the summaries below are estimated."""
         if self.n <= _SAMPLE_ROWS:
             return np.arange(self.n)
         return np.sort(np.random.default_rng(0).choice(self.n, _SAMPLE_ROWS, replace=False))
@@ -72,13 +75,14 @@ class Rows:
 
     @property
     def means(self) -> Floats:
+        """(d,): each column's weighted mean, over the sample."""
         return self._moments[0]
 
     @cached_property
     def scales(self) -> Floats:
-        """Each column's standard deviation, or a stand-in where that is zero."""
+        """(d,): each column's standard deviation; where that is zero, its range or else 1."""
         means, deviations = self._moments
-        varies = deviations > 1e-15 * np.abs(means)
+        varies = deviations > 1e-15 * np.abs(means)  # any less is rounding in the mean
         if varies.all():
             return deviations
         widths = self.box[1] - self.box[0]
@@ -93,18 +97,18 @@ class Rows:
 
     @cached_property
     def levels(self) -> list[tuple[Floats, Integers]]:
-        """Each column's distinct values, and how many rows of the glimpse have each."""
+        """Each column's distinct values, and how many rows of the sample have each."""
         columns = self.values[self.sample_indices].T
         return [np.unique(column[~np.isnan(column)], return_counts=True) for column in columns]
 
     @cached_property
     def mode_shares(self) -> Floats:
-        """The share of each column's cells that hold its commonest value."""
+        """(d,): the share of each column's cells that hold its commonest value."""
         return np.array([n.max() / n.sum() if len(n) else 0.0 for _, n in self.levels])
 
     @cached_property
     def floors(self) -> Floats:
-        """The least variance that each column can be said to have.
+        """(d,): the least variance that a component may have along each column.
 
         Rounding to a step adds step²/12, so a smaller variance is an artefact of it. Columns that
         are not rounded get a tiny share of a spread that outliers do not inflate.
@@ -114,8 +118,8 @@ class Rows:
             if len(levels) > 1:
                 quarter = len(levels) // 4
                 spread = levels[-1 - quarter] - levels[quarter]
-                gaps = np.diff(levels)
-                step = gaps[gaps > 1e-9 * spread].min()
+                steps = np.diff(levels)
+                step = steps[steps > 1e-9 * spread].min()  # 0.1 + 0.2 is on the level of 0.3
                 # A column that is nearly all one value varies less than its step suggests.
                 rounding = min(step**2 / 12, self.scales[j] ** 2 / 2)
                 floors[j] = max(rounding, _RELATIVE_FLOOR * spread**2)
@@ -136,7 +140,7 @@ class Rows:
     def count_distinct(self, enough: int) -> int:
         """How many distinct rows carry weight. The count stops soon after `enough`."""
         found = np.empty(0, np.dtype((np.void, 8 * self.d)))
-        for block in [slice(4 * enough), *self.blocks()]:
+        for block in [slice(4 * enough), *self.blocks()]:  # the first few rows usually suffice
             values = self.values[block][self.weights_of(block) > 0]
             canonical = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0))
             found = np.union1d(found, canonical.view(found.dtype).ravel())
@@ -145,36 +149,23 @@ class Rows:
         return len(found)
 
 
-def _aligned(size: int) -> Floats:
-    """Starts on a cache line, so that no vector of it straddles two."""
-    spare = np.empty(size + 8)
-    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+def _tile(rows: Rows) -> Tiles:
+    """Copy the rows into tiles. The last tile is padded with the last row, at zero weight."""
+    d, size = rows.d, rows.n_tiles * (rows.d + 1) * LANES
+    buffer = np.empty(size + 8)  # to start on a 64-byte cache line, so that no vector spans two
+    cells = buffer[-buffer.ctypes.data % 64 // 8 :][:size].reshape(-1, d + 1, LANES)
+    has_missing, tiles_per_block = np.empty(rows.n_tiles, bool), max(1, _BLOCK_CELLS // (LANES * d))
 
-
-def _tile(values: Floats, weights: Floats | None) -> Tiles:
-    n, d = values.shape
-    whole, spare = divmod(n, LANES)
-    count = whole + bool(spare)
-    cells, has_missing = (
-        _aligned(count * (d + 1) * LANES).reshape(count, d + 1, LANES),
-        np.empty(count, bool),
-    )
-
-    def lay_out(tiles: slice, rows: Floats, row_weights: Floats | None) -> None:
-        cells[tiles, :d] = rows.reshape(-1, LANES, d).transpose(0, 2, 1)
-        cells[tiles, d] = 1.0 if row_weights is None else row_weights.reshape(-1, LANES)
+    def fill(first: int) -> None:
+        tiles = slice(first, first + tiles_per_block)
+        block = slice(tiles.start * LANES, tiles.stop * LANES)
+        values, weights = rows.values[block], rows.weights_of(block)
+        if padding := -len(values) % LANES:
+            values = np.concatenate([values, values[-1:].repeat(padding, axis=0)])
+            weights = np.concatenate([weights, np.zeros(padding)])
+        cells[tiles, :d] = values.reshape(-1, LANES, d).transpose(0, 2, 1)
+        cells[tiles, d] = weights.reshape(-1, LANES)
         has_missing[tiles] = np.isnan(cells[tiles]).any(axis=(1, 2))
 
-    def lay_out_from(first: int) -> None:
-        last = min(first + size, whole)
-        rows = slice(first * LANES, last * LANES)
-        lay_out(slice(first, last), values[rows], None if weights is None else weights[rows])
-
-    size = max(1, _BLOCK_CELLS // (LANES * d))
-    parallel_map(lay_out_from, range(0, whole, size))
-    if spare:
-        index = np.minimum(np.arange(whole * LANES, count * LANES), n - 1)
-        tail = np.ones(LANES) if weights is None else weights[index]
-        tail[spare:] = 0
-        lay_out(slice(whole, count), values[index], tail)
+    parallel_map(fill, range(0, rows.n_tiles, tiles_per_block))
     return Tiles(cells, has_missing)

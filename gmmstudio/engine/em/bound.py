@@ -1,4 +1,4 @@
-"""Jensen's lower bound on the log-likelihood, which is what EM really climbs."""
+"""Jensen's lower bound on the log-likelihood, which each M-step maximises."""
 
 from dataclasses import dataclass
 
@@ -20,26 +20,28 @@ class Bound:
 
     @classmethod
     def at(cls, mixture: Mixture, rows: Rows) -> Bound:
+        """The bound that touches the log-likelihood at this mixture. It costs one E-step."""
         return cls(mixture, gather_sums(rows, density_of(mixture, rows, diagonal=False)))
 
     @property
     def log_likelihood(self) -> float:
-        """Of the origin, where the bound touches it."""
+        """ℓ(θ₀), where the bound equals the log-likelihood."""
         return float(self.sums[-1, 0, 0])
 
     @property
     def counts(self) -> Floats:
-        """(K,): the rows that each component is responsible for."""
+        """(K,): the sum of each component's responsibilities."""
         return self.sums[:-1, -1, -1]
 
     def __call__(self, mixture: Mixture) -> float:
+        """F(θ) at the parameters of a mixture."""
         return self.log_likelihood + self._expected(mixture) - self._expected(self.origin)
 
     def _expected(self, mixture: Mixture) -> float:
         """Q: the expected log-likelihood of the rows with their labels, less a constant."""
-        lower, firsts = self.sums[:-1, :-1, :-1], self.sums[:-1, -1, :-1]
+        lower, first_moments = self.sums[:-1, :-1, :-1], self.sums[:-1, -1, :-1]
         shifts = mixture.means - self.origin.means
-        crossed = firsts[:, :, None] * shifts[:, None]
+        crossed = first_moments[:, :, None] * shifts[:, None]
         scatters = (
             lower + np.tril(lower, -1).transpose(0, 2, 1) - crossed - crossed.transpose(0, 2, 1)
         )

@@ -6,22 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.kernels.layout import (
-    BY_LIKELIHOOD,
-    BY_MEANS,
-    BY_PARAMETERS,
-    CAPPED,
-    CONVERGED,
-    HISTORY,
-    KEPT,
-    LANES,
-    PROGRESS,
-    RUNNING,
-    SINGULAR,
-    TRIAL,
-    EMState,
-    Stop,
-)
+from gmmstudio.engine.kernels import layout
 from gmmstudio.engine.model.component import SingularCovariance, density_of, pack, unpack
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
@@ -33,31 +18,34 @@ from gmmstudio.options.fit_options import Ending, Stopping
 lazy from gmmstudio.engine.kernels import compiled
 
 _RULES = {
-    Ending.LIKELIHOOD: BY_LIKELIHOOD,
-    Ending.MEANS: BY_MEANS,
-    Ending.PARAMETERS: BY_PARAMETERS,
+    Ending.LIKELIHOOD: layout.BY_LIKELIHOOD,
+    Ending.MEANS: layout.BY_MEANS,
+    Ending.PARAMETERS: layout.BY_PARAMETERS,
 }
-# One small gain may be a plateau. A whole cycle of them, leap included, is a summit.
+# Require a full SQUAREM cycle below the tolerance: a single small step can be a plateau.
 _ACCELERATED_PATIENCE = 4
+_FIRST_MAX_STEP = 4.0  # of SQUAREM, where 1 is plain EM; the kernel adapts it from here
 
 
 class EMLoop:
+    """One run of EM, advanced a pass at a time. `accelerate` turns SQUAREM on."""
+
     def __init__(
         self, problem: Problem, start: Mixture, stopping: Stopping, accelerate: bool = False
     ) -> None:
         rows, self._box, self._rule = problem.rows, start.box, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
         packed = pack(start)
-        mixtures = np.zeros((HISTORY + 3 * accelerate, *packed.shape))
-        mixtures[:HISTORY] = packed
-        self._run = EMState(
+        mixtures = np.zeros((layout.HISTORY + 3 * accelerate, *packed.shape))
+        mixtures[: layout.HISTORY] = packed
+        self._run = layout.EMState(
             mixtures,
             np.zeros((2, start.k), bool),
             np.full((2, start.k, start.d), np.inf),
-            np.array([(RUNNING, -1, -math.inf, 0, 0, 4.0)], PROGRESS),
+            np.array([(layout.RUNNING, -1, -math.inf, 0, 0, _FIRST_MAX_STEP)], layout.PROGRESS),
             density_of(start, rows, problem.family.diagonal),
             problem.constraints,
-            Stop(
+            layout.Stop(
                 _RULES[stopping.rule],
                 float(stopping.tolerance),
                 int(stopping.max_iterations),
@@ -69,29 +57,32 @@ class EMLoop:
 
     @property
     def running(self) -> bool:
-        return bool(self._progress["status"] == RUNNING)
+        """Whether the run has yet to converge, reach its last iteration or turn singular."""
+        return bool(self._progress["status"] == layout.RUNNING)
 
     def advance(self, skip_steps: bool, labels: Integers = NO_LABELS) -> None:
-        """One pass or, in a hurry, as many as the kernel can make in a moment."""
+        """One iteration or, with `skip_steps`, as many as fit in one call of the kernel."""
         sums = gather_sums(self._rows, self._run.density, labels)
-        self.take(sums, passes_per_call(self._work) if skip_steps else 0)
+        self.update(sums, passes_per_call(self._work) if skip_steps else 0)
 
-    def take(self, sums: Floats, further_passes: int) -> None:
-        compiled.iterate_em(
-            self._rows.tiles, self._run, sums, self._rows.total_weight, further_passes
-        )
+    def update(self, sums: Floats, further_passes: int) -> None:
+        """The M-step from an E-step's packed sums, then some further whole iterations."""
+        rows = self._rows
+        compiled.iterate_em(rows.tiles, self._run, sums, rows.total_weight, further_passes)
 
     def mixture(self, which: int) -> Mixture:
-        if self._progress["status"] == SINGULAR:
+        """A copy of the KEPT or the TRIAL mixture. Raises SingularCovariance if the run failed."""
+        if self._progress["status"] == layout.SINGULAR:
             raise SingularCovariance
         return unpack(self._run.mixtures[which].copy(), self._box)
 
     def step(self) -> Step:
+        """The last accepted iteration."""
         status, iteration, log_likelihood = self._progress.item()[:3]
-        ending = {CONVERGED: self._rule, CAPPED: Ending.CAP}.get(status)
-        floored = self._run.floored[KEPT].copy()
-        flat = self._run.own_variances[KEPT] < self._flat_below
-        return Step(iteration, self.mixture(KEPT), log_likelihood, floored, flat, ending)
+        ending = {layout.CONVERGED: self._rule, layout.CAPPED: Ending.CAP}.get(status)
+        floored = self._run.floored[layout.KEPT].copy()
+        flat = self._run.own_variances[layout.KEPT] < self._flat_below
+        return Step(iteration, self.mixture(layout.KEPT), log_likelihood, floored, flat, ending)
 
 
 EVALUATE = Stopping(max_iterations=0)  # one pass, for the log-likelihood of the start itself
@@ -100,34 +91,37 @@ EVALUATE = Stopping(max_iterations=0)  # one pass, for the log-likelihood of the
 def em_steps(
     problem: Problem, start: Mixture, stopping: Stopping, skip_steps: bool = False
 ) -> Iterator[Step]:
-    """Plain EM: the start, then each iteration. In a hurry, only some of them are reported."""
-    iterate_em = EMLoop(problem, start, stopping)
-    held: Step | None = None  # a step is known to be the last only after the next pass
-    while iterate_em.running:
-        iterate_em.advance(skip_steps and held is not None)
-        step = iterate_em.step()
-        if held is not None and step.iteration > held.iteration:
-            yield held
-        held = step
-    assert held is not None
-    yield held
+    """Plain EM: the start, then each iteration. With `skip_steps`, only some of them."""
+    loop = EMLoop(problem, start, stopping)
+    previous: Step | None = None  # a step is known to be the last only after the next pass
+    while loop.running:
+        loop.advance(skip_steps and previous is not None)
+        step = loop.step()
+        if previous is not None and step.iteration > previous.iteration:
+            yield previous
+        previous = step
+    assert previous is not None
+    yield previous
 
 
 def converge(
     problem: Problem, start: Mixture, stopping: Stopping, monitor: Monitor = SILENT
 ) -> Step:
-    """Where accelerated EM ends. Like plain EM, it never goes downhill."""
-    iterate_em = EMLoop(problem, start, stopping, accelerate=True)
-    while iterate_em.running:
+    """The last step of accelerated EM. As in plain EM, the likelihood never falls."""
+    loop = EMLoop(problem, start, stopping, accelerate=True)
+    while loop.running:
         monitor.check()
-        iterate_em.advance(skip_steps=True)
-    return iterate_em.step()
+        loop.advance(skip_steps=True)
+    return loop.step()
 
 
 def fit_to_labels(problem: Problem, labels: Integers, guess: Mixture) -> Mixture:
-    """One M-step from hard labels, K meaning noise. `guess` fills gaps and empty components."""
-    padded = np.zeros(problem.rows.n_tiles * LANES, np.int16)
+    """One M-step from hard labels (N,), K meaning noise.
+
+    `guess` imputes the missing cells, and stands in for components that have no rows.
+    """
+    padded = np.zeros(problem.rows.n_tiles * layout.LANES, np.int16)
     padded[: len(labels)] = labels
-    iterate_em = EMLoop(problem, guess, Stopping(tolerance=0))
-    iterate_em.advance(skip_steps=False, labels=padded)
-    return iterate_em.mixture(TRIAL)
+    loop = EMLoop(problem, guess, Stopping(tolerance=0))
+    loop.advance(skip_steps=False, labels=padded)
+    return loop.mixture(layout.TRIAL)

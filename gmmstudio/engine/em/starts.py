@@ -20,24 +20,26 @@ from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.options.fit_options import Seeding
 
-_FIRST_NOISE_WEIGHT = 0.02
+_FIRST_NOISE_WEIGHT = 0.02  # enough to take the outliers, too little to take a cluster
+_KMEANS_TOLERANCE = 1e-6  # looser than that of a K-means fit, since EM moves the centres anyway
 
 
 def seed_centres(
     rows: Rows, k: int, seeding: Seeding, rng: np.random.Generator, monitor: Monitor = SILENT
 ) -> Floats:
+    """(K, d): random rows, k-means++ seeds, or the centres that K-means finds from those."""
     if seeding is Seeding.RANDOM_ROWS:
         return random_row_centres(rows, k, rng)
     centres = kmeans_plus_plus(rows, k, rng)
     if seeding is Seeding.KMEANS:
-        return kmeans_end(rows, centres, tolerance=1e-6, monitor=monitor).centres
+        return kmeans_end(rows, centres, _KMEANS_TOLERANCE, monitor=monitor).centres
     return centres
 
 
 def start_from_labels(
     problem: Problem, labels: Integers, k: int, centres: Floats | None = None
 ) -> Mixture:
-    """The M-step of a partition. `centres`, if known, says roughly where its groups lie."""
+    """The M-step of a partition (N,). `centres` (K, d), if known, are roughly its means."""
     rows = problem.rows
     near = np.tile(rows.means, (k, 1)) if centres is None else centres
     spread = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
@@ -46,11 +48,8 @@ def start_from_labels(
     # Sums about distant means lose a tight cluster's digits, and common axes need a first guess.
     if centres is None or problem.family.shares_only_axes:
         pooled = family_named("EEI" if problem.family.diagonal else "EEE")
-        guess = fit_to_labels(
-            replace(problem, component=Gaussian(pooled, None, problem.component.variance)),
-            labels,
-            guess,
-        )
+        component = Gaussian(pooled, None, problem.component.variance)
+        guess = fit_to_labels(replace(problem, component=component), labels, guess)
     return with_first_noise(problem, fit_to_labels(problem, labels, guess))
 
 
@@ -62,7 +61,7 @@ def start_from_centres(problem: Problem, centres: Floats) -> Mixture:
 
 
 def with_first_noise(problem: Problem, mixture: Mixture) -> Mixture:
-    """EM cannot grow a weight from zero, so a noise component starts with a little."""
+    """Give any noise component a small weight to start with: EM cannot grow one from zero."""
     if problem.box is None or mixture.noise_weight > 0:
         return mixture
     return mixture.with_noise(_FIRST_NOISE_WEIGHT, problem.box)

@@ -27,6 +27,7 @@ def watching_compiler(report: Callable[[bool], None]) -> Iterator[None]:
 
 @contextmanager
 def compiling() -> Iterator[None]:
+    """Tell the watchers that the compiler is at work for the length of this block."""
     for report in list(_watchers):
         report(True)
     try:

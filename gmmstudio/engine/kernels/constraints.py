@@ -11,58 +11,58 @@ from gmmstudio.arrays import Flags, Floats
 from gmmstudio.engine.kernels.jit import allocating_subroutine, floats, subroutine
 from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY, Constraints
 from gmmstudio.engine.kernels.matrices import (
+    change_basis,
     cholesky,
     copy_into,
     eigen,
-    sandwich,
+    rotate,
     scale,
-    square,
-    turn,
+    to_precision,
     whiten,
 )
 
-_ROUNDS = 50
-_AXIS_ROUNDS = 3  # each is dear, and the next M-step carries on from where this one stops
-_SETTLED = 1e-11  # the gain per row below which an inner iteration stops
-_CONDITION = 1e-12  # no variance falls below this share of the component's own, in any direction
+_SHAPE_ROUNDS = 50  # only bounds the time: the tolerance is what should end the iteration
+_AXIS_ROUNDS = 3  # each is costly, and the next M-step carries on from where this one stops
+_TOLERANCE = 1e-11  # gain per row that ends an inner iteration: far below EM's default of 1e-8
+_LEAST_RELATIVE_VARIANCE = 1e-12  # of a component's own, so that Cholesky survives rounding
 
 
 @allocating_subroutine
-def constrain(mixture: Floats, previous: Floats, rules: Constraints, floored: Flags) -> None:
+def constrain(mixture: Floats, previous: Floats, family: Constraints, floored: Flags) -> None:
     """Overwrite the covariances of a packed mixture with the family's likeliest ones.
 
     Where there is no closed form, the iteration starts from `previous`, so it cannot lose ground.
     """
     count, d = len(mixture) - 1, mixture.shape[1] - 1
-    diagonal = rules.orientation == IDENTITY
+    diagonal = family.orientation == IDENTITY
     work = floats((3, d + 1, d + 1))
-    if rules.volume == EQUAL and rules.shape != FREE and rules.orientation != FREE:
+    if family.volume == EQUAL and family.shape != FREE and family.orientation != FREE:
         _pool(mixture)
     for k in range(count):
-        variance = rules.variance if rules.variance > 0 else _trace(mixture[k]) / d
+        variance = family.variance if family.variance > 0 else _trace(mixture[k]) / d
         for i in range(d):
-            if rules.shape == IDENTITY:
+            if family.shape == IDENTITY:
                 mixture[k, i, i] = variance
-            mixture[k, i, i] += rules.ridge
-        floored[k] = not _clears(mixture[k], rules.floors, 1.0, diagonal, work[0])
+            mixture[k, i, i] += family.ridge
+        floored[k] = not _exceeds(mixture[k], family.floors, 1.0, diagonal, work[0])
         if floored[k]:
-            _lift(mixture[k], rules.floors, diagonal, work)
+            _raise_to_floor(mixture[k], family.floors, diagonal, work)
 
-    if rules.shape == EQUAL and rules.orientation == FREE:
+    if family.shape == EQUAL and family.orientation == FREE:
         axes = floats(mixture.shape)
         for k in range(count):
             eigen(mixture[k], axes[k])
-        _share(mixture, previous, rules, True, work)
+        _share(mixture, previous, family, True, work)
         for k in range(count):
-            sandwich(mixture[k], axes[k], False)
-    elif rules.shape == FREE and rules.orientation == EQUAL:
-        _share_axes(mixture, previous, rules, work)
+            change_basis(mixture[k], axes[k], False)
+    elif family.shape == FREE and family.orientation == EQUAL:
+        _share_axes(mixture, previous, family, work)
     else:
-        _share(mixture, previous, rules, diagonal, work)
+        _share(mixture, previous, family, diagonal, work)
 
-    if rules.shape == EQUAL:  # a shape borrowed from the others may have lifted it clear
+    if family.shape == EQUAL:  # the shared shape may have raised it over the floor, by 1% or more
         for k in range(count):
-            floored[k] = not _clears(mixture[k], rules.floors, 1.01, diagonal, work[0])
+            floored[k] = not _exceeds(mixture[k], family.floors, 1.01, diagonal, work[0])
 
 
 @subroutine
@@ -75,12 +75,13 @@ def _trace(matrix: Floats) -> float:
 
 @subroutine
 def _floor(matrix: Floats, floors: Floats, i: int) -> float:
-    least: float = _CONDITION * matrix[i, i]
+    """The least variance allowed along column i."""
+    least: float = _LEAST_RELATIVE_VARIANCE * matrix[i, i]
     return float(floors[i]) if floors[i] > least else least
 
 
 @subroutine
-def _clears(matrix: Floats, floors: Floats, margin: float, diagonal: bool, work: Floats) -> bool:
+def _exceeds(matrix: Floats, floors: Floats, margin: float, diagonal: bool, work: Floats) -> bool:
     """Whether the variance exceeds the floor in every direction."""
     copy_into(work, matrix)
     for i in range(len(floors)):
@@ -89,7 +90,7 @@ def _clears(matrix: Floats, floors: Floats, margin: float, diagonal: bool, work:
 
 
 @subroutine
-def _lift(matrix: Floats, floors: Floats, diagonal: bool, work: Floats) -> None:
+def _raise_to_floor(matrix: Floats, floors: Floats, diagonal: bool, work: Floats) -> None:
     """Raise only the directions that lie below the floor: the constrained maximum."""
     d, axes, units = len(floors), work[0], work[1, 0]
     for i in range(d):
@@ -103,7 +104,7 @@ def _lift(matrix: Floats, floors: Floats, diagonal: bool, work: Floats) -> None:
         if matrix[i, i] < 1:
             matrix[i, i] = 1.0
     if not diagonal:
-        sandwich(matrix, axes, False)
+        change_basis(matrix, axes, False)
     for i in range(d):
         for j in range(d):
             matrix[i, j] *= units[i] * units[j]
@@ -111,6 +112,7 @@ def _lift(matrix: Floats, floors: Floats, diagonal: bool, work: Floats) -> None:
 
 @subroutine
 def _pool(mixture: Floats) -> None:
+    """Replace each covariance by the weighted mean of them all."""
     count, d = len(mixture) - 1, mixture.shape[1] - 1
     for i in range(d):
         for j in range(d):
@@ -124,18 +126,20 @@ def _pool(mixture: Floats) -> None:
 
 @subroutine
 def _share(
-    mixture: Floats, previous: Floats, rules: Constraints, diagonal: bool, work: Floats
+    mixture: Floats, previous: Floats, family: Constraints, diagonal: bool, work: Floats
 ) -> None:
-    if rules.volume == EQUAL and rules.shape == EQUAL:
+    """Make the volumes, the shapes or both equal, as the family requires."""
+    if family.volume == EQUAL and family.shape == EQUAL:
         _pool(mixture)
-    elif rules.volume == EQUAL and rules.shape == FREE:
+    elif family.volume == EQUAL and family.shape == FREE:
         _share_volume(mixture, diagonal, work[0])
-    elif rules.shape == EQUAL:
+    elif family.shape == EQUAL:
         _share_shape(mixture, previous, diagonal, work[0], work[1])
 
 
 @subroutine
 def _share_volume(mixture: Floats, diagonal: bool, work: Floats) -> None:
+    """Scale each covariance to the weighted mean of the volumes, det^(1/d)."""
     count, d = len(mixture) - 1, mixture.shape[1] - 1
     pooled = 0.0
     for k in range(count):
@@ -156,7 +160,7 @@ def _share_shape(
     # The upper right corner of a packed entry is spare, so it holds the multiple.
     for k in range(count):
         mixture[k, 0, d] = _trace(previous[k])
-    for _ in range(_ROUNDS):
+    for _ in range(_SHAPE_ROUNDS):
         scale(shape, shape, 0.0)
         for k in range(count):
             factor = mixture[k, d, d] / (1 - mixture[count, d, d]) / mixture[k, 0, d]
@@ -165,7 +169,7 @@ def _share_shape(
                     shape[i, j] += factor * mixture[k, i, j]
         copy_into(inverse, shape)
         whiten(inverse, d, diagonal)
-        square(inverse, d, diagonal)
+        to_precision(inverse, d, diagonal)
         change = 0.0
         for k in range(count):
             multiple = 0.0
@@ -175,7 +179,7 @@ def _share_shape(
             step = multiple / mixture[k, 0, d] - 1
             change += mixture[k, d, d] * step * step
             mixture[k, 0, d] = multiple
-        if change < _SETTLED:
+        if change < _TOLERANCE:
             break
     for k in range(count):
         scale(mixture[k], shape, mixture[k, 0, d])
@@ -183,53 +187,53 @@ def _share_shape(
 
 
 @allocating_subroutine
-def _share_axes(mixture: Floats, previous: Floats, rules: Constraints, work: Floats) -> None:
+def _share_axes(mixture: Floats, previous: Floats, family: Constraints, work: Floats) -> None:
     """Common principal axes: alternate between the variances along them and plane rotations."""
     count, d = len(mixture) - 1, mixture.shape[1] - 1
-    axes, blend, fitted = work[2], work[1], floats(mixture.shape)
-    # Any uneven blend of matrices with common axes has those axes.
-    scale(blend, blend, 0.0)
+    axes, weighted_sum, fitted = work[2], work[1], floats(mixture.shape)
+    # A sum of matrices with common axes has those axes. Uneven weights avoid tied eigenvalues.
+    scale(weighted_sum, weighted_sum, 0.0)
     for k in range(count):
         for i in range(d):
             for j in range(d):
-                blend[i, j] += previous[k, i, j] / (k + math.pi)
-    eigen(blend, axes)
+                weighted_sum[i, j] += previous[k, i, j] / (k + math.pi)
+    eigen(weighted_sum, axes)
     for k in range(count):
-        sandwich(mixture[k], axes, True)
+        change_basis(mixture[k], axes, True)
     gain = math.inf
     for remaining in range(_AXIS_ROUNDS, -1, -1):
         for k in range(count + 1):
             for i in range(d + 1):
                 fitted[k, i, i] = mixture[k, i, i]
-        if rules.volume == EQUAL:
+        if family.volume == EQUAL:
             _share_volume(fitted, True, work[0])
-        if gain < _SETTLED or not remaining:
+        if gain < _TOLERANCE or not remaining:
             break
-        gain = _turn_axes(mixture, fitted, axes)
+        gain = _rotate_axes(mixture, fitted, axes)
     for k in range(count):
         scale(mixture[k], fitted[k], 1.0)
-        sandwich(mixture[k], axes, False)
+        change_basis(mixture[k], axes, False)
 
 
 @subroutine
-def _turn_axes(mixture: Floats, fitted: Floats, axes: Floats) -> float:
-    """Turn each pair of axes by the angle that suits the fitted variances. Gives the gain."""
+def _rotate_axes(mixture: Floats, fitted: Floats, axes: Floats) -> float:
+    """Rotate each pair of axes by the best angle for the fitted variances. Gives the gain."""
     count, d = len(mixture) - 1, mixture.shape[1] - 1
     gain = 0.0
     for i in range(d):
         for j in range(i):
-            # The cost of turning by θ is along·cos 2θ + across·sin 2θ.
+            # The cost of rotating by θ is along·cos 2θ + across·sin 2θ.
             along = across = 0.0
             for k in range(count):
-                pull = mixture[k, d, d] * (1 / fitted[k, i, i] - 1 / fitted[k, j, j])
-                along += pull * (mixture[k, i, i] - mixture[k, j, j]) / 2
-                across += pull * mixture[k, i, j]
+                contrast = mixture[k, d, d] * (1 / fitted[k, i, i] - 1 / fitted[k, j, j])
+                along += contrast * (mixture[k, i, i] - mixture[k, j, j]) / 2
+                across += contrast * mixture[k, i, j]
             saving = along + math.sqrt(along * along + across * across)
-            if saving > 1e-3 * _SETTLED:
+            if saving > 1e-3 * _TOLERANCE:  # below this, rounding would decide the angle
                 gain += saving
                 angle = math.atan2(-across, -along) / 2
                 cos, sin = math.cos(angle), math.sin(angle)
-                turn(axes, i, j, cos, sin, False)
+                rotate(axes, i, j, cos, sin, False)
                 for k in range(count):
-                    turn(mixture[k], i, j, cos, sin, True)
+                    rotate(mixture[k], i, j, cos, sin, True)
     return gain

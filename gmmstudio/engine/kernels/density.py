@@ -7,9 +7,9 @@ from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
     MissingCells,
     condition,
-    fill,
     find_gaps,
-    prepare_lone_gaps,
+    impute,
+    prepare_single_gaps,
 )
 from gmmstudio.engine.kernels.jit import (
     allocating_subroutine,
@@ -21,17 +21,16 @@ from gmmstudio.engine.kernels.jit import (
 )
 from gmmstudio.engine.kernels.lanes import Lanes, every, exp, if_missing, load, log, maximum, store
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
-from gmmstudio.engine.kernels.matrices import copy_into, scale, square, whiten
+from gmmstudio.engine.kernels.matrices import copy_into, scale, to_precision, whiten
 
-# The scratch array is (K + 2, 2, LANES). Each component, noise included, has these two lines:
-SHARE, HEIGHT = 0, 1
-# and the last entry has these two, for the row as a whole.
-SCALE, LOG_DENSITY = 0, 1
+# The scratch array is (K + 2, 2, LANES). Each component, noise included, has two lines:
+JOINT, HEIGHT = 0, 1  # weight × density (see `_normalise`), and `log_height` for rows with gaps
+SCALE, LOG_DENSITY = 0, 1  # the last entry's two: responsibility = JOINT × SCALE
 
 
 @allocating_subroutine
 def tile_buffers(density: Density) -> tuple[Floats, Floats, MissingCells]:
-    """The offsets, scratch and gaps that `weigh` fills, made once for a whole pass."""
+    """The offsets, scratch and gaps that `evaluate_tile` fills, made once for a whole pass."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     most_gaps = d if len(density.precisions) else 0
     gaps = MissingCells(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
@@ -51,8 +50,8 @@ def factorise(mixture: Floats, density: Density) -> bool:
         whiteners[k, d, d] = math.log(mixture[k, d, d]) - 0.5 * (d * LOG_2PI + log_determinant)
         if len(density.precisions):
             copy_into(density.precisions[k], whiteners[k])
-            square(density.precisions[k], d, density.diagonal)
-            prepare_lone_gaps(density.precisions[k])
+            to_precision(density.precisions[k], d, density.diagonal)
+            prepare_single_gaps(density.precisions[k])
         scale(whiteners[k], whiteners[k], math.sqrt(0.5))
     whiteners[count, d, d] = math.log(mixture[count, d, d])
     for j in range(d):
@@ -61,10 +60,10 @@ def factorise(mixture: Floats, density: Density) -> bool:
 
 
 @subroutine
-def _bridge_gaps(
+def _fill_gaps(
     cells: Floats, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
-    """Complete the tile for each component, and give each row its own height."""
+    """Impute the tile's gaps under each component, and correct each row's log height for them."""
     count, d = offsets.shape[0], offsets.shape[1]
     for k in range(count):
         store(scratch, k, HEIGHT, density.whiteners[k, d, d])
@@ -77,9 +76,9 @@ def _bridge_gaps(
             for k in range(count):
                 scratch[k, HEIGHT, lane] += condition(density, k, gaps, lane)
                 if not density.diagonal:  # or the other cells would say nothing about these
-                    fill(offsets, density.precisions, k, gaps, lane)
+                    impute(offsets, density.precisions, k, gaps, lane)
             for a in range(gaps.columns[lane, d]):
-                scratch[count, SHARE, lane] += density.log_widths[gaps.columns[lane, a]]
+                scratch[count, JOINT, lane] += density.log_widths[gaps.columns[lane, a]]
 
 
 @subroutine
@@ -91,7 +90,7 @@ def log_height(density: Density, k: int, has_missing: bool, scratch: Floats) -> 
 
 @inlined_subroutine
 def offset_of(tiles: Tiles, tile: int, density: Density, offsets: Floats, k: int, i: int) -> Lanes:
-    """Column i of the tile less component k's mean, with any gaps bridged."""
+    """Column i of the tile less component k's mean, with any gaps filled."""
     if tiles.has_missing[tile]:
         return load(offsets, k, i)
     return load(tiles.cells, tile, i) - density.whiteners[k, offsets.shape[1], i]
@@ -101,46 +100,47 @@ def offset_of(tiles: Tiles, tile: int, density: Density, offsets: Floats, k: int
 def evaluate_tile(
     tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
-    """Fill `scratch` for one tile and, for a tilted family, `offsets` (K, d, LANES)."""
+    """Fill `scratch` for one tile and, unless it is diagonal, `offsets` (K, d, LANES)."""
     whiteners, has_missing = density.whiteners, tiles.has_missing[tile]
     count, d = offsets.shape[0], offsets.shape[1]
-    store(scratch, count, SHARE, whiteners[count, d, d])
+    store(scratch, count, JOINT, whiteners[count, d, d])
     if has_missing:
-        _bridge_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
+        _fill_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
     for k in range(count):
-        log_share = log_height(density, k, has_missing, scratch)
+        log_joint = log_height(density, k, has_missing, scratch)
         for i in range(d):
             offset = offset_of(tiles, tile, density, offsets, k, i)
-            white = whiteners[k, i, i] * offset
+            whitened = whiteners[k, i, i] * offset
             if not density.diagonal:  # or these would only crowd the cache
                 store(offsets, k, i, offset)
                 for j in range(i):
-                    white += whiteners[k, i, j] * load(offsets, k, j)
-            log_share -= white * white
-        store(scratch, k, SHARE, log_share)
+                    whitened += whiteners[k, i, j] * load(offsets, k, j)
+            log_joint -= whitened * whitened
+        store(scratch, k, JOINT, log_joint)
     _normalise(scratch, math.isfinite(whiteners[count, d, d]))
 
 
 @inlined_subroutine
 def _normalise(scratch: Floats, has_noise: bool) -> None:
-    """Log-sum-exp: turn log joint densities into shares, their scale and the log density."""
+    """Log-sum-exp. JOINT goes in as a log, and comes out as a multiple of the row's largest."""
     row = len(scratch) - 1
     active = row if has_noise else row - 1
-    peak = load(scratch, 0, SHARE)
+    peak = load(scratch, 0, JOINT)
     for k in range(1, active):
-        peak = maximum(load(scratch, k, SHARE), peak)
+        peak = maximum(load(scratch, k, JOINT), peak)
     store(scratch, row, LOG_DENSITY, peak)
     for k in range(active):
-        store(scratch, k, SHARE, exp(load(scratch, k, SHARE) - load(scratch, row, LOG_DENSITY)))
+        store(scratch, k, JOINT, exp(load(scratch, k, JOINT) - load(scratch, row, LOG_DENSITY)))
     if not has_noise:
-        store(scratch, active, SHARE, 0.0)
-    shares = load(scratch, 0, SHARE)
+        store(scratch, active, JOINT, 0.0)
+    joint_sum = load(scratch, 0, JOINT)
     for k in range(1, active):
-        shares += load(scratch, k, SHARE)
-    store(scratch, row, SCALE, 1.0 / shares)
-    store(scratch, row, LOG_DENSITY, load(scratch, row, LOG_DENSITY) + log(shares))
+        joint_sum += load(scratch, k, JOINT)
+    store(scratch, row, SCALE, 1.0 / joint_sum)
+    store(scratch, row, LOG_DENSITY, load(scratch, row, LOG_DENSITY) + log(joint_sum))
 
 
 @subroutine
 def responsibility(scratch: Floats, k: int) -> Lanes:
-    return load(scratch, k, SHARE) * load(scratch, len(scratch) - 1, SCALE)
+    """Each row's posterior probability of component k, once `evaluate_tile` has run."""
+    return load(scratch, k, JOINT) * load(scratch, len(scratch) - 1, SCALE)

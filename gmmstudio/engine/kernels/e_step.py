@@ -2,9 +2,9 @@
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.density import (
+    JOINT,
     LOG_DENSITY,
     SCALE,
-    SHARE,
     evaluate_tile,
     offset_of,
     responsibility,
@@ -17,31 +17,35 @@ from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
 
 @subroutine
-def _obey(labels: Integers, tile: int, scratch: Floats) -> None:
+def _use_labels(labels: Integers, tile: int, scratch: Floats) -> None:
+    """Replace a tile's responsibilities by its hard labels."""
     row = len(scratch) - 1
     for k in range(row):
         for lane in range(LANES):
-            scratch[k, SHARE, lane] = labels[tile * LANES + lane] == k
+            scratch[k, JOINT, lane] = labels[tile * LANES + lane] == k
     store(scratch, row, SCALE, 1.0)
 
 
 @subroutine
-def _add_gap_spread(density: Density, gaps: MissingCells, scratch: Floats, sums: Floats) -> None:
-    count, d, columns = len(sums) - 1, sums.shape[1] - 1, gaps.columns
+def _add_gap_terms(density: Density, gaps: MissingCells, scratch: Floats, sums: Floats) -> None:
+    """Add the conditional covariance of the missing cells to the second moments."""
+    count, d = len(sums) - 1, sums.shape[1] - 1
+    columns, covariance = gaps.columns, gaps.covariance
     for lane in range(LANES):
         for k in range(count if columns[lane, d] else 0):
-            if scratch[k, SHARE, lane] > 1e-18:
-                share = scratch[k, SHARE, lane] * scratch[count + 1, SCALE, lane]
+            if scratch[k, JOINT, lane] > 1e-18:  # anything less is lost to rounding
+                share = scratch[k, JOINT, lane] * scratch[count + 1, SCALE, lane]
                 condition(density, k, gaps, lane)
                 for a in range(columns[lane, d]):
                     for b in range(a if density.diagonal else 0, a + 1):
-                        sums[k, columns[lane, a], columns[lane, b]] += share * gaps.spread[a, b]
+                        sums[k, columns[lane, a], columns[lane, b]] += share * covariance[a, b]
 
 
 @inlined_subroutine
-def _gather(
+def _accumulate(
     tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, sums: Floats
 ) -> None:
+    """Add a tile's weighted moments and log-likelihood to the sums."""
     count, d = offsets.shape[0], offsets.shape[1]
     row_weights = load(tiles.cells, tile, d)
     sums[count, 0, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
@@ -71,14 +75,14 @@ def _e_step(
     gaps: MissingCells,
     sums: Floats,
 ) -> None:
-    """Apart from `sweep`, which would count references to the arrays at every tile."""
+    """Separate from `e_step`, which would count references to the arrays at every tile."""
     for tile in range(first, last):
         evaluate_tile(tiles, tile, density, offsets, scratch, gaps)
         if len(labels):
-            _obey(labels, tile, scratch)
-        _gather(tiles, tile, density, offsets, scratch, sums)
+            _use_labels(labels, tile, scratch)
+        _accumulate(tiles, tile, density, offsets, scratch, sums)
         if tiles.has_missing[tile]:
-            _add_gap_spread(density, gaps, scratch, sums)
+            _add_gap_terms(density, gaps, scratch, sums)
 
 
 @kernel

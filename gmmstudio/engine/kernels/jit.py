@@ -39,6 +39,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's disk cache, but quicker to load and safe against damaged files and a full disk."""
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file.__class__ = _CheckedFiles
@@ -53,14 +55,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, code)
 
 
-def keep_code(dispatcher: Any) -> None:
-    # Numba's cache misses edits to a callee in another file, so key it by all the sources.
-    dispatcher.py_func.__qualname__ += f"_{_SOURCES:08x}"
-    with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
-        dispatcher._cache = _Cache(dispatcher.py_func)
-
-
 def keeps_code(dispatcher: Any) -> bool:
+    """Whether a kernel's machine code is cached on disk."""
     return dispatcher.stats.cache_path is not None
 
 
@@ -77,29 +73,13 @@ _OPTIONS = {
 
 class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile one more copy for each literal argument, such as False or 0.
+        # Numba would compile a copy for each literal argument, such as 0, and take a sixth longer.
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
 
-class _Flags(compiler.Flags):  # type: ignore[misc]
-    """Numba compares these at every step of typing, and its own way takes a tenth of the time."""
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Tells the watchers when it is at work."""
 
-    __slots__ = ()
-
-    def __eq__(self, other: Any) -> bool:
-        return bool(self._values == other._values)
-
-    def __hash__(self) -> int:
-        return len(self._values)
-
-
-class _Compiler(compiler.Compiler):  # type: ignore[misc]
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.state.flags = _Flags(self.state.flags)
-
-
-class _KernelCompiler(_Compiler):
     def __init__(self, *arguments: Any) -> None:
         with compiling():  # Numba imports much here, the first time
             super().__init__(*arguments)
@@ -110,21 +90,24 @@ class _KernelCompiler(_Compiler):
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile a function that Python calls."""
+    """Compile a function that Python calls, and cache its machine code on disk."""
     options = {**_OPTIONS, "_nrt": True}
     dispatcher = _Dispatcher(function, targetoptions=options, pipeline_class=_KernelCompiler)
-    keep_code(dispatcher)
+    # Numba's cache misses edits to a callee in another file, so key it by all the sources.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile at each launch
+        dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Hands its code to its callers as it is.
+    """Leaves a subroutine unoptimised, to be linked into its callers.
 
     Numba would optimise it and make machine code of it here, and again in each caller up the chain.
     """
 
     def add_ir_module(self, module: Any) -> None:
-        # Thrifty inlining and unrolling save a fifth of the compile time, and cost little speed.
+        # Less inlining and unrolling saves a fifth of the compile time, and costs little speed.
         for function in module.functions:
             if not function.is_declaration:
                 function.attributes.add("optsize")
@@ -141,7 +124,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = linkage
 
 
-class _LinkOnlyCompiler(_Compiler):
+class _LinkOnlyCompiler(compiler.Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
         super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
 
@@ -161,27 +144,30 @@ def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def allocating_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
+    """Compile a function that only kernels call, and that makes arrays."""
     return _subroutine(function, _nrt=True)
 
 
 def inlined_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
-    """For one that is called for each tile, where passing it arrays would cost too much."""
+    """A subroutine that is called for each tile, where passing it arrays would cost too much."""
     return _subroutine(function, forceinline=True)
 
 
 # Numba would compile np.zeros afresh for each shape, type and caller, so these make the arrays.
-_CACHE_LINE = 64
+_CACHE_LINE = 64  # bytes
 
 
-def _zeroed(cell: Any) -> Any:
+def _zeroed(dtype: Any) -> Any:
+    """An `np.zeros` for kernels, whose arrays start on a cache line."""
+
     def allocate(_typing: Any, shape: Any) -> Any:
-        kind = types.Array(cell, len(shape), "C")
+        kind = types.Array(dtype, len(shape), "C")
 
         def emit(context: Any, builder: Any, _signature: Any, values: Sequence[Any]) -> Any:
-            sides = cgutils.unpack_tuple(builder, values[0])
-            strides = [context.get_constant(types.intp, cell.bitwidth // 8)]
-            for side in reversed(sides):
-                strides.insert(0, builder.mul(strides[0], side))
+            shape = cgutils.unpack_tuple(builder, values[0])
+            strides = [context.get_constant(types.intp, dtype.bitwidth // 8)]
+            for length in reversed(shape):
+                strides.insert(0, builder.mul(strides[0], length))
             size = strides.pop(0)
             memory = context.nrt.meminfo_alloc_aligned(builder, size, _CACHE_LINE)
             data = context.nrt.meminfo_data(builder, memory)
@@ -189,7 +175,7 @@ def _zeroed(cell: Any) -> Any:
             array = context.make_array(kind)(context, builder)
             data = builder.bitcast(data, array.data.type)
             context.populate_array(
-                array, data=data, shape=sides, strides=strides, itemsize=strides[-1], meminfo=memory
+                array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=memory
             )
             return array._getvalue()
 

@@ -25,13 +25,13 @@ type Lanes = Any
 type _Emitter = Callable[..., Any]
 
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
-_BITS = ir.VectorType(ir.IntType(64), LANES)
-_FUSE = ("contract",)
-_MANTISSA_BITS = 52
+_BITS = ir.VectorType(ir.IntType(64), LANES)  # the same lanes, read as integers
+_FUSE = ("contract",)  # LLVM's flag that allows fused multiply-adds
+_MANTISSA_BITS = 52  # of a float64
 # Adding this rounds a float to an integer and leaves that integer in the low bits.
 _ROUNDER = 1.5 * 2**_MANTISSA_BITS
-_ROUNDER_BITS = 0x4338000000000000
-_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+_ROUNDER_BITS = 0x4338000000000000  # _ROUNDER, read as an integer
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD  # √½, read as an integer
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -42,7 +42,7 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _broadcast(builder: Any, value: Any) -> Any:
     if value.type == _FLOATS:
         return value
     first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
@@ -50,14 +50,14 @@ def _spread(builder: Any, value: Any) -> Any:
 
 
 def _define(function: Any, arity: int, emit: _Emitter, result: Any = _lanes) -> None:
-    """Teach Numba a function of lanes. A float among its arguments stands for all the lanes."""
+    """Define a function of lanes for Numba. A float argument is repeated in every lane."""
 
     def typer(a: Any, b: Any = None, c: Any = None, d: Any = None) -> Any:
         given = {a, b, c, d} - {None}
         return result if _lanes in given and given <= {_lanes, types.float64} else None
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Sequence[Any]) -> Any:
-        return emit(builder, *(_spread(builder, value) for value in values))
+        return emit(builder, *(_broadcast(builder, value) for value in values))
 
     type_callable(function)(lambda _context: typer)
     for position in range(arity):
@@ -66,6 +66,7 @@ def _define(function: Any, arity: int, emit: _Emitter, result: Any = _lanes) -> 
 
 
 def _function(emit: _Emitter, result: Any = _lanes) -> Callable[..., Lanes]:
+    """Define a function of lanes by its LLVM code. Kernels call it without `builder`."""
     _define(emit, emit.__code__.co_argcount - 1, emit, result)
     return emit
 
@@ -99,26 +100,31 @@ def _approximated(builder: Any, function: Any, x: Any, degree: int, low: float, 
 
 @_function
 def if_less(builder: Any, a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    """`then` in the lanes where a < b, and `otherwise` in the rest."""
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
 @_function
 def maximum(builder: Any, a: Lanes, b: Lanes) -> Lanes:
+    """The greater value in each lane; `a` if either is NaN."""
     return if_less(builder, a, b, b, a)
 
 
 @_function
 def minimum(builder: Any, a: Lanes, b: Lanes) -> Lanes:
+    """The lesser value in each lane; `b` if either is NaN."""
     return if_less(builder, a, b, a, b)
 
 
 @_function
 def if_missing(builder: Any, a: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    """`then` in the lanes where `a` is NaN, and `otherwise` in the rest."""
     return builder.select(builder.fcmp_unordered("uno", a, a), then, otherwise)
 
 
 @_function
 def rounded(builder: Any, x: Lanes) -> Lanes:
+    """The nearest whole number in each lane."""
     return builder.fsub(_add(builder, x, _FLOATS(_ROUNDER)), _FLOATS(_ROUNDER))
 
 
@@ -150,7 +156,7 @@ def log(builder: Any, x: Lanes) -> Lanes:
 
 
 def _total(builder: Any, x: Lanes) -> Any:
-    """Folds the lanes in half again and again: one long chain of additions would be slower."""
+    """The sum of the lanes, by halves: one long chain of additions would be slower."""
     while half := x.type.count // 2:
         lanes = ir.VectorType(ir.IntType(32), half)
         low, high = (lanes([*range(first, first + half)]) for first in (0, half))
@@ -183,9 +189,11 @@ def load(_typing: Any, array: Any, _i: Any, _j: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def store(_typing: Any, array: Any, _i: Any, _j: Any, value: Any) -> Any:
+    """Set array[i, j, :], the inverse of `load`. A float is repeated in every lane."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
         address = _address(context, builder, signature, values)
-        builder.store(_spread(builder, values[3]), address, align=8)
+        builder.store(_broadcast(builder, values[3]), address, align=8)
 
     return types.none(array, types.intp, types.intp, value), emit
 
@@ -193,4 +201,4 @@ def store(_typing: Any, array: Any, _i: Any, _j: Any, value: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def every(_typing: Any, _value: Any) -> Any:
     """The same float in every lane."""
-    return _lanes(types.float64), lambda _, builder, __, values: _spread(builder, values[0])
+    return _lanes(types.float64), lambda _, builder, __, values: _broadcast(builder, values[0])

@@ -17,16 +17,16 @@ from gmmstudio.arrays import Flags, Floats
 LANES = 32  # eight AVX2 registers: enough independent work to hide each instruction's latency
 PHASES = 4  # a sprite's positions within a pixel, each way
 
-IDENTITY, EQUAL, FREE = 0, 1, 2
-BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2
-RUNNING, CONVERGED, CAPPED, SINGULAR = 0, 1, 2, 3
+IDENTITY, EQUAL, FREE = 0, 1, 2  # a family's volume, shape or orientation
+BY_LIKELIHOOD, BY_MEANS, BY_PARAMETERS = 0, 1, 2  # what a stopping rule measures
+RUNNING, CONVERGED, CAPPED, SINGULAR = 0, 1, 2, 3  # a run's status; CAPPED is at its last iteration
 
-# The mixtures of a run. The three from TRAIL on are consecutive unconstrained M-steps.
+# A run's last accepted mixture, the next to try, and three unconstrained M-steps for SQUAREM.
 KEPT, TRIAL, HISTORY = 0, 1, 2
 
 # K-means' sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
-# [k, LOSSES] holds the weight missing from each column, then the inertia.
-SUMS, LOSSES = 0, 1
+# [k, EXTRAS] holds the weight missing from each column, then the inertia.
+SUMS, EXTRAS = 0, 1
 
 PROGRESS = np.dtype(
     [
@@ -34,14 +34,16 @@ PROGRESS = np.dtype(
         ("iteration", np.int64),  # of the kept mixture; -1 before the first pass
         ("log_likelihood", np.float64),  # of the kept mixture
         ("small_steps", np.int64),  # steps in a row that changed less than the tolerance
-        ("trail", np.int64),  # how much of the trail is filled; 3 means that the trial is a leap
-        ("reach", np.float64),  # the longest leap allowed
+        ("n_history", np.int64),  # M-steps in the history; at 3, the trial is extrapolated
+        ("max_step", np.float64),  # the longest SQUAREM step allowed
     ]
 )
 
 
 class Tiles(NamedTuple):
-    cells: Floats
+    """The rows, in the tiled layout."""
+
+    cells: Floats  # (T, d + 1, LANES)
     has_missing: Flags  # (T,) whether the tile has a missing cell
 
 
@@ -51,28 +53,34 @@ class Density(NamedTuple):
     # Packed, with log peak heights for weights. For a covariance it has the W such that the log
     # density falls by |W·z|² at an offset z from the mean.
     whiteners: Floats
-    precisions: Floats  # packed, and see `prepare_lone_gaps`; empty where no cell is missing
+    precisions: Floats  # packed, and see `prepare_single_gaps`; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
     diagonal: bool
 
 
 class Constraints(NamedTuple):
-    volume: int
+    """What the M-step allows a covariance to be."""
+
+    volume: int  # IDENTITY, EQUAL or FREE, as are the next two
     shape: int
     orientation: int
     floors: Floats  # (d,) the least variance along each column; empty for no floor
     ridge: float  # added to every variance
-    variance: float = 0.0  # if not zero, what a round family's variance is held at
+    variance: float = 0.0  # if not zero, what a spherical family's variance is held at
 
 
 class Stop(NamedTuple):
-    rule: int
+    """When a run of EM ends."""
+
+    rule: int  # BY_LIKELIHOOD, BY_MEANS or BY_PARAMETERS
     tolerance: float
     max_iterations: int
-    patience: int
+    patience: int  # how many steps in a row must change less than the tolerance
 
 
 class EMState(NamedTuple):
+    """All that a run of EM carries from one iteration to the next."""
+
     mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
     floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
     own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them

@@ -16,7 +16,7 @@ from gmmstudio.engine.kernels.lanes import (
     store,
     total,
 )
-from gmmstudio.engine.kernels.layout import LANES, LOSSES, SUMS, Tiles
+from gmmstudio.engine.kernels.layout import EXTRAS, LANES, SUMS, Tiles
 
 
 @subroutine
@@ -67,11 +67,11 @@ def assign_and_sum(tiles: Tiles, first: int, last: int, centres: Floats) -> Floa
         for lane in range(LANES):
             k, weight = np.uint32(found[0, 0, lane]), cells[tile, d, lane]
             sums[k, SUMS, d] += weight
-            sums[k, LOSSES, d] += weight * found[0, 1, lane]
+            sums[k, EXTRAS, d] += weight * found[0, 1, lane]
             for j in range(d):
                 cell = cells[tile, j, lane]
                 if has_missing and math.isnan(cell):
-                    sums[k, LOSSES, j] += weight
+                    sums[k, EXTRAS, j] += weight
                 else:
                     sums[k, SUMS, j] += weight * cell
     return sums
@@ -85,7 +85,8 @@ def update_centres(sums: Floats, centres: Floats, moved: Floats) -> float:
     for k in range(len(centres)):
         weight = sums[k, SUMS, d]
         for j in range(d):
-            seen = weight - sums[k, LOSSES, j]
+            seen = weight - sums[k, EXTRAS, j]
+            # A column that all the cluster lacks (up to rounding) keeps its old value.
             moved[k, j] = sums[k, SUMS, j] / seen if seen > 1e-9 * weight else centres[k, j]
             movement += (moved[k, j] - centres[k, j]) * (moved[k, j] - centres[k, j])
         if weight == 0:
@@ -95,7 +96,7 @@ def update_centres(sums: Floats, centres: Floats, moved: Floats) -> float:
 
 @kernel
 def iterate_lloyd(tiles: Tiles, centres: Floats, tolerance: float, passes: int) -> int:
-    """Iterate without returning to Python, stopping short of any step that needs a decision."""
+    """Iterate in place until just before convergence or an empty cluster. Gives the count."""
     moved = floats(centres.shape)
     for done in range(passes):
         sums = assign_and_sum(tiles, 0, len(tiles.cells), centres)
@@ -108,19 +109,19 @@ def iterate_lloyd(tiles: Tiles, centres: Floats, tolerance: float, passes: int) 
 
 
 @subroutine
-def _draw(tiles: Tiles, chances: Floats, share: float, fallback: Floats, centre: Floats) -> None:
-    """Copy into `centre` the row at which the running sum of weight × chance passes `share`."""
+def _draw(tiles: Tiles, chances: Floats, target: float, fallback: Floats, centre: Floats) -> None:
+    """Copy into `centre` the row at which the running sum of weight × chance passes `target`."""
     cells, d = tiles.cells, len(centre)
     tile = lane = 0
     while tile < len(cells) - 1:
-        here = total(load(cells, tile, d) * load(chances, tile, 0))
-        if here > share:
+        tile_sum = total(load(cells, tile, d) * load(chances, tile, 0))
+        if tile_sum > target:
             break
-        share -= here
+        target -= tile_sum
         tile += 1
     while lane < LANES - 1:
-        share -= cells[tile, d, lane] * chances[tile, 0, lane]
-        if share < 0:
+        target -= cells[tile, d, lane] * chances[tile, 0, lane]
+        if target < 0:
             break
         lane += 1
     for j in range(d):
@@ -128,40 +129,40 @@ def _draw(tiles: Tiles, chances: Floats, share: float, fallback: Floats, centre:
 
 
 @subroutine
-def _offer(tiles: Tiles, centres: Floats, k: int, distances: Floats, take: bool) -> float:
-    """The inertia with centre k added to those that `distances` stands for."""
+def _inertia_with(tiles: Tiles, centres: Floats, k: int, distances: Floats, keep: bool) -> float:
+    """The inertia once centre k joins the earlier ones. `keep` updates the rows' distances."""
     inertia = 0.0
     for tile in range(len(distances)):
         distance = minimum(_distance(tiles, tile, centres, k), load(distances, tile, 0))
         inertia += total(distance * load(tiles.cells, tile, centres.shape[1]))
-        if take:
+        if keep:
             store(distances, tile, 0, distance)
     return inertia
 
 
 @kernel
 def seed(
-    tiles: Tiles, total_weight: float, means: Floats, centres: Floats, given: int, dice: Floats
+    tiles: Tiles, total_weight: float, means: Floats, centres: Floats, given: int, uniforms: Floats
 ) -> None:
     """Greedy k-means++ (Arthur and Vassilvitskii, 2007) for the centres after the first `given`.
 
-    Each is the best of as many draws as `dice`, uniform numbers (K, draws), has columns.
+    `uniforms` (K, draws) holds random numbers from 0 to 1. Each centre is the best of its draws.
     """
     distances = floats((len(tiles.cells), 1, LANES))
     for tile in range(len(distances)):
         store(distances, tile, 0, 1.0)
     if not given:
-        _draw(tiles, distances, dice[0, 0] * total_weight, means, centres[0])
+        _draw(tiles, distances, uniforms[0, 0] * total_weight, means, centres[0])
     for tile in range(len(distances)):
         store(distances, tile, 0, math.inf)
     inertia = math.inf
     for k in range(len(centres)):
         if k >= given and k > 0:
-            least, luckiest = math.inf, 0.0
-            for die in dice[k]:
-                _draw(tiles, distances, die * inertia, means, centres[k])
-                offer = _offer(tiles, centres, k, distances, False)
-                if offer < least * (1 - 1e-9):
-                    least, luckiest = offer, die
-            _draw(tiles, distances, luckiest * inertia, means, centres[k])
-        inertia = _offer(tiles, centres, k, distances, True)
+            least, best = math.inf, 0.0
+            for uniform in uniforms[k]:
+                _draw(tiles, distances, uniform * inertia, means, centres[k])
+                trial = _inertia_with(tiles, centres, k, distances, False)
+                if trial < least * (1 - 1e-9):  # so that rounding does not break a tie
+                    least, best = trial, uniform
+            _draw(tiles, distances, best * inertia, means, centres[k])
+        inertia = _inertia_with(tiles, centres, k, distances, True)

@@ -1,4 +1,4 @@
-"""Everything between two passes over the rows: judge the last one, and choose the next mixture."""
+"""The M-step, the stopping rules and SQUAREM: everything between two passes over the rows."""
 
 import math
 
@@ -22,30 +22,30 @@ from gmmstudio.engine.kernels.layout import (
 )
 from gmmstudio.engine.kernels.matrices import cholesky, copy_into
 
-_LEAST_WEIGHT = 1e-300
+_LEAST_WEIGHT = 1e-300  # an empty component keeps this much, so that its log is finite
 
 
 @subroutine
-def _moments(sums: Floats, centred_on: Floats, out: Floats) -> None:
-    """Each component's weight, mean and own covariance, from the E-step's sums."""
+def _m_step(sums: Floats, centred_on: Floats, out: Floats) -> None:
+    """Each component's weight, mean and unconstrained covariance, from the E-step's sums."""
     count, d = len(sums) - 1, sums.shape[1] - 1
-    everything = 0.0
+    total = 0.0
     for k in range(count + 1):
-        everything += sums[k, d, d]
-    out[count, d, d] = sums[count, d, d] / everything
+        total += sums[k, d, d]
+    out[count, d, d] = sums[count, d, d] / total
     for k in range(count):
         mass = sums[k, d, d]
-        if mass < _LEAST_WEIGHT * everything:
+        if mass < _LEAST_WEIGHT * total:
             copy_into(out[k], centred_on[k])
             out[k, d, d] = _LEAST_WEIGHT
             continue
-        out[k, d, d] = mass / everything
+        out[k, d, d] = mass / total
         for i in range(d):
             shift = sums[k, d, i] / mass
             out[k, d, i] = centred_on[k, d, i] + shift
             for j in range(i + 1):
-                cell = sums[k, i, j] / mass - shift * (sums[k, d, j] / mass)
-                out[k, i, j] = out[k, j, i] = cell
+                entry = sums[k, i, j] / mass - shift * (sums[k, d, j] / mass)
+                out[k, i, j] = out[k, j, i] = entry
 
 
 @subroutine
@@ -78,30 +78,27 @@ def _movement(before: Floats, after: Floats, scales: Floats, means_only: bool) -
 
 @subroutine
 def _extrapolate(run: EMState) -> bool:
-    """SQUAREM (Varadhan and Roland, 2008): extrapolate the trail into the trial, if it is valid.
+    """SQUAREM (Varadhan and Roland, 2008): extrapolate the history into the trial, if valid.
 
-    The trail is unconstrained, so once constrained the leap is a true member of the family.
+    The history is unconstrained and the result is constrained afterwards, so it is in the family.
     """
-    first, second, third = (
-        run.mixtures[HISTORY],
-        run.mixtures[HISTORY + 1],
-        run.mixtures[HISTORY + 2],
-    )
-    trial, progress, d = run.mixtures[TRIAL], run.progress[0], len(run.scales) - 1
-    speed = bend = 0.0
+    mixtures, progress, d = run.mixtures, run.progress[0], len(run.scales) - 1
+    first, second, third = mixtures[HISTORY], mixtures[HISTORY + 1], mixtures[HISTORY + 2]
+    trial = mixtures[TRIAL]
+    step_squares = curve_squares = 0.0
     for k in range(len(trial)):
         for i in range(d + 1):
             for j in range(i + 1):
                 unit = run.scales[i] * run.scales[j]
                 step = (second[k, i, j] - first[k, i, j]) / unit
                 curve = (third[k, i, j] - second[k, i, j]) / unit - step
-                speed += step * step
-                bend += curve * curve
-    length = math.sqrt(speed / bend)
-    if length > progress.reach:
-        length = progress.reach
-        progress.reach *= 3
-    while length > 1.1:
+                step_squares += step * step
+                curve_squares += curve * curve
+    length = math.sqrt(step_squares / curve_squares)
+    if length > progress.max_step:
+        length = progress.max_step
+        progress.max_step *= 3  # the limit grows while it binds, and shrinks after a rejection
+    while length > 1.1:  # a length of 1 is plain EM, so a shorter step is not worth the risk
         valid = True
         for k in range(len(trial)):
             for i in range(d + 1):
@@ -109,7 +106,7 @@ def _extrapolate(run: EMState) -> bool:
                     step = second[k, i, j] - first[k, i, j]
                     curve = third[k, i, j] - second[k, i, j] - step
                     trial[k, i, j] = first[k, i, j] + length * (2 * step + length * curve)
-            valid = valid and trial[k, d, d] >= 0.1 * third[k, d, d]
+            valid = valid and trial[k, d, d] >= 0.1 * third[k, d, d]  # weights regrow slowly
         for k in range(len(trial) - 1):
             work = run.density.whiteners[k]
             copy_into(work, trial[k])
@@ -123,19 +120,19 @@ def _extrapolate(run: EMState) -> bool:
 
 
 @subroutine
-def _judge(run: EMState, log_likelihood: float, total_weight: float) -> bool:
+def _accept_trial(run: EMState, log_likelihood: float, total_weight: float) -> bool:
     """Keep the trial or not, and note whether the run is over."""
     progress, stop = run.progress[0], run.stop
     kept, trial = run.mixtures[KEPT], run.mixtures[TRIAL]
-    leapt = progress.trail == 3
+    extrapolated = progress.n_history == 3
     change = (log_likelihood - progress.log_likelihood) / total_weight
-    if leapt and not change >= 0:
+    if extrapolated and not change >= 0:
         return False
     if not math.isfinite(log_likelihood):
         progress.status = SINGULAR
         return False
-    # EM loses ground only to rounding or to a floor, and either way it has arrived. A start is
-    # exempt: it need not belong to the family.
+    # The likelihood falls only through rounding or a floor, and either means convergence. The
+    # first step is exempt, since the start need not belong to the family.
     if change < 0 and stop.tolerance > 0 and stop.rule == BY_LIKELIHOOD and progress.iteration:
         progress.status = CONVERGED
         return False
@@ -160,24 +157,24 @@ def _advance(run: EMState, sums: Floats, total_weight: float) -> None:
     """Take the sums of a pass with the trial mixture, and set up the next trial."""
     progress, mixtures = run.progress[0], run.mixtures
     kept, trial = mixtures[KEPT], mixtures[TRIAL]
-    accepted = _judge(run, sums[len(sums) - 1, 0, 0], total_weight)
+    accepted = _accept_trial(run, sums[len(sums) - 1, 0, 0], total_weight)
     if progress.status != RUNNING:
         return
     if accepted:
-        _moments(sums, kept, trial)
+        _m_step(sums, kept, trial)
         if run.density.diagonal:
             _drop_correlations(trial)
     else:
         _copy(trial, mixtures[HISTORY + 2])
-        progress.reach = 2 + progress.reach / 9
+        progress.max_step = 2 + progress.max_step / 9  # rejected: undo two rounds of growth
     if len(mixtures) > HISTORY:
-        progress.trail %= 3
-        _copy(mixtures[HISTORY + progress.trail], trial)
-        progress.trail += 1
-        if progress.trail == 3 and not _extrapolate(run):
+        progress.n_history %= 3
+        _copy(mixtures[HISTORY + progress.n_history], trial)
+        progress.n_history += 1
+        if progress.n_history == 3 and not _extrapolate(run):
             _copy(trial, mixtures[HISTORY + 2])
             _copy(mixtures[HISTORY], trial)
-            progress.trail = 1
+            progress.n_history = 1
     for k in range(len(trial) - 1):
         for i in range(len(run.scales) - 1):
             run.own_variances[TRIAL, k, i] = trial[k, i, i]

@@ -1,7 +1,7 @@
 """Small symmetric matrices, each in the top left of one entry of a packed array.
 
-These run thousands of times a second on matrices of a few cells, where a call into LAPACK costs
-more than the arithmetic. With `diagonal` set they skip the cells that are known to be zero.
+These run thousands of times a second on matrices of a few entries, where a call into LAPACK costs
+more than the arithmetic. With `diagonal` set they skip the entries that are known to be zero.
 """
 
 import math
@@ -12,15 +12,17 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.kernels.jit import allocating_subroutine, floats, subroutine
 
 # LAPACK's eigensolver, by way of Numba. It works in place, and np.linalg.eigh is slow to compile.
-_LETTER, _CELLS = types.char, types.CPointer(types.float64)
+_CHAR, _POINTER = types.char, types.CPointer(types.float64)
+# Arguments: data type, job, triangle, size, matrix, row stride, eigenvalues.
 _syevd = types.ExternalFunction(
-    "numba_ez_xxxevd", types.intc(*[_LETTER] * 3, types.intp, _CELLS, types.intp, _CELLS)
+    "numba_ez_xxxevd", types.intc(*[_CHAR] * 3, types.intp, _POINTER, types.intp, _POINTER)
 )
 _DOUBLE, _VECTORS_TOO, _UPPER = b"dVU"
 
 
 @subroutine
 def copy_into(target: Floats, source: Floats) -> None:
+    """Copy a 2-D array. Numba's own slice assignment is slow to compile."""
     for i in range(source.shape[0]):
         for j in range(source.shape[1]):
             target[i, j] = source[i, j]
@@ -53,27 +55,27 @@ def whiten(matrix: Floats, d: int, diagonal: bool) -> float:
     for i in range(d):
         pivot = 1 / matrix[i, i]
         for j in range(i if diagonal else 0, i):
-            cell = 0.0
+            entry = 0.0
             for m in range(j, i):
-                cell -= matrix[i, m] * matrix[m, j]
-            matrix[i, j] = cell * pivot
+                entry -= matrix[i, m] * matrix[m, j]
+            matrix[i, j] = entry * pivot
         matrix[i, i] = pivot
     return log_determinant
 
 
 @subroutine
-def square(matrix: Floats, d: int, diagonal: bool) -> None:
+def to_precision(matrix: Floats, d: int, diagonal: bool) -> None:
     """Turn a whitener W into WᵀW, the inverse of the matrix that it whitens."""
     for i in range(d):
         for j in range(i if diagonal else 0, i + 1):
-            cell = 0.0
+            entry = 0.0
             for m in range(i, i + 1 if diagonal else d):
-                cell += matrix[m, i] * matrix[m, j]
-            matrix[i, j] = matrix[j, i] = cell
+                entry += matrix[m, i] * matrix[m, j]
+            matrix[i, j] = matrix[j, i] = entry
 
 
 @allocating_subroutine
-def sandwich(matrix: Floats, axes: Floats, inward: bool) -> None:
+def change_basis(matrix: Floats, axes: Floats, inward: bool) -> None:
     """Re-express a matrix in the axes that are the rows of A (A·M·Aᵀ), or back out (Aᵀ·M·A)."""
     d = len(matrix) - 1
     half = floats((d, d))
@@ -84,10 +86,10 @@ def sandwich(matrix: Floats, axes: Floats, inward: bool) -> None:
                 half[i, j] += factor * matrix[m, j]
     for i in range(d):
         for j in range(i + 1):
-            cell = 0.0
+            entry = 0.0
             for m in range(d):
-                cell += half[i, m] * (axes[j, m] if inward else axes[m, j])
-            matrix[i, j] = matrix[j, i] = cell
+                entry += half[i, m] * (axes[j, m] if inward else axes[m, j])
+            matrix[i, j] = matrix[j, i] = entry
 
 
 @subroutine
@@ -103,14 +105,15 @@ def eigen(matrix: Floats, axes: Floats) -> None:
 
 @subroutine
 def scale(target: Floats, source: Floats, factor: float) -> None:
+    """Set the matrix in `target` to a multiple of that in `source`, leaving mean and weight."""
     for i in range(len(target) - 1):
         for j in range(len(target) - 1):
             target[i, j] = factor * source[i, j]
 
 
 @subroutine
-def turn(matrix: Floats, i: int, j: int, cos: float, sin: float, columns_too: bool) -> None:
-    """Rotate rows i and j in their plane."""
+def rotate(matrix: Floats, i: int, j: int, cos: float, sin: float, columns_too: bool) -> None:
+    """Apply a Givens rotation to rows i and j."""
     for m in range(len(matrix) - 1):
         a, b = matrix[i, m], matrix[j, m]
         matrix[i, m], matrix[j, m] = cos * a + sin * b, cos * b - sin * a

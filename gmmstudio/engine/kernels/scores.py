@@ -6,9 +6,9 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.kernels.density import (
+    JOINT,
     LOG_DENSITY,
     SCALE,
-    SHARE,
     evaluate_tile,
     log_height,
     responsibility,
@@ -26,7 +26,7 @@ from gmmstudio.engine.kernels.lanes import (
 )
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 
-_NEGLIGIBLE = 2 * math.exp(SMALLEST_EXPONENT)
+_NEGLIGIBLE = 2 * math.exp(SMALLEST_EXPONENT)  # where `exp` stops; less is reported as 0
 
 
 @kernel
@@ -70,9 +70,9 @@ def blend(
         for channel in range(3):
             value = every(0.0)
             for k in range(count + 1):
-                value += palette[k, channel] * load(scratch, k, SHARE)
+                value += palette[k, channel] * load(scratch, k, JOINT)
             packed = 256.0 * packed + rounded(value * load(scratch, count + 1, SCALE))
-        store(scratch, 0, SHARE, packed)
+        store(scratch, 0, JOINT, packed)
         out = colours[tile * LANES :]
         for lane in range(LANES):
-            out[lane] = np.int32(scratch[0, SHARE, lane])
+            out[lane] = np.int32(scratch[0, JOINT, lane])

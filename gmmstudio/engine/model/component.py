@@ -36,7 +36,7 @@ class Gaussian:
     variance: float = 0.0  # if not zero, what a spherical family's variance is held at
 
     def n_parameters(self, k: int, d: int) -> int:
-        """Of the means and covariances of K components."""
+        """The free parameters in the means and covariances of K components."""
         return k * d + self.family.n_covariance_parameters(k, d) - bool(self.variance)
 
     def m_step(self, rows: Rows) -> Constraints:
@@ -54,7 +54,7 @@ class Gaussian:
 
     @staticmethod
     def tail(squared_distances: Floats, d: int | Integers) -> Floats:
-        """The share of a component beyond each of some Mahalanobis distances, in d columns."""
+        """The share of a component beyond each squared Mahalanobis distance, in d columns."""
         return np.asarray(chdtrc(d, squared_distances))
 
 

@@ -8,17 +8,21 @@ from gmmstudio.options.fit_options import Criterion
 
 @dataclass(frozen=True)
 class Criteria:
+    """A fit's scores for model selection. Index it by a `Criterion` to get one."""
+
     log_likelihood: float
     n_parameters: int
-    n: float
+    n: float  # the number of rows, or their total weight
     entropy: float  # minus the log-probability of giving every row its likeliest cluster
 
     @property
     def bic(self) -> float:
+        """The Bayesian information criterion."""
         return -2 * self.log_likelihood + self.n_parameters * math.log(self.n)
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion."""
         return -2 * self.log_likelihood + 2 * self.n_parameters
 
     @property

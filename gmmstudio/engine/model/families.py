@@ -11,38 +11,46 @@ _LETTERS = {"I": IDENTITY, "E": EQUAL, "V": FREE}
 
 @dataclass(frozen=True)
 class Family:
+    """A constraint on the covariances of a mixture, such as VVV (full) or EEE (tied)."""
+
     code: str  # volume, shape and orientation: each the Identity, Equal or Variable
     plain_name: str
     alias: str = ""  # scikit-learn's name
 
     @cached_property
     def freedoms(self) -> tuple[int, int, int]:
+        """IDENTITY, EQUAL or FREE for the volume, the shape and the orientation."""
         volume, shape, orientation = (_LETTERS[letter] for letter in self.code.ljust(3, "I"))
         return volume, shape, orientation
 
     @property
     def diagonal(self) -> bool:
+        """Whether the columns are uncorrelated within each component."""
         return self.freedoms[2] == IDENTITY
 
     @property
     def spherical(self) -> bool:
+        """Whether each covariance is a multiple of the identity."""
         return self.freedoms[1] == IDENTITY
 
     @property
     def shares_only_axes(self) -> bool:
+        """Whether the components have common principal axes but their own shapes: EVE and VVE."""
         return self.freedoms[1:] == (FREE, EQUAL)
 
     @property
     def seeks_axes(self) -> bool:
-        """Whether each M-step has to find principal axes, which is dear with many columns."""
+        """Whether each M-step has to find principal axes, which is slow with many columns."""
         return self.shares_only_axes or self.freedoms[1:] == (EQUAL, FREE)
 
     @property
     def name(self) -> str:
+        """scikit-learn's name if there is one, or else the code."""
         return self.alias or self.code
 
     @property
     def description(self) -> str:
+        """For menus and summaries, such as "Everything free (full, VVV)"."""
         return f"{self.plain_name} ({', '.join(filter(None, (self.alias, self.code)))})"
 
     def n_covariance_parameters(self, k: int, d: int) -> int:
@@ -54,12 +62,13 @@ class Family:
     def least_rows(self, d: int) -> int:
         """The rows that a component needs before its own parameters mean anything."""
         if self.freedoms[1:] == (FREE, FREE):
-            return 2 * (d + 1)
+            return 2 * (d + 1)  # twice the fewest that give a covariance with an inverse
         if self.seeks_axes:  # an axis could turn to where so few rows have no spread
             return max(d + 1, 4)
-        return 4 if FREE in self.freedoms else 2
+        return 4 if FREE in self.freedoms else 2  # own variances need more than a mean does
 
     def rows_needed(self, k: int, d: int) -> int:
+        """The fewest rows for K components. Even a pooled full covariance needs d + K."""
         return max(k * self.least_rows(d), 0 if self.diagonal else d + k)
 
 
@@ -89,11 +98,12 @@ _BY_NAME = {
 
 
 def families_for(d: int) -> tuple[Family, ...]:
+    """The families for d columns. In one dimension the 14 come down to E and V."""
     return UNIVARIATE if d == 1 else MULTIVARIATE
 
 
 def family_named(name: str, d: int | None = None) -> Family:
-    """Look up a code or an alias. In one dimension the 14 come down to E and V."""
+    """Look up a code or an alias. Raises InputError if it is unknown or unfit for d columns."""
     family = _BY_NAME.get(str(name).lower())
     if family is None:
         codes = ", ".join(family.code for family in MULTIVARIATE)

@@ -57,27 +57,27 @@ class Mixture:
 
     def check(self) -> None:
         """Raise ValueError unless this is a mixture. For parameters that come from outside."""
-        shares, spread = self.all_weights, self.covariances
-        if spread.shape != (self.k, self.d, self.d) or self.means.shape != (self.k, self.d):
+        shares, covariances = self.all_weights, self.covariances
+        if covariances.shape != (self.k, self.d, self.d) or self.means.shape != (self.k, self.d):
             raise ValueError("the arrays do not match")
-        if not all(np.isfinite(each).all() for each in (shares, self.means, spread)):
+        if not all(np.isfinite(each).all() for each in (shares, self.means, covariances)):
             raise ValueError("a parameter is not finite")
-        if shares.min() < 0 or abs(shares.sum() - 1) > 1e-6:
+        if shares.min() < 0 or abs(shares.sum() - 1) > 1e-6:  # allows for rounded weights
             raise ValueError("the weights are not shares")
-        if not np.allclose(spread, spread.transpose(0, 2, 1), atol=0):
+        if not np.allclose(covariances, covariances.transpose(0, 2, 1), atol=0):
             raise ValueError("a covariance is not symmetric")
-        np.linalg.cholesky(spread)
+        np.linalg.cholesky(covariances)
 
     def reordered(self, order: Integers) -> Mixture:
         """These components, in this order."""
-        weights, means, spread = self.weights[order], self.means[order], self.covariances[order]
-        return Mixture(weights, means, spread, self.noise_weight, self.box)
+        parts = self.weights[order], self.means[order], self.covariances[order]
+        return Mixture(*parts, self.noise_weight, self.box)
 
     def marginal(self, columns: Integers) -> Mixture:
         """The mixture of these columns alone."""
-        spread = self.covariances[:, columns[:, None], columns]
+        covariances = self.covariances[:, columns[:, None], columns]
         box = None if self.box is None else self.box[:, columns]
-        return replace(self, means=self.means[:, columns], covariances=spread, box=box)
+        return replace(self, means=self.means[:, columns], covariances=covariances, box=box)
 
     def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
         """The noise stays as it is, and the weights are scaled to share the rest."""
@@ -93,5 +93,5 @@ class Mixture:
         """The parameters on the straight line from these (0) to the other's (1)."""
         names = ("weights", "means", "covariances", "noise_weight")
         pairs = ((getattr(self, name), getattr(other, name)) for name in names)
-        weights, means, spread, noise = ((1 - share) * a + share * b for a, b in pairs)
-        return Mixture(weights, means, spread, noise, self.box)
+        weights, means, covariances, noise = ((1 - share) * a + share * b for a, b in pairs)
+        return Mixture(weights, means, covariances, noise, self.box)

@@ -23,7 +23,7 @@ class Problem:
 
     @property
     def family(self) -> Family:
-        """Of the components' covariances."""
+        """The constraint on the components' covariances."""
         return self.component.family
 
     def with_family(self, family: Family) -> Problem:
@@ -64,5 +64,5 @@ class Problem:
 
 
 def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
-    """Roughly the multiply-adds in one E-step. The 20 are those of `exp`."""
+    """Roughly the multiply-adds in one E-step. `exp` costs about 20."""
     return rows.n_tiles * LANES * k * (20 + rows.d * (3 if diagonal else 2 + rows.d))

@@ -24,15 +24,19 @@ class Step:
 
     @property
     def converged(self) -> bool:
+        """Whether the run ended here by its tolerance, and not at the limit on iterations."""
         return self.ending not in (None, Ending.CAP)
 
     def reordered(self, order: Integers) -> Step:
+        """The same step, with its components in this order (K,)."""
         mixture = self.mixture.reordered(order)
         return replace(self, mixture=mixture, floored=self.floored[order], flat=self.flat[order])
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """A local optimum, with the start from which EM reached it."""
+
     start: Mixture
     end: Step
     collapsed: bool
@@ -41,7 +45,7 @@ class Solution:
 
     @property
     def rank(self) -> tuple[bool, bool, float]:
-        """Lower is better. Of collapsed fits, those on the floor owe it their likelihood."""
+        """A sort key, lower being better. Fits on the floor come last: it sets their likelihood."""
         return (
             self.collapsed,
             self.collapsed and bool(self.end.floored.any()),
@@ -49,12 +53,15 @@ class Solution:
         )
 
     def largest_first(self) -> Solution:
+        """The same solution, with its components in order of falling weight."""
         order = self.end.mixture.by_size
         return replace(self, start=self.start.reordered(order), end=self.end.reordered(order))
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """One K and family in model selection, with its fit if it has one."""
+
     k: int
     family: Family
     criteria: Criteria | None = None
@@ -64,9 +71,11 @@ class Candidate:
 
     @property
     def fitted(self) -> Solution:
+        """The solution, for a candidate that is known to have one."""
         assert self.solution
         return self.solution
 
     @property
     def mixture(self) -> Mixture:
+        """The parameters at the end of its fit."""
         return self.fitted.end.mixture

@@ -7,7 +7,8 @@ import numpy as np
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.model.mixture import Mixture
 
-_DIP = 0.8
+_DIP = 0.8  # of the lower peak; nearer to 1, a ripple on a flat top would count as a mode
+_SPLIT_SHIFT = 0.75  # standard deviations each way; must be under 1 to leave the halves a variance
 
 
 def separations(mixture: Mixture, among: Flags | slice = slice(None)) -> Floats:
@@ -21,31 +22,31 @@ def separations(mixture: Mixture, among: Flags | slice = slice(None)) -> Floats:
 
 
 def count_modes(mixture: Mixture) -> int:
-    """The components that a clear dip in the density parts from every taller one."""
+    """How many components are separated from every taller one by a clear dip in the density."""
     log_heights = np.log(mixture.weights) - np.linalg.slogdet(mixture.covariances)[1] / 2
-    along = np.linspace(0, 1, 21)
-    falling = log_heights[:, None, None] - (separations(mixture)[:, :, None] * along) ** 2 / 2
-    between = np.logaddexp(falling, falling.transpose(1, 0, 2)[:, :, ::-1])
-    parted = between.min(axis=2) < between[:, :, 0] + math.log(_DIP)
-    return int((parted | (log_heights <= log_heights[:, None])).all(axis=1).sum())
+    along = np.linspace(0, 1, 21)  # points on the line between each two means
+    log_densities = log_heights[:, None, None] - (separations(mixture)[:, :, None] * along) ** 2 / 2
+    between = np.logaddexp(log_densities, log_densities.transpose(1, 0, 2)[:, :, ::-1])
+    separate = between.min(axis=2) < between[:, :, 0] + math.log(_DIP)
+    return int((separate | (log_heights <= log_heights[:, None])).all(axis=1).sum())
 
 
 def _merged_covariances(mixture: Mixture, i: int, others: Integers) -> Floats:
-    weights, gaps = mixture.weights, mixture.means[others] - mixture.means[i]
+    weights, offsets = mixture.weights, mixture.means[others] - mixture.means[i]
     share = (weights[i] / (weights[i] + weights[others]))[:, None, None]
     own = share * mixture.covariances[i] + (1 - share) * mixture.covariances[others]
-    return np.asarray(own + share * (1 - share) * gaps[:, :, None] * gaps[:, None])
+    return np.asarray(own + share * (1 - share) * offsets[:, :, None] * offsets[:, None])
 
 
 def _merging_losses(mixture: Mixture, i: int, others: Integers) -> Floats:
     """The classification log-likelihood lost by merging component i with each of the others."""
 
-    def worth(weights: Floats, covariances: Floats) -> Floats:
+    def score(weights: Floats, covariances: Floats) -> Floats:
         return np.asarray(weights * (np.log(weights) - np.linalg.slogdet(covariances)[1] / 2))
 
     weights, covariances = mixture.weights, mixture.covariances
-    apart = worth(weights[[i]], covariances[[i]]) + worth(weights[others], covariances[others])
-    return apart - worth(weights[i] + weights[others], _merged_covariances(mixture, i, others))
+    apart = score(weights[[i]], covariances[[i]]) + score(weights[others], covariances[others])
+    return apart - score(weights[i] + weights[others], _merged_covariances(mixture, i, others))
 
 
 def merge_down(mixture: Mixture, k: int) -> Mixture:
@@ -68,7 +69,7 @@ def merge_down(mixture: Mixture, k: int) -> Mixture:
 
 
 def by_scatter(mixture: Mixture, scales: Floats) -> Integers:
-    """The components by falling scatter: the first is the likeliest to cover two clusters."""
+    """The components by log_densities scatter: the first is the likeliest to cover two clusters."""
     variances = mixture.variances / scales**2
     return np.argsort(-mixture.weights * variances.sum(axis=1))
 
@@ -79,7 +80,7 @@ def split_components(mixture: Mixture, sources: Integers, scales: Floats) -> Mix
     weights, means = mixture.weights[order], mixture.means[order]
     covariances = mixture.covariances[order]
     variances, axes = np.linalg.eigh(covariances[sources] / np.outer(scales, scales))
-    shifts = 0.75 * np.sqrt(variances[:, -1:]) * axes[:, :, -1] * scales
+    shifts = _SPLIT_SHIFT * np.sqrt(variances[:, -1:]) * axes[:, :, -1] * scales
     for half, side in ((sources, -1), (np.arange(mixture.k, len(order)), 1)):
         weights[half] /= 2
         means[half] += side * shifts
@@ -88,7 +89,7 @@ def split_components(mixture: Mixture, sources: Integers, scales: Floats) -> Mix
 
 
 def reseed(mixture: Mixture, failed: Flags, scales: Floats) -> Mixture:
-    """Replace each failed component by half of the bulkiest sound one."""
+    """Replace each failed component by half of the sound one with the most scatter."""
     failed = failed.copy()
     for target in np.flatnonzero(failed):
         source = next(k for k in by_scatter(mixture, scales) if not failed[k])
