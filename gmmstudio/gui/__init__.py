@@ -1,1 +1,1 @@
-"""The window. Gesture → new document → worker → steps → timeline → frame clock → views."""
+"""The window. An edit makes a new document, a worker fits it, and the views play its timeline."""

@@ -17,11 +17,12 @@ from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.table_options import Dialect
 
 _FRAME = QSize(2, 28)  # room for the title bar
-_COLLECT_MS = 200
-_SWITCH_SECONDS, _SWITCH_SECONDS_COMPILING = 5e-4, 2e-5
+_COLLECT_MS = 200  # often enough that each collection is short
+_SWITCH_SECONDS, _SWITCH_SECONDS_COMPILING = 5e-4, 2e-5  # shorter favours the GUI over workers
 
 
 def create_application() -> QApplication:
+    """Return the QApplication, creating it if need be, with the app's name and style."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)
     application.setOrganizationName("gmmstudio")
@@ -32,8 +33,8 @@ def create_application() -> QApplication:
 
 @contextmanager
 def responsive_interpreter(window: Window) -> Iterator[None]:
-    """Keep the interpreter from getting in the window's way."""
-    # A thread that compiles or searches would otherwise hold the window for 5 ms at every call.
+    """Tune thread switching and garbage collection so that workers do not stall the window."""
+    # At the default interval, each call from Qt into Python could wait 5 ms for a worker's GIL.
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     # A collection in a worker could destroy a widget there, so collect only from this thread.
@@ -45,7 +46,7 @@ def responsive_interpreter(window: Window) -> Iterator[None]:
 
     def note_compiler(busy: bool) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS_COMPILING if busy else _SWITCH_SECONDS)
-        window.messages.compiling.emit(busy)
+        window.messages.progress.compiling.emit(busy)
 
     try:
         with watching_compiler(note_compiler):
@@ -58,14 +59,15 @@ def responsive_interpreter(window: Window) -> Iterator[None]:
 
 
 def _collect(window: Window) -> None:
-    """The compiler leaves millions of objects, which would take too long to walk again."""
-    if window.messages.compiling_lately:
+    """Collect garbage, or during compilation freeze it: its objects are too many to scan."""
+    if window.messages.progress.compiling_lately:
         gc.freeze()
     else:
-        gc.collect(2 if gc.get_count()[2] >= 25 else 1)
+        gc.collect(2 if gc.get_count()[2] >= 25 else 1)  # a full collection is slow, so is rare
 
 
 def run(file: Path | None, overrides: Dialect, settings: Settings) -> None:
+    """Show the window with a file, or else the opening example, until the user quits."""
     application = create_application()
     window = Window()
     sys.excepthook = lambda _kind, error, _trace: window.session.jobs.failed.emit(error)

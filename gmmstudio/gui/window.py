@@ -45,6 +45,8 @@ _ABOUT = (
 
 
 class Window(QMainWindow):
+    """The main window, which owns the session and every panel."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle(_NAME)
@@ -63,17 +65,12 @@ class Window(QMainWindow):
         fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
         self.sidebar = Sidebar(self.session, self.commands, examples, self.appearance)
         self.view_bar = ViewBar(self.session, self.commands)
-        self.plot_area = PlotArea(
-            SceneBuilder(self.session, self.player, self.appearance), self.appearance
-        )
+        scene_builder = SceneBuilder(self.session, self.player, self.appearance)
+        self.plot_area = PlotArea(scene_builder, self.appearance)
         self._edit_tools = EditTools(self.session, self.player, self.plot_area, self.commands)
+        trace = self.plot_area.cards[0].trace
         self.classroom = Classroom(
-            self.session,
-            self.player,
-            self.appearance,
-            self.commands,
-            self.opener,
-            self.plot_area.cards[0].trace,
+            self.session, self.player, self.appearance, self.commands, self.opener, trace
         )
         self.transport = Transport(self.session, self.player, self.commands)
         self.messages = MessageBar(self.session)
@@ -93,33 +90,30 @@ class Window(QMainWindow):
         self.appearance.apply()
 
     def _lay_out(self) -> None:
-        middle = column(self.view_bar, self.plot_area, self.transport, spacing=8)
-        middle.setStretch(1, 1)
-        middle.setContentsMargins(4, 8, 12, 8)
+        middle = column(self.view_bar, (self.plot_area, 1), self.transport, spacing=8)
         across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
         self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
     def _connect_commands(self) -> None:
         a, session, player, plot_area = self.commands, self.session, self.player, self.plot_area
+        exporter = self.exporter
         handlers: dict[QAction, Callable[[], object]] = {
             a.open: self.opener.choose_file,
             a.paste: self.opener.paste,
             a.reread: self.opener.review,
             a.save: self.workspace_controller.save,
             a.save_as: lambda: self.workspace_controller.save(anew=True),
-            a.export_rows: self.exporter.export_rows,
-            a.export_model: self.exporter.export_model,
-            a.export_figure: self.exporter.export_figure,
-            a.export_report: lambda: self.exporter.export_report(
-                self.workbench.choose_k.candidates
-            ),
-            a.apply_model: self.exporter.apply_model,
+            a.export_rows: exporter.export_rows,
+            a.export_model: exporter.export_model,
+            a.export_figure: exporter.export_figure,
+            a.export_report: lambda: exporter.export_report(self.workbench.choose_k.candidates),
+            a.apply_model: exporter.apply_model,
             a.quit: self.close,
             a.undo: session.undo,
             a.redo: session.redo,
-            a.copy_figure: self.exporter.copy_figure,
-            a.copy_command: lambda: self.exporter.copy_text(as_command),
-            a.copy_python: lambda: self.exporter.copy_text(as_python),
+            a.copy_figure: exporter.copy_figure,
+            a.copy_command: lambda: exporter.copy_text(as_command),
+            a.copy_python: lambda: exporter.copy_text(as_python),
             a.play: player.toggle,
             a.stop: player.stop,
             a.back: lambda: player.step(-1),
@@ -130,34 +124,27 @@ class Window(QMainWindow):
             a.zoom_in: lambda: plot_area.zoom(1),
             a.zoom_out: lambda: plot_area.zoom(-1),
             a.present: lambda: self._present(a.present.isChecked()),
-            a.export_animation: self.exporter.export_animation,
+            a.export_animation: exporter.export_animation,
             a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
         }
         for action, handler in handlers.items():
             action.triggered.connect(lambda _checked=False, handler=handler: handler())
 
     def _connect_parts(self) -> None:
-        session, messages = self.session, self.messages
+        session, messages, saved = self.session, self.messages, self.workspace_controller.saved
         session.opened.connect(self._restore_camera)
-        session.jobs.failed.connect(messages.complain)
+        session.jobs.failed.connect(messages.show_error)
         self.plot_area.failed.connect(session.jobs.failed)
         self.classroom.remarked.connect(messages.remark)
         for card in self.plot_area.cards:
-            card.trace.sought.connect(self.player.seek)
+            card.trace.seek_requested.connect(self.player.seek)
         session.requested.connect(messages.dismiss)
-        messages.activity_changed.connect(self.plot_area.set_note)
+        messages.progress.activity_changed.connect(self.plot_area.set_note)
         self.exporter.remarked.connect(messages.remark)
         self.exporter.warned.connect(messages.add_notices)
-        self.workspace_controller.saved.connect(
-            lambda path: messages.remark(f"Saved {path}." if path else "")
-        )
+        saved.connect(lambda path: messages.remark(f"Saved {path}." if path else ""))
         self.appearance.changed.connect(self._repaint_icons)
-        for signal in (
-            session.edited,
-            session.scene_changed,
-            session.jobs.changed,
-            self.workspace_controller.saved,
-        ):
+        for signal in (session.edited, session.scene_changed, session.jobs.changed, saved):
             signal.connect(self._refresh)
         self.player.toggled.connect(self._show_playing)
         self._refresh()
@@ -165,23 +152,14 @@ class Window(QMainWindow):
     def _refresh(self) -> None:
         a, session, document = self.commands, self.session, self.session.document
         has_run = bool(session.fit and session.fit.timeline)
+        finished = session.result and not session.busy
         for enabled, actions in (
             (session.fit, (a.save, a.save_as, a.find_best, a.new_start)),
             (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
             (has_run, (a.play, a.back, a.forward, a.first, a.last)),
             (has_run or session.busy, (a.stop,)),
-            (
-                session.result and not session.busy,
-                (
-                    a.export_rows,
-                    a.export_model,
-                    a.export_report,
-                    a.export_animation,
-                    a.apply_model,
-                    a.copy_command,
-                    a.copy_python,
-                ),
-            ),
+            (finished, (a.export_rows, a.export_model, a.export_report, a.export_animation)),
+            (finished, (a.apply_model, a.copy_command, a.copy_python)),
             (document and document.recipe, (a.resample,)),
             (document and document.table.path and document.table.path.is_file(), (a.reread,)),
             (session.history.past, (a.undo,)),
@@ -190,12 +168,9 @@ class Window(QMainWindow):
             for action in actions:
                 action.setEnabled(bool(enabled))
         if document:
-            name = (
-                self.workspace_controller.path.name
-                if self.workspace_controller.path
-                else document.table.name
-            )
-            self.setWindowTitle(f"{name}{' •' * self.workspace_controller.unsaved} — {_NAME}")
+            path, unsaved = self.workspace_controller.path, self.workspace_controller.unsaved
+            name = path.name if path else document.table.name
+            self.setWindowTitle(f"{name}{' •' * unsaved} — {_NAME}")
 
     def _repaint_icons(self) -> None:
         self.commands.paint_icons(self.appearance.theme)
@@ -205,7 +180,7 @@ class Window(QMainWindow):
         self.commands.show_playing(self.player.playing, self.appearance.theme)
 
     def _present(self, wanted: bool) -> None:
-        """Only the panes, the timeline and the lesson remain, and the keyboard drives them."""
+        """Enter or leave full screen, with only the panes, the timeline and the lesson."""
         self.commands.present.setChecked(wanted)
         for part in (self.menuBar(), self.sidebar, self.view_bar):
             part.setVisible(not wanted)

@@ -84,7 +84,7 @@ def test_an_analysis_by_keyboard_alone(user, tmp_path):
     tab_to(bench.clusters.crosstab)
     press("End", "Right", "Return")
     settle(user)
-    assert session.selection.sum() == int(bench.clusters.crosstab.grid.text(2, 1)) > 100
+    assert session.selection.sum() == int(bench.clusters.crosstab.content.text(2, 1)) > 100
 
     press("Ctrl+Shift+A", "Ctrl+4")
     settle(user)

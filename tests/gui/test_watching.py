@@ -190,8 +190,8 @@ def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
     before = user.settle()
     monkeypatch.setattr(FitWorker, "report_best", lead_until_cancelled)
     user.type(user.window.sidebar.model.clusters, 0)
-    user.wait(lambda: user.session.fit.leader and user.window.messages.cancel.isVisible())
-    user.click(user.window.messages.cancel)
+    user.wait(lambda: user.session.fit.leader and user.window.messages.progress.cancel.isVisible())
+    user.click(user.window.messages.progress.cancel)
     assert user.settle() is before
     assert user.window.sidebar.model.clusters.value() == 3
 

@@ -115,15 +115,15 @@ def test_clusters_are_recoloured_crossed_and_swapped_for_a_rival(user, monkeypat
     monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
     user.click(clusters.cluster_list.viewport(), QPoint(14, 20))
     settle(user)
-    assert clusters.profile.grid.columns[0].colour == user.session.styles[0].colour == "#123456"
+    assert clusters.profile.content.columns[0].colour == user.session.styles[0].colour == "#123456"
 
     user.choose(clusters.against, "sex")
     settle(user)
     click_cell(user, clusters.crosstab, 1, 3)
-    assert clusters.crosstab.grid.rows[1].text == "male"
-    assert str(user.session.selection.sum()) == clusters.crosstab.grid.text(1, 3)
+    assert clusters.crosstab.content.rows[1].text == "male"
+    assert str(user.session.selection.sum()) == clusters.crosstab.content.text(1, 3)
 
-    promised = clusters.rivals.grid.text(1, 0)
+    promised = clusters.rivals.content.text(1, 0)
     assert f"{click_cell(user, clusters.rivals, 1, 0).criteria.bic:,.1f}" == promised
     assert user.session.document.settings.solution == 2
 

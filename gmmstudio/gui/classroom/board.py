@@ -16,10 +16,10 @@ from gmmstudio.drawing.theme import Theme, palette
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.tools.crosshair import Crosshair
 
-MOST_DESIGNED = 6
+MOST_DESIGNED = 6  # components, each of which needs room for a slider
 
-_PLANE = Projection(np.eye(2), np.zeros(2), ("x", "y"))
-_FIRST = Mixture(
+_PLANE = Projection(np.eye(2), np.zeros(2), ("x", "y"))  # the identity
+_FIRST = Mixture(  # the design that the board opens with
     np.array([0.5, 0.3, 0.2]),
     np.array([[-4.0, -2], [4, -2], [0, 4]]),
     np.array([[[4, 2.4], [2.4, 2.5]], [[1.5, 0], [0, 3]], [[3.5, -0.8], [-0.8, 0.8]]]),
@@ -27,11 +27,11 @@ _FIRST = Mixture(
 
 
 class Board(QWidget):
-    """The mixture and the points drawn from it so far."""
+    """Shows a mixture to edit, and its sampled `points` (n, 2). It is a crosshair `Surface`."""
 
-    grasped = Signal()  # a change is about to begin
-    abandoned = Signal()  # and came to nothing
-    redesigned = Signal(object)
+    edit_started = Signal()
+    edit_cancelled = Signal()
+    edited = Signal(object)  # the new mixture
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(mouseTracking=True)
@@ -40,7 +40,7 @@ class Board(QWidget):
         self.picked: int | None = None
         self.newest: Floats | None = None
         self.theme = theme
-        self._held: tuple[DragHandle, Mixture] | None = None
+        self._drag: tuple[DragHandle, Mixture] | None = None
         self.setAccessibleName("The mixture's components")
         self.crosshair = Crosshair(self, self)
 
@@ -54,14 +54,14 @@ class Board(QWidget):
         return Viewport(Bounds(-10, 10, -8, 8).with_aspect(*size), *size)
 
     def _marks(self) -> tuple[tuple[Marker, ...], tuple[Stroke, ...]]:
-        mixture, point_colours = self.mixture, palette(self.mixture.k)
+        mixture, colours = self.mixture, palette(self.mixture.k)
         markers = (
-            Marker(mean[None], point_colours[k], str(k + 1)) for k, mean in enumerate(mixture.means)
+            Marker(mean[None], colours[k], str(k + 1)) for k, mean in enumerate(mixture.means)
         )
         strokes = (
             Stroke(
                 ellipse(mixture.means[k], mixture.covariances[k], share),
-                point_colours[k],
+                colours[k],
                 3.5 if k == self.picked else 1.3,
                 component=k,
             )
@@ -77,8 +77,8 @@ class Board(QWidget):
             painter.setPen(colour(theme.line))
             painter.setBrush(colour(theme.paper))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-            for k, ink in enumerate(palette(self.mixture.k)):
-                painter.setPen(QPen(colour(ink, 0.75), 5, c=Qt.PenCapStyle.RoundCap))
+            for k, hex_colour in enumerate(palette(self.mixture.k)):
+                painter.setPen(QPen(colour(hex_colour, 0.75), 5, c=Qt.PenCapStyle.RoundCap))
                 painter.drawPoints(polygon(viewport.to_pixels(self.points[self.labels == k])))
             paint_marks(painter, *self._marks(), viewport, theme)
             if self.newest is not None:
@@ -89,34 +89,34 @@ class Board(QWidget):
     def means(self) -> list[Floats]:
         return list(self.viewport.to_pixels(self.mixture.means))
 
-    def point_at(self, pixel: Floats | None) -> None:
+    def hover(self, pixel: Floats | None) -> None:
         over = pixel is not None and handle_at(*self._marks(), self.viewport, pixel)
         self.setCursor(Qt.CursorShape.OpenHandCursor if over else Qt.CursorShape.ArrowCursor)
 
     def pan(self, offset: Floats) -> None:
-        """The board shows all that there is."""
+        """Do nothing: the board's view is fixed."""
 
-    def take(self, pixel: Floats) -> bool:
-        if not self._grasp(pixel):
+    def start_drag(self, pixel: Floats) -> bool:
+        self._grab(pixel)
+        if not self._drag:
             self._add_or_remove(pixel)
-        return self._held is not None
+        return self._drag is not None
 
-    def carry(self, pixel: Floats) -> None:
-        if self._held:
-            handle, taken = self._held
-            self.redesigned.emit(handle.dragged(taken, _PLANE, self.viewport, pixel))
+    def drag_to(self, pixel: Floats) -> None:
+        if self._drag:
+            handle, original = self._drag
+            self.edited.emit(handle.dragged(original, _PLANE, self.viewport, pixel))
 
-    def let_go(self, keep: bool) -> None:
-        if self._held and not keep:
-            self.abandoned.emit()
-        self._held = None
+    def end_drag(self, keep: bool) -> None:
+        if self._drag and not keep:
+            self.edit_cancelled.emit()
+        self._drag = None
 
-    def _grasp(self, pixel: Floats) -> bool:
+    def _grab(self, pixel: Floats) -> None:
         handle = handle_at(*self._marks(), self.viewport, pixel)
-        self._held = (handle, self.mixture) if handle else None
+        self._drag = (handle, self.mixture) if handle else None
         if handle:
-            self.grasped.emit()
-        return handle is not None
+            self.edit_started.emit()
 
     def _mean_at(self, pixel: Floats) -> DragHandle | None:
         return handle_at(self._marks()[0], (), self.viewport, pixel)
@@ -124,29 +124,29 @@ class Board(QWidget):
     def _add_or_remove(self, pixel: Floats) -> None:
         handle = self._mean_at(pixel)
         if handle and self.mixture.k > 1:
-            self.grasped.emit()
-            self.redesigned.emit(without_component(self.mixture, handle.component))
+            self.edit_started.emit()
+            self.edited.emit(without_component(self.mixture, handle.component))
         elif not handle and self.mixture.k < MOST_DESIGNED:
-            self.grasped.emit()
-            self.redesigned.emit(with_component(self.mixture, _PLANE, self.viewport.to_plot(pixel)))
+            self.edit_started.emit()
+            self.edited.emit(with_component(self.mixture, _PLANE, self.viewport.to_plot(pixel)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grasp(_pixel(event))
+        self._grab(_pixel(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.point_at(_pixel(event))
+        self.hover(_pixel(event))
         if event.buttons():
-            self.carry(_pixel(event))
+            self.drag_to(_pixel(event))
 
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        self.let_go(keep=bool(self._held and self._held[1] is not self.mixture))
+        self.end_drag(keep=bool(self._drag and self._drag[1] is not self.mixture))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._add_or_remove(_pixel(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pixel, deleting = self.crosshair.pixel, (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
-        if event.key() in deleting and not self._held and self._mean_at(pixel):
+        if event.key() in deleting and not self._drag and self._mean_at(pixel):
             self._add_or_remove(pixel)
         else:
             event.ignore()

@@ -12,6 +12,8 @@ from gmmstudio.drawing.theme import LIGHT, Theme
 
 
 class BoundPlot(QWidget):
+    """Plots the two curves of an `Explanation`, and marks the present parameters."""
+
     def __init__(self) -> None:
         super().__init__()
         self.step: Explanation | None = None
@@ -22,6 +24,7 @@ class BoundPlot(QWidget):
         self.setAccessibleName("The likelihood and its lower bound along this step")
 
     def display(self, step: Explanation | None, theme: Theme) -> None:
+        """Show a step's curves, or with None nothing."""
         self.step, self._theme = step, theme
         self.update()
 
@@ -51,13 +54,13 @@ class BoundPlot(QWidget):
                 QPointF(0.2 * viewport.width, line),
                 QPointF(0.52 * viewport.width, viewport.height - 0.8 * line),
             )
-            for row, (values, ink, name) in enumerate(curves):
+            for row, (values, hex_colour, name) in enumerate(curves):
                 valid, here = np.isfinite(values), float(step.after_m_step)
-                painter.setPen(QPen(colour(ink), (4.5, 2)[row]))  # both show where they coincide
-                painter.drawPolyline(
-                    polygon(viewport.to_pixels(np.column_stack([ALONG, values])[valid]))
-                )
+                width = (4.5, 2)[row]  # so that both show where they coincide
+                painter.setPen(QPen(colour(hex_colour), width))
+                pixels = viewport.to_pixels(np.column_stack([ALONG, values])[valid])
+                painter.drawPolyline(polygon(pixels))
                 painter.drawText(places[row], name)
-                painter.setBrush(colour(ink))
+                painter.setBrush(colour(hex_colour))
                 point = viewport.to_pixels(np.array([here, np.interp(here, ALONG, values)]))
                 painter.drawEllipse(QPointF(*point), 2.5, 2.5)

@@ -24,11 +24,13 @@ from gmmstudio.gui.tools.steering import starting_from
 from gmmstudio.gui.widgets.builders import column, scrolling, styled
 from gmmstudio.gui.workers.jobs import Job
 
-_WIDTH = 304
+_WIDTH = 304  # pixels
 _SUPERVISED = "This is the fit that knows the classes: one M-step from them. Play to let EM go on."
 
 
 class Classroom(Panel):
+    """The side panel shown during a lesson or half steps."""
+
     remarked = Signal(object)
 
     def __init__(
@@ -41,24 +43,16 @@ class Classroom(Panel):
         trace: Trace,
     ) -> None:
         super().__init__(session)
-        self._player, self._appearance, self._actions, self._opener = (
-            player,
-            appearance,
-            actions,
-            opener,
-        )
+        self._player, self._appearance = player, appearance
+        self._actions, self._opener = actions, opener
         self._designer: Designer | None = None
         self.lesson = LessonCard(session, player, actions)
         self.lesson.wanted.connect(self._open_lesson)
         self.explainer = Explainer(session, player, appearance, trace)
         card = styled(QFrame(), "card")
-        layout = column(self.lesson, self.explainer, None, spacing=12)
-        layout.setStretch(1, 100)
-        layout.setContentsMargins(12, 10, 12, 10)
-        card.setLayout(layout)
-        outer = column(scrolling(card))
-        outer.setContentsMargins(0, 8, 12, 8)
-        self.setLayout(outer)
+        parts = self.lesson, (self.explainer, 100), None
+        card.setLayout(column(*parts, spacing=12, margins=(12, 10, 12, 10)))
+        self.setLayout(column(scrolling(card), margins=(0, 8, 12, 8)))
         self.hide()
 
         self._toggles = {

@@ -9,21 +9,21 @@ from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.kernels.layout import FREE
 
-_MOST_COMPONENTS, _MOST_COLUMNS = 6, 2
-_OLD, _NEW = int(np.argmin(abs(ALONG))), int(np.argmin(abs(ALONG - 1)))
+_MOST_COMPONENTS, _MOST_COLUMNS = 6, 2  # as many as the panel has room for
+_OLD, _NEW = int(np.argmin(abs(ALONG))), int(np.argmin(abs(ALONG - 1)))  # indices of 0 and 1
 
 
-def _v(name: str, index: str = "") -> str:
+def _symbol(name: str, index: str = "") -> str:
     return f"<i>{name}<sub>{index}</sub></i>"
 
 
-_R, _X, _N = _v("r", "ik"), _v("x", "i"), _v("n", "k")
-_W, _SIGMA = _v("W", "k"), f"Σ{_v('', 'k')}"
-_SUM = f"∑{_v('', 'i')}"
+_R, _X, _N = _symbol("r", "ik"), _symbol("x", "i"), _symbol("n", "k")
+_W, _SIGMA = _symbol("W", "k"), f"Σ{_symbol('', 'k')}"
+_SUM = f"∑{_symbol('', 'i')}"
 
 
 def _joint(k: str) -> str:
-    return f"{_v('π', k)} N({_X} | {_v('μ', k)}, Σ{_v('', k)})"
+    return f"{_symbol('π', k)} N({_X} | {_symbol('μ', k)}, Σ{_symbol('', k)})"
 
 
 def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
@@ -42,6 +42,7 @@ def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
 
 
 def heading(step: Explanation) -> str:
+    """Return the title of a half step, such as "E-step 3"."""
     if step.before.em.ending:
         return "The end of the run"
     number = step.before.em.iteration + 1
@@ -49,18 +50,17 @@ def heading(step: Explanation) -> str:
 
 
 def formula(step: Explanation, theme: Theme) -> str:
+    """Return the equations of the E-step, or of the M-step for this covariance family."""
     if not step.after_m_step:
-        return _equations(theme, (_R, _joint("k"), f"∑{_v('', 'j')} {_joint('j')}"))
-    offset = f"({_X} − {_v('μ', 'k')})"
-    weight_and_mean = (_v("π", "k"), _N, _v("n")), (_v("μ", "k"), f"{_SUM} {_R} {_X}", _N)
+        return _equations(theme, (_R, _joint("k"), f"∑{_symbol('', 'j')} {_joint('j')}"))
+    offset = f"({_X} − {_symbol('μ', 'k')})"
+    weight = _symbol("π", "k"), _N, _symbol("n")
+    mean = _symbol("μ", "k"), f"{_SUM} {_R} {_X}", _N
+    weight_and_mean = _equations(theme, weight, mean)
     scatter = f"{_SUM} {_R} {offset}{offset}<sup>T</sup>"
     if step.family.freedoms == (FREE, FREE, FREE) or step.family.code == "V":
-        return _equations(theme, *weight_and_mean) + _equations(theme, (_SIGMA, scatter, _N))
-    return (
-        _equations(theme, *weight_and_mean)
-        + _line(f"{_W} = {scatter}")
-        + _constrained_covariance(step, theme)
-    )
+        return weight_and_mean + _equations(theme, (_SIGMA, scatter, _N))
+    return weight_and_mean + _line(f"{_W} = {scatter}") + _constrained_covariance(step, theme)
 
 
 def _line(markup: str) -> str:
@@ -70,8 +70,9 @@ def _line(markup: str) -> str:
 def _constrained_covariance(step: Explanation, theme: Theme) -> str:
     """The M-step of a family, from the scatter matrices (Celeux and Govaert, 1995)."""
     if step.variance:
-        return _line(f"{_SIGMA} = {_v('σ')}<sup>2</sup> {_v('I')}, held fixed")
-    pooled, n, d, identity = f"∑{_v('', 'j')} {_v('W', 'j')}", _v("n"), _v("d"), _v("I")
+        return _line(f"{_SIGMA} = {_symbol('σ')}<sup>2</sup> {_symbol('I')}, held fixed")
+    pooled = f"∑{_symbol('', 'j')} {_symbol('W', 'j')}"
+    n, d, identity = _symbol("n"), _symbol("d"), _symbol("I")
     closed_forms = {
         "E": (pooled, n),
         "EII": (f"tr({pooled}) {identity}", f"{n} {d}"),
@@ -83,7 +84,7 @@ def _constrained_covariance(step: Explanation, theme: Theme) -> str:
     if form := closed_forms.get(step.family.code):
         return _equations(theme, (_SIGMA, *form))
     volume, shape, axes = (
-        _v(letter, "k" * (freedom == FREE))
+        _symbol(letter, "k" * (freedom == FREE))
         for letter, freedom in zip("λAD", step.family.freedoms, strict=True)
     )
     matrix = shape if step.family.diagonal else f"{axes} {shape} {axes}<sup>T</sup>"
@@ -91,6 +92,7 @@ def _constrained_covariance(step: Explanation, theme: Theme) -> str:
 
 
 def sentence(step: Explanation) -> str:
+    """Say what the half step did, and how the bound and the likelihood changed."""
     if not len(step.bounds) and step.before.em.ending:
         return "EM has ended: another step would change next to nothing."
     if not step.after_m_step:
@@ -109,9 +111,9 @@ def sentence(step: Explanation) -> str:
 
 
 def number(value: float, style: str = ".3g") -> str:
-    return format(value, ",.0f" if 1e3 <= abs(value) < 1e9 and "g" in style else style).replace(
-        "-", "−"
-    )
+    """Format a number in a `format` style, with a true minus sign."""
+    whole = 1e3 <= abs(value) < 1e9 and "g" in style  # 1,234 reads better than 1.23e+03
+    return format(value, ",.0f" if whole else style).replace("-", "−")
 
 
 def parameters(
@@ -130,17 +132,11 @@ def parameters(
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
-    for look in sorted(clusters, key=lambda look: look.number)[:_MOST_COMPONENTS]:
-        k = look.component
-        lines.append(
-            [
-                f'<font color="{escape(look.colour)}">●</font>',
-                *[number(step.counts[k], count_style)] * counts,
-                f"{mixture.weights[k]:.0%}",
-                listing(mixture.means[k]),
-                listing(spreads[k]),
-            ]
-        )
+    for cluster in sorted(clusters, key=lambda each: each.number)[:_MOST_COMPONENTS]:
+        k, swatch = cluster.component, f'<font color="{escape(cluster.colour)}">●</font>'
+        count = [number(step.counts[k], count_style)] if counts else []
+        share = f"{mixture.weights[k]:.0%}"
+        lines.append([swatch, *count, share, listing(mixture.means[k]), listing(spreads[k])])
     rows = ("".join(f'<td align="right">&nbsp;{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     sizes = (_MOST_COMPONENTS, len(clusters), "components"), (_MOST_COLUMNS, mixture.d, "columns")

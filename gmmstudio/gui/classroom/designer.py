@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
 from gmmstudio.analysis.teaching.placing import reweighted
 from gmmstudio.arrays import Floats, Integers
@@ -12,9 +12,9 @@ from gmmstudio.drawing.theme import Theme, palette
 from gmmstudio.engine.model.component import sample_from
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.classroom.board import MOST_DESIGNED, Board
-from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled
+from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, boxed, column, label, row, text_button
 
-_BATCH, _MOST_POINTS = 200, 5000
+_BATCH, _MOST_POINTS = 200, 5000  # the board draws every point on the window's thread
 _Design = tuple[Mixture, Floats, Integers]  # with the points drawn from it
 _HINT = (
     "Drag a mean or an ellipse. Double-click to add or remove a component.\n"
@@ -23,63 +23,59 @@ _HINT = (
 
 
 class Designer(QDialog):
+    """The dialog around a `Board`, with weight sliders, sampling, and its own undo."""
+
     def __init__(self, parent: QWidget, theme: Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("Design a mixture")
         self._rng = np.random.default_rng(0)
         self.board = Board(theme)
-        self.board.redesigned.connect(self._redesign)
-        self.board.grasped.connect(self._remember)
-        self.board.abandoned.connect(lambda: self._travel(self._past, []))
+        self.board.edited.connect(self._redesign)
+        self.board.edit_started.connect(self._remember)
+        self.board.edit_cancelled.connect(lambda: self._restore(self._past, []))
         self._past: list[_Design] = []
         self._future: list[_Design] = []
         self.undo = QShortcut(QKeySequence("Ctrl+Z"), self)
-        self.undo.activated.connect(lambda: self._travel(self._past, self._future))
+        self.undo.activated.connect(lambda: self._restore(self._past, self._future))
         self.redo = QShortcut(QKeySequence("Ctrl+Shift+Z"), self)
-        self.redo.activated.connect(lambda: self._travel(self._future, self._past))
+        self.redo.activated.connect(lambda: self._restore(self._future, self._past))
         self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_DESIGNED)]
         self._shares = [label() for _ in self.weights]
         self._lines = [boxed(row(*pair)) for pair in zip(self._shares, self.weights, strict=True)]
-        for slider, share, ink in zip(
-            self.weights, self._shares, palette(MOST_DESIGNED), strict=True
-        ):
+        for k, hex_colour in enumerate(palette(MOST_DESIGNED)):
+            slider = self.weights[k]
             slider.setRange(1, 100)
-            slider.setAccessibleName(f"Weight {self.weights.index(slider) + 1}")
+            slider.setAccessibleName(f"Weight {k + 1}")
             slider.setStyleSheet(
-                f"::handle:horizontal, ::sub-page:horizontal {{ background: {ink} }}"
+                f"::handle:horizontal, ::sub-page:horizontal {{ background: {hex_colour} }}"
                 "::handle:horizontal:focus { background: palette(text) }"
             )
             slider.sliderPressed.connect(self._remember)
             slider.valueChanged.connect(self._reweight)
-            share.setFixedWidth(62)
-        self.step, self.batch = styled(QPushButton(), "primary"), QPushButton(f"Draw {_BATCH} more")
-        self.use, self.caption = QPushButton(), label(wrap=True)
+            self._shares[k].setFixedWidth(62)
+        self.step = text_button("", self._take_a_step, "primary")
         self.step.setDefault(True)
-        self.step.clicked.connect(self._take_a_step)
-        self.batch.clicked.connect(self._draw_many)
-        self.use.clicked.connect(self.accept)
-        close = QPushButton("Close")
-        close.clicked.connect(self.reject)
+        self.batch = text_button(f"Draw {_BATCH} more", self._draw_many)
+        self.use, self.caption = text_button("", self.accept), label(wrap=True)
         controls = column(
             column(label("WEIGHTS", "heading"), *self._lines, 10),
             column(label("SAMPLING", "heading"), self.step, self.batch, self.caption),
             None,
-            row(self.use, close),
+            row(self.use, text_button("Close", self.reject)),
         )
         side = boxed(controls)
         side.setFixedWidth(240)
-        layout = row(column(self.board, label(_HINT, "muted")), side, spacing=14)
-        layout.setContentsMargins(16, 16, 16, 14)
-        self.setLayout(layout)
+        main = column(self.board, label(_HINT, "muted"))
+        self.setLayout(row(main, side, spacing=14, margins=DIALOG_MARGINS))
         self._redesign(self.board.mixture)
         self.step.setFocus()
 
     @property
     def table(self) -> Table:
+        """The sampled points, with the component of each as its label."""
         x, y = np.ascontiguousarray(self.board.points.T)
-        return Table.of_numbers(
-            "Designed sample", {"x": x, "y": y}, {"label": self.board.labels + 1}
-        )
+        labels = {"label": self.board.labels + 1}
+        return Table.of_numbers("Designed sample", {"x": x, "y": y}, labels)
 
     @property
     def _design(self) -> _Design:
@@ -89,7 +85,7 @@ class Designer(QDialog):
         self._past.append(self._design)
         self._future.clear()
 
-    def _travel(self, to: list[_Design], away: list[_Design]) -> None:
+    def _restore(self, to: list[_Design], away: list[_Design]) -> None:
         if to:
             away.append(self._design)
             mixture, points, labels = to.pop()
@@ -98,7 +94,7 @@ class Designer(QDialog):
             self._show(self.caption.text())
 
     def _redesign(self, mixture: Mixture, sliding: bool = False) -> None:
-        """The points drawn so far came from another mixture, so they go."""
+        """Show a new mixture, and discard the points drawn from the old one."""
         board = self.board
         board.mixture, board.points, board.labels = mixture, board.points[:0], board.labels[:0]
         for k, line in enumerate(self._lines):
@@ -122,10 +118,8 @@ class Designer(QDialog):
         if board.picked is None:
             self._drawn = sample_from(board.mixture, 1, self._rng)
             k = int(self._drawn[1][0])
-            self._show(
-                f"Picked component {k + 1}, which had a chance of {board.mixture.weights[k]:.0%}.",
-                k,
-            )
+            chance = board.mixture.weights[k]
+            self._show(f"Picked component {k + 1}, which had a chance of {chance:.0%}.", k)
         else:
             self._add(*self._drawn)
             x, y = self._drawn[0][0]
@@ -138,11 +132,8 @@ class Designer(QDialog):
 
     def _add(self, points: Floats, labels: Integers) -> None:
         self._remember()
-        board = self.board
-        board.points, board.labels = (
-            np.vstack([board.points, points]),
-            np.append(board.labels, labels),
-        )
+        self.board.points = np.vstack([self.board.points, points])
+        self.board.labels = np.append(self.board.labels, labels)
 
     def _show(self, caption: str, picked: int | None = None, newest: Floats | None = None) -> None:
         board, count = self.board, len(self.board.points)
@@ -154,4 +145,4 @@ class Designer(QDialog):
         self.use.setText(
             f"FitProgress these {count:,} points" if count > 1 else "FitProgress these points"
         )
-        self.use.setEnabled(count > 3 * board.mixture.k)
+        self.use.setEnabled(count > 3 * board.mixture.k)  # a full covariance in 2-D needs 3 points

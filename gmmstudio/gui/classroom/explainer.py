@@ -17,31 +17,26 @@ from gmmstudio.gui.workers.jobs import LatestJob
 
 
 class Explainer(QWidget):
+    """Shows the words, formulas, parameters and bound for the player's position."""
+
     def __init__(
         self, session: Session, player: Player, appearance: Appearance, trace: Trace
     ) -> None:
         super().__init__()
-        self._session, self._player, self._appearance, self._trace = (
-            session,
-            player,
-            appearance,
-            trace,
-        )
-        self._asked: object = None
-        self._traced: object = None
-        self._explaining, self._tracing = (
-            LatestJob(session.jobs, self),
-            LatestJob(session.jobs, self),
-        )
+        self._session, self._player = session, player
+        self._appearance, self._trace = appearance, trace
+        self._asked: object = None  # what the newest explanation is of
+        self._traced: object = None  # the result whose bounds the trace has
+        self._explaining = LatestJob(session.jobs, self)
+        self._tracing = LatestJob(session.jobs, self)
         self.heading, self.sentence = label(style="title"), label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
         self.formula.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.table = styled(QLabel(textFormat=Qt.TextFormat.RichText), "small")
         self.plot = BoundPlot()
-        layout = column(self.heading, self.sentence, self.formula, self.table, self.plot, None)
-        layout.setStretchFactor(self.plot, 100)
-        self.setLayout(layout)
+        parts = self.heading, self.sentence, self.formula, self.table, (self.plot, 100)
+        self.setLayout(column(*parts, None))
         for signal in (session.scene_changed, player.moved, appearance.changed):
             signal.connect(self._ask)
 

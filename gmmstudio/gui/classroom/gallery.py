@@ -20,11 +20,13 @@ from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.widgets.builders import ARROWS, ENTER, label, styled
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 
-_THUMBNAIL = QSize(184, 112)
-_ACROSS = 4
+_THUMBNAIL = QSize(184, 112)  # pixels
+_ACROSS = 4  # tiles in a row
 
 
 class Gallery(QDialog):
+    """A grid of lessons that emits `chosen` with the one picked."""
+
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, jobs: Jobs, theme: Theme) -> None:
@@ -100,9 +102,8 @@ def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:
     result = finish(plan(prepare(document.table, document.settings.data), document.settings))
     scene = Scene.at_end(result, document, theme)
     picture = mixture_picture(scene)
-    bare = replace(
-        picture, markers=(), strokes=tuple(replace(s, label="") for s in picture.strokes)
-    )
+    strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)
+    bare = replace(picture, markers=(), strokes=strokes)
     width, height = _THUMBNAIL.width(), _THUMBNAIL.height()
     viewport = Viewport(scene.cloud.home(width, height), width, height)
     image = rasterise(bare, viewport, ratio)

@@ -14,13 +14,15 @@ from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.player import Player
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled, tool_button
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled, tab_only, tool_button
 
-_MOST_SCENES = 5
-_NOTCHES_A_DECADE = 10
+_MOST_SCENES = 5  # buttons, made once and shared by all lessons
+_NOTCHES_A_DECADE = 10  # the variance slider is logarithmic
 
 
 class LessonCard(Panel):
+    """Shows the document's lesson, and the outcome of each scene seen so far."""
+
     wanted = Signal(object)  # another lesson
 
     def __init__(self, session: Session, player: Player, actions: Actions) -> None:
@@ -34,10 +36,9 @@ class LessonCard(Panel):
         self._scene = 0
         self._outcomes: dict[int, str] = {}  # of the scenes that have been seen
         self.title, self.text = label(style="title", wrap=True), label(wrap=True)
-        self.scenes = [styled(QPushButton(), "scene") for _ in range(_MOST_SCENES)]
+        self.scenes = [tab_only(styled(QPushButton(), "scene")) for _ in range(_MOST_SCENES)]
         for index, button in enumerate(self.scenes):
             button.setCheckable(True)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda _, index=index: self._go_to(index))
         self.variance = styled(QSlider(Qt.Orientation.Horizontal), tip="The shared variance")
         self.variance.setAccessibleName("Variance")
@@ -48,11 +49,8 @@ class LessonCard(Panel):
         self._slider = boxed(row(self._reading, self.variance))
         self.outcomes = label(style="muted")
         scenes = row(*self.scenes, spacing=4)
-        buttons = [
-            tool_button(each, "slight") for each in (*self._turns.values(), actions.end_lesson)
-        ]
-        top = row(self.title, *buttons, spacing=0)
-        top.setStretch(0, 1)
+        buttons = (tool_button(a, "slight") for a in (*self._turns.values(), actions.end_lesson))
+        top = row((self.title, 1), *buttons, spacing=0)
         self.setLayout(column(top, self.text, scenes, self._slider, self.outcomes, spacing=8))
 
     def display(self, document: Document) -> None:
@@ -68,32 +66,31 @@ class LessonCard(Panel):
         self.title.setText(lesson.title)
         self.text.setText(lesson.text)
         scene = lesson.scenes[self._scene].recipe, lesson.settings(self._scene)
-        as_staged = (document.recipe, document.settings) == scene
+        unchanged = (document.recipe, document.settings) == scene
         labels = [scene.label for scene in lesson.scenes if scene.label]
         for index, button in enumerate(self.scenes):
             button.setVisible(index < len(labels))
             button.setText(labels[index] if index < len(labels) else "")
-            button.setChecked(as_staged and index == self._scene)
+            button.setChecked(unchanged and index == self._scene)
 
         variance, result = document.settings.variance, self.session.result
         self._slider.setVisible(bool(variance))
         self._reading.setText(f"Variance {variance:.2g}")
         with QSignalBlocker(self.variance):
             self.variance.setValue(round(_NOTCHES_A_DECADE * math.log10(variance or 1)))
-        if labels and as_staged and result and not self.session.busy:
+        if labels and unchanged and result and not self.session.busy:
             self._outcomes[self._scene] = _outcome(lesson, self._scene, result)
         self.outcomes.setText("\n".join(text for _, text in sorted(self._outcomes.items())))
         self.outcomes.setVisible(bool(self._outcomes) and not document.view.half_steps)
 
     def _beside(self, by: int) -> int | Lesson | None:
-        """The scene so far from this one or, past the last, the lesson."""
+        """Return the scene `by` steps away or, past either end, the neighbouring lesson."""
         if not self._lesson:
             return None
         if 0 <= self._scene + by < len(self._lesson.scenes):
             return self._scene + by
-        return dict(enumerate(lessons().values())).get(
-            list(lessons()).index(self._lesson.name) + by
-        )
+        index = list(lessons()).index(self._lesson.name) + by
+        return dict(enumerate(lessons().values())).get(index)
 
     def _turn(self, by: int) -> None:
         beside = self._beside(by)

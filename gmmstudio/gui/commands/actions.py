@@ -8,6 +8,8 @@ from gmmstudio.gui.widgets.icons import icon
 
 
 class Actions:
+    """The window's QActions, as attributes."""
+
     def __init__(self, window: QWidget) -> None:
         self._window = window
         self._icons: dict[QAction, str] = {}
@@ -73,12 +75,8 @@ class Actions:
         self.steer = tool(
             "Move &components", "V", "pointer", "Drag a mean or an ellipse; elsewhere, pan"
         )
-        self.components = tool(
-            "&Add or remove a component",
-            "A",
-            "component",
-            "Click an empty place to add a component, or a mean to remove it",
-        )
+        use = "Click an empty place to add a component, or a mean to remove it"
+        self.components = tool("&Add or remove a component", "A", "component", use)
         self.spray = tool("&Spray points", "B", "spray", "Drag in a pane to spray points")
         self.erase = tool("E&rase points", "E", "erase", "Drag over points to erase them")
         self.carry = tool("&Move points", "M", "carry", "Drag points to move them")
@@ -120,9 +118,11 @@ class Actions:
         return action
 
     def paint_icons(self, theme: Theme) -> None:
+        """Redraw every action's icon in the theme's text colour."""
         for action, name in self._icons.items():
             action.setIcon(icon(name, theme.ink))
 
     def show_playing(self, playing: bool, theme: Theme) -> None:
+        """Make the play action read Pause while playing, and Play otherwise."""
         self.play.setText("&Pause" if playing else "&Play")
         self.play.setIcon(icon("pause" if playing else "play", theme.on_accent))

@@ -21,12 +21,12 @@ _BY_KEY = Qt.WidgetAttribute.WA_KeyboardFocusChange
 
 
 class Keyboard(QObject):
-    """Only focus that came by a key counts, so that Space still plays after a click."""
+    """Gives keys to a control only if a key focused it, so that Space plays after a click."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self._held: QWidget | None = None  # the control that a key gave the focus
+        self._focused: QWidget | None = None  # the control that was focused by a key
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._watch)
@@ -34,64 +34,65 @@ class Keyboard(QObject):
 
     def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
         window = self._window
-        if not (isValid(window) and window.isVisible()):  # it loses the focus as it goes
+        if not (isValid(window) and window.isVisible()):  # closing also changes the focus
             return
         by_key = window.testAttribute(_BY_KEY)
         window.setAttribute(_BY_KEY, False)
         if new is window or (new and new.window() is not window):
             return
         if new and by_key:
-            self._hold(new)
-        elif new and self._held and isValid(self._held) and self._held.isAncestorOf(new):
+            self._track(new)
+        elif new and self._focused and isValid(self._focused) and self._focused.isAncestorOf(new):
             return  # it is back from a popup, or has opened an editor
-        elif old and _is_away(old) and old.window() is window:
+        elif old and _is_unavailable(old) and old.window() is window:
             window.setFocus()  # and not on whichever control comes next
         elif new:
-            self._hold(None)
+            self._track(None)
 
-    def _hold(self, control: QWidget | None) -> None:
-        if self._held and isValid(self._held):
-            self._held.removeEventFilter(self)
-        if self._held or control:
+    def _track(self, control: QWidget | None) -> None:
+        if self._focused and isValid(self._focused):
+            self._focused.removeEventFilter(self)
+        if self._focused or control:
             hint(self._window, control.accessibleDescription() if control else "")
-        self._held = control
+        self._focused = control
         if control:
             control.installEventFilter(self)
             _reveal(control)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
-        if kind not in _WATCHED or not (held := self._held):
+        if kind not in _WATCHED or not (focused := self._focused):
             return False
         if not isinstance(event, QKeyEvent):
             # A control that was greyed out or hidden for a refit takes the focus back.
-            if watched is held and not _is_away(held) and self._window.hasFocus():
-                held.setFocus()
+            if watched is focused and not _is_unavailable(focused) and self._window.hasFocus():
+                focused.setFocus()
         elif kind == _Event.ShortcutOverride:
-            if watched is held and event.key() in _keys_of(held):
+            if watched is focused and event.key() in _keys_of(focused):
                 event.accept()
-        elif watched is held:
-            return event.key() in ENTER and _activate(held)
+        elif watched is focused:
+            return event.key() in ENTER and _activate(focused)
         elif event.key() == _Key.Key_Escape:
             had_focus = not self._window.hasFocus()
-            self._hold(None)
+            self._track(None)
             self._window.setFocus()
             return had_focus
         return False
 
 
-def _is_away(control: QWidget) -> bool:
+def _is_unavailable(control: QWidget) -> bool:
     return not (control.isVisible() and control.isEnabled())
 
 
 def _keys_of(control: QWidget) -> tuple[Qt.Key, ...]:
+    """Return the keys that a focused control takes from the window's shortcuts."""
     if isinstance(control, QAbstractButton | QComboBox):
         return (_Key.Key_Space,)
     return MOVING if isinstance(control, QAbstractSlider | QTabBar) else (_Key.Key_Space, *MOVING)
 
 
 def _activate(control: QWidget) -> bool:
-    """Outside a dialog, Qt leaves this to Space alone."""
+    """Click a button or open a combo box for Enter, which Qt does only in dialogs."""
     if isinstance(control, QAbstractButton):
         control.click()
     elif isinstance(control, QComboBox):

@@ -15,6 +15,7 @@ from gmmstudio.resources import SAMPLES
 
 
 def examples_menu(parent: QWidget, opener: Opener) -> QMenu:
+    """Build the menu of sample files and generated data."""
     menu = QMenu("&Examples", parent, toolTipsVisible=True)
     _add_heading(menu, "REAL DATA")
     for title, path in SAMPLES.items():
@@ -38,6 +39,7 @@ def _add_heading(menu: QMenu, title: str) -> None:
 def fill_menu_bar(
     bar: QMenuBar, a: Actions, examples: QMenu, opener: Opener, appearance: Appearance
 ) -> None:
+    """Add every menu to the bar."""
     menus: dict[str, list[list[QAction | QMenu]]] = {
         "&File": [
             [a.open, _recent_menu(bar, opener)],
@@ -84,9 +86,8 @@ def fill_menu_bar(
         menu = bar.addMenu(title)
         for group in groups:
             menu.addSeparator()
-            menu.addActions(
-                [each.menuAction() if isinstance(each, QMenu) else each for each in group]
-            )
+            for each in group:
+                menu.addAction(each.menuAction() if isinstance(each, QMenu) else each)
 
 
 def _recent_menu(parent: QWidget, opener: Opener) -> QMenu:

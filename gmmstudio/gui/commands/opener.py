@@ -1,6 +1,7 @@
-"""Brings data in: files, pasted cells and examples."""
+"""Brings data in: files, pasted spreadsheet cells and examples."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings
@@ -14,35 +15,37 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.saved.workspaces import SUFFIX, Workspace, read_workspace
 from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_pasted, read_table
 from gmmstudio.gui.dialogs.paths import ask_to_open
-from gmmstudio.gui.dialogs.preview import ask_how_to_read, best_guess
+from gmmstudio.gui.dialogs.preview import PreviewDialog, best_guess
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.fit_options import Seeding, Settings
 from gmmstudio.options.table_options import DataSettings, Dialect
 
-# EM untangles this from a poor start, and K-means cannot.
+# From this seed's poor start, EM recovers the clusters and K-means does not.
 OPENING_RECIPE = Recipe("stretched", seed=3)
+
+_MOST_RECENT = 8  # entries in the menu of recent files
+_NOTHING_TO_PASTE = "The clipboard holds no cells; copy some from a spreadsheet first."
 
 
 def to_watch(table: Table, k: int, recipe: Recipe | None = None) -> Document:
+    """Return a document for one plain EM run: k full components, started at random rows."""
     data = DataSettings(standardize=False)
-    return Document(
-        table, Settings(data=data, k=(k, k), covariance="full", start=Seeding.RANDOM_ROWS), recipe
-    )
+    settings = Settings(data=data, k=(k, k), covariance="full", start=Seeding.RANDOM_ROWS)
+    return Document(table, settings, recipe)
 
 
 def example(recipe: Recipe) -> Document:
+    """Generate a recipe's data, as a document for one plain EM run."""
     return to_watch(generate(recipe), recipe.k or kind_named(recipe.kind).k, recipe)
 
 
-_MOST_RECENT = 8
-
-
 def recent_files() -> list[Path]:
+    """Return the files last opened or saved, newest first."""
     return [Path(name) for name in QSettings().value("recent", [], list)]  # type: ignore[attr-defined]
 
 
-class _Doubt(InputError):
+class _AmbiguousFile(InputError):
     """An ambiguous file, with what it takes to open it again once the user has chosen."""
 
     def __init__(
@@ -53,6 +56,8 @@ class _Doubt(InputError):
 
 
 class Opener(QObject):
+    """The commands that replace the workspace."""
+
     def __init__(
         self, window: QWidget, session: Session, guard: Callable[[Callable[[], None]], None]
     ) -> None:
@@ -63,6 +68,7 @@ class Opener(QObject):
         session.jobs.failed.connect(self._offer_preview)
 
     def choose_file(self) -> None:
+        """Ask for a table or a workspace, and open it."""
         kinds = "Tables and workspaces", (*READ_SUFFIXES, SUFFIX)
         if path := ask_to_open(self._window, "Open", *kinds):
             self.open_file(path)
@@ -70,15 +76,19 @@ class Opener(QObject):
     def open_file(
         self, path: Path, overrides: Dialect | None = None, settings: Settings | None = None
     ) -> None:
+        """Open a table or a workspace. An ambiguous table opens the preview dialog."""
         self._guard(lambda: self._read(path, overrides or Dialect(), settings or Settings()))
 
     def open_example(self, recipe: Recipe) -> None:
+        """Generate a recipe's data and open it."""
         self.open_document(lambda: example(recipe))
 
     def open_document(self, make: Callable[[], Document]) -> None:
+        """Open the document that `make` builds on a worker thread."""
         self._guard(lambda: self._session.open("Generating", lambda _: Workspace(make())))
 
     def paste(self) -> None:
+        """Open the file or the spreadsheet cells on the clipboard."""
         clipboard = QGuiApplication.clipboard()
         held = clipboard.mimeData()
         files = [url for url in (held.urls() if held else ()) if url.isLocalFile()]
@@ -86,9 +96,7 @@ class Opener(QObject):
 
         def load(_: Job) -> Workspace:
             if not text.strip():
-                raise InputError(
-                    "The clipboard holds no cells; copy some from a spreadsheet first."
-                )
+                raise InputError(_NOTHING_TO_PASTE)
             return Workspace(Document(read_pasted(text)))
 
         if files:
@@ -97,11 +105,16 @@ class Opener(QObject):
             self._guard(lambda: self._session.open("Reading the cells", load))
 
     def review(self) -> None:
+        """Show how the current file was read, and read it again if the user changes that."""
         document = self._session.document
-        if document and document.table.path:
-            self._preview(
-                document.table.path, document.overrides, Settings(), "", document.overrides
-            )
+        if not (document and (path := document.table.path)):
+            return
+
+        def reopen(chosen: Dialect) -> None:
+            if chosen != document.overrides:
+                self.open_file(path, chosen)
+
+        PreviewDialog(self._window, self._session.jobs, path, document.overrides, "", reopen).open()
 
     def _read(self, path: Path, overrides: Dialect, settings: Settings) -> None:
         def load(job: Job) -> Workspace:
@@ -110,28 +123,16 @@ class Opener(QObject):
             try:
                 table = read_table(path, overrides, job.advance)
             except AmbiguousTable as cause:
-                raise _Doubt(cause, path, overrides, settings) from cause
+                raise _AmbiguousFile(cause, path, overrides, settings) from cause
             return Workspace(Document(table, settings, overrides=overrides))
 
         self._session.open(f"Reading {path.name}", load)
 
     def _offer_preview(self, error: Exception) -> None:
-        if isinstance(error, _Doubt):
-            self._preview(error.path, error.guess, error.settings, str(error))
-
-    def _preview(
-        self,
-        path: Path,
-        overrides: Dialect,
-        settings: Settings,
-        doubt: str,
-        shown: Dialect | None = None,
-    ) -> None:
-        def reopen(chosen: Dialect) -> None:
-            if chosen != shown:
-                self.open_file(path, chosen, settings)
-
-        ask_how_to_read(self._window, self._session.jobs, path, overrides, doubt, reopen)
+        if isinstance(error, _AmbiguousFile):
+            path, jobs = error.path, self._session.jobs
+            reopen = partial(self.open_file, path, settings=error.settings)
+            PreviewDialog(self._window, jobs, path, error.guess, str(error), reopen).open()
 
     def _remember(self, workspace: Workspace) -> None:
         if path := workspace.path or workspace.document.table.path:
@@ -139,5 +140,6 @@ class Opener(QObject):
 
 
 def remember(path: Path) -> None:
+    """Put a path first among the recent files."""
     recent = dict.fromkeys([path.absolute(), *recent_files()])
     QSettings().setValue("recent", [str(each) for each in recent][:_MOST_RECENT])

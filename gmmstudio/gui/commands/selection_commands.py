@@ -4,20 +4,20 @@ from PySide6.QtCore import QObject
 
 from gmmstudio.analysis.prepare.exclusion import as_ranges, excluded_rows
 from gmmstudio.arrays import Integers
-from gmmstudio.drawing.scene.cluster_styles import named_model
-from gmmstudio.files.tables import write_table
 from gmmstudio.gui.commands.actions import Actions
-from gmmstudio.gui.commands.exporter import TABLE_KINDS, Exporter
+from gmmstudio.gui.commands.exporter import Exporter
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.words import counted
 
 
 class SelectionCommands(QObject):
+    """Connects and enables the actions that export, exclude and restore rows."""
+
     def __init__(self, session: Session, actions: Actions, exporter: Exporter) -> None:
         super().__init__(session)
         self._session, self._actions, self._exporter = session, actions, exporter
-        actions.export_selection.triggered.connect(self._export)
+        actions.export_selection.triggered.connect(lambda: exporter.export_rows(self._table_rows()))
         actions.deselect.triggered.connect(lambda: session.select(None))
         actions.exclude.triggered.connect(self._exclude)
         actions.restore.triggered.connect(lambda: self._set_excluded(""))
@@ -38,21 +38,6 @@ class SelectionCommands(QObject):
         assert fit
         assert selection is not None
         return fit.dataset.usable.table_rows(selection.nonzero()[0])
-
-    def _export(self) -> None:
-        result, rows = self._session.result, self._table_rows()
-        assert result
-        model, table = named_model(result.model, self._session.styles), result.dataset.table
-        path = self._exporter.ask("Export the selected rows", "selection", TABLE_KINDS, table.path)
-        if path is None:
-            return
-
-        def write() -> None:
-            model.require_memory_to_score(table)
-            columns = {name: each.gather(rows) for name, each in result.assignments(model).items()}
-            write_table(path, table.only(rows), columns)
-
-        self._exporter.write(path, write)
 
     def _exclude(self) -> None:
         session, rows = self._session, self._table_rows()

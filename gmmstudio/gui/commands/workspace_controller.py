@@ -4,19 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.files.atomic import Stamp, stamp_of
 from gmmstudio.files.saved.workspaces import SUFFIX, Camera, Workspace, write_workspace
 from gmmstudio.gui.commands.opener import remember
-from gmmstudio.gui.dialogs.paths import ask_to_save, choose, question
+from gmmstudio.gui.dialogs.paths import Button, ask_to_save, question
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.gui.workers.writer import Writer
 
 
 class WorkspaceController(QObject):
+    """Tracks the workspace's file, and whether there are changes to save."""
+
     saved = Signal(object)
 
     def __init__(self, window: QWidget, session: Session, camera: Callable[[], Camera]) -> None:
@@ -26,12 +28,12 @@ class WorkspaceController(QObject):
         self._window, self._session, self._camera = window, session, camera
         self._failed = False  # so the next save asks where, in case it must be elsewhere
         self._writer = Writer(window, session.jobs)
-        self._kept: Document | None = None  # as it could be had again from a file
+        self._kept: Document | None = None  # as last opened or saved
         session.opened.connect(self._start_afresh)
 
     @property
     def unsaved(self) -> bool:
-        """Looking around is not work, and neither is playing with an example."""
+        """Whether there is work to lose. Changes of view, or to an example's fit, do not count."""
         now, kept = self._session.history.present, self._kept
         if now is None or kept is None:
             return bool(now and now.table.n_rows)
@@ -39,22 +41,18 @@ class WorkspaceController(QObject):
         return now.tagged != kept.tagged or not (playing or now.fits_like(kept))
 
     def guard(self, proceed: Callable[[], None]) -> None:
-        if not self.unsaved:
-            proceed()
-            return
-        box, buttons = question(self._window, "Save this work as a workspace first?"), QMessageBox
-        box.setStandardButtons(
-            buttons.StandardButton.Save
-            | buttons.StandardButton.Discard
-            | buttons.StandardButton.Cancel
-        )
-        answer = box.exec()
-        if answer == buttons.StandardButton.Save:
+        """Call `proceed` once any unsaved work is saved or discarded, unless the user cancels."""
+        answer = Button.Discard
+        if self.unsaved:
+            buttons = dict.fromkeys((Button.Save, Button.Discard, Button.Cancel), "")
+            answer = question(self._window, "Save this work as a workspace first?", buttons)
+        if answer == Button.Save:
             self.save(then=proceed)
-        elif answer == buttons.StandardButton.Discard:
+        elif answer == Button.Discard:
             proceed()
 
     def save(self, anew: bool = False, then: Callable[[], None] | None = None) -> None:
+        """Save, asking where if `anew` or if there is no file yet. `then` runs on success."""
         session = self._session
         if not session.history.present:
             return
@@ -62,18 +60,18 @@ class WorkspaceController(QObject):
         path = None if anew or self._failed else self.path
         if path and not self._writer.busy and stamp_of(path) not in (None, self._stamp):
             text = f"{path.name} has been changed since this window opened or saved it."
-            answer = choose(self._window, text, "Save a copy…", "Write over it")
-            if answer is None:
+            buttons = {Button.Yes: "Write over it", Button.No: "Save a copy…", Button.Cancel: ""}
+            answer = question(self._window, text, buttons, default=Button.No)
+            if answer == Button.Cancel:
                 return
-            path = path if answer else None
+            path = path if answer == Button.Yes else None
         path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
         if path is None:
             return
         document, fit = session.history.present, session.fit
         # A fit that is still running is not saved. Its settings give it again on opening.
-        finished = fit and fit.result and not session.busy
         workspace = Workspace(document)
-        if fit and finished:
+        if fit and fit.result and not session.busy:
             workspace = Workspace(document, fit.run, fit.timeline, self._camera())
 
         def write(_: Job) -> Stamp | None:

@@ -4,32 +4,32 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QWidget
 
 from gmmstudio.drawing.export.figure import MOST_SCALE, Figure
 from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.scene.pictures import KMEANS, MIXTURE, PICTURES
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import DARK, LIGHT
-from gmmstudio.gui.widgets.builders import column, label, row, styled
+from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, column, label, row, text_button
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 
-SAVE, COPY = 1, 2
+SAVE, COPY = 1, 2  # the dialog's result codes
 
 _PANES = {PICTURES: "Both panes", PICTURES[:1]: MIXTURE, PICTURES[1:]: KMEANS}
 _THEMES = {LIGHT: "Light", DARK: "Dark"}
-_PREVIEW_SCALE = 0.7
+_PREVIEW_SCALE = 0.7  # of the figure's own size, to fit the dialog
 
 
 class FigureDialog(QDialog):
-    """Ends with SAVE, COPY or nothing."""
+    """Previews a figure. `exec` returns SAVE, COPY, or 0 if cancelled."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, scene: Scene, bounds: Bounds | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self.figure: Figure | None = None
-        self._latest, self._stage, self._bounds = LatestJob(jobs, self), scene, bounds
+        self._latest, self._scene, self._bounds = LatestJob(jobs, self), scene, bounds
         self.panes = Chooser("Which panes to draw", lambda _: self._draw(), "Panes")
         self.panes.offer(_PANES, PICTURES)
         self.paper = Chooser("The background", lambda _: self._draw(), "Background")
@@ -43,25 +43,19 @@ class FigureDialog(QDialog):
         self._size = label(style="muted")
         self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self._preview.setMinimumSize(830, 350)
-        self.copy, self.save = QPushButton("Copy"), styled(QPushButton("Save…"), "primary")
+        self.copy = text_button("Copy", lambda: self.done(COPY))
+        self.save = text_button("Save…", lambda: self.done(SAVE), "primary")
         self.save.setDefault(True)
-        self.copy.clicked.connect(lambda: self.done(COPY))
-        self.save.clicked.connect(lambda: self.done(SAVE))
         self.panes.setMinimumWidth(160)
         self.paper.setMinimumWidth(90)
-        cancel = QPushButton("Cancel")
-        cancel.clicked.connect(self.reject)
-        controls = row(
-            self.panes, self.paper, self.scale, self._size, None, cancel, self.copy, self.save
-        )
-        layout = column(self._preview, controls, spacing=12)
-        layout.setContentsMargins(16, 16, 16, 14)
-        self.setLayout(layout)
+        buttons = text_button("Cancel", self.reject), self.copy, self.save
+        controls = row(self.panes, self.paper, self.scale, self._size, None, *buttons)
+        self.setLayout(column(self._preview, controls, spacing=12, margins=DIALOG_MARGINS))
         self._draw()
 
     def _draw(self) -> None:
-        scene = replace(self._stage, theme=list(_THEMES)[self.paper.currentIndex()])
-        panes, bounds = list(_PANES)[self.panes.currentIndex()], self._bounds
+        scene = replace(self._scene, theme=self.paper.value)
+        panes, bounds = self.panes.value, self._bounds
         ratio = self.devicePixelRatioF()
 
         def draw(_: Job) -> tuple[Figure, QImage]:

@@ -12,13 +12,16 @@ _ARROWS = {"Left": "←", "Right": "→"}
 
 
 class KeySheet(QDialog):
+    """The dialog that lists the keyboard shortcuts."""
+
     def __init__(self, parent: QWidget, a: Actions) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         watch = a.play, a.back, a.forward, a.first, a.last, a.stop, a.new_start, a.find_best
         teach = a.lessons, a.next_scene, a.half_steps, a.truth, a.four_panes, a.present
-        look = a.zoom_in, a.zoom_out, a.home, a.trails, a.contours, a.regions, a.pairs, a.workbench
+        view = a.zoom_in, a.zoom_out, a.home, a.trails, a.contours, a.regions, a.pairs, a.workbench
+        analyse = *a.tabs, a.deselect, a.exclude, a.export_rows, a.export_report
         move = (
             ("Tab", "Go to the next control or pane"),
             ("Arrows", "Move within it"),
@@ -26,21 +29,15 @@ class KeySheet(QDialog):
             ("Space", "In a pane, go to the next mean"),
             ("Esc", "Give the keys back to the timeline"),
         )
-        columns = (
-            column(_group("WATCH", *watch), _group("TEACH", *teach), None, spacing=16),
-            column(_group("LOOK", *look), _group("HANDS ON", *a.tools), None, spacing=16),
-            column(
-                _group("ANALYSE", *a.tabs, a.deselect, a.exclude, a.export_rows, a.export_report),
-                _group("WITHOUT A POINTER", *move),
-                None,
-                spacing=16,
-            ),
+        groups = (
+            (_group("WATCH", *watch), _group("TEACH", *teach)),
+            (_group("LOOK", *view), _group("HANDS ON", *a.tools)),
+            (_group("ANALYSE", *analyse), _group("WITHOUT A POINTER", *move)),
         )
+        columns = row(*(column(*pair, None, spacing=16) for pair in groups), spacing=32)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        layout = column(row(*columns, spacing=32), buttons, spacing=12)
-        layout.setContentsMargins(20, 18, 20, 14)
-        self.setLayout(layout)
+        self.setLayout(column(columns, buttons, spacing=12, margins=(20, 18, 20, 14)))
 
 
 def _group(title: str, *entries: _Entry) -> QGridLayout:

@@ -1,4 +1,4 @@
-"""Asks for files, starting in the folder that was last used."""
+"""Asks for files, starting in the folder that was last used, and asks for confirmation."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,12 +6,15 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+Button = QMessageBox.StandardButton
+
 
 def _folder() -> Path:
     return Path(str(QSettings().value("folder", Path.home())))
 
 
 def ask_to_open(parent: QWidget, title: str, kind: str, suffixes: Sequence[str]) -> Path | None:
+    """Ask for a file with one of the suffixes. None if cancelled."""
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     chosen, _ = QFileDialog.getOpenFileName(
         parent, title, str(_folder()), f"{kind} ({patterns});;All files (*)"
@@ -23,7 +26,7 @@ def ask_to_open(parent: QWidget, title: str, kind: str, suffixes: Sequence[str])
 
 
 def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` names each suffix. A name without one of them gets that of the chosen kind."""
+    """Ask where to save. `kinds` maps suffixes to names; a missing suffix is added."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     chosen, kind = QFileDialog.getSaveFileName(
         parent, title, str(_folder() / stem), ";;".join(filters)
@@ -40,27 +43,21 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]
     return path
 
 
-def question(parent: QWidget, text: str) -> QMessageBox:
+def question(
+    parent: QWidget, text: str, buttons: Mapping[Button, str], default: Button = Button.NoButton
+) -> Button:
+    """Show a message box and return the button pressed. An empty caption keeps Qt's own."""
     box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle("GMM Studio")
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box
+    box.setStandardButtons(Button(sum(buttons)))
+    for button, caption in buttons.items():
+        box.button(button).setText(caption or box.button(button).text())
+    box.setDefaultButton(default)
+    return Button(box.exec())
 
 
 def confirm(parent: QWidget, text: str, verb: str) -> bool:
-    box, buttons = question(parent, text), QMessageBox.StandardButton
-    box.setStandardButtons(buttons.Yes | buttons.Cancel)
-    box.button(buttons.Yes).setText(verb)
-    box.setDefaultButton(buttons.Cancel)
-    return box.exec() == buttons.Yes
-
-
-def choose(parent: QWidget, text: str, safe: str, drastic: str) -> bool | None:
-    """True for the drastic choice, False for the safe one, and None for Cancel."""
-    box, buttons = question(parent, text), QMessageBox.StandardButton
-    box.setStandardButtons(buttons.Yes | buttons.No | buttons.Cancel)
-    box.button(buttons.Yes).setText(drastic)
-    box.button(buttons.No).setText(safe)
-    box.setDefaultButton(buttons.No)
-    answer = box.exec()
-    return None if answer == buttons.Cancel else answer == buttons.Yes
+    """Ask whether to do something destructive, which `verb` names on its button."""
+    buttons = {Button.Yes: verb, Button.Cancel: ""}
+    return question(parent, text, buttons, default=Button.Cancel) == Button.Yes

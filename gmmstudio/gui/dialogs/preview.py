@@ -6,25 +6,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
 
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import AmbiguousTable, preview_table, sheet_names
-from gmmstudio.gui.widgets.builders import boxed, column, label, plain_tip, row
+from gmmstudio.gui.widgets.builders import (
+    ALIGN_RIGHT,
+    DIALOG_MARGINS,
+    boxed,
+    column,
+    label,
+    plain_tip,
+    row,
+)
 from gmmstudio.gui.widgets.fields import Chooser, Counter
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 from gmmstudio.options.table_options import Dialect, Role
 from gmmstudio.words import shortened
 
-_ROWS, _COLUMNS = 50, 60
+type _Then = Callable[[Dialect], None]
+
+_ROWS, _COLUMNS = 50, 60  # enough to judge the reading by, and quick to fill
 _OPTIONS = {
     "encoding": {
         "utf-8": "UTF-8",
@@ -61,13 +64,20 @@ _TITLES = {
 
 
 class PreviewDialog(QDialog):
+    """Shows a file's first rows, with controls for its encoding, separator, sheet and header."""
+
     def __init__(
-        self, parent: QWidget, jobs: Jobs, path: Path, overrides: Dialect, doubt: str = ""
+        self, parent: QWidget, jobs: Jobs, path: Path, overrides: Dialect, why: str, then: _Then
     ) -> None:
-        """`overrides` holds only what the user has said. `doubt` says why the dialog opened."""
+        """`overrides` holds only what the user has set, and `why` says why the dialog opened.
+
+        `then` gets the new overrides if the user accepts. The dialog deletes itself when closed.
+        """
         super().__init__(parent)
         self.setWindowTitle(f"Import {path.name}")
         self.overrides = overrides
+        self.accepted.connect(lambda: then(self.overrides))
+        self.finished.connect(self.deleteLater)
         self._latest, self._path = LatestJob(jobs, self), path
         self.choosers = {
             name: Chooser("", partial(self._override, name), _TITLES[name]) for name in _OPTIONS
@@ -91,18 +101,10 @@ class PreviewDialog(QDialog):
         self.open_button.setObjectName("primary")
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        reason = label(doubt, wrap=True)
-        layout = column(
-            reason,
-            row(*self._fields.values(), spacing=10),
-            self.cells,
-            self.status,
-            self._buttons,
-            spacing=10,
-        )
-        layout.setContentsMargins(16, 16, 16, 14)
-        self.setLayout(layout)
-        reason.setVisible(bool(doubt))
+        reason, fields = label(why, wrap=True), row(*self._fields.values(), spacing=10)
+        parts = reason, fields, self.cells, self.status, self._buttons
+        self.setLayout(column(*parts, spacing=10, margins=DIALOG_MARGINS))
+        reason.setVisible(bool(why))
         self.resize(820, 520)
         self._read()
 
@@ -125,7 +127,6 @@ class PreviewDialog(QDialog):
         self._latest.start(read, lambda outcome: self._show(*outcome))
 
     def _show(self, table: Table | InputError, sheets: tuple[str, ...]) -> None:
-        readable = isinstance(table, Table)
         dialect = table.dialect if isinstance(table, Table) else self.overrides
         for name, chooser in self.choosers.items():
             value = getattr(dialect, name)
@@ -136,7 +137,7 @@ class PreviewDialog(QDialog):
             for_sheets, for_text = name in ("sheet", "decimal"), name != "sheet"
             self._fields[name].setVisible(for_sheets if sheets else for_text)
         self.header.display(dialect.header_row or 0)
-        self.open_button.setEnabled(readable)
+        self.open_button.setEnabled(isinstance(table, Table))
         self.cells.setColumnCount(0)
         if isinstance(table, Table):
             self.status.setText(" ".join(table.notices))
@@ -153,40 +154,21 @@ class PreviewDialog(QDialog):
             head = QTableWidgetItem(f"{shortened(each.name, 24)}\n{each.role}")
             head.setToolTip(plain_tip(f"{each.name}\n{each.reason}".strip()))
             self.cells.setHorizontalHeaderItem(j, head)
-            measured = each.numbers is not None and each.role is Role.MEASUREMENT
-            values = (
-                each.numbers if measured and each.numbers is not None else table.cells[each.name]
-            )
+            numbers = each.numbers if each.role is Role.MEASUREMENT else None
+            measured = numbers is not None
+            values = table.cells[each.name] if numbers is None else numbers
             for i, value in enumerate(values[:rows]):
                 missing = value is None or value != value
-                item = QTableWidgetItem(
-                    "" if missing else f"{value:.12g}" if measured else shortened(str(value))
-                )
+                text = "" if missing else f"{value:.12g}" if measured else shortened(str(value))
+                item = QTableWidgetItem(text)
                 if measured:
-                    item.setTextAlignment(
-                        Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                    )
+                    item.setTextAlignment(ALIGN_RIGHT)
                 else:
                     item.setForeground(self.palette().placeholderText())
                 self.cells.setItem(i, j, item)
         self.cells.resizeColumnsToContents()
 
 
-def best_guess(doubt: AmbiguousTable, overrides: Dialect) -> Dialect:
-    """What the user has said, and the likelier answer to what is in doubt."""
-    return replace(overrides, **{doubt.field: getattr(doubt.guess, doubt.field)})
-
-
-def ask_how_to_read(
-    parent: QWidget,
-    jobs: Jobs,
-    path: Path,
-    overrides: Dialect,
-    doubt: str,
-    then: Callable[[Dialect], None],
-) -> None:
-    """Returns at once. `then` is called only if the user accepts."""
-    dialog = PreviewDialog(parent, jobs, path, overrides, doubt)
-    dialog.accepted.connect(lambda: then(dialog.overrides))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+def best_guess(ambiguity: AmbiguousTable, overrides: Dialect) -> Dialect:
+    """Return the overrides with the ambiguous field set to its likelier value."""
+    return replace(overrides, **{ambiguity.field: getattr(ambiguity.guess, ambiguity.field)})

@@ -15,11 +15,11 @@ from gmmstudio.gui.widgets.fields import Chooser, Counter
 from gmmstudio.options.fit_options import Seeding, Settings
 from gmmstudio.options.option import Option, options_in
 
-_GREATEST = 2**31 - 1  # that a spin box holds
+_GREATEST = 2**31 - 1  # the most that a spin box holds
 
 
 class AdvancedPanel(Panel):
-    """`controls` has each control under its option's name."""
+    """A control for each labelled option. `controls` holds them by option name."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,9 +40,8 @@ class AdvancedPanel(Panel):
             else:
                 members = type(value) if isinstance(value, StrEnum) and not each.choices else ()
                 choices = {**each.choices, **{member: member.title() for member in members}}
-                control.offer(
-                    choices if value in choices else {**choices, value: str(value)}, value
-                )
+                choices.setdefault(value, str(value))
+                control.offer(choices, value)
 
     def _control(self, option: Option) -> QCheckBox | Counter | Chooser:
         tip, change = option.help[0].upper() + option.help[1:], partial(self._change, option)

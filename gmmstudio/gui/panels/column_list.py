@@ -3,27 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import (
-    QEvent,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gmmstudio.analysis.document.column_choices import ColumnSummary
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.gui.state.appearance import Appearance
-from gmmstudio.gui.widgets.builders import ENTER
+from gmmstudio.gui.widgets.builders import ENTER, paint_text
 from gmmstudio.options.table_options import Role
-
-type _Index = QModelIndex | QPersistentModelIndex
 
 ROLE_NAMES = {
     Role.MEASUREMENT: "Measurement",
@@ -34,16 +22,15 @@ ROLE_NAMES = {
     Role.IGNORED: "Ignored",
 }
 HAS_CODES = Qt.ItemDataRole.UserRole  # whether an item needs a third line
-ROW_HEIGHT = 40
+ROW_HEIGHT = 40  # pixels
 
-_INDENT, _LINE, _SMALL_TEXT = 24, 18, 11
-_HISTOGRAM = QSize(44, 14)
+_INDENT, _LINE, _SMALL_TEXT = 24, 18, 11  # pixels
+_HISTOGRAM = QSize(44, 14)  # pixels
 _CODES_CAPTION = "Missing"
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 def written_code(code: float) -> str:
-    """With a true minus sign."""
+    """Format a missing-value code, with a true minus sign."""
     return f"{code:.12g}".replace("-", "−")
 
 
@@ -64,11 +51,9 @@ class ColumnList(QListWidget):
         self.setItemDelegate(_Delegate(self))
 
     def code_boxes(self, row: int) -> dict[float, QRect]:
-        """Where each of a row's codes is drawn."""
-        metrics, box = (
-            QFontMetrics(sized(self.font(), _SMALL_TEXT)),
-            self.visualItemRect(self.item(row)),
-        )
+        """Return the rectangle in which each of a row's missing-value codes is drawn."""
+        metrics = QFontMetrics(sized(self.font(), _SMALL_TEXT))
+        box = self.visualItemRect(self.item(row))
         left, boxes = box.left() + _INDENT + metrics.horizontalAdvance(_CODES_CAPTION) + 6, {}
         for code in self.summary(row).codes:
             width = metrics.horizontalAdvance(written_code(code)) + 12
@@ -111,16 +96,15 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(columns)
         self._columns = columns
 
-    def sizeHint(self, _option: Any, index: _Index) -> QSize:
+    def sizeHint(self, _option: Any, index: Any) -> QSize:
         return QSize(100, ROW_HEIGHT + _LINE * bool(index.data(HAS_CODES)))
 
-    def editorEvent(self, event: QEvent, model: Any, option: Any, index: _Index) -> bool:
+    def editorEvent(self, event: QEvent, model: Any, option: Any, index: Any) -> bool:
         """The list takes the clicks, since the tick is not where Qt would draw it."""
-        return event.type() == QEvent.Type.KeyPress and super().editorEvent(
-            event, model, option, index
-        )
+        is_key = event.type() == QEvent.Type.KeyPress
+        return is_key and super().editorEvent(event, model, option, index)
 
-    def paint(self, painter: QPainter, option: Any, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         columns, theme = self._columns, self._columns.appearance.theme
         summary, box = columns.summary(index.row()), option.rect
         fitted = summary.role is Role.MEASUREMENT
@@ -135,20 +119,22 @@ class _Delegate(QStyledItemDelegate):
         line = QRect(box.left() + _INDENT, box.top() + 2, box.width() - _INDENT - 4, _LINE)
         self._paint_histogram(painter, summary, line, theme.accent if fitted else theme.unfitted)
         name_box = line.adjusted(0, 0, -_HISTOGRAM.width() - 6, 0)
-        _paint_text(painter, name_box, index.data(), theme.ink, Qt.TextElideMode.ElideMiddle)
+        elide = Qt.TextElideMode.ElideMiddle
+        name = painter.fontMetrics().elidedText(index.data(), elide, name_box.width())
+        paint_text(painter, name_box, name, theme.ink)
 
         painter.setFont(sized(painter.font(), _SMALL_TEXT))
         line.translate(0, _LINE - 1)
         role = f"{ROLE_NAMES[summary.role]} ▾ "
-        _paint_text(painter, line, role, theme.accent)
+        paint_text(painter, line, role, theme.accent)
         rest = line.adjusted(painter.fontMetrics().horizontalAdvance(role), 0, 0, 0)
-        _paint_text(painter, rest, summary.reason, theme.muted)
+        paint_text(painter, rest, summary.reason, theme.muted)
         if index.data(HAS_CODES):
-            _paint_text(painter, line.translated(0, _LINE + 1), _CODES_CAPTION, theme.muted)
+            paint_text(painter, line.translated(0, _LINE + 1), _CODES_CAPTION, theme.muted)
             self._paint_codes(painter, summary, index.row())
         painter.restore()
 
-    def _paint_tick(self, painter: QPainter, option: Any, index: _Index) -> None:
+    def _paint_tick(self, painter: QPainter, option: Any, index: Any) -> None:
         if (state := index.data(Qt.ItemDataRole.CheckStateRole)) is None:
             return
         tick: Any = QStyleOptionViewItem(option)
@@ -159,14 +145,14 @@ class _Delegate(QStyledItemDelegate):
         self._columns.style().drawPrimitive(element, tick, painter, self._columns)
 
     def _paint_histogram(
-        self, painter: QPainter, summary: ColumnSummary, line: QRect, ink: str
+        self, painter: QPainter, summary: ColumnSummary, line: QRect, hex_colour: str
     ) -> None:
         left, bottom = line.right() - _HISTOGRAM.width(), line.bottom() - 1
         step = _HISTOGRAM.width() / max(len(summary.histogram), 1)
         for bar, share in enumerate(summary.histogram.tolist()):
             height = max(share * _HISTOGRAM.height(), 1.0 * (share > 0))
             area = QRectF(left + bar * step, bottom - height, step - 0.8, height)
-            painter.fillRect(area, colour(ink, 0.7))
+            painter.fillRect(area, colour(hex_colour, 0.7))
 
     def _paint_codes(self, painter: QPainter, summary: ColumnSummary, row: int) -> None:
         """A filled code is read as missing. A dashed one is a number until it is clicked."""
@@ -179,14 +165,3 @@ class _Delegate(QStyledItemDelegate):
             painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
             painter.setPen(colour(theme.on_accent if missing else theme.ink))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, written_code(code))
-
-
-def _paint_text(
-    painter: QPainter,
-    box: QRect,
-    text: str,
-    ink: str,
-    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
-) -> None:
-    painter.setPen(colour(ink))
-    painter.drawText(box, _LEFT, painter.fontMetrics().elidedText(text, cut, box.width()))

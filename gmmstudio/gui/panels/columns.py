@@ -32,7 +32,7 @@ from gmmstudio.gui.widgets.builders import boxed, column, label, link, plain_tip
 from gmmstudio.options.parsing import parse_codes
 from gmmstudio.options.table_options import DataSettings, Role, WeightType
 
-_LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6
+_LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6  # few columns are quick to tick without All and None
 _State = Qt.CheckState
 _USES = {
     Role.MEASUREMENT: "fitted",
@@ -101,7 +101,7 @@ class ColumnsPanel(Panel):
                 item.setCheckState(_State.Checked if each.name in fitted else _State.Unchecked)
                 may_have = each.codes or each.doubtful_codes or each.codes_under(self._data)
                 item.setData(HAS_CODES, bool(may_have and self._summary(index).codes))
-            height += self.columns.sizeHintForRow(index) if index < 50 else 0
+            height += self.columns.sizeHintForRow(index) if index < 50 else 0  # 50 fill a screen
         self.columns.setMinimumHeight(min(height, _LEAST_ROWS_SHOWN * ROW_HEIGHT) + 8)
         self.columns.setMaximumHeight(height + 8)
         self.columns.doItemsLayout()
@@ -177,9 +177,8 @@ class ColumnsPanel(Panel):
         each = self._column(self.columns.row(item))
         # An unticked column goes back to the role that it came with, if that is not to be fitted.
         unfitted = Role.CATEGORY if each.role is Role.MEASUREMENT else each.role
-        self._set_role(
-            each.name, Role.MEASUREMENT if item.checkState() == _State.Checked else unfitted
-        )
+        ticked = item.checkState() == _State.Checked
+        self._set_role(each.name, Role.MEASUREMENT if ticked else unfitted)
 
     def _clear(self) -> None:
         self._cleared = self.document.settings.data
@@ -190,7 +189,8 @@ class ColumnsPanel(Panel):
         data, self._cleared = with_defaults(table, self.document.settings.data), None
         free = (Role.MEASUREMENT, Role.CATEGORY)
         numeric = (each for each in table.columns if each.numbers is not None)
-        self.set_data(columns=tuple(each.name for each in numeric if each.role_under(data) in free))
+        names = tuple(each.name for each in numeric if each.role_under(data) in free)
+        self.session.change(self.document.with_data(columns=names))
         self.display(self.document)
 
 

@@ -1,7 +1,5 @@
 """The model: how many clusters, of what shape, and the two ways to fit it."""
 
-from dataclasses import replace
-
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
 from gmmstudio.analysis.summaries.text import choice_sentence
@@ -29,25 +27,26 @@ class _ClusterCounter(Counter):
 
 class _FamilyChooser(Chooser):
     def brief(self, value: str) -> str:
-        """The picture and the line beneath say the rest."""
+        """Show only the family's name: its icon and the summary line describe it."""
         return value[0].upper() + value[1:]
 
 
 class ModelPanel(Panel):
+    """The controls for K and the covariance family, with Find best and New start."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
         tip = "K, the number of clusters. Go below 1, or type 0, to have it chosen."
         self.clusters = _ClusterCounter(tip, 0, MOST_COMPONENTS, self._set_k)
         self.clusters.setSpecialValueText("Auto")
-        self.shape = _FamilyChooser(
-            "The covariance family: how the clusters may differ", self._set_family
-        )
+        tip = "The covariance family: how the clusters may differ"
+        self.shape = _FamilyChooser(tip, self._set_family)
         self.shape.setIconSize(FAMILY_ICON_SIZE)
         self.summary = label(style="muted", wrap=True)
         self.find_best = push_button(actions.find_best, "Find best", "primary")
         self.new_start = push_button(actions.new_start, "New start")
         actions.find_best.triggered.connect(self._find_best)
-        actions.new_start.triggered.connect(self._new_start)
+        actions.new_start.triggered.connect(lambda: session.change(as_one_run(session, None, 1)))
         fields = form({"Clusters": self.clusters, "Shape": self.shape})
         self.setLayout(column(fields, self.summary, row(self.find_best, self.new_start), spacing=8))
 
@@ -92,20 +91,16 @@ class ModelPanel(Panel):
     def _find_best(self) -> None:
         self.session.change(self.document.with_settings(start=None), refit=True)
 
-    def _new_start(self) -> None:
-        self.session.change(as_one_run(self.session, None, 1))
 
-
-def as_one_run(session: Session, seeding: Seeding | None, seeds_on: int = 0) -> Document:
+def as_one_run(session: Session, seeding: Seeding | None, seed_offset: int = 0) -> Document:
     """The document as one plain run, with whatever was automatic pinned to the fit on show."""
     assert session.document
     settings, run = session.document.settings, session.fit and session.fit.run
     k = settings.fixed_k or (run.fit.start.k if run else 3)
-    if settings.covariance == AUTO:
-        settings = replace(settings, covariance=run.fit.problem.family.name if run else "full")
+    shown_family = run.fit.problem.family.name if run else "full"
     return session.document.with_settings(
         k=(k, k),
-        covariance=settings.covariance,
+        covariance=shown_family if settings.covariance == AUTO else settings.covariance,
         start=seeding or settings.start or Seeding.RANDOM_ROWS,
-        seed=settings.seed + seeds_on,
+        seed=settings.seed + seed_offset,
     )

@@ -19,19 +19,20 @@ class Panel(QWidget):
 
     @property
     def document(self) -> Document:
+        """The session's document, which must exist."""
         assert self.session.document
         return self.session.document
 
     def display(self, document: Document) -> None:
+        """Update the controls from the document."""
         raise NotImplementedError
 
     def set_model(self, **changes: Any) -> None:
+        """Change fields of the document's settings."""
         self.session.change(self.document.with_settings(**changes))
 
-    def set_data(self, **changes: Any) -> None:
-        self.session.change(self.document.with_data(**changes))
-
     def set_view(self, **changes: Any) -> None:
+        """Change fields of the document's view."""
         self.session.change(self.document.with_view(**changes))
 
     def _refresh(self) -> None:

@@ -14,10 +14,12 @@ from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import column, form, push_button
 from gmmstudio.gui.widgets.fields import Counter
 
-_OVERLAP_STEPS = 20
+_OVERLAP_STEPS = 20  # the slider's steps from 0 to 1
 
 
 class RecipePanel(Panel):
+    """Sets the size, groups and overlap of generated data. Hidden for other data."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
         self.rows = Counter("How many points", 10, MOST_ROWS, lambda n: self._remake(n=n))

@@ -20,6 +20,7 @@ from gmmstudio.gui.widgets.builders import (
     row,
     scrolling,
     styled,
+    tab_only,
     tool_button,
 )
 from gmmstudio.gui.widgets.icons import icon
@@ -27,6 +28,8 @@ from gmmstudio.words import counted
 
 
 class Sidebar(QWidget):
+    """Stacks the data and model panels above the editing tools."""
+
     def __init__(
         self, session: Session, actions: Actions, examples: QMenu, appearance: Appearance
     ) -> None:
@@ -36,8 +39,7 @@ class Sidebar(QWidget):
         self.reread = tool_button(actions.reread, "link")
         actions.reread.setIconText("Preview")
         self.examples = styled(QPushButton("Examples"), tip="Generated and real data to try")
-        self.examples.setMenu(examples)
-        self.examples.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tab_only(self.examples).setMenu(examples)
         self.recipe, self.columns = RecipePanel(session, actions), ColumnsPanel(session, appearance)
         self.model, self.advanced = ModelPanel(session, actions), AdvancedPanel(session)
         self.fold = styled(QToolButton(), "fold")
@@ -52,7 +54,7 @@ class Sidebar(QWidget):
             row(push_button(actions.open, "Open…"), self.examples),
             column(2, self.name, row(self.extent, None, self.reread), spacing=0),
             self.recipe,
-            self.columns,
+            (self.columns, 100),
             10,
             label("MODEL", "heading"),
             self.model,
@@ -60,25 +62,18 @@ class Sidebar(QWidget):
             self.advanced,
             None,
             spacing=8,
+            margins=(14, 14, 10, 0),
         )
-        settings.setStretchFactor(self.columns, 100)
-        settings.setContentsMargins(14, 14, 10, 0)
         self._scroller = scrolling(boxed(settings))
         rule = styled(QFrame(self), "rule")
         rule.hide()
-        self._scroller.verticalScrollBar().rangeChanged.connect(
-            lambda _least, most: rule.setVisible(most > 0)
-        )
-        tools = map(tool_button, actions.tools[:-1])
-        footing = column(
-            row(label("HANDS ON", "heading"), None, *tools, spacing=1),
-            row(
-                push_button(actions.lessons, "Lessons…"),
-                push_button(actions.half_steps, "Half steps"),
-            ),
-            spacing=8,
-        )
-        footing.setContentsMargins(14, 6, 10, 10)
+        bar = self._scroller.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _least, most: rule.setVisible(most > 0))
+        buttons = map(tool_button, actions.tools[:-1])
+        tools = row(label("HANDS ON", "heading"), None, *buttons, spacing=1)
+        lessons = push_button(actions.lessons, "Lessons…")
+        teaching = row(lessons, push_button(actions.half_steps, "Half steps"))
+        footing = column(tools, teaching, spacing=8, margins=(14, 6, 10, 10))
         self.setLayout(column(self._scroller, rule, footing, spacing=0))
         self.setFixedWidth(246)
         self.reread.hide()
@@ -88,10 +83,8 @@ class Sidebar(QWidget):
         self.advanced.setVisible(wanted)
         self.fold.setIcon(icon("down" if wanted else "forward", LIGHT.unfitted))
         if wanted:  # once the layout has made room for it
-            QTimer.singleShot(0, self, self._scroll_to_advanced)
-
-    def _scroll_to_advanced(self) -> None:
-        self._scroller.verticalScrollBar().setValue(self.fold.y())
+            bar = self._scroller.verticalScrollBar()
+            QTimer.singleShot(0, self, lambda: bar.setValue(self.fold.y()))
 
     def _describe(self) -> None:
         if document := self._session.document:

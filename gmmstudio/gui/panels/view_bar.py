@@ -1,5 +1,6 @@
 """The strip above the panes: what is on the axes, and what the colours mean."""
 
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -14,7 +15,7 @@ from gmmstudio.gui.widgets.builders import label, row, tool_button
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.options.view import Colouring, Plane
 
-_ROOM_FOR_CAPTIONS = 560
+_ROOM_FOR_CAPTIONS = 560  # pixels; a narrower bar hides them
 _PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
 _COLOURINGS = {
     Colouring.RESPONSIBILITY: "Responsibility",
@@ -25,16 +26,15 @@ _COLOURINGS = {
 
 
 class ViewBar(Panel):
+    """Chooses the axes, the colouring and the layers."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
         self._layers = {name: getattr(actions, name) for name in ("trails", "contours", "regions")}
         self._columns: tuple[str, ...] = ()
-        self.across = Chooser(
-            "The plane to show, or the column to plot across", self._set_across, "Across"
-        )
-        self.up = Chooser(
-            "The column to plot upward", lambda name: self._set_axis(1, name), "Upward"
-        )
+        tip = "The plane to show, or the column to plot across"
+        self.across = Chooser(tip, self._set_across, "Across")
+        self.up = Chooser("The column to plot upward", partial(self._set_axis, 1), "Upward")
         self.colour = Chooser(
             "What the points' colours mean",
             lambda choice: self.set_view(colouring=choice[0], colour_column=choice[1]),
@@ -51,16 +51,12 @@ class ViewBar(Panel):
         layers = tool_button(actions.layers)
         layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.tools = row(tool_button(actions.lasso), layers, tool_button(actions.home), spacing=2)
-        layout = row(
-            *(self._captions[0], self.across, self._and, self.up, 8),
-            *(self._captions[1], self.colour, None, self.tools),
-        )
         for chooser in (self.across, self.up, self.colour):
             chooser.setMinimumWidth(52)
             chooser.setMaximumWidth(160)
-            layout.setStretchFactor(chooser, 20)
-        layout.setContentsMargins(4, 0, 0, 0)
-        self.setLayout(layout)
+        axes = self._captions[0], (self.across, 20), self._and, (self.up, 20)
+        colours = self._captions[1], (self.colour, 20)
+        self.setLayout(row(*axes, 8, *colours, None, self.tools, margins=(4, 0, 0, 0)))
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         for caption in self._captions:
@@ -77,9 +73,8 @@ class ViewBar(Panel):
         fit, view = self.session.fit, document.view
         self.setEnabled(fit is not None)
         if not fit:  # a blank canvas
-            for chooser, name in zip(
-                (self.across, self.up), document.table.cells.columns, strict=False
-            ):
+            names = document.table.cells.columns
+            for chooser, name in zip((self.across, self.up), names, strict=False):
                 chooser.offer({name: name}, name)
             return
         columns = self._columns = fit.dataset.columns

@@ -90,25 +90,27 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def frame_viewport(self) -> Viewport:
-        """In pixels before magnification."""
+        """The mapping between the plot and the view box's pixels, before magnification."""
         (left, right), (bottom, top) = self.box.viewRange()
         size = self.box.rect().size() / self.magnification
-        return Viewport(
-            Bounds(left, right, bottom, top), max(size.width(), 1), max(size.height(), 1)
-        )
+        bounds = Bounds(left, right, bottom, top)
+        return Viewport(bounds, max(size.width(), 1), max(size.height(), 1))
 
     def paint_contents(self, painter: QPainter) -> None:
-        """Paint in the box's own pixels, as exports do, so that the two share their painting."""
+        """Paint in the view box's pixels, as exports do, so that both share their code."""
 
     def redraw(self) -> None:
+        """Schedule a call of `paint_contents`."""
         self._canvas.update()
 
     def set_theme(self, theme: Theme, magnification: float) -> None:
+        """Set the colours, and the scale of text and marks."""
         self.setBackground(theme.paper)
         self.theme, self.magnification = theme, magnification
         self._label_axes()
 
     def set_titles(self, across: str, up: str) -> None:
+        """Set the titles of the horizontal and vertical axes."""
         if (across, up) != self._titles:
             self._titles = across, up
             self._label_axes()

@@ -1,10 +1,9 @@
-"""A pane with its title and, for an algorithm, the curve that it climbs or descends."""
+"""A pane with its title and, for an algorithm, the curve of its objective."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor, QImage
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QToolButton, QToolTip
+from PySide6.QtWidgets import QFrame, QToolTip
 
 from gmmstudio.analysis.fit.run import IterationState
 from gmmstudio.drawing.geometry import Bounds
@@ -13,73 +12,65 @@ from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.plot.pane import Pane
 from gmmstudio.gui.plot.trace import Trace
-from gmmstudio.gui.widgets.builders import Line, boxed, column, label, link, row
+from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, Line, boxed, column, label, link, row
 
-
-def _line(left: QLabel, right: QLabel) -> QBoxLayout:
-    right.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    line = row(left, right)
-    line.setStretch(1, 1)
-    line.setContentsMargins(8, 2, 4, 0)
-    return line
+_TEXT_MARGINS = (8, 2, 4, 0)  # pixels
 
 
 class Card(QFrame):
+    """A scatter pane between its title and its `Trace`."""
+
     def __init__(
         self, title: str, of: Callable[[IterationState], tuple[int, float]] = lambda _: (0, 0.0)
     ) -> None:
-        """`of` gives an algorithm's own iteration at a moment, and the value of its curve."""
+        """`of` returns the algorithm's own iteration count and objective in a state."""
         super().__init__()
         self.setObjectName("card")
         self.pane, self.trace = Pane(), Trace(of)
-        self.caption, self.quantity, self.value = Line("muted"), label("", "heading"), Line("muted")
-        self.why: QToolButton = link(
-            "Why positive?",
-            "",
-            lambda: QToolTip.showText(QCursor.pos(), self.why.toolTip(), self.why),
-        )
-        readout = _line(self.quantity, self.value)
-        readout.insertWidget(1, self.why)
+        self.caption, self.value = Line("muted", ALIGN_RIGHT), Line("muted", ALIGN_RIGHT)
+        self.quantity, self.why = label("", "heading"), link("Why positive?", "", self._show_note)
+        readout = row(self.quantity, self.why, (self.value, 1), margins=_TEXT_MARGINS)
         self.footing = boxed(column(readout, self.trace, spacing=4))
         self.why.hide()
         self.pane.setAccessibleName(f"{title} scatter plot")
         self.trace.setToolTip("Click to go to an iteration")
         self.trace.setMinimumHeight(76)
-        layout = column(
-            _line(label(title, "title"), self.caption), self.pane, self.footing, spacing=4
-        )
-        layout.setContentsMargins(5, 7, 8, 5)
-        layout.setStretch(1, 15)
-        layout.setStretch(2, 4)
-        self.setLayout(layout)
+        header = row(label(title, "title"), (self.caption, 1), margins=_TEXT_MARGINS)
+        parts = header, (self.pane, 15), (self.footing, 4)
+        self.setLayout(column(*parts, spacing=4, margins=(5, 7, 8, 5)))
+
+    def _show_note(self) -> None:
+        QToolTip.showText(QCursor.pos(), self.why.toolTip(), self.why)
 
     def set_theme(self, theme: Theme, magnification: float) -> None:
+        """Restyle the pane and the trace."""
         for plot in (self.pane, self.trace):
             plot.set_theme(theme, magnification)
 
     def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
+        """Show a frame's picture and caption. `drawn` is the region that the image covers."""
         self.pane.show_picture(picture, image, drawn)
         self.pane.fit_left_axis(*picture.scene.cloud.extent[2:])
         self.caption.setText(picture.caption, brief=picture.caption.split(" · ")[-1])
 
     def follow(self, quantity: str, scene: Scene, offset: float = 0.0) -> None:
+        """Update the trace and its readout. `offset` is added to every value."""
         self.quantity.setText(quantity)
         self.trace.follow(scene.timeline, scene.position, offset)
         values, picture = self.trace.values, self.pane.picture
         value = values[min(round(scene.shapes_at), len(values) - 1)] if len(values) else None
         if scene.draft and picture:
             value = picture.value
-        text = (
-            "" if value is None else f"{value:,.3f}" if 1 <= abs(value) < 1e12 else f"{value:.6g}"
-        )
-        self.value.setText(text.replace("-", "−"))
+        style = ",.3f" if value is not None and 1 <= abs(value) < 1e12 else ".6g"
+        self.value.setText("" if value is None else format(value, style).replace("-", "−"))
 
     def explain(self, note: str) -> None:
-        """Offer a note on the curve's quantity, or with an empty one withdraw it."""
+        """Offer a note on the curve's quantity. An empty note hides the link."""
         self.why.setToolTip(f"<p>{note}</p>")
         self.why.setVisible(bool(note))
 
     def clear(self, bounds: Bounds) -> None:
+        """Show empty axes over `bounds`."""
         self.pane.picture = None
         self.pane.set_titles("x", "y")
         self.pane.look_at(bounds)

@@ -15,12 +15,12 @@ from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.words import shortened
 
-_MOST_COLUMNS, _MOST_CLUSTERS = 8, 4
-_CLEARANCE = 14  # pixels
+_MOST_COLUMNS, _MOST_CLUSTERS = 8, 4  # so that the card fits in a pane
+_CLEARANCE = 14  # pixels from the pointer
 
 
 class HoverCard(QFrame):
-    """Not a tooltip or a label: those lay their text out several times at every move."""
+    """Rich text beside the pointer. A tooltip or label would lay it out several times a move."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -38,6 +38,7 @@ class HoverCard(QFrame):
             self.document.documentLayout().draw(painter, context)
 
     def show_beside(self, point: QPoint, text: str) -> None:
+        """Show rich text near a point of the parent, and inside the parent."""
         self.document.setDefaultFont(self.font())
         self.document.setHtml(text)
         self.resize(self.document.size().toSize())
@@ -51,7 +52,7 @@ class HoverCard(QFrame):
 
 
 def describe_row(scene: Scene, row: int) -> str:
-    """As rich text, with the probabilities of the iteration on show."""
+    """Return rich text with a row's values, and its responsibilities at the iteration shown."""
     dataset, muted = scene.cloud.dataset, scene.theme.muted
     line = int(dataset.usable.table_rows(np.array([row]))[0])
 
@@ -73,14 +74,13 @@ def describe_row(scene: Scene, row: int) -> str:
 
 
 def _responsibilities(scene: Scene, row: int) -> Iterator[tuple[str, str]]:
-    """In half steps they are worked out: weight × density, over the sum of those."""
+    """Yield (cluster, responsibility) as text. In half steps, show the arithmetic too."""
     dataset, mixture = scene.cloud.dataset, scene.mixture_at(scene.colours_at)
     values = dataset.rows.values[[row]]
     scores = score_rows(mixture, Rows(values), probabilities=True)
     shares, weights = scores.probabilities[0], [*mixture.weights, mixture.noise_weight]
-    density = np.exp(
-        np.clip(scores.log_density[0] - dataset.transform.log_jacobians(Rows(values))[0], -700, 700)
-    )
+    log_density = scores.log_density[0] - dataset.transform.log_jacobians(Rows(values))[0]
+    density = np.exp(np.clip(log_density, -700, 700))  # exp overflows a float past 709
     styles = [(style.colour, style.name) for style in by_component(scene.styles)]
     styles.append((scene.theme.unfitted, NOISE_NAME))
     if scene.view.half_steps:
@@ -88,7 +88,5 @@ def _responsibilities(scene: Scene, row: int) -> Iterator[tuple[str, str]]:
     for k in np.argsort(-shares)[:_MOST_CLUSTERS]:
         (colour, name), own = styles[k], shares[k] * density / weights[k]
         working = f"{weights[k]:.3g} × {own:.3g} ÷ {density:.3g} = " * scene.view.half_steps
-        yield (
-            f'<font color="{colour}">●</font> {escape(shortened(name))}',
-            f"{working}{shares[k]:.1%}",
-        )
+        swatch = f'<font color="{colour}">●</font>'
+        yield f"{swatch} {escape(shortened(name))}", f"{working}{shares[k]:.1%}"

@@ -22,9 +22,11 @@ class Gesture:
     """A drag in progress, in the pane's pixels."""
 
     def move(self, pixel: Floats) -> None:
+        """Continue the drag to a pixel (2,)."""
         raise NotImplementedError
 
     def finish(self) -> None:
+        """Apply the drag, when the button is released."""
         raise NotImplementedError
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
@@ -46,9 +48,8 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if event.isStart() and event.button() == Qt.MouseButton.LeftButton and axis is None:
             pressed = self.pixel(event.buttonDownPos())
-            self.gesture = self.begin(
-                pressed, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            )
+            shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self.gesture = self.begin(pressed, shift)
             if self.gesture:
                 self.gesture.move(pressed)
         gesture = self.gesture
@@ -64,6 +65,8 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
 
 
 class Pane(Plot):
+    """Shows a rendered picture, and reports hovers and clicks as pixels (2,)."""
+
     hovered = Signal(object)  # a pixel, or None
     clicked = Signal(object)
     double_clicked = Signal()
@@ -82,16 +85,18 @@ class Pane(Plot):
         self.box.magnification = magnification
 
     def look_at(self, bounds: Bounds) -> None:
+        """Show this region of the plot."""
         if bounds != self.frame_viewport.bounds:
             self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
 
     def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
+        """Show a picture over the image of its points, which covers the region `drawn`."""
         self.picture, self._image, self._drawn = picture, image, drawn
         self.set_titles(*picture.scene.cloud.titles)
         self.redraw()
 
     def ring(self, point: Floats | None) -> None:
-        """Draw attention to a point of the plot."""
+        """Circle a point (2,) of the plot, or with None remove the circle."""
         if point is not self._ringed:
             self._ringed = point
             self.redraw()
@@ -130,15 +135,13 @@ class Pane(Plot):
     def _paint_picture(self, painter: QPainter, picture: Picture, viewport: Viewport) -> None:
         if self._drawn == viewport.bounds:
             painter.drawImage(QPointF(), self._image)
-        else:  # until the next frame comes, the last one follows the pointer
+        else:  # move and scale the last frame until the next one comes
             left, right, bottom, top = self._drawn
             corners = viewport.to_pixels(np.array([(left, top), (right, bottom)]))
             painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), self._image)
         paint_overlay(painter, picture, viewport)
-        legend, names = (
-            picture.point_colours.legend,
-            {style.tag.name for style in picture.scene.styles},
-        )
+        legend = picture.point_colours.legend
+        names = {style.tag.name for style in picture.scene.styles}
         if not legend.title:  # the markers' numbers say as much as "Cluster 3" would
             legend = replace(legend, swatches=tuple(s for s in legend.swatches if s[1] in names))
         if legend.swatches or legend.ends:

@@ -8,14 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 from gmmstudio.analysis.summaries.text import log_likelihood_note
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.drawing.scene.pictures import (
-    CLASSES,
-    FOUR_PICTURES,
-    KMEANS,
-    MIXTURE,
-    PICTURES,
-    UNLABELLED,
-)
+from gmmstudio.drawing.scene import pictures
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.gui.plot.card import Card
 from gmmstudio.gui.plot.hover import HoverCard, describe_row
@@ -24,22 +17,24 @@ from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.scene_builder import SceneBuilder
 from gmmstudio.gui.workers.renderer import RenderedFrame, Renderer, Request
 
-_ZOOM_STEP = 1.4
-_CANVAS = Bounds(-10, 10, -10, 10)
+_ZOOM_STEP = 1.4  # two steps about double the scale
+_CANVAS = Bounds(-10, 10, -10, 10)  # the view of a blank canvas
 _CANVAS_NOTE = "Drag here to spray points"
 
 
 class PlotArea(QWidget):
+    """Lays out the cards, requests their frames, and keeps them on the same region."""
+
     failed = Signal(object)
 
     def __init__(self, scene_builder: SceneBuilder, appearance: Appearance) -> None:
         super().__init__()
         self.scene_builder, self._appearance = scene_builder, appearance
         self.cards = (
-            Card(MIXTURE, lambda state: (state.em.iteration, state.em.log_likelihood)),
-            Card(KMEANS, lambda state: (state.kmeans.iteration, state.kmeans.inertia)),
-            Card(CLASSES),
-            Card(UNLABELLED),
+            Card(pictures.MIXTURE, lambda state: (state.em.iteration, state.em.log_likelihood)),
+            Card(pictures.KMEANS, lambda state: (state.kmeans.iteration, state.kmeans.inertia)),
+            Card(pictures.CLASSES),
+            Card(pictures.UNLABELLED),
         )
         self.panes = [card.pane for card in self.cards]
         self.hover_card = HoverCard(self)
@@ -70,6 +65,7 @@ class PlotArea(QWidget):
 
     @property
     def scene(self) -> Scene | None:
+        """The newest scene, which may not have been rendered yet."""
         return self.scene_builder.scene
 
     @property
@@ -79,10 +75,12 @@ class PlotArea(QWidget):
         return bool(shown) and not self._pending.isActive()
 
     def close_renderer(self) -> None:
+        """Stop rendering, and wait for the thread to end."""
         self._pending.stop()
         self._renderer.close()
 
     def look_at(self, bounds: Bounds | None) -> None:
+        """Show this region in every pane, or with None all the data."""
         self.bounds = bounds
         if bounds:
             for pane in self.panes:
@@ -90,14 +88,16 @@ class PlotArea(QWidget):
         self._pending.start()
 
     def open_at(self, bounds: Bounds | None) -> None:
-        """Where to look once the next data is plotted, in place of at all of it."""
+        """Set the region to show when the next data is plotted. None shows all of it."""
         self._next_bounds = bounds
 
     def zoom(self, steps: int) -> None:
+        """Zoom in about the centre, or out for negative steps."""
         factor = _ZOOM_STEP**-steps
         self.look_at(self.panes[0].frame_viewport.bounds.grown(factor, factor))
 
     def set_note(self, note: str) -> None:
+        """Set the text that a pane shows while it has no picture."""
         for pane in self.panes:
             pane.note = _CANVAS_NOTE if self.scene_builder.blank else note
             pane.redraw()
@@ -114,7 +114,7 @@ class PlotArea(QWidget):
 
     def _arrange(self, four: bool) -> None:
         for index, card in enumerate(self.cards):
-            card.setVisible(four or index < len(PICTURES))
+            card.setVisible(four or index < len(pictures.PICTURES))
             card.footing.setVisible(not four)
 
     def _reframe(self, provisional: bool) -> None:
@@ -129,7 +129,7 @@ class PlotArea(QWidget):
             return
         self._arrange(scene.four_panes)
         ratio = self.devicePixelRatioF() * self._appearance.magnification
-        panes = FOUR_PICTURES if scene.four_panes else PICTURES
+        panes = pictures.FOUR_PICTURES if scene.four_panes else pictures.PICTURES
         request = Request(scene, panes, self.bounds, viewport.width, viewport.height, ratio)
         if request != self._requested:
             self._requested = request

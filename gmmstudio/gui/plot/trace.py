@@ -13,11 +13,13 @@ from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.render.overlay import colour, polygon
 from gmmstudio.gui.plot.axes_view import Plot
 
-_IN_VIEW = 3  # iterations
+_IN_VIEW = 3  # iterations shown in half steps, and the least span of the axis
 
 
 class Trace(Plot):
-    sought = Signal(object)
+    """Plots `values` (iterations + 1,): the log-likelihood or the inertia along a run."""
+
+    seek_requested = Signal(object)
 
     def __init__(self, of: Callable[[IterationState], tuple[int, float]]) -> None:
         super().__init__(whole_steps=True)
@@ -25,7 +27,7 @@ class Trace(Plot):
         self.in_halves = False
         self._of, self._position = of, 0.0
         self._bounded: tuple[object, Floats] = None, np.zeros(0)
-        self._moments: Sequence[IterationState] = ()
+        self._timeline: Sequence[IterationState] = ()
         self._seen = 0
         self._scaled: object = None
         self.box.setMouseEnabled(False, False)
@@ -34,8 +36,9 @@ class Trace(Plot):
     def follow(
         self, timeline: Sequence[IterationState], position: float, offset: float = 0.0
     ) -> None:
-        if timeline is not self._moments:
-            self._moments, self._seen, self.values = timeline, -1, np.zeros(0)
+        """Take in the timeline's new states, adding `offset` to each value, and mark `position`."""
+        if timeline is not self._timeline:
+            self._timeline, self._seen, self.values = timeline, -1, np.zeros(0)
         if self._seen != len(timeline):
             new = dict(map(self._of, timeline[max(self._seen, 0) :]))
             fresh = [value + offset for at, value in new.items() if at >= len(self.values)]
@@ -60,13 +63,14 @@ class Trace(Plot):
                 axis.setStyle(showValues=len(shown) > 0)
 
     def show_bounds(self, timeline: Sequence[IterationState], heights: Floats) -> None:
-        """How high each M-step of a run raised the lower bound."""
+        """Set the lower bound after each M-step of a timeline, (iterations,)."""
         self._bounded = timeline, heights
         self.redraw()
 
     @property
     def heights(self) -> Floats:
-        return self._bounded[1] if self._bounded[0] is self._moments else np.zeros(0)
+        """The lower bound after each M-step, or an empty array until known for this timeline."""
+        return self._bounded[1] if self._bounded[0] is self._timeline else np.zeros(0)
 
     def paint_contents(self, painter: QPainter) -> None:
         count = len(self.values)
@@ -74,9 +78,8 @@ class Trace(Plot):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.in_halves:
-            self._paint_curve(
-                painter, np.arange(count, dtype=float), self.values, self.theme.accent
-            )
+            iterations = np.arange(count, dtype=float)
+            self._paint_curve(painter, iterations, self.values, self.theme.accent)
             return
         # An M-step moves both curves. The E-step after it lifts the bound to the likelihood.
         halves, likelihoods = np.arange(2 * count - 1) / 2, np.repeat(self.values, 2)[1:]
@@ -85,7 +88,7 @@ class Trace(Plot):
         self._paint_curve(painter, halves, bounds, self.theme.bound)
         self._paint_curve(painter, halves, likelihoods, self.theme.accent)
 
-    def _paint_curve(self, painter: QPainter, xs: Floats, ys: Floats, ink: str) -> None:
+    def _paint_curve(self, painter: QPainter, xs: Floats, ys: Floats, hex_colour: str) -> None:
         viewport, now = self.frame_viewport, min(self._position, xs[-1])
         # No more points than there is room for, however long the run.
         inside = xs[(xs >= viewport.bounds.left) & (xs <= viewport.bounds.right)]
@@ -96,12 +99,12 @@ class Trace(Plot):
             return viewport.to_pixels(np.column_stack([at, np.interp(at, xs, ys)]))
 
         past = placed(np.append(shown[shown < now], now))
-        painter.setPen(QPen(colour(ink, 0.4), 1))
+        painter.setPen(QPen(colour(hex_colour, 0.4), 1))
         painter.drawPolyline(polygon(placed(np.append(now, shown[shown > now]))))
-        painter.setPen(QPen(colour(ink), 2))
+        painter.setPen(QPen(colour(hex_colour), 2))
         painter.drawPolyline(polygon(past))
         painter.setPen(QPen(colour(self.theme.paper), 1))
-        painter.setBrush(colour(ink))
+        painter.setBrush(colour(hex_colour))
         painter.drawEllipse(QPointF(*past[-1]), 4, 4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -110,4 +113,4 @@ class Trace(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             point = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
-            self.sought.emit(round(point.x()))
+            self.seek_requested.emit(round(point.x()))

@@ -15,6 +15,8 @@ CHOICES = ("system", "light", "dark")
 
 
 class Appearance(QObject):
+    """The current theme and text size. `changed` is emitted when either is applied."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -24,16 +26,18 @@ class Appearance(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     def choose(self, choice: str) -> None:
+        """Switch to one of `CHOICES`, and remember it for the next launch."""
         self.choice = choice
         QSettings().setValue("appearance", choice)
         self.apply()
 
     def magnify(self, factor: float) -> None:
+        """Scale text and plots by `factor`, for presenting."""
         self.magnification = factor
         self.apply()
 
     def apply(self) -> None:
-        """First called once the window is built: Qt restyles a widget each time it is nested."""
+        """Restyle the application. Call it after building widgets, or Qt restyles them often."""
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "dark" or (self.choice == "system" and system_dark)
         self.theme = DARK if dark else LIGHT

@@ -6,18 +6,17 @@ from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from gmmstudio.gui.state.session import Session
 
-# In iterations a second.
-SPEEDS = {"¼×": 1.0, "½×": 2.0, "1×": 4.0, "2×": 8.0, "5×": 20.0, "Max": math.inf}
+SPEEDS = {"¼×": 1.0, "½×": 2.0, "1×": 4.0, "2×": 8.0, "5×": 20.0, "Max": math.inf}  # iterations/s
 NORMAL_SPEED = "1×"
 
-_HALF_STEP_SLOWING = 8
-_GLIDE_SPEED = 1.0  # iterations a second, for one half step
-_FRAME_MS = 14
-_LONGEST_FRAME_MS = 100
+_HALF_STEP_SLOWING = 8  # at normal speed, each half step then takes a second
+_GLIDE_SPEED = 1.0  # iterations a second, when a single half step is animated
+_FRAME_MS = 14  # a little under one frame at 60 Hz
+_LONGEST_FRAME_MS = 100  # so that playback does not jump after a stall
 
 
 class Player(QObject):
-    """The worker runs ahead and fills the timeline; this plays it back at a pace to watch."""
+    """Plays back the timeline that the worker fills. `position` is a fractional iteration."""
 
     moved = Signal()
     toggled = Signal()
@@ -35,42 +34,48 @@ class Player(QObject):
         self._clock.timeout.connect(self._tick)
         self._elapsed = QElapsedTimer()
         session.began.connect(self._begin)
-        session.stepped.connect(self._chase)
+        session.stepped.connect(self._move_to_goal)
         session.edited.connect(self._follow_half_steps)
 
     @property
     def playing(self) -> bool:
+        """Whether playback is running. Animating a single half step does not count."""
         return self._clock.isActive() and self._glide_to is None
 
     @property
     def last(self) -> int:
+        """The last iteration that has arrived."""
         return max(len(self._session.fit.timeline) - 1, 0) if self._session.fit else 0
 
     @property
     def iteration(self) -> int:
+        """The whole iteration nearest to the position."""
         return round(self.position)
 
     @property
     def in_halves(self) -> bool:
+        """Whether the E-step and the M-step are shown separately."""
         document = self._session.history.present
         return bool(document and document.view.half_steps)
 
     @property
     def half_step(self) -> float:
-        """The stop that the position is at, or on its way to."""
+        """The iteration, or half iteration, that the position is at or moving to."""
         if not self.in_halves:
             return self.iteration
         return math.ceil(2 * self.position) / 2 if self._glide_to is None else self._glide_to
 
     @property
-    def at_rest_by_choice(self) -> bool:
+    def paused_by_user(self) -> bool:
         """Whether a new run should wait: the user is arranging its start, or stepping by hand."""
         return not self.playing and (self.in_halves or (self.position == 0 and self.last > 0))
 
     def open_at(self, iteration: float | None) -> None:
+        """Make the next run open paused at this iteration. None restores the default."""
         self._next_goal = iteration
 
     def play(self) -> None:
+        """Play from the position, or from the start if the run has been played to its end."""
         self._goal = self._glide_to = None
         if self.position >= self.last and not self._session.busy:
             self._move(0)
@@ -79,15 +84,18 @@ class Player(QObject):
         self.toggled.emit()
 
     def pause(self) -> None:
+        """Stop playback at `half_step`."""
         self.seek(self.half_step)
 
     def toggle(self) -> None:
+        """Pause if playing, and otherwise play."""
         if self.playing:
             self.pause()
         else:
             self.play()
 
     def seek(self, iteration: float) -> None:
+        """Pause and go to an iteration, clamped to those that have arrived."""
         self._goal = self._glide_to = None
         self._clock.stop()
         self._session.pace(ahead=False)
@@ -95,6 +103,7 @@ class Player(QObject):
         self.toggled.emit()
 
     def step(self, by: int) -> None:
+        """Move by so many iterations, or in half steps animate so many halves."""
         if not self.in_halves:
             self.seek((math.floor if by > 0 else math.ceil)(self.position) + by)
             return
@@ -118,23 +127,23 @@ class Player(QObject):
         if not (fit and fit.run):
             return
         goal, self._next_goal = self._next_goal, None
-        # A plain run is there to be watched. Of a search, the user wants the answer.
+        # A plain run plays from its start. After a search, go straight to the result.
         if goal is None and fit.run.fit.solution is None and not fit.result:
             if not self.in_halves:
                 self.play()
         else:
             self._goal = math.inf if goal is None else goal
-            self._chase()
+            self._move_to_goal()
 
     def _follow_half_steps(self) -> None:
-        """At the end of a run there is no step left to take apart, so they begin at its start."""
+        """Rewind if half steps are turned on at the end of a run; round if turned off."""
         just_chosen, self._was_in_halves = self.in_halves > self._was_in_halves, self.in_halves
         if just_chosen and self.position >= self.last:
             self.seek(0)
         if self.position % 1 and not (self.playing or self.in_halves):
             self.pause()
 
-    def _chase(self) -> None:
+    def _move_to_goal(self) -> None:
         if self._goal is not None:
             self._move(self._goal)
 

@@ -1,4 +1,4 @@
-"""Keeps the stage in step with the session, the timeline and the theme."""
+"""Keeps the scene up to date with the session, the timeline and the theme."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,6 +15,8 @@ from gmmstudio.options.view import Plane, View
 
 
 class SceneBuilder(QObject):
+    """Holds the `Scene` that the panes draw, and rebuilds it when its inputs change."""
+
     changed = Signal()
     replotted = Signal(object)  # the points lie elsewhere; True if the fit will move them again
 
@@ -23,24 +25,26 @@ class SceneBuilder(QObject):
         self.scene: Scene | None = None
         self._session, self._player, self._appearance = session, player, appearance
         self._draft: tuple[Dataset, Mixture] | None = None
-        self._in_hand = False
+        self._dragging = False
         session.began.connect(self._drop_draft)
         session.jobs.changed.connect(self._drop_orphaned_draft)
         for signal in (session.scene_changed, player.moved, appearance.changed):
-            signal.connect(self._restage)
+            signal.connect(self._rebuild)
         session.stepped.connect(self.changed)
 
     @property
     def blank(self) -> bool:
+        """Whether the document is an empty canvas, with no points to fit."""
         return self._session.history.present is not None and self._session.fit is None
 
     def show_draft(self, dataset: Dataset, mixture: Mixture) -> None:
-        self._draft, self._in_hand = (dataset, mixture), True
-        self._restage()
+        """Show a mixture that the user is dragging, in place of the fitted one."""
+        self._draft, self._dragging = (dataset, mixture), True
+        self._rebuild()
 
-    def let_go(self) -> None:
-        """The draft stays on show until its run begins, or it is clear that none will."""
-        self._in_hand = False
+    def release_draft(self) -> None:
+        """End the drag. The draft stays until its run begins, or it is clear that none will."""
+        self._dragging = False
         self._drop_orphaned_draft()
 
     def _drop_orphaned_draft(self) -> None:
@@ -48,20 +52,21 @@ class SceneBuilder(QObject):
             self._drop_draft()
 
     def _drop_draft(self) -> None:
-        if self._draft and not self._in_hand:
+        if self._draft and not self._dragging:
             self._draft = None
-            self._restage()
+            self._rebuild()
 
-    def _restage(self) -> None:
+    def _rebuild(self) -> None:
         session = self._session
         fit, document = session.fit, session.history.present
-        self.scene = None if fit is None or document is None else self._staged(fit, document)
+        self.scene = None if fit is None or document is None else self._build(fit, document)
         self.changed.emit()
 
-    def _staged(self, fit: FitProgress, document: Document) -> Scene:
+    def _build(self, fit: FitProgress, document: Document) -> Scene:
         old = self.scene if self.scene and self.scene.cloud.dataset is fit.dataset else None
         truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
         drafted, draft = self._draft or (None, None)
+        draft_applies = drafted is fit.dataset and draft and draft.k == len(self._session.styles)
         return Scene(
             self._cloud(fit, document.view, old.cloud if old else None),
             document.view,
@@ -72,9 +77,7 @@ class SceneBuilder(QObject):
             fit.leader,
             self._session.selection,
             min(self._player.position, self._player.last),
-            draft
-            if drafted is fit.dataset and draft and draft.k == len(self._session.styles)
-            else None,
+            draft if draft_applies else None,
             old.truth if old else truth,
         )
 

@@ -24,21 +24,21 @@ class FitProgress:
     """As much of a fit as has arrived."""
 
     dataset: Dataset
-    leader: Mixture | None = None
+    leader: Mixture | None = None  # the best so far, while a search is running
     run: Run | None = None
     timeline: list[IterationState] = field(default_factory=list)
     result: Result | None = None
 
     @property
     def destination(self) -> Mixture | None:
-        """Where the run ends or, failing that, how far it has got."""
+        """The mixture at the end of the run or, until that is known, the latest one."""
         if self.run and self.run.fit.solution:
             return self.run.fit.solution.end.mixture
         return self.timeline[-1].em.mixture if self.timeline else self.leader
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PendingChange:
     """A change whose worker has yet to accept its input."""
 
     worker: FitWorker
@@ -47,13 +47,13 @@ class _Candidate:
 
 
 class Session(QObject):
-    """A change is first tried by a worker. If it is refused, nothing on screen is lost."""
+    """The document and its fit. A worker checks each change first, so a bad one loses nothing."""
 
     opened = Signal(object)  # a workspace has replaced the one before
     requested = Signal()  # a change is about to be tried
     edited = Signal()  # the document changed
     scene_changed = Signal()  # what the panes should show changed
-    began = Signal()  # a new run has its first moment
+    began = Signal()  # a new run has its first state
     stepped = Signal()
     ended = Signal()  # the result changed, to a new one or to none
     selected = Signal()
@@ -67,36 +67,38 @@ class Session(QObject):
         self.fit: FitProgress | None = None
         self.styles: tuple[ClusterStyle, ...] = ()
         self.selection: Flags | None = None  # of the dataset's rows
-        self._settled: tuple[History, FitProgress] | None = (
-            None  # the last state with a finished fit
-        )
-        self._candidate: _Candidate | None = None
+        self._last_finished: tuple[History, FitProgress] | None = None
+        self._pending: _PendingChange | None = None
         self._worker: FitWorker | None = None
         self._planned: Run | None = None
 
     @property
     def result(self) -> Result | None:
+        """The result of the fit on screen, once it has finished."""
         return self.fit.result if self.fit else None
 
     @property
     def busy(self) -> bool:
-        return bool(self._candidate or self._worker)
+        """Whether a change is being checked or fitted."""
+        return bool(self._pending or self._worker)
 
     def open(self, activity: str, load: Callable[[Job], Workspace]) -> None:
-        self._drop_candidate()  # or a later change would build on one that never took effect
+        """Replace the workspace with the one that `load` makes on a worker thread."""
+        self._drop_pending()  # or a later change would build on one that never took effect
         self._try(activity, load, self._open)
 
     def change(self, document: Document, refit: bool = False) -> None:
+        """Make an undoable change. Refit if it affects the fit, or if `refit` is set."""
         same_table = self.document and document.table is self.document.table
-        if self._candidate and self._candidate.amend and same_table:
-            self._candidate.amend(document)
+        if self._pending and self._pending.amend and same_table:
+            self._pending.amend(document)
         elif refit or document != self.document:
-            self._go(self.history.then(document), refit)
+            self._move_to(self.history.then(document), refit)
 
     def derive(
         self, activity: str, document: Document, remake: Callable[[Document], Document]
     ) -> None:
-        """Change to a document whose table takes time to make."""
+        """Change to `remake(document)`, run on a worker because its table is slow to make."""
         self._try(
             activity,
             lambda _: Workspace(remake(document)),
@@ -106,16 +108,20 @@ class Session(QObject):
         self.document = document
 
     def undo(self) -> None:
-        self._go(self.history.undone())
+        """Go back to the previous document, refitting if need be."""
+        self._move_to(self.history.undone())
 
     def redo(self) -> None:
-        self._go(self.history.redone())
+        """Go on to the document last undone, refitting if need be."""
+        self._move_to(self.history.redone())
 
     def pace(self, ahead: bool) -> None:
+        """Tell the worker whether it is far enough ahead of playback to slow down."""
         if self._worker:
             self._worker.ahead = ahead
 
     def select(self, rows: Flags | None) -> None:
+        """Select rows of the dataset by a mask (N,). None, or no true entry, selects nothing."""
         self.selection = rows if rows is not None and rows.any() else None
         self.selected.emit()
         self.scene_changed.emit()
@@ -123,8 +129,8 @@ class Session(QObject):
     def stop(self) -> None:
         """End a plain run where it has got to. Anything else is abandoned."""
         fit, document = self.fit, self.history.present
-        if self._candidate:
-            self._drop_candidate()
+        if self._pending:
+            self._drop_pending()
         elif self._worker and fit and fit.run and fit.run is self._planned and document:
             if fit.run.fit.solution is None:
                 self._worker.cancel()
@@ -133,12 +139,13 @@ class Session(QObject):
         elif self._worker:
             self._abandon()
 
-    def _go(self, history: History, refit: bool = False) -> None:
+    def _move_to(self, history: History, refit: bool = False) -> None:
         document, shown = history.present, self.history.present
         assert document
         if shown and document.fits_like(shown) and not refit:
-            if self._candidate and self._candidate.on_acceptance != self._open:  # files load on
-                self._drop_candidate()
+            # A file that is being opened keeps loading.
+            if self._pending and self._pending.on_acceptance != self._open:
+                self._drop_pending()
             self._adopt(history)
             self._show(self.fit)
         else:
@@ -155,40 +162,41 @@ class Session(QObject):
         on_acceptance: Callable[[Workspace], None],
         amend: Callable[[Document], None] | None = None,
     ) -> None:
-        if self._candidate:
-            self._candidate.worker.cancel()
+        if self._pending:
+            self._pending.worker.cancel()
         self.requested.emit()
         dataset, run = (self.fit.dataset, self.fit.run) if self.fit else (None, None)
         worker = FitWorker(activity, load, dataset, run)
-        self._candidate = _Candidate(worker, on_acceptance, amend)
+        self._pending = _PendingChange(worker, on_acceptance, amend)
         worker.prepared.connect(self._accept)
-        worker.led.connect(self._show_leader)
-        worker.tabulated.connect(self._relay_table)
-        worker.planned.connect(self._expect)
+        worker.found_best.connect(self._show_leader)
+        worker.tabulated.connect(self._relay_candidates)
+        worker.planned.connect(self._note_plan)
         worker.stepped.connect(self._add_state)
-        worker.failed.connect(self._refuse)
+        worker.failed.connect(self._handle_failure)
         self.jobs.start(worker, self._finish)
 
     def _open(self, workspace: Workspace) -> None:
-        self._settled = None
+        self._last_finished = None
         self._adopt(History().then(workspace.document))
         self.opened.emit(workspace)
 
     def _adopt(self, history: History) -> None:
         self.history, self.document = history, history.present
-        settled = self._settled and self._settled[0].present
-        if self._settled and settled and self.document and self.document.fits_like(settled):
-            self._settled = history, self._settled[1]
+        if self._last_finished and self.document:
+            finished, fit = self._last_finished
+            if finished.present and self.document.fits_like(finished.present):
+                self._last_finished = history, fit
         self.edited.emit()
 
     def _accept(self, worker: FitWorker, workspace: Workspace, dataset: Dataset | None) -> None:
-        candidate = self._candidate
-        if not candidate or worker is not candidate.worker:
+        pending = self._pending
+        if not pending or worker is not pending.worker:
             return
         if self._worker:
             self._worker.cancel()
-        self._worker, self._candidate, self._planned = worker, None, None
-        candidate.on_acceptance(workspace)
+        self._worker, self._pending, self._planned = worker, None, None
+        pending.on_acceptance(workspace)
         if dataset is None:
             self._clear()
         # With the same data, the old fit stays up until there is something new to show.
@@ -199,11 +207,11 @@ class Session(QObject):
         if worker is self._worker and self.fit:
             self._show(FitProgress(self.fit.dataset, step.mixture.reordered(step.mixture.by_size)))
 
-    def _relay_table(self, worker: FitWorker, cells: object) -> None:
+    def _relay_candidates(self, worker: FitWorker, candidates: object) -> None:
         if worker is self._worker:
-            self.tabulated.emit(cells)
+            self.tabulated.emit(candidates)
 
-    def _expect(self, worker: FitWorker, run: Run) -> None:
+    def _note_plan(self, worker: FitWorker, run: Run) -> None:
         if worker is self._worker:
             self._planned = run
 
@@ -217,7 +225,7 @@ class Session(QObject):
             self._show(FitProgress(self.fit.dataset, run=self._planned, timeline=[state]))
 
     def _clear(self) -> None:
-        self.fit = self.selection = self._worker = self._settled = None
+        self.fit = self.selection = self._worker = self._last_finished = None
         self.styles = ()
         for signal in (self.selected, self.began, self.scene_changed, self.ended):
             signal.emit()
@@ -227,22 +235,22 @@ class Session(QObject):
             return
         self._worker = None
         finished = replace(self.fit, result=result)
-        self._settled = self.history, finished
+        self._last_finished = self.history, finished
         self._show(finished)
 
-    def _refuse(self, worker: FitWorker, error: Exception) -> None:
-        if self._candidate and worker is self._candidate.worker:
-            self._drop_candidate()
+    def _handle_failure(self, worker: FitWorker, error: Exception) -> None:
+        if self._pending and worker is self._pending.worker:
+            self._drop_pending()
         elif worker is self._worker:
             self._abandon()
         else:
             return
-        self.jobs.failed.emit(error)  # which the jobs no longer do, now that it is cancelled
+        self.jobs.failed.emit(error)  # `Jobs` does not report the failure of a cancelled job
 
-    def _drop_candidate(self) -> None:
-        if self._candidate:
-            self._candidate.worker.cancel()
-            self._candidate = None
+    def _drop_pending(self) -> None:
+        if self._pending:
+            self._pending.worker.cancel()
+            self._pending = None
             self._adopt(self.history)
 
     def _abandon(self) -> None:
@@ -251,7 +259,7 @@ class Session(QObject):
         assert self.fit
         self._worker.cancel()
         self._worker = None
-        history, fit = self._settled or (self.history, FitProgress(self.fit.dataset))
+        history, fit = self._last_finished or (self.history, FitProgress(self.fit.dataset))
         self._adopt(history)
         self._show(fit)
 

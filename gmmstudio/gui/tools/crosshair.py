@@ -13,48 +13,62 @@ from gmmstudio.drawing.render.overlay import colour
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.widgets.builders import ARROWS, ENTER, hint, paint_focus
 
-_STEP, _STRIDE = 6, 36  # pixels; a step is too short to pass over an ellipse
-_FREE = "Arrows move the crosshair, Space finds the next mean, and Enter takes hold."
-_HOLDING = "Arrows drag, faster with Shift. Enter lets go, and Esc puts it back."
+_STEP, _SHIFT_STEP = 6, 36  # pixels; a step is too short to pass over an ellipse
+_IDLE_HINT = "Arrows move the crosshair, Space finds the next mean, and Enter takes hold."
+_DRAGGING_HINT = "Arrows drag, faster with Shift. Enter lets go, and Esc puts it back."
 
 
 class Surface(Protocol):
     """What a crosshair works on, in the pixels of its viewport."""
 
     @property
-    def theme(self) -> Theme: ...
+    def theme(self) -> Theme:
+        """The colours to draw the crosshair in."""
+
     @property
-    def viewport(self) -> Viewport: ...
+    def viewport(self) -> Viewport:
+        """The mapping between the plot and its pixels."""
+
     @property
     def frame(self) -> QRectF:
         """Where the viewport lies on the widget."""
 
-    def means(self) -> list[Floats]: ...
-    def point_at(self, pixel: Floats | None) -> None: ...
-    def pan(self, offset: Floats) -> None: ...
-    def take(self, pixel: Floats) -> bool:
-        """Begin a drag, or else do what a click would and give False."""
+    def means(self) -> list[Floats]:
+        """Return the pixel (2,) of each component's mean."""
 
-    def carry(self, pixel: Floats) -> None: ...
-    def let_go(self, keep: bool) -> None: ...
+    def hover(self, pixel: Floats | None) -> None:
+        """Act as if the pointer were at a pixel (2,), or with None had left."""
+
+    def pan(self, offset: Floats) -> None:
+        """Move the view by an offset (2,) in pixels."""
+
+    def start_drag(self, pixel: Floats) -> bool:
+        """Begin a drag at a pixel (2,), or else do what a click would and return False."""
+
+    def drag_to(self, pixel: Floats) -> None:
+        """Continue the drag to a pixel (2,)."""
+
+    def end_drag(self, keep: bool) -> None:
+        """Finish the drag, or cancel it unless `keep`."""
 
 
 class Crosshair(QWidget):
-    """Has no size until it has the focus, so that it adds nothing to the cost of a frame."""
+    """The keyboard's pointer. It has no size until focused, so costs nothing to draw."""
 
     def __init__(self, host: QWidget, surface: Surface) -> None:
         super().__init__(host)
         self._host, self._surface = host, surface
         self._place = np.array([0.5, 0.5])  # as shares of the frame
-        self._holding, self._visited = False, -1
+        self._dragging, self._visited = False, -1
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(host.accessibleName())
-        self.setAccessibleDescription(_FREE)
+        self.setAccessibleDescription(_IDLE_HINT)
         self.setGeometry(QRect())
 
     @property
     def pixel(self) -> Floats:
+        """The crosshair's position (2,) in the viewport's pixels."""
         return np.asarray(self._place * self._size)
 
     @property
@@ -67,8 +81,8 @@ class Crosshair(QWidget):
         self._host.installEventFilter(self)
 
     def focusOutEvent(self, _event: QFocusEvent) -> None:
-        self._let_go(keep=False)
-        self._surface.point_at(None)
+        self._end_drag(keep=False)
+        self._surface.hover(None)
         self._host.removeEventFilter(self)
         self.setGeometry(QRect())
 
@@ -80,14 +94,14 @@ class Crosshair(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if key in ARROWS:
-            length = _STRIDE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _STEP
+            length = _SHIFT_STEP if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _STEP
             self._go_to(self.pixel + length * np.array(ARROWS[key]))
-        elif self._holding and key in (*ENTER, Qt.Key.Key_Escape):
-            self._let_go(keep=key in ENTER)
+        elif self._dragging and key in (*ENTER, Qt.Key.Key_Escape):
+            self._end_drag(keep=key in ENTER)
         elif key in ENTER:
-            self._holding = self._surface.take(self.pixel)
-            hint(self, _HOLDING if self._holding else _FREE)
-        elif key == Qt.Key.Key_Space and not self._holding and (means := self._surface.means()):
+            self._dragging = self._surface.start_drag(self.pixel)
+            hint(self, _DRAGGING_HINT if self._dragging else _IDLE_HINT)
+        elif key == Qt.Key.Key_Space and not self._dragging and (means := self._surface.means()):
             self._visited = (self._visited + 1) % len(means)
             self._go_to(means[self._visited])
         else:
@@ -98,18 +112,18 @@ class Crosshair(QWidget):
         """Going past the edge pans."""
         pixel = np.clip(wanted, _STEP, self._size - _STEP)
         self._place = pixel / self._size
-        if self._holding:
-            self._surface.carry(pixel)
+        if self._dragging:
+            self._surface.drag_to(pixel)
         elif (wanted != pixel).any():
             self._surface.pan(wanted - pixel)
         else:
-            self._surface.point_at(pixel)
+            self._surface.hover(pixel)
 
-    def _let_go(self, keep: bool) -> None:
-        if self._holding:
-            self._holding = False
-            self._surface.let_go(keep)
-            hint(self, _FREE)
+    def _end_drag(self, keep: bool) -> None:
+        if self._dragging:
+            self._dragging = False
+            self._surface.end_drag(keep)
+            hint(self, _IDLE_HINT)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         frame, theme = self._surface.frame, self._surface.theme
@@ -118,6 +132,7 @@ class Crosshair(QWidget):
         with QPainter(self) as painter:
             paint_focus(painter, frame, theme)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for ink, width in ((theme.paper, 6), (theme.bound if self._holding else theme.ink, 2)):
-                painter.setPen(QPen(colour(ink), width, c=Qt.PenCapStyle.RoundCap))
+            inner = theme.bound if self._dragging else theme.ink
+            for hex_colour, width in ((theme.paper, 6), (inner, 2)):
+                painter.setPen(QPen(colour(hex_colour), width, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLines(arms)

@@ -1,4 +1,4 @@
-"""Gives each click and drag in a pane to the tool in hand."""
+"""Passes each click and drag in a pane to the current tool."""
 
 from functools import partial
 
@@ -22,31 +22,29 @@ from gmmstudio.gui.workers.jobs import Job
 
 
 class EditTools(QObject):
+    """Keeps one tool selected, and turns the panes' clicks and drags into its edits."""
+
     def __init__(
         self, session: Session, player: Player, plot_area: PlotArea, actions: Actions
     ) -> None:
         super().__init__(plot_area)
-        self._session, self._player, self._plot_area, self._tools = (
-            session,
-            player,
-            plot_area,
-            actions,
-        )
+        self._session, self._player = session, player
+        self._plot_area, self._tools = plot_area, actions
         self._group = QActionGroup(self)
         self._group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         for action in actions.tools:
             self._group.addAction(action)
-        self._group.triggered.connect(self._keep_one_in_hand)
+        self._group.triggered.connect(self._keep_one_checked)
         actions.steer.setChecked(True)
         session.opened.connect(self._choose_for_new_data)
         for pane in plot_area.panes:
             pane.box.begin = partial(self._begin, pane)
             pane.clicked.connect(partial(self._click, pane))
-            pane.hovered.connect(partial(self._point, pane))
+            pane.hovered.connect(partial(self._update_cursor, pane))
         for pane in plot_area.panes[:2]:
             Crosshair(pane, PaneSurface(plot_area, pane, partial(self._begin_by_key, pane)))
 
-    def _keep_one_in_hand(self) -> None:
+    def _keep_one_checked(self) -> None:
         if self._group.checkedAction() is None:
             self._tools.steer.setChecked(True)
         hint(self._plot_area, self._group.checkedAction().whatsThis())
@@ -56,36 +54,34 @@ class EditTools(QObject):
         (self._tools.spray if empty else self._tools.steer).setChecked(True)
         hint(self._plot_area, self._tools.spray.whatsThis() if empty else "")
 
-    def _in_step(self, pane: Pane) -> bool:
+    def _is_current(self, pane: Pane) -> bool:
         """Whether the pane shows the data that an edit would apply to."""
         fit, shown = self._session.fit, pane.picture and pane.picture.scene.cloud.dataset
         return bool(self._session.document) and shown is (fit and fit.dataset)
 
     def _begin(self, pane: Pane, pixel: Floats, shift: bool) -> Gesture | None:
-        """None leaves the drag to pan. Shift swaps the lasso with whatever else is in hand."""
+        """Return the drag's gesture, or None to pan. Shift turns the lasso on or off."""
         tool, tools = self._group.checkedAction(), self._tools
         if shift != (tool is tools.lasso):
             return Lasso(partial(self._select, pane))
         if tool in (tools.spray, tools.erase, tools.carry):
             return self._brush(pane, pixel)
-        handle = handle_in(pane, pixel) if self._in_step(pane) and not shift else None
-        return (
-            ComponentDrag(self._session, self._player, self._plot_area, pane, handle)
-            if handle
-            else None
-        )
+        handle = handle_in(pane, pixel) if self._is_current(pane) and not shift else None
+        if handle:
+            return ComponentDrag(self._session, self._player, self._plot_area, pane, handle)
+        return None
 
     def _begin_by_key(self, pane: Pane, pixel: Floats) -> Gesture | None:
         """Enter stands for both a click and a drag, so the tool decides which."""
         return None if self._tools.components.isChecked() else self._begin(pane, pixel, False)
 
     def _brush(self, pane: Pane, pixel: Floats) -> Gesture | None:
-        if not self._in_step(pane):
+        if not self._is_current(pane):
             return None
         painting = Painting(self._session, self._plot_area, pane)
         try:
             if self._tools.carry.isChecked():
-                return painting.carry(pixel)
+                return painting.move(pixel)
             return painting.spray() if self._tools.spray.isChecked() else painting.erase()
         except InputError as error:
             self._session.jobs.failed.emit(error)
@@ -93,24 +89,22 @@ class EditTools(QObject):
 
     def _click(self, pane: Pane, pixel: Floats) -> None:
         tool, tools = self._group.checkedAction(), self._tools
-        if tool is tools.components and self._in_step(pane):
+        if tool is tools.components and self._is_current(pane):
             add_or_remove(self._session, self._player, pane, pixel)
         elif tool not in (tools.spray, tools.erase):
             self._session.select(None)
-        elif dab := self._brush(pane, pixel):
-            dab.move(pixel)
-            dab.finish()
+        elif stroke := self._brush(pane, pixel):
+            stroke.move(pixel)
+            stroke.finish()
 
-    def _point(self, pane: Pane, pixel: Floats | None) -> None:
+    def _update_cursor(self, pane: Pane, pixel: Floats | None) -> None:
         if pixel is None:
             return
-        shape = Qt.CursorShape.CrossCursor
-        if self._tools.steer.isChecked():
-            shape = (
-                Qt.CursorShape.OpenHandCursor
-                if handle_in(pane, pixel)
-                else Qt.CursorShape.ArrowCursor
-            )
+        shapes = Qt.CursorShape
+        if not self._tools.steer.isChecked():
+            shape = shapes.CrossCursor
+        else:
+            shape = shapes.OpenHandCursor if handle_in(pane, pixel) else shapes.ArrowCursor
         pane.viewport().setCursor(shape)
 
     def _select(self, pane: Pane, outline: Floats) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.render.overlay import colour, polygon
@@ -14,12 +14,12 @@ from gmmstudio.gui.plot.pane import Gesture
 
 BRUSH_RADIUS = 22.0  # pixels
 
-_DOTS_A_DAB, _DOTS_A_MOVE = 12, 3
+_POINTS_PER_CLICK, _POINTS_PER_MOVE = 12, 3  # a click must show, and a drag has many moves
 
 
 @dataclass
-class Path(Gesture):
-    """Gathers the pointer's pixels, and hands them over at the end."""
+class PointerPath(Gesture):
+    """Collects the pointer's pixels, and passes them (n, 2) to `then` at the end."""
 
     then: Callable[[Floats], None]
     pixels: list[Floats] = field(default_factory=list)
@@ -31,25 +31,35 @@ class Path(Gesture):
         self.then(np.array(self.pixels))
 
 
-class Lasso(Path):
+class Lasso(PointerPath):
+    """A path drawn as a filled outline."""
+
     def paint(self, painter: QPainter, theme: Theme) -> None:
         painter.setPen(QPen(colour(theme.accent), 1.4))
         painter.setBrush(colour(theme.accent, 0.12))
         painter.drawPolygon(polygon(np.array(self.pixels)))
 
 
-class Eraser(Path):
+class Eraser(PointerPath):
+    """A path drawn as a wide band of the background colour."""
+
     def paint(self, painter: QPainter, theme: Theme) -> None:
-        _paint_round(painter, self.pixels, colour(theme.paper, 0.85), 2 * BRUSH_RADIUS)
+        pen = QPen(colour(theme.paper, 0.85), 2 * BRUSH_RADIUS, c=Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(pen)
+        # The extra point gives a single click a line to draw.
+        painter.drawPolyline(polygon(np.array([self.pixels[0] + 0.01, *self.pixels])))
         _paint_ring(painter, self.pixels[-1], theme)
 
 
 @dataclass
-class Spray(Path):
+class Spray(PointerPath):
+    """Collects random pixels around the pointer, in place of its path."""
+
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
 
     def move(self, pixel: Floats) -> None:
-        count = _DOTS_A_MOVE if self.pixels else _DOTS_A_DAB
+        count = _POINTS_PER_MOVE if self.pixels else _POINTS_PER_CLICK
         self.pixels.extend(self.rng.normal(pixel, BRUSH_RADIUS / 2, (count, 2)))
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
@@ -57,19 +67,14 @@ class Spray(Path):
 
 
 @dataclass
-class PointDrag(Path):
-    """Shows the points in hand where they would be put down."""
+class PointDrag(PointerPath):
+    """Previews the dragged points, whose starting pixels are `held` (n, 2)."""
 
     held: Floats = field(default_factory=lambda: np.zeros((0, 2)))
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         _paint_dots(painter, self.held + self.pixels[-1] - self.pixels[0], theme)
         _paint_ring(painter, self.pixels[-1], theme)
-
-
-def _paint_round(painter: QPainter, pixels: list[Floats], ink: QColor, width: float) -> None:
-    painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
-    painter.drawPolyline(polygon(np.array([pixels[0] + 0.01, *pixels])))
 
 
 def _paint_dots(painter: QPainter, pixels: Floats, theme: Theme) -> None:

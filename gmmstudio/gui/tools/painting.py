@@ -18,7 +18,7 @@ from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.tools.gestures import BRUSH_RADIUS, Eraser, PointDrag, Spray
 from gmmstudio.gui.tools.steering import starting_from
 
-_MOST_SHOWN_IN_HAND = 500
+_MOST_PREVIEWED = 500  # points drawn while they are dragged, to keep the drag quick
 
 
 class Painting:
@@ -27,23 +27,24 @@ class Painting:
     def __init__(self, session: Session, plot_area: PlotArea, pane: Pane) -> None:
         assert session.document
         self._session, self._plot_area, self._table = session, plot_area, session.document.table
-        self._viewport, self._stage = pane.frame_viewport, pane.picture and pane.picture.scene
+        self._viewport, self._scene = pane.frame_viewport, pane.picture and pane.picture.scene
 
     @property
     def _cloud(self) -> PointCloud:
-        if not self._stage:
+        if not self._scene:
             raise InputError("There are no points yet; spray some first.")
-        return self._stage.cloud
+        return self._scene.cloud
 
     @property
     def _axes(self) -> tuple[str, ...]:
-        if not self._stage:
+        if not self._scene:
             return tuple(self._table.cells.columns)
         if not self._cloud.projection.columns:
             raise InputError("Points can be painted only on columns; choose two under View.")
         return self._cloud.projection.titles
 
     def spray(self) -> Gesture:
+        """Return a gesture that adds rows to the table."""
         axes = self._axes
 
         def add(pixels: Floats) -> None:
@@ -53,30 +54,32 @@ class Painting:
         return Spray(add, rng=np.random.default_rng(self._table.n_rows))
 
     def erase(self) -> Gesture:
+        """Return a gesture that removes the rows under its path."""
         usable = self._cloud.dataset.usable
 
-        def rub_out(pixels: Floats) -> None:
+        def remove(pixels: Floats) -> None:
             self._commit(lambda old: _erased(old, usable.table_rows(self._under(pixels))))
 
-        return Eraser(rub_out)
+        return Eraser(remove)
 
-    def carry(self, pixel: Floats) -> Gesture:
+    def move(self, pixel: Floats) -> Gesture:
+        """Return a gesture that moves the rows under the brush at a pixel (2,)."""
         axes, rows = self._axes, self._under(pixel[None])
         points, lines = self._cloud.points[:, rows].T, self._cloud.dataset.usable.table_rows(rows)
 
-        def put_down(pixels: Floats) -> None:
+        def shift(pixels: Floats) -> None:
             shifted = points + (pixels[-1] - pixels[0]) / self._viewport.scale
             values = dict(zip(axes, shifted.T, strict=False))
             if len(rows):
                 self._commit(lambda old: replace(old, table=with_values(old.table, lines, values)))
 
-        return PointDrag(put_down, held=self._viewport.to_pixels(points[:_MOST_SHOWN_IN_HAND]))
+        return PointDrag(shift, held=self._viewport.to_pixels(points[:_MOST_PREVIEWED]))
 
     def _under(self, path: Floats) -> Integers:
         return self._cloud.rows_near(self._viewport, path, BRUSH_RADIUS)
 
     def _commit(self, edit: Callable[[Document], Document]) -> None:
-        session, scene = self._session, self._stage
+        session, scene = self._session, self._scene
         if not session.document or session.document.table is not self._table:
             return
         document = session.document

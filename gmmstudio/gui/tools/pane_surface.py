@@ -13,6 +13,8 @@ from gmmstudio.gui.plot.plot_area import PlotArea
 
 
 class PaneSurface:
+    """The crosshair's `Surface` for a scatter pane."""
+
     def __init__(
         self, plot_area: PlotArea, pane: Pane, begin: Callable[[Floats], Gesture | None]
     ) -> None:
@@ -34,31 +36,31 @@ class PaneSurface:
         markers = self._pane.picture.markers if self._pane.picture else ()
         return sorted((self.viewport.to_pixels(each.trail[-1]) for each in markers), key=tuple)
 
-    def point_at(self, pixel: Floats | None) -> None:
+    def hover(self, pixel: Floats | None) -> None:
         self._pane.hovered.emit(pixel)
 
     def pan(self, offset: Floats) -> None:
         shift = np.repeat(offset / self.viewport.scale, 2)
         self._plot_area.look_at(Bounds(*(self.viewport.bounds + shift)))
 
-    def take(self, pixel: Floats) -> bool:
-        self.point_at(None)
+    def start_drag(self, pixel: Floats) -> bool:
+        self.hover(None)
         self._pane.box.gesture = gesture = self._begin(pixel)
         if gesture:
-            self.carry(pixel)
+            self.drag_to(pixel)
         else:
             self._pane.clicked.emit(pixel)
         return gesture is not None
 
-    def carry(self, pixel: Floats) -> None:
+    def drag_to(self, pixel: Floats) -> None:
         if gesture := self._pane.box.gesture:
             gesture.move(pixel)
             self._pane.redraw()
 
-    def let_go(self, keep: bool) -> None:
+    def end_drag(self, keep: bool) -> None:
         gesture, self._pane.box.gesture = self._pane.box.gesture, None
         if gesture and keep:
             gesture.finish()
         else:
-            self._plot_area.scene_builder.let_go()
+            self._plot_area.scene_builder.release_draft()
         self._pane.redraw()

@@ -1,4 +1,4 @@
-"""Taking hold of the mixture. EM carries on from wherever it is put down."""
+"""Dragging, adding and removing components. EM restarts from the edited mixture."""
 
 from dataclasses import replace
 
@@ -33,14 +33,15 @@ def starting_from(session: Session, mixture: Mixture, any_shape: bool = False) -
 
 
 def handle_in(pane: Pane, pixel: Floats) -> DragHandle | None:
+    """Return the mean or ellipse at a pixel (2,) of the pane, if there is one."""
     picture = pane.picture
     if picture is None or not picture.scene.timeline:
         return None
     return handle_at(picture.markers, picture.strokes, pane.frame_viewport, pixel)
 
 
-def _in_hand(pane: Pane) -> Mixture:
-    """What the pane shows. In K-means' pane, that is the mixture on K-means' centres."""
+def _shown_mixture(pane: Pane) -> Mixture:
+    """Return the pane's mixture. In the K-means pane, its means are the K-means centres."""
     assert pane.picture
     scene, mixture = pane.picture.scene, pane.picture.scene.mixture
     if pane.picture.title != KMEANS:
@@ -49,42 +50,43 @@ def _in_hand(pane: Pane) -> Mixture:
 
 
 class ComponentDrag(Gesture):
+    """Drags a mean or an ellipse, and restarts EM from the result."""
+
     def __init__(
         self, session: Session, player: Player, plot_area: PlotArea, pane: Pane, handle: DragHandle
     ) -> None:
         assert pane.picture
-        self._session, self._player, self._plot_area, self._handle = (
-            session,
-            player,
-            plot_area,
-            handle,
-        )
+        self._session, self._player = session, player
+        self._plot_area, self._handle = plot_area, handle
         self._projection, self._viewport = pane.picture.scene.cloud.projection, pane.frame_viewport
         self._dataset = pane.picture.scene.cloud.dataset
-        self._taken = self._now = _in_hand(pane)
-        self._hold = player.at_rest_by_choice
+        self._original = self._dragged = _shown_mixture(pane)
+        self._stay_paused = player.paused_by_user
         player.pause()
 
     def move(self, pixel: Floats) -> None:
-        self._now = self._handle.dragged(self._taken, self._projection, self._viewport, pixel)
-        self._plot_area.scene_builder.show_draft(self._dataset, self._now)
+        self._dragged = self._handle.dragged(
+            self._original, self._projection, self._viewport, pixel
+        )
+        self._plot_area.scene_builder.show_draft(self._dataset, self._dragged)
 
     def finish(self) -> None:
         if self._session.fit and self._session.fit.dataset is self._dataset:
-            self._player.open_at(0 if self._hold else None)
-            document = starting_from(self._session, self._now, self._handle.by_outline)
+            self._player.open_at(0 if self._stay_paused else None)
+            document = starting_from(self._session, self._dragged, self._handle.by_outline)
             self._session.change(document, refit=True)
-        self._plot_area.scene_builder.let_go()
+        self._plot_area.scene_builder.release_draft()
 
 
 def add_or_remove(session: Session, player: Player, pane: Pane, pixel: Floats) -> None:
+    """Remove the component whose mean is at a pixel (2,), or else add one there."""
     if not (pane.picture and pane.picture.scene.timeline):
         return
-    handle, mixture = handle_in(pane, pixel), _in_hand(pane)
+    handle, mixture = handle_in(pane, pixel), _shown_mixture(pane)
     if handle is None or handle.by_outline:
         point = pane.frame_viewport.to_plot(pixel)
         mixture = with_component(mixture, pane.picture.scene.cloud.projection, point)
     elif mixture.k > 1:
         mixture = without_component(mixture, handle.component)
-    player.open_at(0 if player.at_rest_by_choice else None)
+    player.open_at(0 if player.paused_by_user else None)
     session.change(starting_from(session, mixture))

@@ -3,22 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 
-from PySide6.QtCore import (
-    QCoreApplication,
-    QEvent,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-)
-from PySide6.QtGui import (
-    QAction,
-    QColor,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QStatusTipEvent,
-)
+from PySide6.QtCore import QCoreApplication, QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen, QStatusTipEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -34,28 +20,33 @@ from PySide6.QtWidgets import (
 
 from gmmstudio.drawing.theme import Theme
 
-_Part = QWidget | QLayout | int | None
+type _Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+type _Margins = tuple[int, int, int, int]
+
+ALIGN_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+ALIGN_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+DIALOG_MARGINS = (16, 16, 16, 14)  # pixels: left, top, right, bottom
 
 
 def styled[Widget: QWidget](widget: Widget, style: str = "", tip: str = "") -> Widget:
-    """`style` names a rule of the style sheet."""
+    """Give a widget a tooltip and an object name, by which the style sheet selects it."""
     widget.setObjectName(style)
     widget.setToolTip(tip)
     return widget
 
 
 def plain_tip(text: str) -> str:
-    """Qt reads a tooltip as markup."""
+    """Escape text for a tooltip, which Qt reads as markup."""
     return f'<p style="white-space: pre">{escape(text)}</p>'
 
 
 def hint(source: QWidget, text: str) -> None:
-    """Say in the message bar how the thing in hand is worked."""
+    """Show instructions for the current tool or control in the message bar."""
     QCoreApplication.sendEvent(source.window(), QStatusTipEvent(text))
 
 
 def paint_focus(painter: QPainter, box: QRect | QRectF, theme: Theme) -> None:
-    """The ring that marks the keyboard's place in a control that paints itself."""
+    """Draw the focus ring of a control that paints itself."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(theme.accent), 2))
@@ -64,16 +55,26 @@ def paint_focus(painter: QPainter, box: QRect | QRectF, theme: Theme) -> None:
     painter.restore()
 
 
+def paint_text(
+    painter: QPainter, box: QRect, text: str, hex_colour: str, align: Qt.AlignmentFlag = ALIGN_LEFT
+) -> int:
+    """Draw one line, elided to fit the box, and return its width in pixels."""
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.setPen(QColor(hex_colour))
+    painter.drawText(box, align, text)
+    return painter.fontMetrics().horizontalAdvance(text)
+
+
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, whatever it holds: Qt would read a column named <b> as markup."""
+    """Make a plain-text label. By default, Qt would read a column named <b> as markup."""
     return styled(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), style)
 
 
 class Line(QLabel):
-    """One line of plain text that is cut short to fit, and never widens its layout."""
+    """One line of plain text that is elided to fit, and never widens its layout."""
 
-    def __init__(self, style: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, style: str = "", align: Qt.AlignmentFlag = ALIGN_LEFT) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=align)
         self.setObjectName(style)
         self._brief = ""
 
@@ -84,6 +85,7 @@ class Line(QLabel):
 
     @property
     def shown(self) -> str:
+        """The text as it is drawn at the present width."""
         metrics, text = self.fontMetrics(), self.text()
         if self._brief and metrics.horizontalAdvance(text) >= self.width():
             text = self._brief
@@ -102,18 +104,32 @@ class Line(QLabel):
             painter.drawText(self.rect(), self.alignment(), self.shown)
 
 
+def tab_only[Widget: QWidget](widget: Widget) -> Widget:
+    """Let Tab focus the widget, but not a click, after which Space must still play."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def text_button(
+    text: str, on_click: Callable[..., object], style: str = "", tip: str = ""
+) -> QPushButton:
+    """Make a push button that calls `on_click`."""
+    button = styled(QPushButton(text), style, tip)
+    button.clicked.connect(on_click)
+    return button
+
+
 def tool_button(action: QAction, style: str = "") -> QToolButton:
-    button = styled(QToolButton(), style)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    """Make a tool button that shows and triggers an action."""
+    button = tab_only(styled(QToolButton(), style))
     button.setDefaultAction(action)
     return button
 
 
 def push_button(action: QAction, text: str, style: str = "") -> QPushButton:
-    button = styled(QPushButton(text), style, action.toolTip())
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    """Make a push button that triggers an action, and is enabled and checked with it."""
+    button = tab_only(text_button(text, action.trigger, style, action.toolTip()))
     button.setEnabled(action.isEnabled())
-    button.clicked.connect(action.trigger)
     action.enabledChanged.connect(button.setEnabled)
     button.setCheckable(action.isCheckable())
     action.toggled.connect(button.setChecked)
@@ -121,15 +137,15 @@ def push_button(action: QAction, text: str, style: str = "") -> QPushButton:
 
 
 def link(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
-    button = styled(QToolButton(), "link", tip)
+    """Make a button that looks like a hyperlink."""
+    button = tab_only(styled(QToolButton(), "link", tip))
     button.setText(text)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: on_click())
     return button
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Up and down only."""
+    """Wrap a widget in an area that scrolls vertically only."""
     area = QScrollArea(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -137,31 +153,38 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def row(*parts: _Part, spacing: int = 6) -> QBoxLayout:
-    """A number is a gap of so many pixels, and None a gap that stretches."""
-    return _filled(QHBoxLayout(), parts, spacing)
+def row(*parts: _Part, spacing: int = 6, margins: _Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    """Lay parts out from left to right.
+
+    A number is a gap in pixels, None is a gap that stretches, and a pair is a widget or layout
+    with its stretch factor.
+    """
+    return _filled(QHBoxLayout(), parts, spacing, margins)
 
 
-def column(*parts: _Part, spacing: int = 6) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing)
+def column(*parts: _Part, spacing: int = 6, margins: _Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    """Lay parts out from top to bottom. The parts are as for `row`."""
+    return _filled(QVBoxLayout(), parts, spacing, margins)
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[_Part], spacing: int) -> QBoxLayout:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    for part in parts:
+def _filled(box: QBoxLayout, parts: Iterable[_Part], spacing: int, margins: _Margins) -> QBoxLayout:
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
+    for each in parts:
+        part, stretch = each if isinstance(each, tuple) else (each, 0)
         if isinstance(part, QWidget):
-            layout.addWidget(part)
+            box.addWidget(part, stretch)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            box.addLayout(part, stretch)
         elif part is None:
-            layout.addStretch(1)
+            box.addStretch(1)
         else:
-            layout.addSpacing(part)
-    return layout
+            box.addSpacing(part)
+    return box
 
 
 def form(fields: Mapping[str, QWidget]) -> QFormLayout:
+    """Lay out fields beside their captions, which also name them for screen readers."""
     layout = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(6)
@@ -175,6 +198,7 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
 
 
 def boxed(layout: QLayout) -> QWidget:
+    """Wrap a layout in a widget, so that it can be hidden or sized as one."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget

@@ -16,10 +16,12 @@ from PySide6.QtWidgets import (
 
 from gmmstudio.gui.widgets.builders import ENTER
 
-_WIDEST_LIST = 560
+_WIDEST_LIST = 560  # pixels
 
 
 class Chooser(QComboBox):
+    """A combo box of named values. `on_choice` gets the value that the user picks."""
+
     def __init__(self, tip: str, on_choice: Callable[[Any], None], name: str = "") -> None:
         """`name` is for a screen reader, where no form gives one."""
         super().__init__(maxVisibleItems=18, minimumContentsLength=4)
@@ -28,10 +30,15 @@ class Chooser(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setView(QListView())  # the default list ignores the style sheet
         self._options: dict[Any, str] = {}
-        self.currentIndexChanged.connect(lambda index: on_choice(list(self._options)[index]))
+        self.currentIndexChanged.connect(lambda: on_choice(self.value))
+
+    @property
+    def value(self) -> Any:
+        """The chosen value."""
+        return list(self._options)[self.currentIndex()]
 
     def offer(self, options: Mapping[Any, str], chosen: Any) -> bool:
-        """Show values under their names. True if the list itself changed."""
+        """List values by name and select one, without a signal. True if the list changed."""
         changed = list(options.items()) != list(self._options.items())
         with QSignalBlocker(self):
             if changed:
@@ -42,7 +49,7 @@ class Chooser(QComboBox):
         return changed
 
     def brief(self, value: Any) -> str:
-        """What the closed box says."""
+        """Return the text that the closed box shows for a value."""
         return self._options[value]
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -51,19 +58,15 @@ class Chooser(QComboBox):
         self.initStyleOption(option)
         if self._options:
             icon = 0 if option.currentIcon.isNull() else self.iconSize().width() + 4
-            text, room = (
-                self.brief(list(self._options)[self.currentIndex()]),
-                self.width() - icon - 32,
-            )
-            option.currentText = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, room
-            )
+            text, room = self.brief(self.value), self.width() - icon - 32
+            elide = Qt.TextElideMode.ElideRight
+            option.currentText = self.fontMetrics().elidedText(text, elide, room)
         painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
         painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
         painter.end()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # the wheel scrolls the panel, and never changes a setting on its way
+        event.ignore()  # so that scrolling the panel never changes a setting
 
     def showPopup(self) -> None:
         view, rows = self.view(), range(min(self.count(), self.maxVisibleItems()))
@@ -73,6 +76,8 @@ class Chooser(QComboBox):
 
 
 class Counter(QSpinBox):
+    """A spin box that calls `on_change` when the user has finished typing, or steps it."""
+
     def __init__(self, tip: str, least: int, most: int, on_change: Callable[[int], None]) -> None:
         super().__init__(minimum=least, maximum=most)
         self.setToolTip(tip)
@@ -100,6 +105,7 @@ class Counter(QSpinBox):
             self.clearFocus()  # so that Space and the arrows drive the timeline again
 
     def display(self, value: int) -> None:
+        """Show a value without calling `on_change`."""
         if (value := min(value, self.maximum())) != self.value():
             with QSignalBlocker(self):
                 self.setValue(value)

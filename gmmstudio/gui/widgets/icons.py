@@ -1,4 +1,4 @@
-"""Icons in the theme's ink, and the small pictures of the covariance families."""
+"""Icons in the theme's colours, and the small pictures of the covariance families."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
@@ -9,7 +9,7 @@ from gmmstudio.drawing.theme import palette
 from gmmstudio.engine.model.families import Family
 from gmmstudio.resources import ASSETS
 
-FAMILY_ICON_SIZE = QSize(54, 18)
+FAMILY_ICON_SIZE = QSize(54, 18)  # pixels
 
 _SHARPNESS = 3  # device pixels for each logical one, enough for any screen
 
@@ -21,7 +21,8 @@ def _blank(size: QSize) -> QPixmap:
     return pixmap
 
 
-def icon(name: str, ink: str) -> QIcon:
+def icon(name: str, hex_colour: str) -> QIcon:
+    """Load an SVG icon from the assets in one colour, with a faint version for when disabled."""
     renderer, result = QSvgRenderer(str(ASSETS / "icons" / f"{name}.svg")), QIcon()
     frame = QRectF(0, 0, 16, 16)
     for mode, opacity in ((QIcon.Mode.Normal, 1.0), (QIcon.Mode.Disabled, 0.3)):
@@ -29,7 +30,7 @@ def icon(name: str, ink: str) -> QIcon:
         with QPainter(pixmap) as painter:
             renderer.render(painter, frame)
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-            painter.fillRect(frame, colour(ink, opacity))
+            painter.fillRect(frame, colour(hex_colour, opacity))
         result.addPixmap(pixmap, mode)
     return result
 

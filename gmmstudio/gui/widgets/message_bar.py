@@ -1,25 +1,27 @@
-"""The bar along the bottom: errors, notices with their cures, hints and progress."""
+"""The bar along the bottom: errors, notices with their remedies, hints and progress."""
 
 import traceback
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QGuiApplication, QShowEvent, QStatusTipEvent
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from gmmstudio.analysis.document.tags import names_set_aside
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.errors import InputError
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import label, row
+from gmmstudio.gui.widgets.builders import ALIGN_LEFT, ALIGN_RIGHT, label, row, text_button
 from gmmstudio.gui.widgets.progress import ProgressIndicator
 
 _WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. F1 lists the keys."
-_LEAST_HEIGHT = 42
-_REMARK_MS = 6000
+_LEAST_HEIGHT = 42  # pixels
+_REMARK_MS = 6000  # time to read a sentence
 
 
 class MessageBar(QFrame):
+    """Shows one message: an error, or else a passing remark, or else a notice about the fit."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("bar")
@@ -30,27 +32,16 @@ class MessageBar(QFrame):
 
         self.message = label(wrap=True)
         self.hint = label(style="muted", wrap=True)
-        self.remedy, self.next = QPushButton(), QPushButton()
-        self.remedy.clicked.connect(self._apply_remedy)
-        self.next.clicked.connect(self._advance)
-        self.progress = progress = ProgressIndicator(session)
-        self.compiling, self.activity_changed = progress.compiling, progress.activity_changed
-        self.cancel = progress.cancel
-        layout = row(self.message, self.hint, self.remedy, self.next, self.progress, spacing=8)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 1)
-        layout.setContentsMargins(14, 3, 10, 3)
-        self.setLayout(layout)
+        self.remedy, self.next = text_button("", self._apply_remedy), text_button("", self._advance)
+        self.progress = ProgressIndicator(session)
+        parts = (self.message, 2), (self.hint, 1), self.remedy, self.next, self.progress
+        self.setLayout(row(*parts, spacing=8, margins=(14, 3, 10, 3)))
         self.setFixedHeight(_LEAST_HEIGHT)
 
-        self._fading = QTimer(self, singleShot=True, interval=_REMARK_MS)
-        self._fading.timeout.connect(lambda: self.remark(""))
+        self._remark_timer = QTimer(self, singleShot=True, interval=_REMARK_MS)
+        self._remark_timer.timeout.connect(lambda: self.remark(""))
         session.ended.connect(self._take_notices)
         self._refresh()
-
-    @property
-    def compiling_lately(self) -> bool:
-        return self.progress.compiling_lately
 
     def add_notices(self, notices: Sequence[Notice]) -> None:
         """Put the notices about another file ahead of this fit's own."""
@@ -62,10 +53,11 @@ class MessageBar(QFrame):
         self._remark = text
         if text:
             self._error = ""
-            self._fading.start()
+            self._remark_timer.start()
         self._refresh()
 
-    def complain(self, error: BaseException) -> None:
+    def show_error(self, error: BaseException) -> None:
+        """Show an error until it is dismissed. An unexpected one offers its traceback to copy."""
         self._details = ""
         if isinstance(error, InputError):
             self._error = str(error)
@@ -77,6 +69,7 @@ class MessageBar(QFrame):
         self._refresh()
 
     def dismiss(self) -> None:
+        """Clear the error, if there is one."""
         self._error = ""
         self._refresh()
 
@@ -127,8 +120,7 @@ class MessageBar(QFrame):
         browsing = document and document.recipe and not document.view.lesson
         welcome = silent and browsing and not self.window().isFullScreen()
         self.hint.setText(self._hint or (_WELCOME if welcome else ""))
-        side = Qt.AlignmentFlag.AlignLeft if silent else Qt.AlignmentFlag.AlignRight
-        self.hint.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+        self.hint.setAlignment(ALIGN_LEFT if silent else ALIGN_RIGHT)
         # A long message needs both of the bar's lines, at their full width.
         room = self.fontMetrics().horizontalAdvance(self.message.text()) < 0.8 * self.width()
         self.hint.setVisible(bool(self.hint.text()) and room and not self._error)

@@ -1,17 +1,19 @@
 """What the app is busy with, how far it has got, and a way to cancel it."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import label, row
+from gmmstudio.gui.widgets.builders import label, row, text_button
 
 _COMPILING = "Getting ready for first use…"
 _QUIET_MS = 150  # a job shorter than this shows no progress, which would only flicker
-_BETWEEN_KERNELS_MS = 600
+_BETWEEN_KERNELS_MS = 600  # keeps the message up from one compilation to the next
 
 
 class ProgressIndicator(QWidget):
+    """Shows the progress of the newest job, or that Numba is compiling."""
+
     compiling = Signal(object)  # may be emitted from any thread
     activity_changed = Signal(object)
 
@@ -22,21 +24,21 @@ class ProgressIndicator(QWidget):
         self._activity = label(style="muted")
         self._meter = QProgressBar(textVisible=False)
         self._meter.setFixedWidth(120)
-        self.cancel = QPushButton("Cancel")
-        self.cancel.clicked.connect(self._cancel)
+        self.cancel = text_button("Cancel", self._cancel)
         self.setLayout(row(self._activity, self._meter, self.cancel, spacing=10))
         self.hide()
 
-        self._patience = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._cooling = QTimer(self, singleShot=True, interval=_BETWEEN_KERNELS_MS)
-        for timer in (self._patience, self._cooling):
+        self._show_delay = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._hide_delay = QTimer(self, singleShot=True, interval=_BETWEEN_KERNELS_MS)
+        for timer in (self._show_delay, self._hide_delay):
             timer.timeout.connect(self._refresh)
         self.compiling.connect(self._note_compiler)
         session.jobs.changed.connect(self._track_jobs)
 
     @property
     def compiling_lately(self) -> bool:
-        return self._compiler_busy or self._cooling.isActive()
+        """Whether Numba is compiling, or has only just stopped."""
+        return self._compiler_busy or self._hide_delay.isActive()
 
     def _cancel(self) -> None:
         if self._session.busy:
@@ -47,14 +49,14 @@ class ProgressIndicator(QWidget):
 
     def _note_compiler(self, busy: bool) -> None:
         self._compiler_busy = busy
-        self._cooling.start()
+        self._hide_delay.start()
         self._refresh()
 
     def _track_jobs(self) -> None:
         if not self.isHidden():
             self._refresh()
-        elif not self._patience.isActive():
-            self._patience.start()
+        elif not self._show_delay.isActive():
+            self._show_delay.start()
 
     def _refresh(self) -> None:
         job = self._session.jobs.foremost

@@ -10,7 +10,7 @@ from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import label, row, styled, tool_button
 from gmmstudio.gui.widgets.fields import Chooser
 
-_HANDLE = 14
+_HANDLE = 14  # the width of the slider's handle, in pixels
 
 
 class _Timeline(QSlider):
@@ -27,6 +27,8 @@ class _Timeline(QSlider):
 
 
 class Transport(QWidget):
+    """The playback buttons, the timeline slider and the speed."""
+
     def __init__(self, session: Session, player: Player, actions: Actions) -> None:
         super().__init__()
         self._player = player
@@ -42,9 +44,8 @@ class Transport(QWidget):
             for name in ("first", "back", "play", "forward", "last", "stop")
         }
         self.buttons["play"].setFixedSize(44, 30)
-        self.setLayout(
-            row(*self.buttons.values(), 8, self.timeline, self.count, self.speed, spacing=2)
-        )
+        buttons = self.buttons.values()
+        self.setLayout(row(*buttons, 8, self.timeline, self.count, self.speed, spacing=2))
         for signal in (player.moved, session.began, session.stepped):
             signal.connect(self._refresh)
         self._refresh()

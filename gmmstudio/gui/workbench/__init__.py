@@ -1,1 +1,1 @@
-"""The panel at the right, where the analyst questions a finished fit."""
+"""The panel at the right, with tabs for examining a finished fit."""

@@ -1,4 +1,4 @@
-"""Shows a `Chart`, whose dots answer to the pointer and the keys."""
+"""Shows a `Chart`, whose dots can be picked with the pointer or the keys."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
@@ -10,10 +10,12 @@ from gmmstudio.drawing.charts.curves import Chart, Dot, paint_chart, place
 from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, hint, paint_focus, plain_tip
 
-_REACH = 12  # pixels
+_REACH = 12  # pixels within which the pointer picks a dot
 
 
 class ChartView(QWidget):
+    """A chart against K that emits `clicked` with the dot picked."""
+
     clicked = Signal(object)  # a dot
 
     def __init__(self, name: str, height: int) -> None:
@@ -27,6 +29,7 @@ class ChartView(QWidget):
         self.setFixedHeight(height)
 
     def display(self, chart: Chart | None, theme: Theme) -> None:
+        """Show a chart, or with None nothing."""
         self.chart, self._theme = chart, theme
         if self._hovered not in self._dots:
             self._hovered = None
@@ -34,12 +37,13 @@ class ChartView(QWidget):
 
     @property
     def _dots(self) -> list[Dot]:
-        """Those in view."""
+        """The dots in view."""
         if not (chart := self.chart):
             return []
         return [dot for each in chart.curves for dot in each.dots if dot.value <= chart.bounds.top]
 
     def pixels_of(self, dots: list[Dot]) -> Floats:
+        """Return the dots' positions on the widget, (n, 2)."""
         assert self.chart
         corner, viewport = place(self.chart, self.width(), self.height(), self.font())
         points = np.array([(dot.k, dot.value) for dot in dots])
@@ -48,7 +52,7 @@ class ChartView(QWidget):
     def _dot_at(self, point: QPointF) -> Dot | None:
         if not (dots := self._dots):
             return None
-        # In whole pixels, so that of dots that lie together the leading family's is taken.
+        # Round to whole pixels, so that among overlapping dots the best family's is picked.
         distances = np.hypot(*(self.pixels_of(dots) - (point.x(), point.y())).T).round()
         return dots[distances.argmin()] if distances.min() <= _REACH else None
 

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton
 
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.analysis.summaries.choice_of_k import (
@@ -24,7 +22,7 @@ from gmmstudio.drawing.charts.shaded_tables import candidate_table
 from gmmstudio.engine.model.results import Candidate
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled
+from gmmstudio.gui.widgets.builders import boxed, column, label, row, tab_only, text_button
 from gmmstudio.gui.workbench.chart_view import ChartView
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
@@ -33,23 +31,23 @@ from gmmstudio.options.fit_options import Settings
 
 
 class ChooseKTab(Tab):
+    """Charts the criterion of every candidate model, and K-means' elbow and silhouette."""
+
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
         self._elbow: BackgroundValue[Elbow] = self.derived()
-        self._cells: tuple[Candidate, ...] = ()  # of the last finished comparison
-        self._cells_for: object = None
+        self._candidates: tuple[Candidate, ...] = ()  # of the last finished comparison
+        self._candidates_for: object = None  # their `_basis`
         self._live: Sequence[Candidate] = ()  # of one that is under way
         self._sweep: Job | None = None
         self._converging: Job | None = None
-        self._converged: tuple[Candidate, ...] = ()  # the cells as that job left them
+        self._converged: tuple[Candidate, ...] = ()  # as that job left them
         self._ranked: list[RankedModel] = []
 
-        self.start = styled(QPushButton("Compare other values of K"), "primary")
-        self.start.setToolTip("Your fit stays as it is until you click another")
-        self.start.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.start.clicked.connect(self._start_sweep)
+        tip = "Your fit stays as it is until you click another"
+        self.start = text_button("Compare other values of K", self._start_sweep, "primary", tip)
         why = label("K was given, so no other value has been tried.", "muted", wrap=True)
-        self._offer = section(why, self.start)
+        self._offer = section(why, tab_only(self.start))
 
         self.title, self.best = label(style="heading"), label(wrap=True)
         self.criterion = ChartView("Criterion against K", 196)
@@ -60,13 +58,9 @@ class ChooseKTab(Tab):
             view.clicked.connect(self._load)
         key = label("choose a dot to load it", "muted")
         self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
-        mixtures = section(
-            row(self.title, None, key),
-            self.best,
-            self.criterion,
-            label(CRITERION_KEY, "key_line", wrap=True),
-            self.leaders,
-        )
+        legend = label(CRITERION_KEY, "key_line", wrap=True)
+        header = row(self.title, None, key)
+        mixtures = section(header, self.best, self.criterion, legend, self.leaders)
         self._charts = boxed(column(mixtures, self._kmeans, spacing=14))
         self.set_body(column(self._offer, self._charts, None))
 
@@ -77,15 +71,16 @@ class ChooseKTab(Tab):
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:
-        return self._cells if self._cells_for == self._basis() else ()
+        """The last models compared, or none if their scores are not comparable with this fit."""
+        return self._candidates if self._candidates_for == self._basis() else ()
 
     def display(self) -> bool:
         session = self.session
         if not (session.fit and session.history.present):
             return False
         dataset, settings = session.fit.dataset, session.history.present.settings
-        cells = self._live or self.candidates
-        ranked = ranked_models(cells, dataset, settings.criterion)
+        candidates = self._live or self.candidates
+        ranked = ranked_models(candidates, dataset, settings.criterion)
         self._offer.setVisible(not ranked)
         self.start.setEnabled(not self._sweep)
         self._charts.setVisible(bool(ranked))
@@ -120,20 +115,20 @@ class ChooseKTab(Tab):
 
     def _converge(self) -> None:
         """While the tab is on show, search the models that have had only a short run."""
-        result, cells = self.session.result, self.candidates
+        result, candidates = self.session.result, self.candidates
         idle = not (self._live or self._converging or self.session.busy)
-        if result and idle and cells and cells is not self._converged:
-            self._converging = Job("", partial(converge_leaders, cells, result))
+        if result and idle and candidates and candidates is not self._converged:
+            self._converging = Job("", partial(converge_leaders, candidates, result))
             self._converging.tabulated.connect(self._follow_converging)
             self.session.jobs.start(self._converging, self._end_converging)
 
-    def _follow_converging(self, job: Job, cells: tuple[Candidate, ...]) -> None:
+    def _follow_converging(self, job: Job, candidates: tuple[Candidate, ...]) -> None:
         if job is self._converging:
-            self._cells = cells
+            self._candidates = candidates
             self.refresh()
 
-    def _end_converging(self, cells: tuple[Candidate, ...]) -> None:
-        self._cells = self._converged = cells
+    def _end_converging(self, candidates: tuple[Candidate, ...]) -> None:
+        self._candidates = self._converged = candidates
         self._converging = None
         self.refresh()
 
@@ -147,21 +142,21 @@ class ChooseKTab(Tab):
         fit, document = self.session.fit, self.session.history.present
         return fit and document and (fit.dataset, document.settings.noise)
 
-    def _follow_fit(self, cells: Sequence[Candidate]) -> None:
-        if spans_ks(cells):
-            self._live = cells
+    def _follow_fit(self, candidates: Sequence[Candidate]) -> None:
+        if spans_ks(candidates):
+            self._live = candidates
             self.refresh()
 
     def _keep_table(self) -> None:
-        """A table outlives its fit, so that the models in it can be loaded one after another."""
+        """Keep the candidates across refits, so that they can be loaded one after another."""
         if not (result := self.session.result):
             return
         if spans_ks(result.run.fit.candidates):
-            self._cells, self._cells_for = result.run.fit.candidates, self._basis()
-        if self._cells_for == self._basis():
-            self._cells = with_result(self._cells, result)
+            self._candidates, self._candidates_for = result.run.fit.candidates, self._basis()
+        if self._candidates_for == self._basis():
+            self._candidates = with_result(self._candidates, result)
         else:
-            self._cells, self._cells_for = (), None
+            self._candidates, self._candidates_for = (), None
             self._elbow.forget()
         self._drop_live()
 
@@ -173,12 +168,12 @@ class ChooseKTab(Tab):
             self.session.jobs.start(self._sweep, self._keep_sweep)
             self.refresh()
 
-    def _follow_sweep(self, job: Job, cells: Sequence[Candidate]) -> None:
+    def _follow_sweep(self, job: Job, candidates: Sequence[Candidate]) -> None:
         if job is self._sweep:
-            self._follow_fit(cells)
+            self._follow_fit(candidates)
 
-    def _keep_sweep(self, cells: tuple[Candidate, ...]) -> None:
-        self._cells, self._cells_for = cells, self._basis()
+    def _keep_sweep(self, candidates: tuple[Candidate, ...]) -> None:
+        self._candidates, self._candidates_for = candidates, self._basis()
         self._keep_table()
 
     def _end_sweep(self) -> None:

@@ -4,30 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, qGray
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate
 
 from gmmstudio.drawing.charts.shaded_tables import Head
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import DARK, LIGHT, Theme
-from gmmstudio.gui.widgets.builders import CHOOSING, paint_focus, plain_tip
+from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, CHOOSING, paint_focus, paint_text, plain_tip
 
-_Index = QModelIndex | QPersistentModelIndex
-_Align = Qt.AlignmentFlag
-_HEIGHT, _INDENT, _MOST_IN_VIEW = 42, 30, 7
-_LONGEST_NAME = 80
+_HEIGHT, _INDENT, _MOST_IN_VIEW = 42, 30, 7  # pixels, pixels and entries
+_LONGEST_NAME = 80  # characters
 
 
 @dataclass(frozen=True)
 class Entry:
+    """The text and colour of one cluster in the list."""
+
     head: Head
     size: str
     traits: str
@@ -35,6 +28,8 @@ class Entry:
 
 
 class ClusterList(QListWidget):
+    """Lists the clusters. Each signal carries the row of the one acted on."""
+
     renamed = Signal(int, str)
     dot_clicked = Signal(int)
     chosen = Signal(int)
@@ -53,6 +48,7 @@ class ClusterList(QListWidget):
         self.setItemDelegate(_Delegate(self))
 
     def display(self, entries: Sequence[Entry], theme: Theme) -> None:
+        """Show the entries, keeping the current row."""
         self.entries, self.theme = entries, theme
         while self.count() > len(entries):
             self.takeItem(self.count() - 1)
@@ -80,7 +76,7 @@ class ClusterList(QListWidget):
 
 
 def _legible_on(fill: str) -> str:
-    pale = qGray(QColor(fill).rgb()) > 150
+    pale = qGray(QColor(fill).rgb()) > 150  # of 255; on anything lighter, white is hard to read
     return DARK.window if pale else LIGHT.paper
 
 
@@ -89,21 +85,20 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(cluster_list)
         self._cluster_list = cluster_list
 
-    def sizeHint(self, _option: Any, _index: _Index) -> QSize:
+    def sizeHint(self, _option: Any, _index: Any) -> QSize:
         return QSize(100, _HEIGHT)
 
-    def createEditor(self, parent: QWidget, _option: Any, _index: _Index) -> QWidget:
+    def createEditor(self, parent: Any, _option: Any, _index: Any) -> QLineEdit:
         return QLineEdit(parent, maxLength=_LONGEST_NAME)
 
-    def updateEditorGeometry(self, editor: QWidget, option: Any, _index: _Index) -> None:
+    def updateEditorGeometry(self, editor: Any, option: Any, _index: Any) -> None:
         editor.setGeometry(option.rect.adjusted(_INDENT - 3, 3, -2, -3))
 
-    def setModelData(self, editor: QWidget, _model: Any, index: _Index) -> None:
-        assert isinstance(editor, QLineEdit)
+    def setModelData(self, editor: Any, _model: Any, index: Any) -> None:
         if (name := editor.text().strip()) != index.data():
             self._cluster_list.renamed.emit(index.row(), name)
 
-    def paint(self, painter: QPainter, option: Any, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         cluster_list, box = self._cluster_list, option.rect
         entry, theme = cluster_list.entries[index.row()], cluster_list.theme
         painter.save()
@@ -118,26 +113,14 @@ class _Delegate(QStyledItemDelegate):
         painter.setBrush(colour(entry.head.colour))
         painter.drawEllipse(QPointF(box.x() + 14, box.y() + _HEIGHT / 2), 10, 10)
 
-        def write(text: str, where: QRect, ink: str, size: int, bold: bool, align: _Align) -> int:
-            painter.setPen(colour(ink))
-            painter.setFont(sized(option.font, size, bold))
-            text = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, where.width()
-            )
-            painter.drawText(where, align | _Align.AlignVCenter, text)
-            return painter.fontMetrics().horizontalAdvance(text)
-
-        dot = QRect(box.x(), box.y(), 28, _HEIGHT)
-        write(entry.head.brief, dot, _legible_on(entry.head.colour), 11, True, _Align.AlignHCenter)
+        dot, head = QRect(box.x(), box.y(), 28, _HEIGHT), entry.head
+        painter.setFont(sized(option.font, 11, True))
+        paint_text(painter, dot, head.brief, _legible_on(head.colour), Qt.AlignmentFlag.AlignCenter)
         line = QRect(box.x() + _INDENT, box.y() + 3, box.width() - _INDENT - 4, 19)
-        write(entry.traits, line.translated(0, 17), theme.muted, 11, False, _Align.AlignLeft)
-        taken = write(entry.size, line, theme.muted, 12, False, _Align.AlignRight)
-        write(
-            entry.head.text,
-            line.adjusted(0, 0, -taken - 6, 0),
-            theme.ink,
-            13,
-            True,
-            _Align.AlignLeft,
-        )
+        painter.setFont(sized(option.font, 11, False))
+        paint_text(painter, line.translated(0, 17), entry.traits, theme.muted)
+        painter.setFont(sized(option.font, 12, False))
+        taken = paint_text(painter, line, entry.size, theme.muted, ALIGN_RIGHT)
+        painter.setFont(sized(option.font, 13, True))
+        paint_text(painter, line.adjusted(0, 0, -taken - 6, 0), head.text, theme.ink)
         painter.restore()

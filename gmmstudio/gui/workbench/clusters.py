@@ -27,6 +27,8 @@ from gmmstudio.words import counted, shortened
 
 
 class ClustersTab(Tab):
+    """Shows sizes, profiles, cross-tabulations with other columns, and rival solutions."""
+
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
         self._profiles: BackgroundValue[Profiles] = self.derived()
@@ -39,13 +41,11 @@ class ClustersTab(Tab):
         self.cluster_list.dot_clicked.connect(self._recolour)
         self.cluster_list.chosen.connect(self._select_cluster)
         self.rename = link("Rename", "Name the cluster; or double-click it", self._rename)
-        self.recolour = link(
-            "Colour", "Recolour the cluster; or click its dot", lambda: self._recolour(self._row)
-        )
+        tip = "Recolour the cluster; or click its dot"
+        self.recolour = link("Colour", tip, lambda: self._recolour(self._row))
         self.profile = ShadedTableView("Profile", most_rows=8)
-        self.against = Chooser(
-            "Columns that were not fitted, strongest link first", self._relate, "Against"
-        )
+        tip = "Columns that were not fitted, strongest link first"
+        self.against = Chooser(tip, self._relate, "Against")
         self.crosstab = ShadedTableView("Cross-tabulation", "select these rows")
         self.crosstab.clicked.connect(self._select_cell)
         self.rivals = ShadedTableView(
@@ -57,14 +57,9 @@ class ClustersTab(Tab):
         key = styled(label("mean ± SD"), "muted", "Red is above the overall mean, blue below")
         self._linked = section(heading("AGAINST OTHER COLUMNS"), self.against, self.crosstab)
         self._rivalry = section(heading("RIVAL SOLUTIONS"), self.rivals_note, self.rivals)
-        self.set_body(
-            column(
-                section(heading("SIZE AND WEIGHT", self.rename, self.recolour), self.cluster_list),
-                section(heading("PROFILE", key), self.profile),
-                *(self._linked, self._rivalry, None),
-                spacing=16,
-            )
-        )
+        sizes = section(heading("SIZE AND WEIGHT", self.rename, self.recolour), self.cluster_list)
+        profile = section(heading("PROFILE", key), self.profile)
+        self.set_body(column(sizes, profile, self._linked, self._rivalry, None, spacing=16))
         session.selected.connect(self._follow_selection)
 
     def display(self) -> bool:
@@ -99,8 +94,8 @@ class ClustersTab(Tab):
             for one in links
         }
         self.against.offer(options, self._link.column)
-        grid = count_table(self._link.table, cluster_heads(self.session.styles))
-        self.crosstab.display(grid, self.theme)
+        counts = count_table(self._link.table, cluster_heads(self.session.styles))
+        self.crosstab.display(counts, self.theme)
 
     def _display_rivals(self, result: Result) -> None:
         rivals = rivals_of(result)
@@ -138,9 +133,8 @@ class ClustersTab(Tab):
 
     def _select_cluster(self, row: int) -> None:
         if result := self.session.result:
-            self.select(
-                lambda: result.scores.labels == (row if row < result.run.fit.start.k else -1)
-            )
+            cluster = row if row < result.run.fit.start.k else -1  # the last entry is noise
+            self.select(lambda: result.scores.labels == cluster)
 
     def _select_cell(self, group: int, cluster: int) -> None:
         if self._link and cluster >= 0:

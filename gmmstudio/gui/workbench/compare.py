@@ -2,9 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
-
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.comparison import Comparison, compare, iteration_seconds
 from gmmstudio.drawing.charts.shaded_tables import (
@@ -15,7 +12,7 @@ from gmmstudio.drawing.charts.shaded_tables import (
 )
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import column, label, styled
+from gmmstudio.gui.widgets.builders import column, label, tab_only, text_button
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
 from gmmstudio.words import counted
@@ -24,6 +21,8 @@ _HINT = "select these rows"
 
 
 class CompareTab(Tab):
+    """Shows both methods' scores, their agreement, and each against any known classes."""
+
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session, appearance)
         self._found: BackgroundValue[tuple[Comparison, tuple[float, float]]] = self.derived()
@@ -31,10 +30,9 @@ class CompareTab(Tab):
 
         self.verdict, self.agreement = label(style="verdict", wrap=True), label(wrap=True)
         self.scores = ShadedTableView("Scores")
-        self.disputed = styled(QPushButton(), tip="Pick them out in both panes and in Rows")
+        tip = "Pick them out in both panes and in Rows"
+        self.disputed = tab_only(text_button("", self._highlight, tip=tip))
         self.disputed.setCheckable(True)
-        self.disputed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.disputed.clicked.connect(self._highlight)
         self.table = ShadedTableView("K-means against the mixture", _HINT)
         self.table.clicked.connect(self._select_pair)
         self.confusions = [
@@ -47,14 +45,9 @@ class CompareTab(Tab):
             for title, view in zip(("THE MIXTURE", "K-MEANS"), self.confusions, strict=True)
         ]
         key = label("the mixture's clusters across", "muted")
-        self.set_body(
-            column(
-                section(self.verdict, self.scores),
-                section(heading("AGREEMENT", key), self.agreement, self.table, self.disputed),
-                *(*self._confused, None),
-                spacing=16,
-            )
-        )
+        scores = section(self.verdict, self.scores)
+        agreement = section(heading("AGREEMENT", key), self.agreement, self.table, self.disputed)
+        self.set_body(column(scores, agreement, *self._confused, None, spacing=16))
 
     def display(self) -> bool:
         result = self.session.result
@@ -66,14 +59,10 @@ class CompareTab(Tab):
         self._comparison, seconds = found
         if self.differs(found):
             self._fill(result, self._comparison, seconds)
-        lit, count = (
-            self.session.selection is self._comparison.disputed,
-            self._comparison.n_disputed,
-        )
-        self.disputed.setChecked(lit)
-        self.disputed.setText(
-            f"{'Highlighting' if lit else 'Highlight'} {counted(count, 'disputed row')}"
-        )
+        highlighted = self.session.selection is self._comparison.disputed
+        rows = counted(self._comparison.n_disputed, "disputed row")
+        self.disputed.setChecked(highlighted)
+        self.disputed.setText(f"{'Highlighting' if highlighted else 'Highlight'} {rows}")
         return True
 
     def _fill(self, result: Result, comparison: Comparison, seconds: tuple[float, float]) -> None:
@@ -82,16 +71,14 @@ class CompareTab(Tab):
         self.verdict.setText(comparison.verdict)
         self.scores.display(score_table(comparison, result, seconds), theme)
         self.agreement.setText(comparison.agreement_sentence)
-        self.table.display(
-            count_table(comparison.table, heads[0], comparison.partners, heads[1]), theme
-        )
+        counts = count_table(comparison.table, heads[0], comparison.partners, heads[1])
+        self.table.display(counts, theme)
         self.disputed.setVisible(comparison.n_disputed > 0)
         for i, marks in enumerate((comparison.mixture.marks, comparison.kmeans.marks)):
             self._confused[i].setVisible(marks is not None)
             if marks:
-                self.confusions[i].display(
-                    count_table(marks.confusion, heads[i], marks.order), theme
-                )
+                counts = count_table(marks.confusion, heads[i], marks.order)
+                self.confusions[i].display(counts, theme)
 
     def _highlight(self, wanted: bool) -> None:
         assert self._comparison

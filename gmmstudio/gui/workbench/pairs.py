@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.projection import axis_columns
 from gmmstudio.drawing.charts.pairs import Pairs
 from gmmstudio.drawing.render.overlay import colour, sized
@@ -13,10 +14,12 @@ from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, paint_focus
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.view import Plane
 
-_MARGIN = QPoint(10, 12)
+_MARGIN = QPoint(10, 12)  # pixels
 
 
 class PairsPopup(QWidget):
+    """A scatter-plot matrix that opens under its button."""
+
     def __init__(self, session: Session, appearance: Appearance, button: QToolButton) -> None:
         super().__init__(button, Qt.WindowType.Popup, mouseTracking=True)
         self._session, self._appearance, self._button = session, appearance, button
@@ -44,14 +47,12 @@ class PairsPopup(QWidget):
             pairs = Pairs.of(result)
             return pairs, pairs.image(styles, theme, ratio)
 
-        session.jobs.start(
-            Job("", draw), lambda drawn: self._open(*drawn) if session.result is result else None
-        )
+        session.jobs.start(Job("", draw), lambda drawn: self._open(result, *drawn))
 
-    def _open(self, pairs: Pairs, image: QImage) -> None:
-        result, document = self._session.result, self._session.document
-        assert result
-        assert document
+    def _open(self, result: Result, pairs: Pairs, image: QImage) -> None:
+        document = self._session.document
+        if not document or self._session.result is not result:
+            return
         columns, view = result.dataset.columns, document.view
         self._image = image
         self.tiles = {names: tile.translated(_MARGIN) for names, tile in pairs.tiles.items()}
@@ -111,8 +112,7 @@ class PairsPopup(QWidget):
             painter.drawImage(_MARGIN, self._image)
             painter.setPen(colour(theme.muted))
             painter.setFont(sized(self.font(), 12))
-            painter.drawText(
-                self.rect().adjusted(0, 12, -14, 0), Qt.AlignmentFlag.AlignRight, self._note
-            )
+            corner = self.rect().adjusted(0, 12, -14, 0)
+            painter.drawText(corner, Qt.AlignmentFlag.AlignRight, self._note)
             if tile := self._tile_of(self._current):
                 paint_focus(painter, tile, theme)

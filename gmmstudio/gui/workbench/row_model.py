@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QTableView
 
@@ -13,15 +13,12 @@ from gmmstudio.arrays import Flags, Integers
 from gmmstudio.drawing.charts.shaded_tables import Head
 from gmmstudio.drawing.render.overlay import colour
 from gmmstudio.drawing.theme import LIGHT, Theme
-from gmmstudio.gui.widgets.builders import plain_tip
+from gmmstudio.gui.widgets.builders import ALIGN_LEFT, ALIGN_RIGHT, plain_tip
 from gmmstudio.words import shortened
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _DISPLAY, _DECORATION = int(_Role.DisplayRole), int(_Role.DecorationRole)
 _ALIGNMENT, _BACKGROUND = int(_Role.TextAlignmentRole), int(_Role.BackgroundRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _FORMATS = {Field.ROW: ",", Field.PROBABILITY: ".1%", Field.TYPICALITY: ".3f"}
 _MEANINGS: dict[str, str] = {
     Field.PROBABILITY: "The probability that the row belongs to its cluster",
@@ -30,6 +27,8 @@ _MEANINGS: dict[str, str] = {
 
 
 class RowModel(QAbstractTableModel):
+    """A Qt table model over a `Listing`."""
+
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.listing: Listing | None = None
@@ -41,6 +40,7 @@ class RowModel(QAbstractTableModel):
         self.theme, self._tint = LIGHT, colour(LIGHT.accent)
 
     def list_rows(self, listing: Listing, order: Integers) -> None:
+        """List the dataset's rows with the indices `order` (n,)."""
         self.beginResetModel()
         self.listing, self.order = listing, order
         numeric = {c.name for c in listing.result.dataset.table.columns if c.numbers is not None}
@@ -49,8 +49,8 @@ class RowModel(QAbstractTableModel):
         ]
         self.endResetModel()
 
-    def dress(self, clusters: Sequence[Head], kmeans: Sequence[Head], theme: Theme) -> None:
-        """Noise comes last among the clusters, where its number, less one, finds it."""
+    def set_styles(self, clusters: Sequence[Head], kmeans: Sequence[Head], theme: Theme) -> None:
+        """Set names and colours. Noise must come last: it is cluster 0, so its index is -1."""
         self._names, self._tint = [head.text for head in clusters], colour(theme.accent, 0.16)
         self.theme = theme
         dots = {head.colour: _dot(head.colour) for head in clusters}
@@ -69,17 +69,17 @@ class RowModel(QAbstractTableModel):
         if not self.listing or orientation != Qt.Orientation.Horizontal:
             return None
         if role == _ALIGNMENT:
-            return _RIGHT if self._numeric[section] else _LEFT
+            return ALIGN_RIGHT if self._numeric[section] else ALIGN_LEFT
         name = self.listing.columns[section]
         if role == _Role.ToolTipRole:
             return plain_tip(_MEANINGS.get(name, name) if isinstance(name, Field) else name)
         return shortened(name, 24) if role == _DISPLAY else None
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: Any, role: int = 0) -> Any:
         if role == _DISPLAY:
             return self.text(self.order[index.row()], index.column())
         if role == _ALIGNMENT:
-            return _RIGHT if self._numeric[index.column()] else _LEFT
+            return ALIGN_RIGHT if self._numeric[index.column()] else ALIGN_LEFT
         if role == _BACKGROUND and self.selection is not None:
             return self._tint if self.selection[self.order[index.row()]] else None
         if role == _DECORATION and self.listing:
@@ -89,6 +89,7 @@ class RowModel(QAbstractTableModel):
         return None
 
     def text(self, row: int, column: int) -> str:
+        """Format a cell. `row` indexes the dataset, not the listed order."""
         assert self.listing
         name = self.listing.columns[column]
         value: Any = self.listing.value(row, column)

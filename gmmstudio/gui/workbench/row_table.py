@@ -12,10 +12,12 @@ from gmmstudio.gui.workbench.row_model import RowModel
 from gmmstudio.words import shortened
 
 _Modifier = Qt.KeyboardModifier
-_MEASURED_COLUMNS = 40
+_MEASURED_COLUMNS = 40  # the rest keep the default width, so that a wide table opens quickly
 
 
 class RowTable(QTableView):
+    """A view of a `RowModel` that emits `picked` with a mask (N,) of the rows selected."""
+
     picked = Signal(object)  # flags for the dataset's rows, or None
 
     def __init__(self) -> None:
@@ -38,6 +40,7 @@ class RowTable(QTableView):
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
     def fit_columns(self) -> None:
+        """Size the columns from their headers and four sample rows."""
         model, advance = self.rows, self.fontMetrics().horizontalAdvance
         assert model.listing
         n = model.listing.result.dataset.rows.n
@@ -81,7 +84,7 @@ class RowTable(QTableView):
                 paint_focus(painter, self.visualRect(self.currentIndex()), self.rows.theme)
 
     def list_rows(self, listing: Listing, order: Integers) -> None:
-        """The keyboard keeps its column, so that it can sort by it again."""
+        """List rows in this order, keeping the current column so that Enter sorts by it again."""
         column, across = max(self.currentIndex().column(), 0), self.horizontalScrollBar().value()
         self.rows.list_rows(listing, order)
         self.setCurrentIndex(self.rows.index(0, column))
@@ -95,7 +98,7 @@ class RowTable(QTableView):
         header.setSortIndicator(column, order.DescendingOrder if again else order.AscendingOrder)
 
     def keyboardSearch(self, _search: str) -> None:
-        """Qt's would read every row on the window's thread."""
+        """Do nothing: Qt's search would read every row on the window's thread."""
 
     def _pick(self, row: int, modifiers: Qt.KeyboardModifier) -> None:
         model = self.rows

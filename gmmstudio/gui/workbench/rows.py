@@ -12,7 +12,7 @@ from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import Line, column, push_button, row, tool_button
+from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, Line, column, push_button, row, tool_button
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.workbench.row_table import RowTable
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab
@@ -26,25 +26,26 @@ _FILTER_TIP = (
 
 
 @dataclass(frozen=True, eq=False)
-class _Caught:
+class _OutsideSelection:
     """A selection made elsewhere. It stays listed while rows are picked from it."""
 
     rows: Flags
 
 
 class RowsTab(Tab):
+    """The table of rows, with its filter and the buttons that act on the selection."""
+
     def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
         super().__init__(session, appearance)
         self._listing: BackgroundValue[Listing] = self.derived()
         self._order: BackgroundValue[tuple[Flags | None, Integers]] = self.derived()
         self._subset: Subset | int = Subset.ALL
-        self._caught: _Caught | None = None
+        self._outside: _OutsideSelection | None = None
         self._own: Flags | None = None  # the last selection that was made here
         self._select_when_listed = False
 
         self.filter = Chooser(_FILTER_TIP, self._filter, "Filter")
-        self.count_line, self.selected_line = Line("muted"), Line("muted")
-        self.count_line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.count_line, self.selected_line = Line("muted", ALIGN_RIGHT), Line("muted")
         self.table = RowTable()
         self.table.picked.connect(self._pick)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self.refresh)
@@ -52,13 +53,8 @@ class RowsTab(Tab):
         self.exclude = push_button(actions.exclude, "Exclude")
         self.restore = tool_button(actions.restore, "link")
 
-        top, bottom = (
-            row(self.filter, self.count_line),
-            row(self.selected_line, self.export, self.exclude),
-        )
-        top.setStretch(0, 3)
-        top.setStretch(1, 2)
-        bottom.setStretch(0, 1)
+        top = row((self.filter, 3), (self.count_line, 2))
+        bottom = row((self.selected_line, 1), self.export, self.exclude)
         self.set_body(column(top, self.table, bottom, self.restore, spacing=8), scrolls=False)
         session.selected.connect(self._follow_selection)
         session.ended.connect(self._follow_result)
@@ -68,24 +64,23 @@ class RowsTab(Tab):
         listing = result and self._listing.get(result, lambda _: Listing.of(result))
         if not (result and listing):
             return False
-        header, subset, caught = self.table.horizontalHeader(), self._subset, self._caught
+        header, subset, outside = self.table.horizontalHeader(), self._subset, self._outside
         same_columns = model.listing and model.listing.columns == listing.columns
         by = header.sortIndicatorSection() if same_columns else 0
-        descending = (
-            bool(same_columns) and header.sortIndicatorOrder() != Qt.SortOrder.AscendingOrder
-        )
+        ascending = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+        descending = bool(same_columns) and not ascending
 
         def arrange(_job: object) -> tuple[Flags | None, Integers]:
-            rows = caught.rows if caught else listing.rows_of(subset)
+            rows = outside.rows if outside else listing.rows_of(subset)
             return rows, listing.ordered(rows, by, descending)
 
-        arranged = self._order.get((listing, subset, caught, by, descending), arrange)
+        arranged = self._order.get((listing, subset, outside, by, descending), arrange)
         if arranged is None and model.listing is not listing:
             return False
         model.selection = self.session.selection
         if restyled := self.differs(listing):
             styles = self.session.styles
-            model.dress(cluster_heads(styles), kmeans_heads(result, styles), self.theme)
+            model.set_styles(cluster_heads(styles), kmeans_heads(result, styles), self.theme)
         if arranged and arranged[1] is not model.order:
             self.table.list_rows(listing, arranged[1])
             if not same_columns:
@@ -101,11 +96,8 @@ class RowsTab(Tab):
 
     def _describe(self, listing: Listing) -> None:
         result, selection = listing.result, self.session.selection
-        options: dict[Subset | int, str] = {
-            subset: subset.value
-            for subset in Subset
-            if subset is not Subset.SELECTED or self._caught
-        }
+        subsets = [each for each in Subset if each is not Subset.SELECTED or self._outside]
+        options: dict[Subset | int, str] = {each: each.value for each in subsets}
         options |= {style.number: style.name for style in self.session.styles}
         options |= {0: NOISE_NAME} if result.run.fit.problem.noise else {}
         self.filter.offer(options, self._subset)
@@ -116,7 +108,7 @@ class RowsTab(Tab):
 
     def _filter(self, subset: Subset | int) -> None:
         """The rows that a filter lists are also selected, so the panes show where they lie."""
-        self._subset, self._caught, self._select_when_listed = subset, None, True
+        self._subset, self._outside, self._select_when_listed = subset, None, True
         self.refresh()
 
     def _pick(self, rows: Flags | None) -> None:
@@ -127,14 +119,14 @@ class RowsTab(Tab):
     def _follow_selection(self) -> None:
         selection = self.session.selection
         self.table.rows.selection = None  # it may be of other data than the table still lists
-        if selection is None and self._caught:
-            self._subset, self._caught = Subset.ALL, None
+        if selection is None and self._outside:
+            self._subset, self._outside = Subset.ALL, None
         elif selection is not None and selection is not self._own:
-            self._subset, self._caught = Subset.SELECTED, _Caught(selection)
+            self._subset, self._outside = Subset.SELECTED, _OutsideSelection(selection)
 
     def _follow_result(self) -> None:
-        """A cluster's number means something else in another fit."""
-        if not self._caught:
+        """Reset the filter, since a cluster's number means something else in another fit."""
+        if not self._outside:
             selection = self.session.selection
-            self._caught = None if selection is None else _Caught(selection)
-            self._subset = Subset.SELECTED if self._caught else Subset.ALL
+            self._outside = None if selection is None else _OutsideSelection(selection)
+            self._subset = Subset.SELECTED if self._outside else Subset.ALL

@@ -1,4 +1,4 @@
-"""Shows a `Grid`. Only the cells in view are ever formatted or painted."""
+"""Shows a `ShadedTable`. Only the cells in view are ever formatted or painted."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -17,22 +17,22 @@ from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, paint_focus, plain_tip
 
-_HEAD, _LINE, _TWO_LINES, _DOT, _BAR = 22, 23, 34, 13, 10
-_MEASURED = 30  # the rows and columns whose text decides the widths
+_HEAD, _LINE, _TWO_LINES, _DOT, _BAR = 22, 23, 34, 13, 10  # pixels
+_MEASURED = 30  # only so many rows and columns decide the widths, so that large tables are quick
 _Align = Qt.AlignmentFlag
 
 
 class ShadedTableView(QAbstractScrollArea):
-    """The heads stay put while the cells scroll."""
+    """A table of shaded cells that scroll under fixed row and column headers."""
 
     clicked = Signal(int, int)  # the column is -1 on a row's head
 
     def __init__(
         self, name: str, does: str = "", most_rows: int = 12, by_row: bool = False
     ) -> None:
-        """`does` ends the words "Click to", for a grid that can be clicked."""
+        """`does` completes "Click to …", for a table that can be clicked."""
         super().__init__()
-        self.grid = ShadedTable((), (), lambda *_: "")
+        self.content = ShadedTable((), (), lambda *_: "")
         self._theme, self._most_rows, self._by_row = LIGHT, most_rows, by_row
         self._hint = does and f"Click to {does}"
         self.current = 0, 0  # the keyboard's cell
@@ -45,28 +45,29 @@ class ShadedTableView(QAbstractScrollArea):
         if does:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def display(self, grid: ShadedTable, theme: Theme) -> None:
-        self.grid, self._theme = grid, theme
+    def display(self, content: ShadedTable, theme: Theme) -> None:
+        """Show a table, and size the cells to its text."""
+        self.content, self._theme = content, theme
         advance = QFontMetrics(sized(self.font(), 12)).horizontalAdvance
-        rows, columns = grid.rows[:_MEASURED], grid.columns[:_MEASURED]
-        texts = [grid.text(i, j) for i in range(min(len(rows), 8)) for j in range(len(columns))]
+        rows, columns = content.rows[:_MEASURED], content.columns[:_MEASURED]
+        texts = [content.text(i, j) for i in range(min(len(rows), 8)) for j in range(len(columns))]
         widths = [advance(line) for text in texts for line in text.split("\n")]
-        widths += [advance(h.brief or h.text) + _DOT * bool(h.colour) for h in grid.columns[-9:]]
+        widths += [advance(h.brief or h.text) + _DOT * bool(h.colour) for h in content.columns[-9:]]
         self._least_width = max(widths, default=0) + 8
-        self._least_left = 6 + max(
-            (advance(h.text) + _DOT * bool(h.colour) for h in rows), default=0
-        )
+        head_widths = [advance(head.text) + _DOT * bool(head.colour) for head in rows]
+        self._least_left = max(head_widths, default=0) + 6
         self._height = _TWO_LINES if any("\n" in text for text in texts) else _LINE
         self.current = self._within(*self.current)
         self._lay_out()
 
     def cell_rect(self, row: int, column: int) -> QRect:
+        """Return a cell's rectangle in the viewport."""
         x = self._left + column * self._width - self.horizontalScrollBar().value()
         y = _HEAD + row * self._height - self.verticalScrollBar().value()
         return QRect(x, y, self._width, self._height)
 
     def _lay_out(self) -> None:
-        n_rows, n_columns = len(self.grid.rows), max(len(self.grid.columns), 1)
+        n_rows, n_columns = len(self.content.rows), max(len(self.content.columns), 1)
         in_view = min(n_rows, self._most_rows)
         room = self.width() - _BAR * (in_view < n_rows)
         spare = room - n_columns * self._least_width
@@ -84,16 +85,15 @@ class ShadedTableView(QAbstractScrollArea):
         self.viewport().update()
 
     def _cell_at(self, point: QPoint) -> tuple[int, int] | None:
-        """-1 stands for the heads."""
+        """Return (row, column), with -1 for a header, or None outside the table."""
         offset = point - self.cell_rect(0, 0).topLeft()
         row = offset.y() // self._height if point.y() >= _HEAD else -1
         column = offset.x() // self._width if point.x() >= self._left else -1
-        return (
-            (row, column) if row < len(self.grid.rows) and column < len(self.grid.columns) else None
-        )
+        inside = row < len(self.content.rows) and column < len(self.content.columns)
+        return (row, column) if inside else None
 
     def _within(self, row: int, column: int) -> tuple[int, int]:
-        rows, columns = len(self.grid.rows), 1 if self._by_row else len(self.grid.columns)
+        rows, columns = len(self.content.rows), 1 if self._by_row else len(self.content.columns)
         return max(min(row, rows - 1), 0), max(min(column, columns - 1), 0)
 
     def _go_to(self, row: int, column: int) -> None:
@@ -108,15 +108,15 @@ class ShadedTableView(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row, column = self.current
-        leaps: dict[int, tuple[int, int]] = {
+        jumps: dict[int, tuple[int, int]] = {
             Qt.Key.Key_PageUp: (0, -self._most_rows),
             Qt.Key.Key_PageDown: (0, self._most_rows),
             Qt.Key.Key_Home: (0, -row),
-            Qt.Key.Key_End: (0, len(self.grid.rows)),
+            Qt.Key.Key_End: (0, len(self.content.rows)),
         }
-        if move := (ARROWS | leaps).get(event.key()):
+        if move := (ARROWS | jumps).get(event.key()):
             self._go_to(row + move[1], column + move[0])
-        elif event.key() in CHOOSING and self.grid.rows:
+        elif event.key() in CHOOSING and self.content.rows:
             self.clicked.emit(row, column)
         else:
             event.ignore()
@@ -133,23 +133,21 @@ class ShadedTableView(QAbstractScrollArea):
         if not (isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip):
             return super().viewportEvent(event)
         row, column = self._cell_at(event.pos()) or (-1, -1)
-        heads = [
-            each[i].text
-            for each, i in ((self.grid.rows, row), (self.grid.columns, column))
-            if i >= 0
-        ]
+        places = (self.content.rows, row), (self.content.columns, column)
+        heads = [each[i].text for each, i in places if i >= 0]
         text = ", ".join(heads)
         if len(heads) == 2:
-            text += ": " + self.grid.text(row, column).replace("\n", " ") + f"\n{self._hint}"
-        elif row >= 0 and (meaning := self.grid.rows[row].meaning):
+            text += ": " + self.content.text(row, column).replace("\n", " ") + f"\n{self._hint}"
+        elif row >= 0 and (meaning := self.content.rows[row].meaning):
             text += f": {meaning}"
         QToolTip.showText(event.globalPos(), text and plain_tip(text.strip()), self)
         return True
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        grid, frame, first = self.grid, self.viewport().rect(), self.cell_rect(0, 0)
-        rows = range(len(grid.rows))[(_HEAD - first.y()) // self._height :][: self._most_rows + 1]
-        columns = range(len(grid.columns))[(self._left - first.x()) // self._width :]
+        content, frame, first = self.content, self.viewport().rect(), self.cell_rect(0, 0)
+        rows = range(len(content.rows))[(_HEAD - first.y()) // self._height :]
+        rows = rows[: self._most_rows + 1]
+        columns = range(len(content.columns))[(self._left - first.x()) // self._width :]
         columns = columns[: frame.width() // self._width + 2]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -157,19 +155,20 @@ class ShadedTableView(QAbstractScrollArea):
             painter.setFont(sized(self.font(), 12))
             painter.setClipRect(frame.adjusted(self._left, 0, 0, 0))
             for j in columns:
-                head, box = grid.columns[j], QRect(self.cell_rect(0, j).x(), 0, self._width, _HEAD)
+                head = content.columns[j]
+                box = QRect(self.cell_rect(0, j).x(), 0, self._width, _HEAD)
                 self._paint_head(painter, Head(head.brief or head.text, head.colour), box, True)
             painter.setClipRect(frame.adjusted(0, _HEAD, 0, 0))
             for i in rows:
                 box = QRect(0, self.cell_rect(i, 0).y(), self._left - 4, self._height)
-                self._paint_head(painter, grid.rows[i], box, False)
+                self._paint_head(painter, content.rows[i], box, False)
             painter.setClipRect(frame.adjusted(self._left, _HEAD, 0, 0))
             for i in rows:
                 for j in columns:
                     self._paint_cell(painter, i, j)
             if self.hasFocus():
                 cell = self.cell_rect(*self.current)
-                cell.setWidth(self._width * (len(grid.columns) if self._by_row else 1))
+                cell.setWidth(self._width * (len(content.columns) if self._by_row else 1))
                 paint_focus(painter, cell, self._theme)
 
     def _paint_head(self, painter: QPainter, head: Head, box: QRect, centred: bool) -> None:
@@ -186,14 +185,14 @@ class ShadedTableView(QAbstractScrollArea):
 
     def _paint_cell(self, painter: QPainter, row: int, column: int) -> None:
         box = QRectF(self.cell_rect(row, column)).adjusted(1, 1, -1, -1)
-        text, _, gloss = self.grid.text(row, column).partition("\n")
+        text, _, second_line = self.content.text(row, column).partition("\n")
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(self.grid.fill(row, column, self._theme)))
+        painter.setBrush(colour(self.content.fill(row, column, self._theme)))
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(colour(self._theme.ink))
         painter.setFont(sized(self.font(), 12))
-        painter.drawText(box.adjusted(0, 0, 0, -13 * bool(gloss)), _Align.AlignCenter, text)
-        if gloss:
+        painter.drawText(box.adjusted(0, 0, 0, -13 * bool(second_line)), _Align.AlignCenter, text)
+        if second_line:
             painter.setPen(colour(self._theme.ink, 0.72))
             painter.setFont(sized(self.font(), 10))
-            painter.drawText(box.adjusted(0, 15, 0, 0), _Align.AlignCenter, gloss)
+            painter.drawText(box.adjusted(0, 15, 0, 0), _Align.AlignCenter, second_line)

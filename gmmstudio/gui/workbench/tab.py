@@ -13,37 +13,36 @@ from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import boxed, column, label, row, scrolling
-from gmmstudio.gui.workers.jobs import Job, Jobs
+from gmmstudio.gui.workers.jobs import Job, LatestJob
 
 
 class BackgroundValue[Value]:
     """A value that a job works out once for each key."""
 
-    def __init__(self, jobs: Jobs, on_arrival: Callable[[], None]) -> None:
-        self._jobs, self._on_arrival = jobs, on_arrival
+    def __init__(self, job: LatestJob, on_arrival: Callable[[], None]) -> None:
+        self._job, self._on_arrival = job, on_arrival
         self._key: object = None
         self._value: Value | None = None
-        self._job: Job | None = None
 
     def get(self, key: object, work: Callable[[Job], Value]) -> Value | None:
-        """None until it has arrived."""
+        """Return the value for `key`, or None while `work` computes it. A new key restarts it."""
         if key != self._key:
-            self.forget()
-            self._key, self._job = key, self._jobs.start(Job("", work), self._arrive)
+            self._key, self._value = key, None
+            self._job.start(work, self._arrive)
         return self._value
 
     def forget(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._key = self._value = self._job = None
+        """Drop the value, and cancel any job that is computing it."""
+        self._job.cancel()
+        self._key = self._value = None
 
     def _arrive(self, value: Value) -> None:
-        self._value, self._job = value, None
+        self._value = value
         self._on_arrival()
 
 
 class Tab(QStackedWidget):
-    """While the same data is fitted again, the old content stays in place, greyed out."""
+    """A workbench page. While the same data is refitted, its old content stays, greyed out."""
 
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
@@ -61,6 +60,7 @@ class Tab(QStackedWidget):
 
     @property
     def theme(self) -> Theme:
+        """The current colours."""
         return self._appearance.theme
 
     @property
@@ -73,12 +73,13 @@ class Tab(QStackedWidget):
         raise NotImplementedError
 
     def set_body(self, layout: QLayout, scrolls: bool = True) -> None:
-        layout.setContentsMargins(12, 12, 2, 12)
+        """Set the tab's content, once."""
         self._body = boxed(layout)
         if not scrolls:
             layout.setContentsMargins(10, 10, 10, 10)
             self.addWidget(self._body)
             return
+        layout.setContentsMargins(12, 12, 2, 12)
         self.scroller = scrolling(self._body)
         self.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         # The bar keeps its room, so that text does not wrap anew when it comes and goes.
@@ -90,14 +91,16 @@ class Tab(QStackedWidget):
         self.addWidget(self.scroller)
 
     def derived(self) -> BackgroundValue[Any]:
-        return BackgroundValue(self.session.jobs, self.refresh)
+        """Make a `BackgroundValue` that refreshes this tab when it arrives."""
+        return BackgroundValue(LatestJob(self.session.jobs, self), self.refresh)
 
     def differs(self, *shown: object) -> bool:
-        """Whether these are other than at the last call, so that the widgets need filling."""
+        """Whether these values, the styles or the theme have changed since the last call."""
         before, self._displayed = self._displayed, (*shown, self.session.styles, self.theme)
         return before != self._displayed
 
     def select(self, rows: Callable[[], Flags | None]) -> None:
+        """Select the mask (N,) that `rows` computes on a worker, unless the result changes."""
         session, result = self.session, self.session.result
         session.jobs.start(
             Job("", lambda _: rows()),
@@ -105,6 +108,7 @@ class Tab(QStackedWidget):
         )
 
     def refresh(self) -> None:
+        """Schedule a call of `display`, if the tab is visible."""
         if self.isVisible():
             self._pending.start()
 
@@ -126,8 +130,10 @@ class Tab(QStackedWidget):
 
 
 def heading(title: str, *beside: QWidget) -> QBoxLayout:
+    """Lay out a section's title, with any widgets at its right."""
     return row(label(title, "heading"), None, *beside, spacing=4)
 
 
 def section(*parts: QWidget | QLayout) -> QWidget:
+    """Stack parts in one widget, which can be hidden as a whole."""
     return boxed(column(*parts, spacing=5))

@@ -14,10 +14,12 @@ from gmmstudio.gui.workbench.compare import CompareTab
 from gmmstudio.gui.workbench.rows import RowsTab
 from gmmstudio.options.view import View
 
-_WIDTH, _LEAST_WIDTH = 324, 300
+_WIDTH, _LEAST_WIDTH = 324, 300  # pixels
 
 
 class Workbench(QFrame):
+    """Holds the four tabs. It opens for a table from a file, and closes for a lesson."""
+
     def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -43,14 +45,12 @@ class Workbench(QFrame):
         self.hide()
         self._toggle.toggled.connect(self.setVisible)
         session.opened.connect(self._open_for_files)
-        session.edited.connect(self._give_way)
+        session.edited.connect(self._close_for_teaching)
 
     def beside(self, middle: QLayout) -> QSplitter:
-        """The window's middle and this panel, with a handle between them."""
+        """Return a splitter with `middle` at the left and this panel at the right."""
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        margins = middle.contentsMargins()
-        splitter.setContentsMargins(margins)
-        middle.setContentsMargins(0, 0, 0, 0)
+        splitter.setContentsMargins(4, 8, 12, 8)
         splitter.addWidget(boxed(middle))
         splitter.addWidget(self)
         splitter.setStretchFactor(0, 1)
@@ -71,7 +71,7 @@ class Workbench(QFrame):
         view = self._session.document.view if self._session.document else View()
         return (view.lesson, view.half_steps) if view.lesson or view.half_steps else None
 
-    def _give_way(self) -> None:
+    def _close_for_teaching(self) -> None:
         """Lessons and half steps use the same side of the window, and there is room for one."""
         if self._teaching not in (None, self._taught):
             self._toggle.setChecked(False)

@@ -14,17 +14,19 @@ from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.files.saved.workspaces import Workspace
 from gmmstudio.gui.workers.jobs import Job
 
-_LEAST_STINT, _LONGEST_REST = 0.004, 0.2  # seconds
-_LAYOUT_SECONDS, _MANY_ROWS = 0.08, 5000
-_LEADER_SECONDS = 0.15  # the least that a search shows each leader for
-_REST = 9  # for each second of work
+_LEAST_WORK, _LONGEST_SLEEP = 0.004, 0.2  # seconds: sleep seldom, and notice a cancel soon
+_LAYOUT_SECONDS, _MANY_ROWS = 0.08, 5000  # a pause that a smaller search is too short to need
+_LEADER_SECONDS = 0.15  # the least time that each best fit so far is shown, to limit redrawing
+_SLEEP_RATIO = 9  # sleep to work, so that a run that is ahead works a tenth of the time
 
 
 class FitWorker(Job):
+    """Loads a workspace, prepares its data and fits it. Its outcome is the `Result`."""
+
     prepared = Signal(object, object, object)  # the workspace and its dataset: input is accepted
-    led = Signal(object, object)  # the best step so far
+    found_best = Signal(object, object)  # the best step so far
     planned = Signal(object, object)  # the run
-    stepped = Signal(object, object)  # a moment
+    stepped = Signal(object, object)  # an `IterationState`
 
     def __init__(
         self,
@@ -36,10 +38,10 @@ class FitWorker(Job):
         """The dataset and run on screen are reused where they still apply."""
         super().__init__(activity)
         self._load, self._dataset, self._run = load, dataset, run
-        self.ahead = False  # of a timeline that is being played
-        self._woke = math.inf
+        self.ahead = False  # whether playback is so far behind that the worker may slow down
+        self._working_since = math.inf
         self._leader: Step | None = None  # yet to be shown
-        self._led_at = time.perf_counter()
+        self._reported_at = time.perf_counter()
 
     def work(self) -> Result | None:
         workspace = self._load(self)
@@ -48,11 +50,8 @@ class FitWorker(Job):
             self.prepared.emit(self, workspace, None)
             return None
         dataset = workspace.run.dataset if workspace.run else self._dataset
-        if not (
-            dataset
-            and dataset.table is table
-            and dataset.settings == with_defaults(table, settings.data)
-        ):
+        same_table = dataset is not None and dataset.table is table
+        if not (dataset and same_table and dataset.settings == with_defaults(table, settings.data)):
             self.announce("Preparing the data")
             dataset = prepare(table, settings.data)
         check_fittable(dataset, settings)
@@ -67,26 +66,26 @@ class FitWorker(Job):
         self.planned.emit(self, run)
 
         self.announce("Running EM")
-        restarts, self._woke = 0, time.perf_counter()
+        restarts, self._working_since = 0, time.perf_counter()
         for state in workspace.timeline or run.timeline():
             self.check()
             self.stepped.emit(self, state)
-            self._give_way()
+            self._throttle()
             restarts += state.restarts
         return Result(run, state, restarts).precomputed()
 
-    def _give_way(self) -> None:
-        """While nobody is waiting for the next step, leave the cores to the frames on show."""
-        worked = time.perf_counter() - self._woke
-        if worked > _LEAST_STINT:
-            time.sleep(min(_REST * worked, _LONGEST_REST) * self.ahead)
-            self._woke = time.perf_counter()
+    def _throttle(self) -> None:
+        """Sleep while ahead of playback, to leave the cores to rendering."""
+        worked = time.perf_counter() - self._working_since
+        if worked > _LEAST_WORK:
+            time.sleep(min(_SLEEP_RATIO * worked, _LONGEST_SLEEP) * self.ahead)
+            self._working_since = time.perf_counter()
 
     def report_best(self, step: Step) -> None:
         self._leader = step
 
     def check(self) -> None:
         super().check()
-        if (step := self._leader) and time.perf_counter() > self._led_at + _LEADER_SECONDS:
-            self._leader, self._led_at = None, time.perf_counter()
-            self.led.emit(self, step)
+        if (step := self._leader) and time.perf_counter() > self._reported_at + _LEADER_SECONDS:
+            self._leader, self._reported_at = None, time.perf_counter()
+            self.found_best.emit(self, step)

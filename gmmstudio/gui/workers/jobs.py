@@ -14,7 +14,7 @@ STACK_BYTES = 16 * 2**20
 
 
 class Job(QThread, Monitor):
-    """Each signal carries the job first: signals still arrive from one that was cancelled."""
+    """A cancellable thread. Each signal carries the job first, so stale ones can be ignored."""
 
     progressed = Signal(object)
     tabulated = Signal(object, object)  # the models compared so far
@@ -24,15 +24,16 @@ class Job(QThread, Monitor):
     def __init__(
         self, activity: str, work: Callable[[Job], Any] | None = None, cancellable: bool = True
     ) -> None:
-        """A job with no `activity` to announce runs unseen."""
+        """`activity` is the text for the progress bar. With none, no progress is shown."""
         super().__init__()
         self.setStackSize(STACK_BYTES)
         self.activity = activity
-        self.fraction: float | None = None
+        self.fraction: float | None = None  # the share done, if known
         self.cancellable, self.cancelled = cancellable, False
         self._work = work
 
     def work(self) -> Any:
+        """Do the work on the job's thread, and return its outcome."""
         assert self._work
         return self._work(self)
 
@@ -47,6 +48,7 @@ class Job(QThread, Monitor):
             self.succeeded.emit(self, outcome)
 
     def cancel(self) -> None:
+        """Ask the job to stop at its next `check`. Its outcome is then discarded."""
         self.cancelled = True
 
     def check(self) -> None:
@@ -56,10 +58,11 @@ class Job(QThread, Monitor):
     def advance(self, fraction: float) -> None:
         self.announce(self.activity, fraction)
 
-    def report_candidates(self, cells: tuple[Candidate, ...]) -> None:
-        self.tabulated.emit(self, cells)
+    def report_candidates(self, candidates: tuple[Candidate, ...]) -> None:
+        self.tabulated.emit(self, candidates)
 
     def announce(self, activity: str, fraction: float | None = None) -> None:
+        """Report what the job is doing, and the share done if that is known."""
         self.check()
         self.activity, self.fraction = activity, fraction
         self.progressed.emit(self)
@@ -78,27 +81,29 @@ class Jobs(QObject):
 
     @property
     def idle(self) -> bool:
+        """Whether every job's thread has ended."""
         return not self._running
 
     @property
     def foremost(self) -> Job | None:
-        """The job whose progress is on show."""
+        """The newest job that has an activity to show and is not cancelled."""
         seen = (job for job in reversed(self._running) if job.activity and not job.cancelled)
         return next(seen, None)
 
     def start(self, job: Job, then: Callable[[Any], None] | None = None) -> Job:
-        """`then` gets the outcome on the window's thread, unless the job was cancelled."""
+        """Start a job. `then` gets the outcome on the window's thread, unless it is cancelled."""
         if not self._closed:
             self._running[job] = then
             job.progressed.connect(self.changed)
             job.succeeded.connect(self._deliver)
             job.failed.connect(self._report)
-            job.finished.connect(self._reap)
+            job.finished.connect(self._remove_finished)
             job.start()
             self.changed.emit()
         return job
 
     def close(self) -> None:
+        """Cancel every job, wait for them, and start no more."""
         self._closed = True
         for job in self._running:
             job.cancel()
@@ -114,7 +119,7 @@ class Jobs(QObject):
         if not job.cancelled:
             self.failed.emit(error)
 
-    def _reap(self) -> None:
+    def _remove_finished(self) -> None:
         job = self.sender()
         if isinstance(job, Job) and job in self._running:
             job.wait()
@@ -123,7 +128,7 @@ class Jobs(QObject):
 
 
 class LatestJob:
-    """Unseen work for a widget, of which only the newest matters, and none once it is gone."""
+    """Runs a widget's background work. A new job cancels the last, as does deleting `owner`."""
 
     def __init__(self, jobs: Jobs, owner: QObject) -> None:
         self._jobs = jobs
@@ -131,9 +136,12 @@ class LatestJob:
         owner.destroyed.connect(lambda: self.cancel())
 
     def start(self, work: Callable[[Job], Any], then: Callable[[Any], None]) -> None:
+        """Cancel the last job and run `work`. `then` gets its outcome on the window's thread."""
         self.cancel()
         self._job = self._jobs.start(Job("", work), then)
 
     def cancel(self) -> None:
+        """Cancel the job, if there is one."""
         if self._job:
             self._job.cancel()
+        self._job = None

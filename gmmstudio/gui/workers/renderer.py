@@ -1,8 +1,9 @@
-"""The thread that turns the newest stage into images. Older requests lapse."""
+"""The thread that turns the newest scene into images, skipping older requests."""
 
-import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from queue import Queue, ShutDown
 
 from PySide6.QtCore import QThread, Signal
 from PySide6.QtGui import QImage
@@ -15,21 +16,25 @@ from gmmstudio.drawing.scene.visible_points import VisiblePoints
 from gmmstudio.engine.threads import parallel_map
 from gmmstudio.gui.workers.jobs import STACK_BYTES
 
-_ROWS_WORTH_THREADS = 30_000
+_ROWS_WORTH_THREADS = 30_000  # with fewer, a pane is too quick to draw to repay a thread
 
 
 @dataclass(frozen=True)
 class Request:
+    """What to draw: a scene, a picture function for each pane, and the panes' view and size."""
+
     scene: Scene
     panes: Sequence[Callable[[Scene], Picture]]
     bounds: Bounds | None  # None for all the data
     width: float
     height: float
-    ratio: float
+    ratio: float  # device pixels for each logical pixel
 
 
 @dataclass(frozen=True, eq=False)
 class RenderedFrame:
+    """A finished request, with a picture and an image for each pane."""
+
     request: Request
     viewport: Viewport
     pictures: Sequence[Picture]
@@ -37,45 +42,43 @@ class RenderedFrame:
 
     @property
     def dots(self) -> VisiblePoints:
+        """The points that were drawn."""
         return self.pictures[0].scene.dots
 
 
 class Renderer(QThread):
+    """Draws requests off the window's thread, and emits `rendered` with each frame."""
+
     rendered = Signal(object)
     failed = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.setStackSize(STACK_BYTES)
-        self._wake = threading.Condition()
-        self._request: Request | None = None
-        self._closed = False
+        self._requests: Queue[Request] = Queue()
 
     def request(self, request: Request) -> None:
-        with self._wake:
-            self._request = request
-            self._wake.notify()
+        """Ask for a frame, in place of any that has not been started."""
+        with suppress(ShutDown):  # a closed window may still ask for a frame
+            self._requests.put(request)
 
     def close(self) -> None:
-        with self._wake:
-            self._closed = True
-            self._wake.notify()
+        """Stop the thread and wait for it."""
+        self._requests.shutdown(immediate=True)
         self.wait()
 
     def run(self) -> None:
         frame = None
         while True:
-            with self._wake:
-                self._wake.wait_for(lambda: self._request or self._closed)
-                request, self._request = self._request, None
-            if self._closed or request is None:
-                return
             try:
-                frame = _render(request, frame)
+                request = self._requests.get()
+                if self._requests.empty():  # otherwise there is a newer request
+                    frame = _render(request, frame)
+                    self.rendered.emit(frame)
+            except ShutDown:
+                return
             except BaseException as error:
                 self.failed.emit(error)
-            else:
-                self.rendered.emit(frame)
 
 
 def _render(request: Request, before: RenderedFrame | None) -> RenderedFrame:
@@ -100,7 +103,7 @@ def _render(request: Request, before: RenderedFrame | None) -> RenderedFrame:
 
 def _thinned(request: Request, viewport: Viewport, before: RenderedFrame | None) -> Scene:
     scene, ratio = request.scene, request.ratio
-    if scene.selected is not None:  # the rest are then so faint that none is buried
+    if scene.selected is not None:  # unselected points are too faint to hide others
         return scene
     same_view = before and (before.viewport, before.request.ratio) == (viewport, ratio)
     last = before.pictures[0].scene if before and same_view else None

@@ -11,7 +11,7 @@ from gmmstudio.gui.workers.jobs import Job, Jobs
 
 
 class Writer(QObject):
-    """A window closed in mid-write goes once all is written, and stays if anything fails."""
+    """Queues writes. Closing the window waits for them, and is called off if one fails."""
 
     def __init__(self, window: QWidget, jobs: Jobs) -> None:
         super().__init__(window)
@@ -27,6 +27,7 @@ class Writer(QObject):
         return bool(self._queue)
 
     def start(self, job: Job, then: Callable[[Any], None]) -> None:
+        """Run the job after those already queued. `then` gets its outcome."""
         job.finished.connect(self._start_next)
         self._queue.append((job, then))
         if len(self._queue) == 1:
