@@ -15,11 +15,12 @@ MISSING_NUMBER = MISSING | {"None", "none", "nil"}
 
 
 def is_missing(text: pl.Series, spellings: frozenset[str] = MISSING) -> pl.Series:
+    """A mask (N,) of the cells that are null, or that spell a missing value."""
     return text.str.strip_chars().is_in(list(spellings)).fill_null(True)
 
 
-def outline(cell: str) -> str:
-    """What s001 and s040 have in common."""
+def mask_digits(cell: str) -> str:
+    """Each run of digits as one 0, so that "s001" and "s040" are both "s0"."""
     return re.sub(r"\d+", "0", cell)
 
 
@@ -31,7 +32,7 @@ _TO_ASCII = dict(zip("０１２３４５６７８９．−–", "0123456789.--",
 
 
 def _pattern(decimal: str, thousands: str) -> str:
-    """Written in the syntax that Python and polars share."""
+    """A regular expression for a number, in the syntax that Python and polars share."""
     mark = f"(?:[{thousands}'’]|{_SPACE})"
     # India groups by two above the first thousand.
     by_two = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -61,11 +62,16 @@ def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:
         bare = bare.str.replace_many([",", "."], [".", ","])
     values = bare.cast(pl.Float64, strict=False)
     failed = values.is_null().arg_true()
-    dressed = failed.filter(text.gather(failed).str.contains(PATTERNS[decimal]))
-    return values.scatter(dressed, _undress(bare.gather(dressed))) if len(dressed) else values
+    formatted = failed.filter(text.gather(failed).str.contains(PATTERNS[decimal]))
+    return (
+        values.scatter(formatted, _parse_formatted(bare.gather(formatted)))
+        if len(formatted)
+        else values
+    )
 
 
-def _undress(text: pl.Series) -> pl.Series:
+def _parse_formatted(text: pl.Series) -> pl.Series:
+    """Floats from cells with currency signs, thousands marks, brackets or a trailing minus."""
     text = text.str.replace_many(_TO_ASCII).str.replace_all(UNIT_SIGN, "")
     negative = text.str.contains(r"\(|(?:^|[^eE])-")
     digits = text.str.replace_all(r"[^-0-9.eE]", "").str.strip_chars("-")

@@ -1,4 +1,4 @@
-"""Tables with points painted on, rubbed out or moved. The table given is never changed."""
+"""Tables with points added, removed or moved. The table given is never changed."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,27 +7,33 @@ import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.data.table import Column, Table
-
-_EDITED = " (edited)"
+from gmmstudio.data.table import Table
 
 
 def blank_table() -> Table:
+    """A table with columns x and y and no rows, to paint points on."""
     return Table.of_numbers("Canvas", {"x": np.zeros(0), "y": np.zeros(0)}, {})
 
 
 def without_rows(table: Table, rows: Integers) -> Table:
-    return _taking(table, np.delete(np.arange(table.n_rows), rows))
+    """The table less the rows with these indices (M,)."""
+    return _edited(table.only(np.delete(np.arange(table.n_rows), rows)))
 
 
 def with_rows(table: Table, values: Mapping[str, Floats]) -> Table:
-    """More rows, whose other cells are empty."""
+    """The table with M more rows: these values (M,) by column name, and empty cells elsewhere."""
     count = len(next(iter(values.values())))
-    longer = _taking(table, np.append(np.arange(table.n_rows), np.full(count, -1)))
+    columns = tuple(
+        c if c.numbers is None else replace(c, numbers=np.append(c.numbers, np.full(count, np.nan)))
+        for c in table.columns
+    )
+    cells = pl.concat([table.cells, table.cells.clear(count)], rechunk=True)
+    longer = _edited(replace(table, columns=columns, cells=cells))
     return with_values(longer, np.arange(count) + table.n_rows, values)
 
 
 def with_values(table: Table, rows: Integers, values: Mapping[str, Floats]) -> Table:
+    """The table with new values (M,), by column name, in the rows with these indices (M,)."""
     cells, columns = table.cells, list(table.columns)
     for j, column in enumerate(columns):
         if column.name in values and column.numbers is not None:
@@ -35,26 +41,13 @@ def with_values(table: Table, rows: Integers, values: Mapping[str, Floats]) -> T
             numbers[rows] = values[column.name]
             columns[j], series = replace(column, numbers=numbers), cells[column.name]
             if series.dtype == pl.String:
-                written = written.cast(pl.String).str.replace(
-                    ".", table.dialect.decimal or ".", literal=True
-                )
+                mark = table.dialect.decimal or "."
+                written = written.cast(pl.String).str.replace(".", mark, literal=True)
             cells = cells.with_columns(series.cast(written.dtype).clone().scatter(rows, written))
-    return _derived(table, tuple(columns), cells)
+    return _edited(replace(table, columns=tuple(columns), cells=cells))
 
 
-def _taking(table: Table, rows: Integers) -> Table:
-    """A row of -1 is a new, empty one."""
-    columns = tuple(
-        column
-        if column.numbers is None
-        else replace(column, numbers=np.append(column.numbers, np.nan)[rows])
-        for column in table.columns
-    )
-    padded = pl.concat([table.cells, table.cells.clear(1)])
-    return _derived(table, columns, padded[rows % len(padded)])
-
-
-def _derived(table: Table, columns: tuple[Column, ...], cells: pl.DataFrame) -> Table:
-    """It is no longer what any file holds."""
-    name = table.name + _EDITED * (table.path is not None)
-    return Table(name, columns, cells, dialect=table.dialect)
+def _edited(table: Table) -> Table:
+    """The table without its path and notices, since it is no longer what any file holds."""
+    name = f"{table.name} (edited)" if table.path else table.name
+    return replace(table, name=name, notices=(), path=None)

@@ -15,13 +15,15 @@ from gmmstudio.errors import InputError
 from gmmstudio.memory import require_memory
 from gmmstudio.resources import ASSETS
 
-USUAL_ROWS = 1500
-MOST_ROWS = 20_000_000
-MOST_CLUSTERS = 100
+USUAL_ROWS = 1500  # enough to show the clusters' shapes, and quick to fit
+MOST_ROWS = 20_000_000  # about 1.8 GB to generate, with two columns
+MOST_CLUSTERS = 100  # more cannot be told apart in a plot
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that is needed to generate the same table again."""
+
     kind: str = "stretched"
     n: int | None = None  # None, here and for k, means the kind's usual number
     k: int | None = None
@@ -40,9 +42,9 @@ class _Draw:
     rng: np.random.Generator
 
     def centres(self) -> Floats:
-        """Each row's cluster centre, on a jittered sunflower spiral that keeps them apart."""
+        """Each row's cluster centre (N, 2), jittered about a circle or a sunflower spiral."""
         index = np.arange(self.k)
-        if self.k <= 5:
+        if self.k <= 5:  # few clusters stand on a circle, 10 apart
             angles = 2 * math.pi * index / self.k
             radii = np.full(self.k, 5 / math.sin(math.pi / max(self.k, 2)))
         else:
@@ -51,7 +53,7 @@ class _Draw:
         return np.asarray((centres + self.rng.normal(0, 0.4, (self.k, 2)))[self.labels])
 
     def between(self, first: float, last: float) -> Floats:
-        """A factor for each row that steps evenly in ratio from the first cluster to the last."""
+        """A factor (N, 1) that goes geometrically from the first cluster to the last."""
         return np.asarray(np.geomspace(first, last, self.k)[self.labels, None])
 
 
@@ -59,9 +61,9 @@ def _polar(radii: Floats, angles: Floats) -> Floats:
     return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
 
 
-def _turned(points: Floats, angles: Floats | float) -> Floats:
-    turned = (points[:, 0] + 1j * points[:, 1]) * np.exp(1j * angles)
-    return np.column_stack([turned.real, turned.imag])
+def _rotated(points: Floats, angles: Floats | float) -> Floats:
+    rotated = (points[:, 0] + 1j * points[:, 1]) * np.exp(1j * angles)
+    return np.column_stack([rotated.real, rotated.imag])
 
 
 def _blobs(draw: _Draw) -> Floats:
@@ -70,9 +72,9 @@ def _blobs(draw: _Draw) -> Floats:
 
 def _stretched(draw: _Draw) -> Floats:
     tilts = np.linspace(0.16, -0.16, draw.k) + draw.rng.normal(0, 0.03, draw.k)
-    cigars = _turned(draw.normal * [5.0, 0.55 * draw.spread], tilts[draw.labels])
+    ellipses = _rotated(draw.normal * [5.0, 0.55 * draw.spread], tilts[draw.labels])
     shifts = np.column_stack([draw.rng.normal(0, 1.5, draw.k), 5.0 * np.arange(draw.k)])
-    return _turned(cigars + (shifts - shifts.mean(axis=0))[draw.labels], 0.6)
+    return _rotated(ellipses + (shifts - shifts.mean(axis=0))[draw.labels], 0.6)
 
 
 def _unequal_sizes(draw: _Draw) -> Floats:
@@ -85,7 +87,7 @@ def _unequal_spreads(draw: _Draw) -> Floats:
 
 def _overlapping(draw: _Draw) -> Floats:
     tilts = draw.rng.uniform(0, math.pi, draw.k)[draw.labels]
-    return 0.45 * draw.centres() + draw.spread * _turned(draw.normal * [1.3, 0.75], tilts)
+    return 0.45 * draw.centres() + draw.spread * _rotated(draw.normal * [1.3, 0.75], tilts)
 
 
 def _nested(draw: _Draw) -> Floats:
@@ -107,6 +109,8 @@ def _rings(draw: _Draw) -> Floats:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of generated data: its description, its defaults, and how it places points (N, d)."""
+
     title: str
     summary: str
     place: Callable[[_Draw], Floats]
@@ -135,6 +139,8 @@ KINDS = {
 
 
 def _design(weights: list[float], means: Any, deviations: Any, **rest: Any) -> Kind:
+    """A kind that is one fixed mixture, with means (K, d) and standard deviations (K, d)."""
+
     def place(draw: _Draw) -> Floats:
         centres, spreads = np.array(means)[draw.labels], np.array(deviations)[draw.labels]
         return np.asarray(centres + spreads * draw.normal[:, : centres.shape[1]])
@@ -142,11 +148,12 @@ def _design(weights: list[float], means: Any, deviations: Any, **rest: Any) -> K
     return Kind(place=place, k=len(weights), weights=tuple(weights), **rest)
 
 
-_STATED = tomllib.loads((ASSETS / "designs.toml").read_text(encoding="utf-8"))
-ALL_KINDS = KINDS | {name: _design(**entry) for name, entry in _STATED.items()}
+_DESIGNS = tomllib.loads((ASSETS / "designs.toml").read_text(encoding="utf-8"))
+ALL_KINDS = KINDS | {name: _design(**entry) for name, entry in _DESIGNS.items()}
 
 
 def kind_named(name: str) -> Kind:
+    """The kind with a name such as "Unequal sizes". Raises InputError if there is none."""
     kind = ALL_KINDS.get(name.lower().replace("_", "-").replace(" ", "-"))
     if kind is None:
         raise InputError(f"There is no data set “{name}”; choose from {', '.join(ALL_KINDS)}.")
@@ -154,6 +161,7 @@ def kind_named(name: str) -> Kind:
 
 
 def check_row_count(n: int) -> None:
+    """Raise InputError unless this many rows can be generated."""
     if not 1 <= n <= MOST_ROWS:
         raise InputError(f"Cannot generate {n:,} rows; ask for 1 to {MOST_ROWS:,}.")
 

@@ -7,15 +7,15 @@ from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
 
 MOST_CATEGORIES = 20  # with more values, text names things rather than groups them
-ROW_NUMBERS, CODES = "row numbers", "codes"  # the reasons that do not speak of individuals
+ROW_NUMBERS, CODES = "row numbers", "codes"  # reasons that do not imply individuals
 UNIQUE, _NAMED = "never repeats", "by its name"
 
 # E-mail addresses, links, IP addresses, telephone numbers, and UUIDs or hashes.
 _PERSONAL = r"\S@\S+\.\w|://|^\d{1,3}(\.\d{1,3}){3}$|^\+?\(?\d[\d ()-]{8,}$|^[0-9a-fA-F-]{16,}$"
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 2000  # a sample rules out most columns without a pass over all their rows
 _LEAST_ROWS = 10  # fewer values may all differ by chance
-# If chance would make this many pairs equal, that none is has a probability below e^-10.
-_EXPECTED_TIES = 10
+_LEAST_ROWS_FOR_SHAPE = 30  # with fewer, a bell curve too passes the test of uniformity
+_EXPECTED_TIES = 10  # where chance gives this many equal pairs, P(none) is about e^-10
 _LEAST_SUBJECTS = 15  # fewer runs of equal length may be the doses of an experiment
 
 
@@ -36,7 +36,7 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
     """The reason why whole numbers (N,), none missing, are identifiers. Empty if they are not."""
     sample = values[:: len(values) // _SAMPLE_ROWS + 1]
     all_differ = _all_differ(sample) and _all_differ(values)
-    if all_differ and _count_rows(values, is_first):
+    if all_differ and _are_row_numbers(values, is_first):
         return ROW_NUMBERS
     if name_hints.names_identifier(name):
         return UNIQUE if all_differ else _NAMED
@@ -45,31 +45,35 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
     if len(values) < _LEAST_ROWS or values.min() < 0:
         return ""
     if all_differ:
-        return UNIQUE if _differ_by_design(name, values, is_first) else ""
-    return "repeats in blocks" if _repeat_by_design(name, values, is_first) else ""
+        return UNIQUE if _are_unique_ids(name, values, is_first) else ""
+    return "repeats in blocks" if _are_repeated_ids(name, values, is_first) else ""
 
 
 def may_identify(name: str, values: Floats) -> bool:
     """Whether a column (N,) that is fitted is spread as identifiers are: distinct and uniform."""
     sample = values[:: len(values) // _SAMPLE_ROWS + 1]
-    if len(sample) < 3 * _LEAST_ROWS or not np.array_equal(sample, np.rint(sample)):
+    if len(sample) < _LEAST_ROWS_FOR_SHAPE or not np.array_equal(sample, np.rint(sample)):
         return False
-    looks_so = _width(sample) > 3 and _all_differ(sample) and _is_uniform(np.sort(sample))
-    return looks_so and not name_hints.names_measurement(name)
+    if _digit_count(sample) <= 3 or name_hints.names_measurement(name):  # IDs are longer
+        return False
+    return _all_differ(sample) and _is_uniform(np.sort(sample))
 
 
 def _all_differ(values: Floats) -> bool:
     return pl.Series(values).n_unique() == len(values)
 
 
-def _width(values: Floats) -> int:
+def _digit_count(values: Floats) -> int:
     """How many digits every value has, or 0 if they differ in that."""
     least, most = (len(f"{value:.0f}") for value in (values.min(), values.max()))
     return least if least == most else 0
 
 
-def _count_rows(values: Floats, is_first: bool) -> bool:
-    """Distinct numbers with no gap. The fewer they are, the more must speak for it."""
+def _are_row_numbers(values: Floats, is_first: bool) -> bool:
+    """Whether distinct whole numbers (N,) have no gaps, and start at 0 or 1 or lead the table.
+
+    Five rows are enough only with every sign: the first column, in order, and from 0 or 1.
+    """
     if values.max() != values.min() + len(values) - 1:
         return False
     in_order = bool(np.all(np.diff(values) == 1))
@@ -79,49 +83,52 @@ def _count_rows(values: Floats, is_first: bool) -> bool:
 
 
 def _are_codes(name: str, values: Floats, cells: pl.Series) -> bool:
-    """Padded with zeros, as long and alike as bar codes, or of one width and named as codes."""
+    """Whether numbers (N,) are zero-padded, named as codes, or as long and alike as bar codes."""
     if cells.dtype == pl.String and cells.head(_SAMPLE_ROWS).str.contains(r"^\s*0\d+\s*$").any():
         return True
-    if name_hints.names_postal_code(name) or (name_hints.names_code(name) and _width(values)):
+    if name_hints.names_postal_code(name) or (name_hints.names_code(name) and _digit_count(values)):
         return True
+    # Bar codes have 12+ digits.
     return bool(values.min() >= 1e11 and values.max() < 2 * values.min())
 
 
 def _possible_values(levels: Floats) -> float:
     """How many numbers lie in the range of sorted, distinct ones, at the step that they share."""
-    steps = np.diff(levels).clip(max=2**53).astype(np.int64)
+    steps = np.diff(levels).clip(max=2**53).astype(np.int64)  # floats are exact to 2^53
     return float(np.ptp(levels) / np.gcd.reduce(steps) + 1)
 
 
 def _is_uniform(levels: Floats) -> bool:
-    """By the Kolmogorov–Smirnov test at 5%. Measurements have peaks and tails."""
+    """Whether sorted values pass the Kolmogorov–Smirnov test of uniformity at 5% (1.36 / √N).
+
+    Measurements fail it, since they have peaks and tails.
+    """
     shares = (levels - levels[0]) / np.ptp(levels)
     distance = np.abs(shares - np.linspace(0, 1, len(levels))).max()
     return bool(distance < 1.36 / np.sqrt(len(levels)))
 
 
-def _differ_by_design(name: str, values: Floats, is_first: bool) -> bool:
-    """For values that all differ."""
-    levels, n, width = np.sort(values), len(values), _width(values)
-    possible = _possible_values(levels)
+def _are_unique_ids(name: str, values: Floats, is_first: bool) -> bool:
+    """Whether whole numbers (N,) that all differ do so because they are identifiers."""
     if name_hints.names_measurement(name):
         return False
-    if name_hints.may_name_identifier(name) and (width > 3 or not name.lower().endswith("id")):
+    levels, n, digits = np.sort(values), len(values), _digit_count(values)
+    possible, hinted = _possible_values(levels), name_hints.may_name_identifier(name)
+    if hinted and (digits > 3 or not name.lower().endswith("id")):  # ordinary words end in "id" too
         return True
     if possible == n:  # evenly spaced, as doses and bins are
-        return name_hints.may_name_identifier(name)
+        return hinted
     # A uniform spread gives the fewest ties, so this errs towards a measurement.
     if n * (n - 1) / 2 / possible > _EXPECTED_TIES:
         return True
-    if n < 3 * _LEAST_ROWS or not _is_uniform(levels):
+    if n < _LEAST_ROWS_FOR_SHAPE or not _is_uniform(levels):
         return False
-    drawn_at_random = width > 5 and np.ptp(levels) > 0.8 * 10**width
-    issued_in_turn = is_first and np.array_equal(levels, values)
-    return bool(drawn_at_random or issued_in_turn or name_hints.may_name_identifier(name))
+    random_keys = digits > 5 and np.ptp(levels) > 0.8 * 10**digits  # nearly all of 100000 to 999999
+    return bool(hinted or random_keys or (is_first and np.array_equal(levels, values)))
 
 
-def _repeat_by_design(name: str, values: Floats, is_first: bool) -> bool:
-    """For values that repeat, as subjects do in a table with a row for each visit."""
+def _are_repeated_ids(name: str, values: Floats, is_first: bool) -> bool:
+    """Whether whole numbers (N,) repeat as subjects do in a table with a row for each visit."""
     hinted = name_hints.may_name_identifier(name)
     if not (hinted or is_first):
         return False
@@ -129,9 +136,10 @@ def _repeat_by_design(name: str, values: Floats, is_first: bool) -> bool:
     if len(levels) < _LEAST_SUBJECTS:
         return False
     in_runs = np.count_nonzero(np.diff(values)) == len(levels) - 1
+    # Four in five subjects have the same number of rows, which allows for a few who dropped out.
     equally_often = np.bincount(counts).max() > 0.8 * len(levels) and np.median(counts) > 1
-    # Far more values are unused than used, so chance does not explain the repeats.
-    sparse = _width(values) > 2 and _possible_values(levels) > 4 * len(levels)
+    # Under a quarter of the possible values are used, so chance does not explain the repeats.
+    sparse = _digit_count(values) > 2 and _possible_values(levels) > 4 * len(levels)
     if hinted:
         return bool(equally_often or (sparse and _is_uniform(levels)))
     return bool(in_runs and equally_often)

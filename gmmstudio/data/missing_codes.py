@@ -1,7 +1,7 @@
 """Recognises numbers that stand for "no value", such as -999.
 
 A value is a code only if it is of a customary form and cannot be data in its column. Where it
-could be either, it stays a number and is offered to the user as a doubt.
+could be either, it stays a number and a notice offers it to the user as a possible code.
 """
 
 import re
@@ -14,14 +14,13 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 
 _NINES = re.compile(r"(9+[6-9]|55|66+|77+|88+)(\.(9+|25))?")
-_EXTREMES_OF_TYPES = (-32768, -32767, -2147483648, -2147483647, 2147483647)
+_EXTREMES_OF_TYPES = (-32768, -32767, -2147483648, -2147483647, 2147483647)  # of int16, int32
 _FLOAT_FILLER = 1e19  # formats fill empty cells with 1e20, 1e30 or the greatest float
 _SMALL_CODES = (-1, -7, -8, -9)  # the others from -1 to -9 are customary only on rating scales
-_HIGHEST_RATING = 10
+_HIGHEST_RATING = 10  # the longest usual scale is 0 to 10
 _HIGHEST_AGE = 120  # ages, scores and percentages reach 99, so only longer codes are certain
 _LEAST_ROWS = 20  # with fewer, a gap between values may be chance
-# A positive value can always be data, so it must lie this many times the column's range away.
-_FAR = 5
+_FAR = 5  # ranges of the column; a positive value that is any nearer may be in a long tail
 
 
 class Codes(NamedTuple):
@@ -32,44 +31,45 @@ class Codes(NamedTuple):
 
 
 def find_codes(values: Floats, is_money: bool = False) -> Codes:
-    """Judge the customary values at either end of a column (N,).
+    """Judge the customary values, such as -9 and 999, at either end of a column (N,).
 
-    Prices end in nines by design, so in a column of money no positive value is certain.
+    Each is judged by its gap from the data, against the data's range. On a rating scale a code need
+    not repeat; elsewhere a lone value is an outlier, unless it is below -9. Prices end in nines by
+    design, so in a column of money only a file format's filler is a certain positive code.
     """
     if not any(map(_is_customary, (np.fmin.reduce(values), np.fmax.reduce(values)))):
         return Codes()
     levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    negatives = _count_leading(levels, lambda value: value < 0 and _is_customary(value))
-    positives = _count_leading(levels[::-1], lambda value: value > 0 and _is_customary(value))
-    first, last = negatives, len(levels) - positives
-    if last - first < 2 or levels[0] == -levels[-1]:  # the second is a scale such as -2 to 2
+    # levels[first:last] are not customary. levels[low:high] add those that adjoin them: the data.
+    first = _count_leading(levels, lambda value: value < 0 and _is_customary(value))
+    last = len(levels) - _count_leading(levels[::-1], lambda v: v > 0 and _is_customary(v))
+    if last - first < 2 or levels[0] == -levels[-1]:  # no range to judge by, or a scale of -2 to 2
         return Codes()
-
-    low, high = _reach_of_ordinary(levels, counts, first, last)
-    # On a rating scale, a code need not repeat. Elsewhere one odd value is an outlier.
+    low, high = _extend_to_gaps(levels, counts, first, last)
+    span = levels[high - 1] - levels[low]
     is_scale = is_rating_scale(levels[first:high]) and counts[first:high].sum() >= _LEAST_ROWS
-    # -1 may stand right beside 0 and still be a code, so it does not give a column a sign.
-    unsigned, span = levels[first] >= 0 and levels[low] >= -1, levels[high - 1] - levels[low]
+    unsigned = levels[first] >= 0 and levels[low] >= -1  # -1 may be a code even right beside 0
+
     certain, doubtful = [], []
     for at in (*range(first), *range(last, len(levels))):
         value, repeats = float(levels[at]), counts[at] > 1
         gap = max(levels[low] - value, value - levels[high - 1], 0)
         if value > 0:
             far = repeats and value > _HIGHEST_AGE and gap > _FAR * span
-            impossible = far or (is_scale and value > _HIGHEST_RATING)
-            impossible &= _is_filler(value) or not (is_money or _is_like_a_price(value))
-        elif value < -9:
-            impossible = gap > span or (levels[first] >= 0 and (repeats or gap > 0))
-        else:
-            # One -1 may be the tail of a count, but one -9 is too far from a scale for that.
-            repeated = repeats and gap > 0 if is_scale else repeats and gap > span / 5
-            customary = is_scale or value in _SMALL_CODES
-            impossible = unsigned and customary and (repeated or (is_scale and gap > span))
+            is_code = far or (is_scale and value > _HIGHEST_RATING)
+            is_code &= _is_filler(value) or not (is_money or _is_like_a_price(value))
+        elif value < -9:  # such as -99: a whole range away, or in a column with no other sign
+            is_code = gap > span or (levels[first] >= 0 and (repeats or gap > 0))
+        elif is_scale:  # one -1 may be the tail of a count, but one -9 is too far away for that
+            is_code = unsigned and gap > (0 if repeats else span)
+        else:  # within a fifth of the range, it may be the tail of a signed column
+            is_code = unsigned and value in _SMALL_CODES and repeats and gap > span / 5
         # Such as -1 beside 0 to 10: the only sign in the column, and commoner than its neighbour.
         odd_sign = value in _SMALL_CODES and unsigned and counts[at] >= max(counts[first], 3)
-        if impossible:
+        apart = gap > 0 and (unsigned or not -10 < value < 0)
+        if is_code:
             certain.append(value)
-        elif repeats and (odd_sign or (gap > 0 and (unsigned or not -10 < value < 0))):
+        elif repeats and (odd_sign or apart):
             doubtful.append(value)
     return Codes(tuple(certain), tuple(doubtful))
 
@@ -95,7 +95,10 @@ def is_rating_scale(levels: Floats) -> bool:
 
 
 def has_stray_zeros(values: Floats) -> bool:
-    """Whether ratings (N,) run from 1 to 5 or 1 to 7, the usual scales, but for a few zeros."""
+    """Whether ratings (N,) run from 1 to 5 or 1 to 7, the usual scales, but for a few zeros.
+
+    Few means rarer than any rating and under a tenth of all: more would be a point of the scale.
+    """
     if np.fmax.reduce(values) not in (5, 7) or np.fmin.reduce(values) != 0:
         return False
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
@@ -103,6 +106,7 @@ def has_stray_zeros(values: Floats) -> bool:
 
 
 def _is_customary(value: float) -> bool:
+    """Whether people or programs use a value as a code: -1 to -9, 7 to 9, 99, 888 and the like."""
     small = value in range(-9, 0) or value in (7, 8, 9)
     return small or _is_filler(value) or bool(_NINES.fullmatch(f"{abs(value):.12g}"))
 
@@ -119,7 +123,7 @@ def _count_leading(levels: Floats, wanted: Callable[[float], bool]) -> int:
     return sum(1 for _ in takewhile(wanted, map(float, levels)))
 
 
-def _reach_of_ordinary(levels: Floats, counts: Integers, first: int, last: int) -> tuple[int, int]:
+def _extend_to_gaps(levels: Floats, counts: Integers, first: int, last: int) -> tuple[int, int]:
     """Widen a range of the levels over the customary values that no gap sets apart from it.
 
     On a rating scale a gap is a skipped number. Elsewhere it is wider than the nearest tenth of

@@ -36,7 +36,7 @@ _CALENDAR = (  # a name, and the values that make it a date rather than a durati
     (re.compile(r"^(month|day|weekday)$"), 0, 31, "dates"),
     (re.compile(r"\b(date|datum|fecha)\b"), 10_000, 80_000, "dates"),  # a spreadsheet's days
     (re.compile(r"\b(date|datum|fecha)\b"), 19000101, 21001231, "dates"),
-    (re.compile(r"\b(timestamp|time|datetime|epoch|date)\b"), 1e9, float("inf"), "dates"),
+    (re.compile(r"\b(timestamp|time|datetime|epoch|date)\b"), 1e9, float("inf"), "dates"),  # Unix
 )
 # The fields that Qualtrics and LimeSurvey add to every export.
 _SURVEY_FIELD = re.compile(
@@ -48,12 +48,12 @@ _SURVEY_FIELD = re.compile(
 
 
 def names_identifier(name: str) -> bool:
-    """Such as "CustomerID" or "Sample No"."""
+    """Whether a name is an identifier's, such as "CustomerID" or "Sample No"."""
     return bool(_IDENTIFIER.fullmatch(_words(name)))
 
 
 def may_name_identifier(name: str) -> bool:
-    """Such as "Kundennr" or "visitorid", but also "lipid"."""
+    """Whether a name ends as an identifier's might, such as "Kundennr" or "visitorid"."""
     words = _words(name)
     return bool(_PERHAPS_IDENTIFIER.fullmatch(words)) and not (
         names_quantity(name) or _WORD_ENDING_IN_ID.search(words)
@@ -61,52 +61,52 @@ def may_name_identifier(name: str) -> bool:
 
 
 def names_measurement(name: str) -> bool:
-    """Such as "altitude_m", "kcal" or "unit price"."""
+    """Whether a name has a unit or is of money, such as "altitude_m", "kcal" or "unit price"."""
     return bool(_ENDS_IN_UNIT.search(_words(name))) or names_money(name)
 
 
 def names_code(name: str) -> bool:
-    """Such as "product code"."""
+    """Whether a name ends in "code", as "product code" does."""
     return _words(name).split()[-1:] == ["code"] and not names_quantity(name)
 
 
 def names_postal_code(name: str) -> bool:
-    """Or a telephone number."""
+    """Whether a name is that of a postal code or a telephone number."""
     return bool(_POSTAL.fullmatch(_words(name))) and not names_quantity(name)
 
 
 def names_person(name: str) -> bool:
-    """Such as "Last name" or "E-mail"."""
+    """Whether a name is that of a personal detail, such as "Last name" or "E-mail"."""
     return bool(_PERSON.fullmatch(_words(name)))
 
 
 def names_individual(name: str) -> bool:
-    """Such as "patient_id", but not "visit_id"."""
+    """Whether a name refers to a person: "patient_id" does, and "visit_id" does not."""
     return bool(re.match(_INDIVIDUAL, _words(name))) or names_person(name)
 
 
 def names_quantity(name: str) -> bool:
-    """Such as "number of species"."""
+    """Whether a name is that of an amount of something, such as "number of species"."""
     return bool(_QUANTITY.fullmatch(_words(name)))
 
 
 def names_money(name: str) -> bool:
-    """Such as "unit price"."""
+    """Whether a name is that of a sum of money, such as "unit price"."""
     return bool(_MONEY.search(name.lower().replace("_", " ")))
 
 
 def names_count(name: str) -> bool:
-    """Such as "frequency"."""
+    """Whether a name is that of a count of rows, such as "frequency"."""
     return bool(_COUNT.fullmatch(_words(name)))
 
 
 def names_result(name: str) -> bool:
-    """One of the columns that an export adds."""
+    """Whether a name is that of a column that our exports add."""
     return bool(_RESULT.fullmatch(_words(name)))
 
 
 def names_survey_field(name: str) -> bool:
-    """A field that a survey tool adds beside the answers."""
+    """Whether a name is that of a field that a survey tool adds beside the answers."""
     return bool(_SURVEY_FIELD.fullmatch(_words(name).replace(" ", "")))
 
 
@@ -118,7 +118,7 @@ def names_classes(name: str) -> tuple[int, int] | None:
 
 
 def calendar_part(name: str, low: float, high: float) -> str:
-    """Whether the name and the range of values both say "years" or "dates". Empty if not."""
+    """ "years" or "dates" if both the name and the range of values say so, and else ""."""
     subject = re.split(r" (?:to|per|pro|par|por) ", _words(name.replace("/", " per ")))[0]
     for pattern, least, greatest, part in _CALENDAR:
         if pattern.search(subject) and least <= low and high <= greatest:

@@ -20,7 +20,7 @@ from gmmstudio.words import quoted
 
 type _Scale = tuple[tuple[str, int], ...]
 
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 2000  # spread over the column; few enough to examine in Python
 _MOST_ANSWERS = 16  # a scale of 0 to 10, and a few ways not to answer
 _MOST_NON_ANSWERS = 3  # kinds of word beside a scale's own, such as "Don't know"
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,'’ \xa0]*\d)\s*((?:[^\W\d_]|[°/'\"])[^\s,;:]{0,11})")
@@ -75,10 +75,10 @@ def read_column(table: Table, name: str, notation: Notation) -> tuple[Floats, in
     depends on the answers that occur. This reads each cell alone.
     """
     column, text = table.column(name), table.cells[name]
-    theirs = column.notation.unit
-    if theirs and notation.unit and _singular(theirs).lower() != _singular(notation.unit).lower():
+    unit = column.notation.unit
+    if unit and notation.unit and _singular(unit).lower() != _singular(notation.unit).lower():
         raise InputError(
-            f"{quoted(name)} is in {theirs}, but the model's was in {notation.unit}; convert it."
+            f"{quoted(name)} is in {unit}, but the model's was in {notation.unit}; convert it."
         )
     in_words = text.dtype == pl.String and (
         notation.words or notation.bins or column.notation.words
@@ -93,7 +93,7 @@ def read_column(table: Table, name: str, notation: Notation) -> tuple[Floats, in
 
 
 def units_in(text: pl.Series) -> list[str]:
-    """The units that a column's cells carry, commonest first. None unless most cells have one."""
+    """The units that a column's cells carry, commonest first. Empty unless most cells have one."""
     cells = _sample(text)
     units = _count_units(cells)
     return [unit for unit, _ in units.most_common()] if units.total() > cells.total() / 2 else []
@@ -105,6 +105,7 @@ def is_usual_scale(answers: Collection[str]) -> bool:
 
 
 def _sample(text: pl.Series) -> Counter[str]:
+    """How often each cell occurs in an evenly spread sample, missing ones aside."""
     cells = text.gather_every(len(text) // _SAMPLE_ROWS + 1).drop_nulls().str.strip_chars()
     return Counter(cell for cell in cells if cell not in MISSING_NUMBER)
 
@@ -145,6 +146,7 @@ def _are_bins(cells: Counter[str]) -> bool:
 
 
 def _split_label(cell: str) -> tuple[int | None, str]:
+    """The number and the label in "1 - Never" or "Never (1)". The number is None if it has none."""
     if match := _LABEL_AFTER.fullmatch(cell):
         return int(match[1]), match[2]
     if match := _LABEL_BEFORE.fullmatch(cell):
@@ -163,10 +165,11 @@ def _are_labelled_numbers(cells: Counter[str], words: list[str], peers: list[lis
     if bare:
         return not labels.keys() & map(int, bare)
     shared = any(len(set(words) & set(other)) > 1 for other in peers)
-    return len(labels) > 2 and (shared or is_usual_scale(labels.values()))
+    return len(labels) > 2 and (shared or is_usual_scale(labels.values()))  # two are a category
 
 
 def _folded(word: str) -> str:
+    """A word without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", word.casefold())
     return " ".join(re.findall(r"\w+", re.sub(r"[\u0300-\u036f]", "", letters)))
 
@@ -186,7 +189,7 @@ def _scales_in_words(samples: Mapping[str, Counter[str]]) -> dict[str, Notation]
     So a question that nobody answered with "Neutral" is numbered like the questions beside it.
     """
     found: dict[str, Notation] = {}
-    explained: dict[str, dict[_Scale, set[int]]] = {}
+    levels_used: dict[str, dict[_Scale, set[int]]] = {}
     for name, cells in samples.items():
         answers: Counter[str] = Counter()
         for cell, count in cells.items():
@@ -194,9 +197,9 @@ def _scales_in_words(samples: Mapping[str, Counter[str]]) -> dict[str, Notation]
         if any(map(is_number, answers)):
             found |= {name: ends} if (ends := _ends_in_words(answers)) else {}
         else:
-            explained[name] = {s: used for s in _usual_scales() if (used := _levels(answers, s))}
-    for name, fitting in explained.items():
-        seen = {s: [levels[s] for levels in explained.values() if s in levels] for s in fitting}
+            levels_used[name] = {s: used for s in _usual_scales() if (used := _levels(answers, s))}
+    for name, fitting in levels_used.items():
+        seen = {s: [levels[s] for levels in levels_used.values() if s in levels] for s in fitting}
         best = max(fitting, key=lambda s: (len(fitting[s]), sum(map(len, seen[s]))), default=None)
         # Two words, such as "Good" and "Poor", are a category.
         if best and len(set().union(*seen[best])) > 2:
@@ -209,13 +212,14 @@ def _levels(answers: Counter[str], scale: _Scale) -> set[int]:
     numbers = dict(scale)
     known = [word for word in answers if word in numbers]
     levels = {numbers[word] for word in known}
+    # Up to a quarter may be other words, such as "Don't know".
     mostly_known = sum(answers[word] for word in known) >= 0.75 * answers.total()
     fits = len(levels) == len(known) >= len(answers) - _MOST_NON_ANSWERS
     return levels if fits and mostly_known else set()
 
 
 def _ends_in_words(answers: Counter[str]) -> Notation | None:
-    """A scale such as "Never", 2, 3, 4, "Always", whose numbers start at 2."""
+    """A scale such as "Never", 2, 3, 4, "Always": its numbers start at 2, and it ends by 10."""
     numbers = [int(cell) for cell in answers if cell.isdigit()]
     words = [cell for cell in answers if not is_number(cell)]
     if not numbers or min(numbers) != 2 or max(numbers) > 9:

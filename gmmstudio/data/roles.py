@@ -9,7 +9,7 @@ lazy import polars as pl
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
-from gmmstudio.data.cells import is_missing, outline
+from gmmstudio.data.cells import is_missing, mask_digits
 from gmmstudio.data.identifiers import (
     MOST_CATEGORIES,
     ROW_NUMBERS,
@@ -25,8 +25,8 @@ _RESULTS = "results of a fit"
 _SAMPLE_ROWS = 1000  # these settle most questions, so that few need the whole column
 _MOST_CODES = 3  # a column with no more whole values than this is a category
 _LEAST_ROWS_A_CODE = 3  # on average; in a tiny table every column has few values
-_LEAST_ITEMS = 3  # like columns that make a questionnaire
-_YEARS = 1900, 2040
+_LEAST_ITEMS = 3  # similar columns that make a questionnaire; two may be alike by chance
+_YEARS = 1900, 2040  # narrow, so that few measurements fall wholly within it
 _DATE = r"^\s*(\d{1,4}[-/.](\d\d?|\p{L}{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d\s*$)"
 _PACKED_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?$"
 
@@ -48,6 +48,7 @@ def with_default_roles(table: Table) -> Table:
             role, reason = _judge_numbers(column, cells, is_first=position == 0)
         columns.append(replace(column, role=role, reason=reason))
     table = replace(table, columns=tuple(columns))
+    # Each of these rules sees the whole table, and returns the columns that it changes.
     for rule in (_bins, _label, _visit_numbers, _categories, _stray_zeros):
         changed = {column.name: column for column in rule(table)}
         table = replace(table, columns=tuple(changed.get(c.name, c) for c in table.columns))
@@ -78,7 +79,7 @@ def _with_codes(column: Column, cells: pl.Series) -> Column:
     return replace(column, found_codes=certain, doubtful_codes=doubtful)
 
 
-def _data(column: Column, rows: slice = slice(None)) -> Floats:
+def _values(column: Column, rows: slice = slice(None)) -> Floats:
     """A numeric column's values, without gaps and codes."""
     assert column.numbers is not None
     values = column.numbers[rows]
@@ -92,7 +93,7 @@ def _added_by_software(names: list[str]) -> dict[str, str]:
     if {"cluster", "log_density"} <= set(names):
         added |= dict.fromkeys(filter(name_hints.names_result, names), _RESULTS)
     fields = list(filter(name_hints.names_survey_field, names))
-    if len(fields) > _LEAST_ITEMS:
+    if len(fields) > 3:  # a few, such as Status, may be the user's own
         added |= dict.fromkeys(fields, "added by the survey tool")
     return added
 
@@ -111,9 +112,9 @@ def _judge_text(cells: pl.Series) -> tuple[Role, str]:
 
 
 def _judge_numbers(column: Column, cells: pl.Series, is_first: bool) -> tuple[Role, str]:
-    values = _data(column, slice(_SAMPLE_ROWS))
+    values = _values(column, slice(_SAMPLE_ROWS))
     if _are_whole(values) or not np.ptp(values):
-        values = _data(column)
+        values = _values(column)
     if not len(values):
         return Role.IGNORED, "empty"
     low, high = values.min(), values.max()
@@ -137,7 +138,7 @@ def _calendar_part_by_values(values: Floats) -> str:
         return ""
     if _YEARS[0] <= values.min() and values.max() <= _YEARS[1]:
         return "years"
-    if values.min() < 100 * _YEARS[0]:
+    if values.min() < 100 * _YEARS[0]:  # below 190001, the shortest form of a date
         return ""
     written = pl.Series(values[:_SAMPLE_ROWS]).cast(pl.Int64, strict=False).cast(pl.String)
     return "dates" if written.str.contains(_PACKED_DATE).all(ignore_nulls=False) else ""
@@ -159,7 +160,7 @@ def _bins(table: Table) -> list[Column]:
 
 
 def _label(table: Table) -> list[Column]:
-    """Only a name can say that a column is the answer, and only its values that it can be one."""
+    """Columns whose names and values both suggest known classes. The surest becomes the label."""
     if table.names(Role.LABEL):
         return []
     ranks = {
@@ -169,15 +170,14 @@ def _label(table: Table) -> list[Column]:
         if _holds_classes(column, table.cells[column.name], hint[1])
     }
     return [
-        replace(column, role=Role.CATEGORY, reason="by its name")
-        if place
-        else replace(column, role=Role.LABEL, reason="by its name")
+        replace(column, role=Role.CATEGORY if place else Role.LABEL, reason="by its name")
         for place, column in enumerate(sorted(ranks, key=ranks.__getitem__))
     ]
 
 
 def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
-    if column.numbers is not None and not _are_whole(_data(column, slice(_SAMPLE_ROWS))):
+    """Whether a column has from 2 to `most` values, and could be classes rather than counts."""
+    if column.numbers is not None and not _are_whole(_values(column, slice(_SAMPLE_ROWS))):
         return False
     n_classes = _present(cells.unique().cast(pl.String)).n_unique()
     # Numbered classes start at -1, 0 or 1. Many numbers that start higher are counts.
@@ -187,7 +187,7 @@ def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
 
 
 def _visit_numbers(table: Table) -> list[Column]:
-    """Where subjects repeat, the column that numbers each one's rows."""
+    """Where subjects repeat in the first 20,000 rows, the column that numbers each one's rows."""
     if not (found := repeated_subject(table.only(np.arange(min(table.n_rows, 20_000))))):
         return []
     return [
@@ -199,8 +199,8 @@ def _visit_numbers(table: Table) -> list[Column]:
 
 def _levels(column: Column) -> Floats:
     """The distinct values, of a sample if that already has many."""
-    levels = np.unique(_data(column, slice(_SAMPLE_ROWS)))
-    return levels if len(levels) > _MOST_CODES else np.unique(_data(column))
+    levels = np.unique(_values(column, slice(_SAMPLE_ROWS)))
+    return levels if len(levels) > _MOST_CODES else np.unique(_values(column))
 
 
 def _categories(table: Table) -> list[Column]:
@@ -215,21 +215,23 @@ def _categories(table: Table) -> list[Column]:
     if len(coded) == len(levels):
         return []
     # Q1, Q2 and Q3 are a questionnaire if all the columns that are named so are ratings.
-    alike = Counter(outline(column.name) for column in levels)
-    others = {outline(c.name) for c, values in levels.items() if not is_rating_scale(values)}
-    graded = {outline(c.name) for c, values in levels.items() if len(values) > 2}
+    alike = Counter(mask_digits(column.name) for column in levels)
+    others = {mask_digits(c.name) for c, values in levels.items() if not is_rating_scale(values)}
+    graded = {mask_digits(c.name) for c, values in levels.items() if len(values) > 2}
     items = {stem for stem in graded - others if alike[stem] >= _LEAST_ITEMS}
     return [
         replace(column, role=Role.CATEGORY, reason=f"only {len(levels[column])} codes")
         for column in coded
-        if outline(column.name) not in items
+        if mask_digits(column.name) not in items
     ]
 
 
 def _stray_zeros(table: Table) -> list[Column]:
-    """A few zeros in several ratings from 1 up may mean "no answer"."""
-    samples = {column: _data(column, slice(_SAMPLE_ROWS)) for column in _measurements(table)}
+    """Ratings from 1 up, if several have a few zeros, which may mean "no answer"."""
+    samples = {column: _values(column, slice(_SAMPLE_ROWS)) for column in _measurements(table)}
     rated = [c for c, values in samples.items() if is_rating_scale(values) and not values.min()]
-    if sum(has_stray_zeros(_data(column)) for column in rated) < max(_LEAST_ITEMS, len(rated) / 2):
+    if sum(has_stray_zeros(_values(column)) for column in rated) < max(
+        _LEAST_ITEMS, len(rated) / 2
+    ):
         return []
     return [replace(column, doubtful_codes=(0.0, *column.doubtful_codes)) for column in rated]

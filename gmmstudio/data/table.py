@@ -60,6 +60,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """N rows of cells as they were read, with each column's numbers and default role."""
+
     name: str
     columns: tuple[Column, ...]
     cells: Frame  # one series for each column, under its name
@@ -74,15 +76,18 @@ class Table:
         measurements: Mapping[str, Floats],
         labels: Mapping[str, Integers | pl.Series],
     ) -> Table:
+        """A table made in memory, from measurements (N,) and known classes (N,) by column name."""
         columns = [Column(key, Role.MEASUREMENT, values) for key, values in measurements.items()]
         columns += [Column(key, Role.LABEL, None, "known classes") for key in labels]
         return cls(name, tuple(columns), pl.DataFrame({**measurements, **labels}))
 
     @property
     def n_rows(self) -> int:
+        """N, which counts rows with missing values too."""
         return self.cells.height
 
     def only(self, rows: Integers) -> Table:
+        """The table of just the rows with these indices (M,)."""
         columns = (
             column if column.numbers is None else replace(column, numbers=column.numbers[rows])
             for column in self.columns
@@ -90,6 +95,7 @@ class Table:
         return replace(self, columns=tuple(columns), cells=self.cells[rows])
 
     def column(self, name: str) -> Column:
+        """The column with this name. Raises InputError if there is none."""
         for column in self.columns:
             if column.name == name:
                 return column
@@ -98,6 +104,7 @@ class Table:
         raise InputError(f"{self.name} has no column “{name}”; choose from {known}{more}.")
 
     def names(self, role: Role) -> tuple[str, ...]:
+        """The names of the columns with this default role."""
         return tuple(column.name for column in self.columns if column.role is role)
 
     def classes(self, name: str, codes: Sequence[float] = ()) -> tuple[Integers, tuple[str, ...]]:

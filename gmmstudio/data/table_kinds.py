@@ -10,9 +10,9 @@ from gmmstudio.data.identifiers import CODES, ROW_NUMBERS, UNIQUE
 from gmmstudio.data.table import Column, Table
 from gmmstudio.options.table_options import Role
 
-_LEAST_BINS, _MOST_BINS = 6, 100_000
-_LEAST_SUBJECTS = 5
-_ROWS_A_SUBJECT = 1.5  # on average; fewer repeats are more likely slips than a design
+_LEAST_BINS, _MOST_BINS = 6, 100_000  # fewer show no shape; more are hardly a histogram
+_LEAST_SUBJECTS = 5  # fewer values that repeat are more likely groups than people
+_ROWS_A_SUBJECT = 1.5  # on average; fewer repeats are more likely mistakes than a design
 
 
 def counts_column(columns: Sequence[Column]) -> Column | None:
@@ -25,10 +25,10 @@ def counts_column(columns: Sequence[Column]) -> Column | None:
     ordered = all(np.all(np.diff(each) * steps[0] > 0) for _, each in edges)
     if not (ordered and are_counts(heights)) or name_hints.names_identifier(edges[0][0].name):
         return None
-    # Counts of a distribution change smoothly, and fall away at an end.
+    # Counts of a distribution change smoothly, and fall below a tenth of the peak at an end.
     smooth = np.square(np.diff(heights)).mean() < heights.var()
     falls_away = min(heights[0], heights[-1]) < heights.max() / 10
-    even = np.allclose(steps, steps[0], rtol=0.01)
+    even = np.allclose(steps, steps[0], rtol=0.01)  # edges may be rounded
     if name_hints.names_count(counts.name):
         return counts if smooth or edges[0][1][0] not in (0, 1) else None
     rises_steadily = np.all(np.diff(heights) >= 0)
@@ -59,6 +59,6 @@ def repeated_subject(table: Table) -> tuple[Column, int] | None:
 
 def numbers_visits(table: Table, subject: Column, column: Column) -> bool:
     """Whether a column tells apart each subject's rows, with the same few values for all."""
-    visits = table.cells.select(subject.name, column.name).head(_MOST_BINS)
+    visits = table.cells.select(subject.name, column.name).head(100_000)  # a sample, for speed
     most_rows = visits[subject.name].unique_counts().to_numpy().max()
     return bool(visits[column.name].n_unique() <= most_rows and not visits.is_duplicated().any())

@@ -20,7 +20,7 @@ type Stamp = tuple[int, int, int]
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` once the block ends without an error."""
     check_target(path)
-    with _explaining(path):
+    with _as_input_error(path):
         target = Path(os.path.realpath(path))
         draft = _new_draft(target)
         try:
@@ -38,13 +38,14 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, contents: bytes) -> None:
+    """Replace a file with these contents, atomically."""
     with atomic_write(path) as file:
         file.write(contents)
 
 
 def check_target(path: Path, suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a path that is sure to fail, or that has none of the suffixes."""
-    with _explaining(path):
+    with _as_input_error(path):
         _check_replaceable(Path(os.path.realpath(path)))
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path.name}; end its name in {', '.join(suffixes)}.")
@@ -60,6 +61,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def same_file(first: Path, second: Path) -> bool:
+    """Whether two paths lead to one file, even if it does not exist yet."""
     try:
         return first.samefile(second)
     except OSError:  # one is yet to be written
@@ -76,20 +78,20 @@ def _new_draft(target: Path) -> Path:
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _as_input_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         refuse_if_open_elsewhere(path, error)
         cause = cause_of(error)
-        cure = "free some space or choose another disk" if "space" in cause else ""
-        raise InputError(
-            f"Cannot write {path} ({cause}); {cure or 'choose another place or name'}."
-        ) from error
+        advice = "choose another place or name"
+        if "space" in cause:
+            advice = "free some space or choose another disk"
+        raise InputError(f"Cannot write {path} ({cause}); {advice}.") from error
 
 
 def _check_replaceable(target: Path) -> None:
-    """Renaming would replace things that writing could not, so ask first."""
+    """Raise OSError where writing would fail, since a rename might succeed there all the same."""
     if not target.parent.is_dir():
         raise OSError(errno.ENOENT, "its folder does not exist")
     if target.exists():

@@ -10,18 +10,20 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from gmmstudio.errors import InputError, TooLarge, cause_of
+from gmmstudio.memory import require_memory
 
-MAX_UNPACKED_BYTES = 2 * 10**9
+MAX_UNPACKED_BYTES = 2 * 10**9  # unpacked contents are held in memory
 MAX_UNPACKED_RATIO = 200  # real workbooks unpack to 5 to 50 times their size
 
 # RuntimeError is for a member that claims to be encrypted, or packed by an unknown method.
 ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, RuntimeError)
 
-_SMALL_WHEN_UNPACKED = 20 * 10**6
+_SMALL_WHEN_UNPACKED = 20 * 10**6  # harmless whatever the ratio
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BufferedReader]:
+    """Yield a file for binary reading. Any OSError, here or in the block, becomes InputError."""
     try:
         if not path.exists():
             raise InputError(f"{path} does not exist; check its name and folder.")
@@ -54,7 +56,7 @@ def refuse_if_open_elsewhere(path: Path, error: OSError) -> None:
 
 @contextmanager
 def refusing_damage_to(kind: str, fault: str = "damaged or cut short") -> Iterator[None]:
-    """For a library that reads a kind of file, and that may raise anything at a bad one."""
+    """Turn whatever a library raises at a bad file of this kind into InputError."""
     try:
         yield
     except InputError, MemoryError:
@@ -64,18 +66,18 @@ def refusing_damage_to(kind: str, fault: str = "damaged or cut short") -> Iterat
 
 
 def unpacking_limit(packed: int) -> int:
-    """The most bytes that so many may unpack to."""
+    """The most bytes that `packed` bytes may unpack to, as a guard against zip bombs."""
     allowed = min(max(packed * MAX_UNPACKED_RATIO, _SMALL_WHEN_UNPACKED), MAX_UNPACKED_BYTES)
     return max(allowed, packed)
 
 
-def check_unpacked_size(archive: ZipFile, kind: str, cure: str) -> int:
-    """Returns the size, unless it is suspect."""
+def check_unpacked_size(archive: ZipFile, kind: str, advice: str, memory_per_byte: int) -> None:
+    """Refuse an archive that unpacks to too much for its packed size, or for the free memory."""
     packed = sum(member.compress_size for member in archive.infolist())
     unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > unpacking_limit(packed):
         raise TooLarge(
             f"The {kind} would unpack to {unpacked / 1e6:,.0f} MB, which is too much for its size "
-            f"or for memory; {cure}."
+            f"or for memory; {advice}."
         )
-    return unpacked
+    require_memory(memory_per_byte * unpacked, f"open this {kind}")

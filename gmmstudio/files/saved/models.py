@@ -15,17 +15,11 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.files.atomic import write_bytes
 from gmmstudio.files.opening import opened
 from gmmstudio.files.saved import records, version_1
-from gmmstudio.files.saved.records import (
-    check_mixture,
-    check_points,
-    read_array,
-    read_settings,
-    read_transform,
-)
+from gmmstudio.files.saved.records import read_array
 from gmmstudio.options.option import to_options
 from gmmstudio.options.table_options import Dialect
 
-VERSION = 2
+VERSION = 2  # of the format; raise it when older releases could not read the file
 
 
 @dataclass(frozen=True)
@@ -54,21 +48,12 @@ class _ModelFile:
 def write_model(path: Path, model: Model) -> None:
     """Write a model, less anything in it that is one row's values."""
     model = anonymised(model)
-    mixture, names = model.mixture, model.grouping.names
-    moved = ([k + 1 for k in too_small(sizes)] for sizes in model.sizes)
+    mixture, names, weights = model.mixture, model.grouping.names, model.mixture.weights.tolist()
+    approximate = ([k + 1 for k in too_small(sizes)] for sizes in model.sizes)
     stored = _ModelFile(
         model.columns,
         model.family.code,
-        tuple(
-            map(
-                _Cluster,
-                names,
-                mixture.weights.tolist(),
-                mixture.means,
-                mixture.covariances,
-                strict=True,
-            )
-        ),
+        tuple(map(_Cluster, names, weights, mixture.means, mixture.covariances, strict=True)),
         None if mixture.box is None else {"weight": mixture.noise_weight, "box": mixture.box},
         model.kmeans_centres,
         model.transform,
@@ -76,7 +61,7 @@ def write_model(path: Path, model: Model) -> None:
         to_options(model.settings),
         model.notations,
         model.dialect,
-        dict(zip(("clusters", "kmeans_centers"), moved, strict=True)),
+        dict(zip(("clusters", "kmeans_centers"), approximate, strict=True)),
     )
     write_bytes(path, records.dumps("model", VERSION, stored))
 
@@ -105,16 +90,16 @@ def _model(stored: _ModelFile) -> Model:
     model = Model(
         stored.columns,
         stored.missing_codes,
-        read_transform(stored.scaling, d),
+        records.read_transform(stored.scaling, d),
         family_named(stored.family),
         mixture,
         read_array(stored.kmeans_centers, k, d),
         Grouping(tuple(range(1, k + 1)), tuple(each.name for each in clusters)),
-        read_settings(stored.settings),
+        records.read_settings(stored.settings),
         stored.notations,
         stored.dialect,
     )
     mixture.check()
-    check_mixture(model.scaled_mixture)
-    check_points(model.transform.to_fit(model.kmeans_centres))
+    records.check_mixture(model.scaled_mixture)
+    records.check_points(model.transform.to_fit(model.kmeans_centres))
     return model

@@ -18,7 +18,7 @@ from gmmstudio.options.fit_options import Settings, settings_from
 from gmmstudio.options.parsing import AUTO
 
 
-class _Foreign(InputError):
+class _Unsupported(InputError):
     """A file of another kind, or from a later version."""
 
 
@@ -28,12 +28,12 @@ _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, A
 
 @contextmanager
 def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator[None]:
-    """Whatever goes wrong inside is put down to the file, unless it is the file's size or age."""
+    """Raise InputError with this message for any error inside, unless it is of size or version."""
     damage: tuple[type[BaseException], ...] = (*_DAMAGE, *more_damage)
     try:
         with np.errstate(all="ignore"):  # what overflows is refused, and needs no warning too
             yield
-    except TooLarge, _Foreign:
+    except TooLarge, _Unsupported:
         raise
     except damage as error:
         raise InputError(refusal) from error
@@ -52,14 +52,14 @@ def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:
     """The JSON of a file of this kind, as plain data, unless it is of a later version."""
     document = msgspec.json.decode(contents) if b"{" in contents[:64] else None
     if not isinstance(document, dict) or document.get("format") != f"gmmstudio-{kind}":
-        raise _Foreign(f"{name} is not a GMM Studio {kind}; choose a file saved as one.")
+        raise _Unsupported(f"{name} is not a GMM Studio {kind}; choose a file saved as one.")
     if document["version"] > newest:
-        raise _Foreign(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
+        raise _Unsupported(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
     return document
 
 
 def read_array(value: Any, *shape: int) -> Floats:
-    """Raise ValueError unless these are finite numbers of this shape."""
+    """A value as a float array. Raises ValueError unless it is finite and of this shape."""
     array = np.array(value, dtype=float)
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError(f"expected finite numbers of shape {shape}")
@@ -67,7 +67,7 @@ def read_array(value: Any, *shape: int) -> Floats:
 
 
 def read_transform(stored: Any, d: int) -> Transform:
-    """From its `scales` and `shifts`."""
+    """A transform from its saved `scales` (d,) and `shifts` (d,)."""
     transform = Transform(read_array(stored["scales"], d), read_array(stored["shifts"], d))
     if transform.scales.min() <= 0:
         raise ValueError("a scale is not positive")
@@ -75,7 +75,7 @@ def read_transform(stored: Any, d: int) -> Transform:
 
 
 def read_settings(options: dict[str, Any]) -> Settings:
-    """From saved options, which must be ones that the command line would take."""
+    """Settings from saved options, checked as the command line would check them."""
     settings = settings_from(**options)
     if settings.covariance != AUTO:
         family_named(settings.covariance)
@@ -85,7 +85,7 @@ def read_settings(options: dict[str, Any]) -> Settings:
 
 
 def check_mixture(mixture: Mixture) -> None:
-    """Raise ValueError for parameters that the kernels, which trust them, could not use."""
+    """Raise ValueError for parameters that the kernels, which check nothing, could not use."""
     mixture.check()
     check_points(mixture.means)
     check_points(mixture.means / np.sqrt(mixture.variances))
@@ -97,6 +97,6 @@ def check_mixture(mixture: Mixture) -> None:
 
 
 def check_points(points: Floats) -> None:
-    """Raise ValueError if a squared distance would overflow."""
+    """Raise ValueError if squared distances among these points (M, d) could overflow."""
     if not np.isfinite(np.square(points).sum()):
         raise ValueError("a distance would overflow")

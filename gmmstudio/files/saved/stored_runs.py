@@ -38,12 +38,14 @@ class _Step:
 
     @classmethod
     def of(cls, step: Step) -> _Step:
+        """A step without its mixture."""
         shared = {each.name: getattr(step, each.name) for each in fields(cls)}
         flat = np.flatnonzero(step.flat).tolist()
         shared |= {"floored": step.floored.tolist(), "flat": flat}
         return cls(**shared)
 
     def with_mixture(self, mixture: Mixture) -> Step:
+        """The step again, given its mixture."""
         floored = np.array(self.floored).reshape(mixture.k)
         flat = np.isin(np.arange(mixture.means.size), self.flat).reshape(mixture.means.shape)
         return Step(**{**vars(self), "floored": floored, "flat": flat, "mixture": mixture})
@@ -138,15 +140,15 @@ def restore_run(
         KMeansStep(i, centres[i], step.inertia, read_array(step.sizes, k), step.ending)
         for i, step in enumerate(stored.kmeans)
     ]
-    cells = tuple(
+    compared = tuple(
         Candidate(c.k, family_named(c.family), c.criteria, None, c.reason, c.converged)
         for c in stored.candidates
     )
-    if not all(1 <= c.k <= MOST_COMPONENTS and (not c.criteria or c.criteria.n > 0) for c in cells):
+    if any(not 1 <= c.k <= MOST_COMPONENTS or (c.criteria and c.criteria.n <= 0) for c in compared):
         raise ValueError("no such model could have been compared")
     if rivals and not 1 <= settings.solution <= len(rivals):
         raise ValueError("the chosen solution is not among them")
-    run = Run(dataset, settings, Fit(settings, problem, mixtures[0], rivals, cells), centres[0])
+    run = Run(dataset, settings, Fit(settings, problem, mixtures[0], rivals, compared), centres[0])
     return run, [
         IterationState(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])
         for i in range(max(len(em), len(kmeans)))

@@ -78,18 +78,15 @@ def upgraded(document: Document, contents: Any) -> Document:
     table, data = document.table, document.settings.data
     table = replace(table, columns=tuple(map(_upgraded_column, table.columns)))
     # The stored folder is used only on the machine that has it, and is not saved again.
-    if (
-        table.path
-        and (stored := Path(contents["table"]["path"])).is_absolute()
-        and stored.is_file()
-    ):
+    stored = Path(contents["table"]["path"] or "")
+    if table.path and stored.is_absolute() and stored.is_file():
         table = replace(table, path=stored)
     if data.weights:
         counts = are_counts(numbers_in(table, data.weights))
         data = replace(data, weight_type=WeightType.COUNTS if counts else WeightType.SAMPLING)
     document = replace(document, table=table, settings=replace(document.settings, data=data))
     if lesson := lessons().get(document.view.lesson):
-        alike = [
+        alike = [  # the recipe counts for more than the settings
             (lesson.settings(at) == document.settings) + 2 * (scene.recipe == document.recipe)
             for at, scene in enumerate(lesson.scenes)
         ]
@@ -100,18 +97,18 @@ def upgraded(document: Document, contents: Any) -> Document:
 def with_saved_tags(
     document: Document, stored: Any, run: Run | None, timeline: Sequence[IterationState]
 ) -> Document:
-    """Each tag goes to the cluster of the saved fit that had it, and any others wait."""
+    """Give each tag to its cluster in the saved fit, and keep the others for a later fit."""
     tags = msgspec.convert(stored, tuple[_Tag, ...])
-    fits, waiting = [], set(range(len(tags)))
+    fits, unmatched = [], set(range(len(tags)))
     if run and tags:
         columns, transform = run.dataset.columns, run.dataset.transform
         mixture = transform.mixture_to_file(timeline[-1].em.mixture)
-        owners = _owners(tags, columns, mixture)
-        waiting -= set(owners.values())
-        found = (tags[owners[k]] if k in owners else None for k in range(mixture.k))
+        matches = _match_tags(tags, columns, mixture)
+        unmatched -= set(matches.values())
+        found = (tags[matches[k]] if k in matches else None for k in range(mixture.k))
         shown = tuple(Tag(tag.name, tag.colour) if tag else None for tag in found)
         fits.append(TaggedFit(columns, mixture.values, shown))
-    for columns in dict.fromkeys(tags[i].columns for i in sorted(waiting)):
+    for columns in dict.fromkeys(tags[i].columns for i in sorted(unmatched)):
         # With only the means to go by, a tag is for the rows that are nearest to its mean.
         among = [i for i, tag in enumerate(tags) if tag.columns == columns]
         quartiles = (np.nanquantile(numbers_in(document.table, c), [0.25, 0.75]) for c in columns)
@@ -119,12 +116,12 @@ def with_saved_tags(
         means = np.array([tags[i].mean for i in among])
         spread = np.tile(np.diag(spreads) ** 2, (len(among), 1, 1))
         mixture = Mixture(np.full(len(among), 1 / len(among)), means, spread)
-        kept = (Tag(tags[i].name * (i in waiting), tags[i].colour) for i in among)
+        kept = (Tag(tags[i].name * (i in unmatched), tags[i].colour) for i in among)
         fits.append(TaggedFit(columns, mixture.values, tuple(kept)))
     return replace(document, tagged=tuple(fits))
 
 
-def _owners(tags: Sequence[_Tag], columns: Sequence[str], mixture: Mixture) -> dict[int, int]:
+def _match_tags(tags: Sequence[_Tag], columns: Sequence[str], mixture: Mixture) -> dict[int, int]:
     """The tag of each component that has one: by its mean, within two standard deviations."""
     variances = mixture.variances
     closeness = np.zeros((len(tags), mixture.k))
@@ -155,6 +152,10 @@ def _codes(values: Floats) -> tuple[float, ...]:
 
 
 def _codes_at_top(rest: Floats, sign: float) -> tuple[float, ...]:
+    """Version 1's rule for the three highest values (N,). Its thresholds must not change.
+
+    A code lies a whole range beyond the other values if it is customary, and 50 ranges if not.
+    """
     if np.count_nonzero(rest == rest.max()) < 2:
         return ()
     codes = []

@@ -25,23 +25,22 @@ from gmmstudio.files.saved.records import check_mixture, read_settings
 from gmmstudio.files.saved.stored_runs import StoredRun, restore_run, store_run
 from gmmstudio.files.saved.stored_tables import StoredTable, restore_table, store_table
 from gmmstudio.files.tables.formats.parquet import load_parquet, write_parquet
-from gmmstudio.memory import require_memory
 from gmmstudio.options.option import to_options
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.options.view import View
 
 SUFFIX = ".gmmstudio"
-VERSION = 2
+VERSION = 2  # of the format; raise it when older releases could not read the file
 
 _DOCUMENT = "workspace.json"
-_MEMORY_PER_BYTE = 4
-_NEAREST, _FARTHEST = 1e-100, 1e100
+_MEMORY_PER_BYTE = 4  # an estimate: members are read whole, and Parquet expands
+_LEAST_SPAN, _MOST_SPAN = 1e-100, 1e100  # of a view; squares stay within the range of a float
 _DAMAGE = (*ZIP_DAMAGE, SyntaxError, TokenError)  # the last two from NumPy
 
 
 @dataclass(frozen=True)
 class Camera:
-    """What the panes show, of the timeline and of the plane."""
+    """The iteration on show, and the plot's limits: left, right, bottom and top."""
 
     iteration: int = 0
     bounds: tuple[float, float, float, float] | None = None  # None for all the data
@@ -49,7 +48,7 @@ class Camera:
     def __post_init__(self) -> None:
         # Zooming too far must not keep work from being saved or opened.
         left, right, bottom, top = self.bounds or (0, 0, 0, 0)
-        if not all(_NEAREST < span < _FARTHEST for span in (right - left, top - bottom)):
+        if not all(_LEAST_SPAN < span < _MOST_SPAN for span in (right - left, top - bottom)):
             object.__setattr__(self, "bounds", None)
         if self.iteration < 0:
             raise ValueError("no iteration is negative")
@@ -57,6 +56,8 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
+    """A document with its fit, the fit's iterations and what the window showed of them."""
+
     document: Document
     run: Run | None = None  # None where the fit is yet to be made
     timeline: Sequence[IterationState] = ()
@@ -110,11 +111,11 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
 
 
 def read_workspace(path: Path) -> Workspace:
+    """A workspace of any version. Raises InputError for a damaged file or any other kind."""
     refusal = f"{path.name} is damaged or cut short; open another copy."
     stamp = stamp_of(path)  # first, so that a change during the read counts as later
     with opened(path) as file, records.refusing_damage(refusal, *_DAMAGE), ZipFile(file) as archive:
-        unpacked = check_unpacked_size(archive, "workspace", "open another copy")
-        require_memory(_MEMORY_PER_BYTE * unpacked, "open this workspace")
+        check_unpacked_size(archive, "workspace", "open another copy", _MEMORY_PER_BYTE)
         text = archive.read(_DOCUMENT) if _DOCUMENT in archive.namelist() else b""
         contents = records.loads("workspace", VERSION, text, path.name)
         arrays = {

@@ -1,16 +1,17 @@
-"""How large a table may be."""
+"""How large a table may be. Past these limits a file is refused before it fills the memory."""
 
 from gmmstudio.errors import TooLarge
 from gmmstudio.memory import require_memory
 
-MAX_FILE_BYTES = 4 * 10**9
-MAX_ROWS = 50_000_000
-MAX_COLUMNS = 20_000
-MAX_CELLS = 250_000_000
-MAX_LINE_LENGTH = 4_000_000
+MAX_FILE_BYTES = 4 * 10**9  # text is held in memory whole
+MAX_ROWS = 50_000_000  # 5 GB, at 100 bytes a row
+MAX_COLUMNS = 20_000  # more than a spreadsheet's 16,384, and within the Int16 of Grid.sizes
+MAX_CELLS = 250_000_000  # 7.5 GB, at 30 bytes a cell
+MAX_LINE_LENGTH = 4_000_000  # characters; 200 for each of the most columns
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:
+    """Raise TooLarge if a table has too many rows, columns or cells."""
     for count, limit, what in (
         (n_columns, MAX_COLUMNS, "columns"),
         (n_rows, MAX_ROWS, "rows"),
@@ -23,7 +24,7 @@ def check_shape(n_rows: int, n_columns: int) -> None:
 
 
 def require_memory_to_read(n_rows: float, n_cells: float, text_bytes: float) -> None:
-    """With room to fit a few of the columns. The bytes are peaks measured on millions of rows."""
+    """Refuse a table that would leave no room for a fit. The bytes are measured peaks."""
     require_memory(100 * n_rows + 30 * n_cells + text_bytes, "open this table")
 
 

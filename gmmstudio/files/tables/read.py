@@ -16,18 +16,17 @@ from gmmstudio.files.tables.formats.registry import format_of, unpacked
 from gmmstudio.files.tables.formats.text import read_text
 from gmmstudio.files.tables.formats.workbook import list_sheets, read_workbook
 from gmmstudio.files.tables.layout.grid import SAMPLE_ROWS, Progress
-from gmmstudio.files.tables.limits import require_memory_to_read
 from gmmstudio.options.table_options import Dialect
 
-_SAMPLES, _SAMPLE_BYTES = 16, 2**14
+_SAMPLES, _SAMPLE_BYTES = 16, 2**14  # 256 KB in all: quick, and spread over the file
 _DETECT = Dialect()
 
 
-def _unwatched(fraction: float) -> None:
+def _no_progress(fraction: float) -> None:
     pass
 
 
-def read_table(path: Path, dialect: Dialect = _DETECT, progress: Progress = _unwatched) -> Table:
+def read_table(path: Path, dialect: Dialect = _DETECT, progress: Progress = _no_progress) -> Table:
     """The whole table. `progress` gets the fraction done, and may raise `Cancelled`."""
     table = _read(path, dialect, progress, None)
     progress(1.0)
@@ -39,11 +38,12 @@ def read_table_like(
     columns: Collection[str],
     path: Path,
     dialect: Dialect,
-    progress: Progress = _unwatched,
+    progress: Progress = _no_progress,
 ) -> Table:
-    """A table to apply a model to. A few rows may not show what 1.484 means, but the fit's did.
+    """A table to apply a model to, read as the model's own table was where that is unclear.
 
-    Nor do they show that a first line of years is a header, but the model's `columns` do.
+    A few rows may not show what 1.484 means, or that a first line of years is a header. The dialect
+    that was `fitted` settles the first, and the model's `columns` the second.
     """
     if dialect.header_row is None and any(map(is_number, columns)):
         with suppress(InputError):
@@ -59,14 +59,14 @@ def read_table_like(
 
 def preview_table(path: Path, dialect: Dialect = _DETECT) -> Table:
     """The first rows, read as if they were the whole file."""
-    return _read(path, dialect, _unwatched, SAMPLE_ROWS + (dialect.header_row or 0))
+    return _read(path, dialect, _no_progress, SAMPLE_ROWS + (dialect.header_row or 0))
 
 
 def read_pasted(text: str, dialect: Dialect = _DETECT) -> Table:
     """Cells copied from a spreadsheet, or any other text that would read as a file."""
-    _check(dialect)
+    _check_dialect(dialect)
     file = io.BytesIO(text.encode(errors="replace"))
-    table = read_text(file, replace(dialect, encoding="utf-8"), _unwatched, None)
+    table = read_text(file, replace(dialect, encoding="utf-8"), _no_progress, None)
     return replace(table, name="Pasted cells")
 
 
@@ -77,7 +77,7 @@ def sheet_names(path: Path) -> tuple[str, ...]:
 
 
 def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
-    _check(dialect)
+    _check_dialect(dialect)
     with opened(path) as file:
         size = path.stat().st_size
         if size > limits.MAX_FILE_BYTES:
@@ -95,7 +95,7 @@ def _read(path: Path, dialect: Dialect, progress: Progress, max_rows: int | None
 
 
 def _require_memory_for_text(file: BinaryIO) -> None:
-    """Rows and cells are counted in samples from all through the file."""
+    """Refuse text that would not fit in memory, by counting rows and cells in samples of it."""
     sample, size = b"", file.seek(0, io.SEEK_END)
     for start in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
         file.seek(start)
@@ -105,10 +105,10 @@ def _require_memory_for_text(file: BinaryIO) -> None:
     # Beside any other separator, commas are likely to be decimal marks.
     marks = (count for mark in b"\t;|," if (count := sample.count(mark)) >= rows / 2)
     cells = rows + next(marks, len(sample.split()) - rows)
-    require_memory_to_read(rows * size / len(sample), cells * size / len(sample), size)
+    limits.require_memory_to_read(rows * size / len(sample), cells * size / len(sample), size)
 
 
-def _check(dialect: Dialect) -> None:
+def _check_dialect(dialect: Dialect) -> None:
     if dialect.decimal not in (None, ".", ","):
         raise InputError(f"“{dialect.decimal}” is not a decimal mark; give --decimal . or ,")
     if (dialect.header_row or 0) < 0:

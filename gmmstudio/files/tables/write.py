@@ -2,8 +2,8 @@
 
 import codecs
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
 from typing import BinaryIO
 
 import numpy as np
@@ -21,28 +21,27 @@ WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _FORMULA = r"^\s*[-+=@]"
 
 
-def write_table(
-    path: Path, table: Table, extra: Mapping[str, pl.Series] = MappingProxyType({})
-) -> None:
+def write_table(path: Path, table: Table, extra: Mapping[str, pl.Series] = frozendict()) -> None:
+    """Write a table, then the `extra` columns (N,), in the format that the suffix names."""
     check_target(path, WRITE_SUFFIXES)
     suffix = path.suffix.lower()
-    columns, cells = _joined(table, extra)
-    headings = [column.name if column.heading is None else column.heading for column in columns]
+    table = _with_columns(table, extra)
+    headings = [c.name if c.heading is None else c.heading for c in table.columns]
     with atomic_write(path) as file:
         if suffix == ".parquet":
-            write_parquet(file, cells)
+            write_parquet(file, table.cells)
         elif suffix == ".xlsx":
-            write_xlsx(file, headings, columns, cells)
+            write_xlsx(file, headings, table)
         else:
-            _write_text(file, headings, columns, cells, table, _separator(table, suffix))
+            _write_text(file, headings, table, _separator(table, suffix))
 
 
-def _joined(table: Table, extra: Mapping[str, pl.Series]) -> tuple[list[Column], pl.DataFrame]:
+def _with_columns(table: Table, extra: Mapping[str, pl.Series]) -> Table:
     names = made_unique([*table.cells.columns, *extra])[table.cells.width :]
     added = [series.alias(name) for name, series in zip(names, extra.values(), strict=True)]
     added = [series.fill_nan(None) if series.dtype.is_float() else series for series in added]
-    columns = [*table.columns, *(Column(name, Role.IGNORED, None) for name in names)]
-    return columns, table.cells.hstack(added)
+    columns = (*table.columns, *(Column(name, Role.IGNORED, None) for name in names))
+    return replace(table, columns=columns, cells=table.cells.hstack(added))
 
 
 def _separator(table: Table, suffix: str) -> str:
@@ -55,18 +54,9 @@ def _separator(table: Table, suffix: str) -> str:
     return ";" if table.dialect.decimal == "," else ","
 
 
-def _write_text(
-    file: BinaryIO,
-    headings: list[str],
-    columns: list[Column],
-    cells: pl.DataFrame,
-    table: Table,
-    separator: str,
-) -> None:
-    header = pl.DataFrame(
-        [_defused(pl.Series([name or None for name in headings], dtype=pl.String))]
-    )
-    body = pl.DataFrame([_defused(cells[column.name], column) for column in columns])
+def _write_text(file: BinaryIO, headings: list[str], table: Table, separator: str) -> None:
+    header = _escaped(pl.Series([name or None for name in headings], dtype=pl.String)).to_frame()
+    body = pl.DataFrame([_escaped(table.cells[column.name], column) for column in table.columns])
     if table.dialect.encoding not in (None, "utf-8") or table.dialect.sheet:
         # Such files come from Excel, which needs the mark to see that this is UTF-8.
         file.write(codecs.BOM_UTF8)
@@ -78,12 +68,12 @@ def _write_text(
             separator=separator,
             decimal_comma=table.dialect.decimal == ",",
             # An empty cell would vanish between spaces, or alone on its line.
-            null_value='""' if separator == " " or cells.width == 1 else "",
+            null_value='""' if separator == " " or body.width == 1 else "",
         )
 
 
-def _defused(cells: pl.Series, column: Column | None = None) -> pl.Series:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+def _escaped(cells: pl.Series, column: Column | None = None) -> pl.Series:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return cells
     text = cells.cast(pl.String)
@@ -93,8 +83,8 @@ def _defused(cells: pl.Series, column: Column | None = None) -> pl.Series:
         rows = pl.Series(np.flatnonzero(np.isnan(column.numbers)))
     if rows.is_empty():
         return text
-    suspects = text.gather(rows)
-    harmless = suspects.str.contains("|".join(PATTERNS.values()))
-    harmless |= suspects.str.strip_chars().is_in([*MISSING, "+"])
-    rows = rows.filter(suspects.str.contains(_FORMULA) & ~harmless)
+    candidates = text.gather(rows)
+    harmless = candidates.str.contains("|".join(PATTERNS.values()))
+    harmless |= candidates.str.strip_chars().is_in([*MISSING, "+"])
+    rows = rows.filter(candidates.str.contains(_FORMULA) & ~harmless)
     return text.clone().scatter(rows, "'" + text.gather(rows))

@@ -10,25 +10,24 @@ from typing import Any, BinaryIO
 lazy import polars as pl
 lazy import xlsxwriter
 
-from gmmstudio.data.table import Column
+from gmmstudio.data.table import Column, Table
 from gmmstudio.errors import InputError, cause_of
 
-MAX_ROWS = 1_048_575  # and the header
-MAX_COLUMNS = 16_384
-MAX_TEXT_LENGTH = 32_767
-_EXACT_DIGITS = 15
+MAX_ROWS = 1_048_575  # Excel's limit, less the header
+MAX_COLUMNS = 16_384  # Excel's limit
+MAX_TEXT_LENGTH = 32_767  # Excel's limit for a cell
+_EXACT_DIGITS = 15  # the significant digits that Excel keeps
 # What a spreadsheet can show just as it was written: not 007, $5 or twenty digits.
 _PLAIN_NUMBER = re.compile(
     rf"\s*-?(?:0|[1-9]\d{{0,{_EXACT_DIGITS - 1}}})([.,]\d+)?([eE][-+]?\d+)?\s*"
 )
 
 
-def write_xlsx(
-    file: BinaryIO, headings: list[str], columns: list[Column], cells: pl.DataFrame
-) -> None:
-    _check_fits(cells)
+def write_xlsx(file: BinaryIO, headings: list[str], table: Table) -> None:
+    """Write a table as one sheet. Raises InputError if it is too large for one."""
+    _check_fits(table.cells)
     try:
-        packed = _packed(headings, columns, cells)
+        packed = _packed(headings, table)
     except OSError as error:
         raise InputError(
             f"Cannot put the workbook together in the temporary folder ({cause_of(error)}); "
@@ -37,14 +36,13 @@ def write_xlsx(
     file.write(packed)
 
 
-def _packed(headings: list[str], columns: list[Column], cells: pl.DataFrame) -> bytes:
-    """In memory, since XlsxWriter leaves its zip open if a write fails."""
-
+def _packed(headings: list[str], table: Table) -> bytes:
+    """The workbook's bytes, made in memory: XlsxWriter leaves its zip open if a write fails."""
     # Rows stream through a scratch file, which must go even if writing fails.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
-        _fill(book, headings, columns, cells)
+        _fill(book, headings, table)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -53,11 +51,8 @@ def _packed(headings: list[str], columns: list[Column], cells: pl.DataFrame) -> 
 
 
 def _check_fits(cells: pl.DataFrame) -> None:
-    too_long = any(
-        (column.str.len_chars() > MAX_TEXT_LENGTH).any()
-        for column in cells
-        if column.dtype == pl.String
-    )
+    longest = cells.select(pl.col(pl.String).str.len_chars().max())
+    too_long = any((length > MAX_TEXT_LENGTH).any() for length in longest)
     if cells.height > MAX_ROWS or cells.width > MAX_COLUMNS or too_long:
         raise InputError(
             f"An xlsx sheet holds at most {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and "
@@ -65,19 +60,19 @@ def _check_fits(cells: pl.DataFrame) -> None:
         )
 
 
-def _fill(book: Any, headings: list[str], columns: list[Column], cells: pl.DataFrame) -> None:
+def _fill(book: Any, headings: list[str], table: Table) -> None:
     @cache
-    def showing(decimals: int) -> Any:
+    def number_format(decimals: int) -> Any:
         return book.add_format({"num_format": "0." + "0" * decimals}) if decimals else None
 
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
     for at, heading in enumerate(headings):
         sheet.write_string(0, at, heading)
-    for row, written in enumerate(cells.iter_rows()):
-        for at, (cell, column) in enumerate(zip(written, columns, strict=True)):
+    for row, written in enumerate(table.cells.iter_rows()):
+        for at, (cell, column) in enumerate(zip(written, table.columns, strict=True)):
             if number := _as_number(cell, column, row):
-                sheet.write_number(row + 1, at, number[0], showing(number[1]))
+                sheet.write_number(row + 1, at, number[0], number_format(number[1]))
             elif cell is not None:
                 sheet.write_string(row + 1, at, str(cell))
 

@@ -1,4 +1,4 @@
-"""Bytes to text, a block at a time, so that no step holds the interpreter for long."""
+"""Bytes to text, a block at a time, so that no step holds the GIL for long."""
 
 import codecs
 import math
@@ -11,9 +11,9 @@ lazy from charset_normalizer import from_bytes
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 
-BLOCK_LENGTH = 2_000_000
-_SAMPLE_BYTES = 2**16
-_MAX_LINES_IN_CELL = 1000
+BLOCK_LENGTH = 2_000_000  # characters; longer blocks have less overhead, but stall the window
+_SAMPLE_BYTES = 2**16  # examined for the encoding, and for signs of a binary file
+_MAX_LINES_IN_CELL = 1000  # beyond this, an open quote is taken to be a stray one
 # The strictest first. With more candidates, Western files are often taken for something else.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NOT_TEXT = (
@@ -23,10 +23,10 @@ _NOT_TEXT = (
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def detect_encoding(file: BinaryIO, search_bytes: int) -> str:
-
-    # Its scores are made for prose: by them, a table with “№” in UTF-8 is Windows-1252.
-    sample = _telling_bytes(file, search_bytes)
+def detect_encoding(file: BinaryIO, search_bytes: float = math.inf) -> str:
+    """The strictest encoding that can decode the file, judged within its first `search_bytes`."""
+    # charset-normalizer's scores are for prose, and take a UTF-8 table with “№” for Windows-1252.
+    sample = _encoding_sample(file, search_bytes)
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
     if not matches:
         raise InputError(_NOT_TEXT)
@@ -34,12 +34,12 @@ def detect_encoding(file: BinaryIO, search_bytes: int) -> str:
     return "utf-8-sig" if match.bom and match.encoding == "utf_8" else codec_name(match.encoding)
 
 
-def _telling_bytes(file: BinaryIO, search_bytes: int) -> bytes:
-    """The first stretch that is not ASCII, which says nothing about the encoding."""
+def _encoding_sample(file: BinaryIO, search_bytes: float) -> bytes:
+    """The first stretch that is not all ASCII, since ASCII says nothing about the encoding."""
     sample = first = file.read(_SAMPLE_BYTES)
     while sample and sample.isascii() and file.tell() < search_bytes:
         sample = file.read(_SAMPLE_BYTES)
-    # End on a whole character.
+    # End on a whole character, or charset-normalizer would rule out UTF-8.
     while not sample[-2:].isascii() and len(sample) < 2 * _SAMPLE_BYTES and (pair := file.read(2)):
         sample += pair
     file.seek(0)
@@ -47,6 +47,7 @@ def _telling_bytes(file: BinaryIO, search_bytes: int) -> bytes:
 
 
 def codec_name(encoding: str) -> str:
+    """Python's standard name for a text encoding. Raises InputError if it is not one."""
     try:
         "".encode(encoding)
     except LookupError, ValueError:
@@ -57,7 +58,9 @@ def codec_name(encoding: str) -> str:
 
 
 def check_is_text(start: str) -> None:
+    """Refuse text that starts like a binary file, a document or JSON."""
     start = start[:_SAMPLE_BYTES]
+    # Text has few; random bytes have 8%.
     if len(_CONTROL_CHARACTER.findall(start)) > len(start) / 20:
         raise InputError(_NOT_TEXT)
     if re.match(r'\s*(<[?!]|<(html|table)|\[?\s*\{\s*"|\[\s*\[|%PDF|\{\\rtf)', start, re.I):

@@ -13,7 +13,7 @@ _FORMULA = re.compile(
 
 
 def column_number(letters: bytes) -> int:
-    """A is 1, and AA is 27."""
+    """A spreadsheet column's number from its letters: A is 1, and AA is 27."""
     return sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
 
 
@@ -37,6 +37,7 @@ def uncomputed_formulas(file: BinaryIO, sheet: str) -> dict[tuple[int, int], str
 
 
 def _member_of(sheet: str, book: bytes, archive: ZipFile) -> str:
+    """The path within an xlsx archive of the sheet with this name."""
     sheets = ElementTree.fromstring(book).iterfind(".//{*}sheet")
     entry = next(each for each in sheets if each.get("name") == sheet)
     link = next(value for key, value in entry.items() if key.endswith("}id"))

@@ -14,12 +14,11 @@ from gmmstudio.options.table_options import Dialect
 
 
 def load_parquet(source: BinaryIO | bytes, max_rows: int | None = None) -> pl.DataFrame:
-    """A few bytes can stand for any number of cells, so count them first."""
+    """A Parquet file as a frame. Its shape is checked first, as a few bytes can hold many cells."""
     # Or polars panics at a time zone that is an offset, such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     try:
-        scan = pl.scan_parquet(source)
-        scan = scan.head(max_rows) if max_rows else scan
+        scan = pl.scan_parquet(source, n_rows=max_rows)
         n_rows, n_columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
         require_room(n_rows, n_columns)
         return scan.collect()
@@ -28,6 +27,7 @@ def load_parquet(source: BinaryIO | bytes, max_rows: int | None = None) -> pl.Da
 
 
 def write_parquet(file: IO[bytes], cells: pl.DataFrame) -> None:
+    """Write a frame as Parquet. Raises OSError if the disk is full."""
     try:
         cells.write_parquet(file)
     except pl.exceptions.ComputeError as error:

@@ -91,7 +91,7 @@ def unpacked(file: BinaryIO, size: int) -> BinaryIO:
             return file
         contents = io.BytesIO()
         with stream:
-            while contents.write(stream.read(2**24)):
+            while contents.write(stream.read(2**24)):  # in parts, to stop before memory fills
                 require_memory(contents.tell(), "unpack this file")
                 if contents.tell() > limit:
                     raise TooLarge(

@@ -28,8 +28,8 @@ def read_fcs(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int
     """The events of an FCS file, scaled by each channel's gain and amplification."""
     contents = file.read()  # FlowIO closes the file that it is given
     with refusing_damage_to("FCS"), warnings.catch_warnings(action="ignore"):
-        outline = flowio.FlowData(io.BytesIO(contents), only_text=True)
-        require_room(outline.event_count, outline.channel_count)
+        metadata = flowio.FlowData(io.BytesIO(contents), only_text=True)
+        require_room(metadata.event_count, metadata.channel_count)
         flow = flowio.FlowData(io.BytesIO(contents))
         events = flow.as_array()[:max_rows]
         markers = zip(flow.pnn_labels, flow.pns_labels, strict=True)
@@ -54,7 +54,7 @@ def read_las(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int
         for j, curve in enumerate(curves)
     ]
     table = typed_table(columns, dialect, progress, declared)
-    last = curves[0].data[-1]
+    last = curves[0].data[-1]  # the header may round it to a whole number, hence 0.51
     if isinstance(stop, float | np.integer) and isinstance(last, float) and abs(last - stop) > 0.51:
         notice = f"The log ends at {last:g}, but its header says {stop:g}; it may be cut short."
         return replace(table, notices=(notice, *table.notices))
@@ -66,15 +66,10 @@ def read_arff(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: in
     with refusing_damage_to("ARFF", "damaged, sparse or has string attributes"):
         records, metadata = arff.loadarff(_text(file, dialect))
         columns = [_arff_column(records[name][:max_rows]) for name in metadata.names()]
-    declared = [
-        Declaration(name, _role_of_nominal(name) if kind == "nominal" else None)
-        for name, kind in zip(metadata.names(), metadata.types(), strict=True)
-    ]
+    nominal = (name for name in metadata.names() if metadata[name][0] == "nominal")
+    roles = {name: Role.LABEL if name.lower() == "class" else Role.CATEGORY for name in nominal}
+    declared = [Declaration(name, roles.get(name)) for name in metadata.names()]
     return typed_table(columns, dialect, progress, declared)
-
-
-def _role_of_nominal(name: str) -> Role:
-    return Role.LABEL if name.lower() == "class" else Role.CATEGORY
 
 
 def _arff_column(values: np.ndarray) -> pl.Series:
@@ -84,7 +79,5 @@ def _arff_column(values: np.ndarray) -> pl.Series:
 
 
 def _text(file: BinaryIO, dialect: Dialect) -> io.StringIO:
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    encoding = codec_name(dialect.encoding or detect_encoding(file, size))
+    encoding = codec_name(dialect.encoding or detect_encoding(file))
     return io.StringIO(file.read().decode(encoding, errors="replace"), newline=None)

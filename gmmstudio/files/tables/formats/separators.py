@@ -14,10 +14,11 @@ from gmmstudio.words import quoted
 
 _CANDIDATES = ("\t", ";", "|", ",", " ", "  ")  # the first wins a tie
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
-_SAMPLE_LENGTH = 100_000
+_SAMPLE_LENGTH = 100_000  # characters, since the sample is split once for each candidate
 
 
 def checked_separator(given: str) -> str:
+    """The separator that the user means by a mark or a word such as "tab", or else InputError."""
     separator = _SPELLED.get(given.lower(), given)
     if separator in ALIGNED or (separator.isascii() and re.fullmatch(r'[^\w"\r\n\0]', separator)):
         return separator
@@ -25,6 +26,7 @@ def checked_separator(given: str) -> str:
 
 
 def detect_separator(start: str, dialect: Dialect) -> str:
+    """The separator that a `sep=` line declares, or else the one with the best score."""
     if declared := re.match(r'"?sep=([^\w"\n])', start):
         return checked_separator(declared[1])
     skip = max((dialect.header_row or 1) - 1, 0)
@@ -44,20 +46,20 @@ def detect_separator(start: str, dialect: Dialect) -> str:
 def _first_lines(text: str, skip: int) -> str:
     lines = text.split("\n", skip + SAMPLE_ROWS)[skip:-1]
     fitting = _SAMPLE_LENGTH * len(lines) // (sum(map(len, lines)) + 1)
-    return "\n".join(lines[: max(fitting, 10)]) + "\n"
+    return "\n".join(lines[: max(fitting, 10)]) + "\n"  # a few lines, however long they are
 
 
 def _score(rows: list[Row], separator: str) -> float:
-    """The right separator gives rows of one size, and leaves digits in cells that are numbers."""
+    """Up to 2: the share of rows of the commonest size, plus that of digits in numbers."""
     rows = [row for row in rows if not row.cells[0].startswith("#")] or rows
     sizes = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    if not sizes or sizes.total() < len(rows) / 4:
+    if not sizes or sizes.total() < len(rows) / 4:  # it divides too few of the rows
         return 0
     cells = [cell for row in rows for cell in row.cells]
     in_numbers = _count_digits("".join(filter(is_number, cells)))
     score = max(sizes.values()) / len(rows) + in_numbers / max(_count_digits("".join(cells)), 1)
     if not _suits_header(rows, sizes.most_common(1)[0][0]):
-        score *= 0.6
+        score *= 0.6  # a penalty and not a veto, since the rows above may be only a title
     if separator not in ALIGNED:
         return score
     # Spaces also occur within cells and beside other separators, so they must win clearly.
@@ -77,7 +79,11 @@ def _count_digits(text: str) -> int:
 
 
 def _is_one_column(lines: list[tuple[int, str]], dialect: Dialect) -> bool:
-    """Whether each line is one number, even though it may hold a comma or a space."""
+    """Whether each line is one number, even though it may hold a comma or a space.
+
+    Over 80% of the lines must be, which leaves room for notes, and a preamble may be at most twice
+    as long as the data. Raises AmbiguousTable if 161,4 could be one number or two.
+    """
     lines = [(at, line) for at, line in lines if line not in MISSING_NUMBER]
     above = list(takewhile(lambda line: not is_number(line), (line for _, line in lines)))
     numbers = [line for _, line in lines if is_number(line)]

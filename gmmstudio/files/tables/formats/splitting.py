@@ -10,11 +10,11 @@ from itertools import islice
 
 lazy import polars as pl
 
-from gmmstudio.files.tables.layout.grid import Grid, counting, repeated, text_schema
+from gmmstudio.files.tables.layout.grid import Grid, text_schema
 from gmmstudio.files.tables.limits import check_shape
 
-_AT_ONCE = 3
-_WIDE = 30
+_BLOCKS_AT_ONCE = 3  # two being split, and one ready for the next free thread
+_WIDE = 30  # columns; above this, merging a block's chunks is worth the copy
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _WORD = r"[^ \t\n]+"
 # Separators that stand for a run of spaces, and the unquoted cell that each allows.
@@ -29,24 +29,25 @@ def split(block: str, separator: str, width: int = 1) -> Grid:
     if has_quotes:
         block = _requoted(block, separator)
 
-    # Counting each row's cells is dear, and needless if none is too long or ends empty.
+    # Counting each row's cells is slow, and needless if none is too long or ends empty.
     cells = None
     with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
         cells = _parse(block, separator, width)
     if cells is not None and not cells.to_series(-1).has_nulls():
-        sizes = repeated(width, cells.height)
+        grid = Grid.rectangular(cells)
     else:
         sizes = _sizes(block, separator)
         width = max(width, int(sizes.to_numpy().max()))
         check_shape(len(sizes), width)
-        sizes = sizes.cast(pl.Int16)
         if cells is None or cells.width < width:
             cells = _parse(block, separator, width)
+        grid = replace(Grid.rectangular(cells), sizes=sizes.cast(pl.Int16))
 
-    lines = counting(1, cells.height)
-    if has_quotes and block.count("\n") > cells.height:
-        lines += _breaks(cells).cum_sum().shift(fill_value=0)
-    return Grid(cells, lines, sizes)
+    if has_quotes and block.count("\n") > cells.height:  # line breaks in cells move later rows down
+        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int32)
+        shifts = cells.select(breaks).to_series().cum_sum().shift(fill_value=0)
+        grid = replace(grid, lines=grid.lines + shifts)
+    return grid
 
 
 def split_all(blocks: Iterable[str], separator: str) -> Iterator[tuple[str, Grid]]:
@@ -54,7 +55,7 @@ def split_all(blocks: Iterable[str], separator: str) -> Iterator[tuple[str, Grid
     lines_before, width = 0, 1
     pending = iter(blocks)
     # A few blocks are under way at once, which keeps the cores busy and the memory flat.
-    with ThreadPoolExecutor(_AT_ONCE - 1) as pool:
+    with ThreadPoolExecutor(_BLOCKS_AT_ONCE - 1) as pool:
         jobs = deque((block, pool.submit(split, block, separator)) for block in islice(pending, 1))
         while jobs:
             block, job = jobs.popleft()
@@ -64,7 +65,7 @@ def split_all(blocks: Iterable[str], separator: str) -> Iterator[tuple[str, Grid
             yield block, grid
             last_row = "".join(filter(None, grid.cells.row(-1)))
             lines_before = grid.lines[-1] + last_row.count("\n")
-            for block in islice(pending, _AT_ONCE - len(jobs)):
+            for block in islice(pending, _BLOCKS_AT_ONCE - len(jobs)):
                 jobs.append((block, pool.submit(split, block, separator, width)))
 
 
@@ -73,22 +74,19 @@ def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
     # polars takes the width from the first line, and would skip blank lines before it.
     source = f"{separator.join(schema)}\n{block}".encode()
     cells = pl.read_csv(source, separator=separator, schema=schema)
-    # Later steps pay for every chunk of every column, with the interpreter held.
+    # Later steps pay for every chunk of every column, with the GIL held.
     return cells.rechunk() if width > _WIDE else cells
 
 
 def _sizes(block: str, separator: str) -> pl.Series:
+    """How many cells each record of a block has."""
     records = pl.Series([block]).str.replace_all(_QUOTED, "").str.split("\n")[0][:-1]
     sizes: pl.Series = records.str.count_matches(separator, literal=True) + 1
     return sizes
 
 
-def _breaks(cells: pl.DataFrame) -> pl.Series:
-    breaks = pl.all().str.count_matches("\n", literal=True)
-    return cells.select(pl.sum_horizontal(breaks).cast(pl.Int32)).to_series()
-
-
 def _tabbed(block: str, bare_cell: str) -> str:
+    """Space-aligned text with one tab between cells."""
     cell = rf'[ \t]*("[^"\n]*(?:""[^"\n]*)*"|{bare_cell})'
     tabbed = pl.Series([block]).str.replace_all(cell, "${1}\t").str.replace_all(r"[ \t]+\n", "\n")
     return str(tabbed[0])
@@ -97,14 +95,14 @@ def _tabbed(block: str, bare_cell: str) -> str:
 def _requoted(block: str, separator: str) -> str:
     """Drop the spaces around quoted cells, and quote cells with a stray quote, as in 5" disk."""
     ends = rf"\x{ord(separator):02x}\n"
-    sound = f'(?:(?:{_QUOTED}|[^"{ends}]*)[{ends}])'
-    if pl.Series([block]).str.contains(rf"\A{sound}*\z")[0]:
+    well_formed = f'(?:(?:{_QUOTED}|[^"{ends}]*)[{ends}])'
+    if pl.Series([block]).str.contains(rf"\A{well_formed}*\z")[0]:
         return block
 
-    def mend(match: re.Match[str]) -> str:
+    def repair(match: re.Match[str]) -> str:
         if match["stray"]:
             return '"' + match["stray"].replace('"', '""') + '"' + match["end"]
         return match["padded"] + match["end"] if match["padded"] else match[0]
 
     loose = f"(?: *(?P<padded>{_QUOTED}) *|(?P<stray>[^{ends}]+))(?P<end>[{ends}])"
-    return re.sub(f"{sound}{{1,1000}}|{loose}", mend, block)
+    return re.sub(f"{well_formed}{{1,1000}}|{loose}", repair, block)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,33 +18,28 @@ from gmmstudio.files.tables.layout.grid import Progress
 from gmmstudio.files.tables.limits import require_room
 from gmmstudio.options.table_options import Dialect, Role
 
-type _Labels = dict[float, str]
-
 
 def read_spss(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
     """The table in a .sav or .zsav file, or its first rows."""
-    with refusing_damage_to("SPSS"):
-        frame, metadata = _load(pyreadstat.read_sav, file, dialect, max_rows, user_missing=True)
+    read = partial(pyreadstat.read_sav, user_missing=True)
+    frame, metadata = _load("SPSS", read, file, dialect, max_rows)
     return _labelled_table(frame, metadata, dialect, progress)
 
 
 def read_stata(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
     """The table in a .dta file, or its first rows. The missing values .a to .z are empty cells."""
-    with refusing_damage_to("Stata"):
-        frame, metadata = _load(pyreadstat.read_dta, file, dialect, max_rows)
+    frame, metadata = _load("Stata", pyreadstat.read_dta, file, dialect, max_rows)
     return _labelled_table(frame, metadata, dialect, progress)
 
 
-def _load(
-    read: Any, file: BinaryIO, dialect: Dialect, max_rows: int | None, **options: bool
-) -> tuple[pl.DataFrame, Any]:
-    _, outline = read(file, metadataonly=True, output_format="dict", encoding=dialect.encoding)
-    require_room(max_rows or outline.number_rows or 0, outline.number_columns)
-    file.seek(0)
-    frame, metadata = read(
-        file, output_format="polars", encoding=dialect.encoding, row_limit=max_rows or 0, **options
-    )
-    return frame, metadata
+def _load(kind: str, read: Any, file: BinaryIO, dialect: Dialect, max_rows: int | None) -> Any:
+    """The frame and the metadata that a pyreadstat reader gives, if there is room for them."""
+    with refusing_damage_to(kind):
+        read = partial(read, file, encoding=dialect.encoding)
+        _, header = read(metadataonly=True, output_format="dict")
+        require_room(max_rows or header.number_rows or 0, header.number_columns)
+        file.seek(0)
+        return read(output_format="polars", row_limit=max_rows or 0)
 
 
 def _labelled_table(
@@ -51,9 +47,7 @@ def _labelled_table(
 ) -> Table:
     columns = [_whole_as_integers(column) for column in frame]
     codes = [_declared_codes(column, metadata) for column in columns]
-    labels = [
-        _labels_of(column, each, metadata) for column, each in zip(columns, codes, strict=True)
-    ]
+    labels = [_labels_of(*pair, metadata) for pair in zip(columns, codes, strict=True)]
     sharing = Counter(frozenset(each.items()) for each in labels)
     declared = []
     for column, its_codes, its_labels in zip(columns, codes, labels, strict=True):
@@ -70,11 +64,8 @@ def _labelled_table(
     cells, relabelled = table.cells, list(table.columns)
     for j, (each, its_labels) in enumerate(zip(table.columns, labels, strict=True)):
         if its_labels and each.role is not Role.MEASUREMENT:
-            stored = cells[each.name]
-            text = stored.cast(pl.Float64).replace_strict(
-                its_labels, default=stored.cast(pl.String)
-            )
-            cells = cells.with_columns(text)
+            numbers, text = cells[each.name].cast(pl.Float64), cells[each.name].cast(pl.String)
+            cells = cells.with_columns(numbers.replace_strict(its_labels, default=text))
             relabelled[j] = replace(each, notation=Notation(labelled=True))
     return replace(table, cells=cells, columns=tuple(relabelled))
 
@@ -94,7 +85,7 @@ def _declared_codes(column: pl.Series, metadata: Any) -> tuple[float, ...]:
     return tuple(sorted({float(value) for part in found for value in part.unique()}))
 
 
-def _labels_of(column: pl.Series, codes: tuple[float, ...], metadata: Any) -> _Labels:
+def _labels_of(column: pl.Series, codes: tuple[float, ...], metadata: Any) -> dict[float, str]:
     """A numeric column's value labels, if every one of its values has one."""
     given = metadata.variable_value_labels.get(column.name, {})
     labels = {float(value): text for value, text in given.items() if not isinstance(value, str)}

@@ -1,7 +1,6 @@
 """Read CSV, TSV and space-aligned text."""
 
 import io
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from typing import BinaryIO, TextIO
@@ -23,6 +22,7 @@ _UNDECODED = "\ufffd"
 
 
 def read_text(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None) -> Table:
+    """The table in a text file, or its first rows. What `dialect` leaves open is detected."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     if dialect.encoding:
@@ -37,9 +37,7 @@ def read_text(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: in
 
     try:
         with io.TextIOWrapper(file, encoding, errors="replace") as text:
-            grid, dialect, garbled = _split_all(
-                text, dialect, lambda: file.tell() / size, progress, max_rows
-            )
+            grid, dialect, garbled = _read_grid(text, size, dialect, progress, max_rows)
     except UnicodeError as error:
         raise InputError(f"The file is not in {encoding}; give --encoding another.") from error
     if garbled:
@@ -47,17 +45,17 @@ def read_text(file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: in
             f"Found bytes that are not {encoding} ({on_lines(garbled)}), "
             f"shown as {_UNDECODED}; check --encoding."
         )
-    if len(swallowing := _lines_that_swallow_rows(grid, dialect)):
+    if len(runaway := _lines_with_runaway_quotes(grid, dialect)):
         notices.append(
-            f"A quoted cell seems to run on over other rows ({on_lines(swallowing)}); "
+            f"A quoted cell seems to run on over other rows ({on_lines(runaway)}); "
             "look for a stray quotation mark."
         )
     table = assemble(grid, dialect, progress)
     return replace(table, notices=(*notices, *table.notices))
 
 
-def _lines_that_swallow_rows(grid: Grid, dialect: Dialect) -> pl.Series:
-    """Where a cell holds line breaks, and numbers between separators as a row would."""
+def _lines_with_runaway_quotes(grid: Grid, dialect: Dialect) -> pl.Series:
+    """The lines where a cell holds line breaks, and numbers between separators as a row would."""
     if grid.lines[-1] == len(grid.lines) and "\n" not in "".join(filter(None, grid.cells.row(-1))):
         return grid.lines.clear()
     separator = pl.escape_regex(dialect.separator or ",")
@@ -66,12 +64,8 @@ def _lines_that_swallow_rows(grid: Grid, dialect: Dialect) -> pl.Series:
     return grid.lines.filter(grid.cells.select(pl.any_horizontal(row_like)).to_series())
 
 
-def _split_all(
-    text: TextIO,
-    dialect: Dialect,
-    share_read: Callable[[], float],
-    progress: Progress,
-    max_rows: int | None,
+def _read_grid(
+    text: TextIO, size: int, dialect: Dialect, progress: Progress, max_rows: int | None
 ) -> tuple[Grid, Dialect, list[int]]:
     """The cells, the dialect with its separator, and the lines that did not decode."""
     blocks = decoding.blocks(text, decoding.BLOCK_LENGTH)
@@ -81,17 +75,17 @@ def _split_all(
     decoding.check_is_text(start)
     separator = checked_separator(dialect.separator or detect_separator(start, dialect))
 
-    shaded_tables, garbled = [], []
+    grids, garbled = [], []
     for block, grid in split_all(chain([start], blocks), separator):
-        shaded_tables.append(grid)
+        grids.append(grid)
         if _UNDECODED in block:
             numbered = enumerate(block.split("\n"), grid.lines[0])
             garbled += [line for line, written in numbered if _UNDECODED in written]
-        n_rows = grid.lines[-1] - 1
+        n_rows, share_read = grid.lines[-1] - 1, text.buffer.tell() / size
         if max_rows and n_rows >= max_rows:
             break
         # A file that is sure to pass a limit is refused now, not once it has filled the memory.
-        expected = 0 if max_rows else int(n_rows / share_read() / 1.5)
+        expected = 0 if max_rows else int(n_rows / share_read / 1.5)  # later rows may be longer
         limits.check_shape(max(n_rows, expected), grid.cells.width)
-        progress(SPLIT_SHARE * share_read())
-    return Grid.stacked(shaded_tables)[:max_rows], replace(dialect, separator=separator), garbled
+        progress(SPLIT_SHARE * share_read)
+    return Grid.stacked(grids)[:max_rows], replace(dialect, separator=separator), garbled

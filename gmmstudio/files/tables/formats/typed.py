@@ -13,7 +13,7 @@ from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.layout.columns import Declaration, names_for, tabulate
 from gmmstudio.files.tables.layout.decimals import read_numbers
-from gmmstudio.files.tables.layout.grid import NO_ROWS, Progress, counting
+from gmmstudio.files.tables.layout.grid import NO_ROWS, Grid, Progress
 from gmmstudio.options.table_options import Dialect, Role
 
 
@@ -23,15 +23,16 @@ def typed_table(
     progress: Progress,
     declared: Sequence[Declaration] = (),
 ) -> Table:
-    """Numbers stay as they are stored, and text is read as in any other file."""
+    """A table from typed columns. Numbers stay as stored, and text is read as in any other file."""
     if not (columns and len(columns[0])):
         raise InputError(NO_ROWS)
     declared = declared or [_declaration(column) for column in columns]
     names = names_for(each.heading for each in declared)
     cells = pl.DataFrame(dict(zip(names, map(_flattened, columns), strict=True)))
-    lines = counting(1, cells.height)
+    lines = Grid.rectangular(cells).lines
     no_numbers = pl.repeat(None, cells.height, dtype=pl.Float64, eager=True)
-    readable = pl.DataFrame({column.name: _readable(column, no_numbers) for column in cells})
+    unreadable = (c.name for c in cells if not (c.dtype.is_numeric() or c.dtype == pl.String))
+    readable = cells.with_columns(map(no_numbers.alias, unreadable))
     reading = read_numbers(readable, lines, Dialect(decimal=dialect.decimal), progress)
     table = tabulate(cells, reading, declared, lines)
     return replace(table, dialect=Dialect(decimal=reading.decimal))
@@ -41,10 +42,6 @@ def _declaration(column: pl.Series) -> Declaration:
     if isinstance(column.dtype, pl.BaseExtension):
         return Declaration(column.name, Role.IGNORED, reason=f"of type {column.dtype.ext_name()}")
     return Declaration(column.name)
-
-
-def _readable(column: pl.Series, no_numbers: pl.Series) -> pl.Series:
-    return column if column.dtype.is_numeric() or column.dtype == pl.String else no_numbers
 
 
 def _flattened(column: pl.Series) -> pl.Series:
@@ -69,7 +66,7 @@ def _flattened(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested():
         text = [
             None if cell is None else json.dumps(cell, default=str, ensure_ascii=False)
-            for start in range(0, len(column), 10_000)
+            for start in range(0, len(column), 10_000)  # in slices, to release the GIL
             for cell in column.slice(start, 10_000).to_list()
         ]
         return pl.Series(text, dtype=pl.String)

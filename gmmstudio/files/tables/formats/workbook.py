@@ -9,15 +9,7 @@ from itertools import islice
 from typing import BinaryIO
 
 lazy import polars as pl
-lazy from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    MergedCellsNotLoaded,
-    MergedCellsNotSupported,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+lazy import python_calamine as calamine
 
 from gmmstudio.data.cells import is_number
 from gmmstudio.data.table import Table
@@ -26,28 +18,23 @@ from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size
 from gmmstudio.files.tables import limits
 from gmmstudio.files.tables.formats.formulas import column_number, uncomputed_formulas
 from gmmstudio.files.tables.layout.assembly import SPLIT_SHARE, assemble
-from gmmstudio.files.tables.layout.grid import (
-    SAMPLE_ROWS,
-    Grid,
-    Progress,
-    counting,
-    repeated,
-    text_schema,
-)
-from gmmstudio.files.tables.limits import require_memory_to_read
+from gmmstudio.files.tables.layout.grid import SAMPLE_ROWS, Grid, Progress, text_schema
 from gmmstudio.memory import require_memory
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, listed, on_lines, quoted
+
+type _Sheet = calamine.CalamineSheet
 
 _MERGED_IN_ODS = (
     "The workbook has merged cells, each of which is read in its first row only; "
     "save it as xlsx to give every row the value."
 )
-_BATCH_CELLS = 50_000
-_MEMORY_PER_UNPACKED_BYTE = 3
+_BATCH_CELLS = 50_000  # converted between reports of progress
+_MEMORY_PER_BYTE = 3  # an estimate, for each byte of unpacked XML
 
 
 def list_sheets(file: BinaryIO) -> tuple[str, ...]:
+    """The names of a workbook's worksheets, hidden ones last."""
     with _opened(file) as book:
         return _worksheets(book)
 
@@ -55,6 +42,7 @@ def list_sheets(file: BinaryIO) -> tuple[str, ...]:
 def read_workbook(
     file: BinaryIO, dialect: Dialect, progress: Progress, max_rows: int | None
 ) -> Table:
+    """The table on one sheet, or its first rows."""
     # Numbers are stored as such, so there is no mark to guess.
     decimal = dialect.decimal or "."
     with _opened(file) as book:
@@ -68,23 +56,22 @@ def read_workbook(
             f"{counted(len(formulas), 'formula')} ({listed(formulas.values())}) "
             "had no stored value when the workbook was saved"
         )
-        cure = "open and save it in a spreadsheet to compute them."
+        advice = "open and save it in a spreadsheet to compute them."
         if not any(map(is_number, grid.cells[1:].unpivot()["value"].drop_nulls())):
-            raise InputError(f"{cause}; {cure}")
-        notices.append(f"{cause}, so those cells are empty; {cure}")
+            raise InputError(f"{cause}; {advice}")
+        notices.append(f"{cause}, so those cells are empty; {advice}")
     if dialect.sheet is None and len(names) > 1:
-        notices.insert(
-            0, f"Read sheet {quoted(sheet.name)} of {listed(names)}; --sheet chooses another."
-        )
+        choice = f"Read sheet {quoted(sheet.name)} of {listed(names)}; --sheet chooses another."
+        notices.insert(0, choice)
     table = assemble(grid, Dialect(None, None, decimal, dialect.header_row, sheet.name), progress)
     return replace(table, notices=(*notices, *table.notices))
 
 
-def _with_merged_cells(grid: Grid, sheet: CalamineSheet, file: BinaryIO) -> tuple[Grid, list[str]]:
-    """A cell merged over several rows belongs to each of them, as it appears to."""
+def _with_merged_cells(grid: Grid, sheet: _Sheet, file: BinaryIO) -> tuple[Grid, list[str]]:
+    """Copy the value of a cell that is merged over several rows into each of them."""
     try:
         ranges = sheet.merged_cell_ranges
-    except MergedCellsNotLoaded, MergedCellsNotSupported:  # OpenDocument
+    except calamine.MergedCellsNotLoaded, calamine.MergedCellsNotSupported:  # OpenDocument
         with zipfile.ZipFile(file) as archive:
             spans = re.search(rb'rows-spanned="(?!1")', archive.read("content.xml"))
         return grid, [_MERGED_IN_ODS] * bool(spans)
@@ -110,9 +97,7 @@ def _with_merged_cells(grid: Grid, sheet: CalamineSheet, file: BinaryIO) -> tupl
     return _with_cells(grid, filled, sheet), notices
 
 
-def _with_cells(
-    grid: Grid, cells: Mapping[tuple[int, int], str | None], sheet: CalamineSheet
-) -> Grid:
+def _with_cells(grid: Grid, cells: Mapping[tuple[int, int], str | None], sheet: _Sheet) -> Grid:
     """Replace the cells at some rows and columns of the sheet, as far as the grid reaches."""
     assert sheet.start
     by_column: dict[int, dict[int, str | None]] = {}
@@ -127,14 +112,14 @@ def _with_cells(
 
 
 @contextmanager
-def _opened(file: BinaryIO) -> Iterator[CalamineWorkbook]:
+def _opened(file: BinaryIO) -> Iterator[calamine.CalamineWorkbook]:
     try:
         if zipfile.is_zipfile(file):
             _check_size(file)
         file.seek(0)
-        with CalamineWorkbook.from_filelike(file) as book:
+        with calamine.CalamineWorkbook.from_filelike(file) as book:
             yield book
-    except (CalamineError, UnicodeError, *ZIP_DAMAGE) as error:
+    except (calamine.CalamineError, UnicodeError, *ZIP_DAMAGE) as error:
         raise InputError(
             "The file is damaged, locked with a password or not a workbook; "
             "save the table again as xlsx or CSV."
@@ -143,16 +128,15 @@ def _opened(file: BinaryIO) -> Iterator[CalamineWorkbook]:
 
 def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
-        unpacked = check_unpacked_size(archive, "workbook", "save the sheet as CSV")
-        require_memory(_MEMORY_PER_UNPACKED_BYTE * unpacked, "open this workbook")
+        check_unpacked_size(archive, "workbook", "save the sheet as CSV", _MEMORY_PER_BYTE)
         for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/"):
                 with archive.open(member) as sheet:
-                    _check_extent(sheet.read(4096))
+                    _check_extent(sheet.read(4096))  # the extent is declared near the start
 
 
 def _check_extent(sheet_start: bytes) -> None:
-    """One cell in a far corner costs as much memory as a sheet filled up to it."""
+    """Refuse a sheet that reaches too far: calamine allocates every cell up to the last one."""
     if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet_start):
         n_columns = column_number(corner[1])
         if n_columns * int(corner[2]) > limits.MAX_CELLS:
@@ -160,20 +144,23 @@ def _check_extent(sheet_start: bytes) -> None:
                 f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
                 f"{limits.MAX_CELLS:,} cells; copy the table to a new workbook."
             )
-        require_memory(32 * n_columns * int(corner[2]), "open this workbook")
+        require_memory(32 * n_columns * int(corner[2]), "open this workbook")  # 32 bytes a cell
 
 
-def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
+def _worksheets(book: calamine.CalamineWorkbook) -> tuple[str, ...]:
     """In the workbook's order, hidden ones last."""
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
     return tuple(sheet.name for sheet in sheets)
 
 
 def _chosen_sheet(
-    book: CalamineWorkbook, names: tuple[str, ...], wanted: str | None
-) -> CalamineSheet:
-    """Unless one is named, the first that is more than a cover or a page of notes."""
+    book: calamine.CalamineWorkbook, names: tuple[str, ...], wanted: str | None
+) -> _Sheet:
+    """The sheet that is wanted, or else the first with data, or else the longest.
+
+    A cover page may hold a date or a version, so data means three or more rows with numbers.
+    """
     if wanted is not None and wanted not in names:
         raise InputError(
             f"There is no sheet {quoted(wanted)}; give --sheet one of {listed(names)}."
@@ -182,7 +169,7 @@ def _chosen_sheet(
     for name in names if wanted is None else [wanted]:
         try:
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        except MergedCellsNotSupported:
+        except calamine.MergedCellsNotSupported:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is None:
             continue
@@ -195,10 +182,10 @@ def _chosen_sheet(
     return max(filled, key=lambda sheet: sheet.height)
 
 
-def _grid(sheet: CalamineSheet, decimal: str, progress: Progress, max_rows: int | None) -> Grid:
+def _grid(sheet: _Sheet, decimal: str, progress: Progress, max_rows: int | None) -> Grid:
     limits.check_shape(sheet.height, sheet.width)
     if not max_rows:
-        require_memory_to_read(sheet.height, sheet.height * sheet.width, 0)
+        limits.require_memory_to_read(sheet.height, sheet.height * sheet.width, 0)
     rows: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), max_rows)
     frames, height = [], 0
     while batch := list(islice(rows, _BATCH_CELLS // sheet.width + 1)):
@@ -206,16 +193,12 @@ def _grid(sheet: CalamineSheet, decimal: str, progress: Progress, max_rows: int 
         frames.append(pl.DataFrame(text, text_schema(len(text[0])), orient="row"))
         height += len(batch)
         progress(SPLIT_SHARE * height / (sheet.total_height + 1))
-    cells = pl.concat(frames)
-    return Grid(cells, counting(1, height), repeated(cells.width, height))
+    return Grid.rectangular(pl.concat(frames))
 
 
 def _as_text(cell: object, decimal: str) -> str | None:
-    match cell:
-        case float():
-            return repr(cell).removesuffix(".0").replace(".", decimal)
-        case bool():
-            return str(cell).upper()
-        case _:
-            # A cell with an error keeps its text, such as #DIV/0!, in `value`.
-            return str(getattr(cell, "value", cell)) or None
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(getattr(cell, "value", cell)) or None  # an error, such as #DIV/0!, has a `value`

@@ -21,7 +21,13 @@ SPLIT_SHARE = 0.6  # of the progress bar, spent before there is a grid
 
 
 def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
-    declared, header = _header(grid, dialect)
+    """Find the header, read the numbers, drop the rows that are not data, and assign roles."""
+    if dialect.header_row in (None, 1) and (found := orange_header(grid)):
+        declared, data_line = found
+        header = Header(1, [each.heading for each in declared], data_line, [])
+    else:
+        header = find_header(grid, dialect)
+        declared = [*map(Declaration, header.headings)]
     dialect = replace(dialect, header_row=header.line)
     width = len(header.headings)
     headings = header.headings + [None] * (grid.cells.width - width)
@@ -40,50 +46,39 @@ def assemble(grid: Grid, dialect: Dialect, progress: Progress) -> Table:
         raise InputError(NO_ROWS)
     if not keep.all():
         grid, values = grid.filter(pl.Series(keep)), values.filter(pl.Series(keep))
-    values, ragged_notices = _settle_ragged_rows(grid, values, width, dialect)
+    values, ragged_notices = _mask_ragged_rows(grid, values, width, dialect)
     subtotals, subtotal_notices = find_subtotals(grid, values)
-    if subtotals.any():
-        values = _without_numbers(values, subtotals)
+    if subtotals:
+        values = _without_numbers(values, pl.Series(subtotals))
     progress(0.9)
 
     # A separator at the end of each line makes a column with neither name nor cells.
-    used = [
-        at
-        for at, text in enumerate(grid.cells)
-        if (headings[at] or "").strip() or _holds_anything(text)
-    ]
+    used = [j for j, c in enumerate(grid.cells) if (headings[j] or "").strip() or _has_text(c)]
     reading = replace(reading, values=values[:, used])
     declared += [Declaration(None)] * (len(headings) - width)
-    table = tabulate(grid.cells[:, used], reading, [declared[at] for at in used], grid.lines)
+    table = tabulate(grid.cells[:, used], reading, [declared[j] for j in used], grid.lines)
     notices = (*header.notices, *stray_notices, *ragged_notices, *subtotal_notices, *table.notices)
     return replace(table, notices=notices, dialect=replace(dialect, decimal=reading.decimal))
 
 
-def _header(grid: Grid, dialect: Dialect) -> tuple[list[Declaration], Header]:
-    if dialect.header_row in (None, 1) and (found := orange_header(grid)):
-        declared, data_line = found
-        return declared, Header(1, [each.heading for each in declared], data_line, [])
-    header = find_header(grid, dialect)
-    return [*map(Declaration, header.headings)], header
-
-
 def _without_numbers(values: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-    """NaN in some rows, which unlike null does not count as a cell that was not understood."""
-    return values.select(pl.when(rows).then(math.nan).otherwise(pl.all()).name.keep())
+    """NaN at some row indices, which unlike null does not count as a cell not understood."""
+    return pl.DataFrame([column.clone().scatter(rows, math.nan) for column in values])
 
 
-def _holds_anything(text: pl.Series) -> bool:
+def _has_text(text: pl.Series) -> bool:
+    """Whether any cell is not blank. The first 100 usually settle it, which saves a pass."""
     return any((part.str.strip_chars() != "").any() for part in (text.head(100), text))
 
 
-def _settle_ragged_rows(
+def _mask_ragged_rows(
     grid: Grid, values: pl.DataFrame, width: int, dialect: Dialect
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Rows whose cells may have slid into other columns keep their text but lose their numbers."""
-    # Short rows are no news if the columns that they lack are empty anyway.
+    """Drop the numbers, but not the text, of rows whose cells may be in the wrong columns."""
+    # Short rows need no notice if the columns that they lack are empty anyway.
     filled = max((at + 1 for at in range(width) if grid.cells.to_series(at).count()), default=0)
     short = grid.sizes < filled
-    # Between spaces an empty cell leaves no trace, so it could have been any of them.
+    # Between spaces an empty cell cannot be seen, so any cell could be the missing one.
     misplaced = short & (dialect.separator in ALIGNED)
     if grid.cells.width > width:
         misplaced |= ~are_blank(grid.cells[:, width:])
@@ -99,7 +94,7 @@ def _settle_ragged_rows(
             f"Read no numbers from {counted(len(lines), 'row')} with cells that do not line up "
             f"with the header ({on_lines(lines)}); look for a missing cell or an extra separator."
         )
-        values = _without_numbers(values, misplaced)
+        values = _without_numbers(values, misplaced.arg_true())
     if len(lines := grid.lines.filter(short & ~misplaced)):
         notices.append(
             f"Took the last cells of {counted(len(lines), 'short row')} as missing "

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 lazy import polars as pl
@@ -18,9 +19,9 @@ from gmmstudio.files.tables.layout.grid import no_rows
 from gmmstudio.options.table_options import Role
 from gmmstudio.words import counted, listed, named, on_lines, quoted
 
-_MAX_NOTICES = 8
-_SCALE_LENGTHS = range(4, 12)
-_LEAST_ITEMS = 3  # columns with the same answers that make a questionnaire
+_MAX_NOTICES = 8  # more would bury the table's other notices
+_SCALE_LENGTHS = range(4, 12)  # up to a scale of 0 to 10; fewer answers are categories
+_LEAST_ITEMS = 3  # columns with the same answers; two may share them by chance
 
 
 @dataclass(frozen=True)
@@ -45,18 +46,20 @@ def tabulate(
         n_numbers = len(numbers) - int(np.count_nonzero(np.isnan(numbers)))
         unread = _unread_rows(text, parsed) if n_numbers else no_rows()
         is_numeric = n_numbers > len(unread)
-        # A few numbers in a column of text are no news.
+        # A column with a fifth of numbers or less is plainly text, and needs no notice.
         if 0 < len(unread) < 4 * n_numbers:
             notices.append(
                 f"Column {quoted(text.name)} has {counted(len(unread), 'cell')} not understood as "
                 f"a number, such as {quoted(text[unread[0]])} ({on_lines(lines.gather(unread))}), "
                 + ("taken as missing." if is_numeric else "so it is taken as text.")
             )
-        if text.name in reading.dressed:
+        if text.name in reading.not_plain:
             notices += _mixed_signs(text, parsed) if is_numeric else _mixed_units(text)
         notation = reading.notations.get(text.name, Notation()) if is_numeric else Notation()
-        column = Column(text.name, Role.IGNORED, numbers if is_numeric else None)
-        columns.append(_as_declared(replace(column, notation=notation), given))
+        role, reason = (given.role, given.reason) if given.role else (Role.IGNORED, "")
+        column = Column(text.name, role, numbers if is_numeric else None, reason, given.heading)
+        column = replace(column, description=given.description, declared_codes=given.codes)
+        columns.append(replace(column, notation=notation))
 
     if len(notices) > _MAX_NOTICES:
         notices[_MAX_NOTICES:] = [f"Other columns have {len(notices) - _MAX_NOTICES} such notices."]
@@ -64,14 +67,8 @@ def tabulate(
     return replace(table, notices=(*notices, *_scales_in_words(table), *_unknown_scales(table)))
 
 
-def _as_declared(column: Column, given: Declaration) -> Column:
-    column = replace(
-        column, heading=given.heading, description=given.description, declared_codes=given.codes
-    )
-    return replace(column, role=given.role, reason=given.reason) if given.role else column
-
-
 def _unread_rows(text: pl.Series, parsed: pl.Series) -> pl.Series:
+    """The indices of the cells that are neither numbers nor missing."""
     if parsed.null_count() == text.null_count():
         return no_rows()
     rows = parsed.is_null().arg_true()
@@ -79,7 +76,7 @@ def _unread_rows(text: pl.Series, parsed: pl.Series) -> pl.Series:
 
 
 def _mixed_signs(text: pl.Series, parsed: pl.Series) -> list[str]:
-    """For percent and currency signs. A bare number beside 12% might be 0.12."""
+    """A notice if a column mixes percent or currency signs, or 12% with a bare 0.12."""
     found = text.filter(parsed.fill_nan(0) != 0).str.extract(UNIT_SIGN, 0).unique()
     bare = ["bare numbers"] if found.has_nulls() and "%" in found else []
     signs = [*found.drop_nulls().sort(), *bare]
@@ -100,7 +97,7 @@ def _mixed_units(text: pl.Series) -> list[str]:
 
 
 def _scales_in_words(table: Table) -> list[str]:
-    """The numbers that words were given are a choice of ours, so each scale is spelt out."""
+    """A notice for each scale in words, since we and not the file chose its numbers."""
     by_scale: dict[Notation, list[Column]] = {}
     for column in table.columns:
         if column.notation.words:
@@ -117,14 +114,14 @@ def _scales_in_words(table: Table) -> list[str]:
 
 
 def _unknown_scales(table: Table) -> list[str]:
-    """Several text columns with the same few answers are ratings whose order we do not know."""
+    """A notice for text columns with the same few answers: ratings of an unknown order."""
     texts = (c.name for c in table.columns if c.numbers is None and c.role is Role.CATEGORY)
     answers = {name: frozenset(sample_of_text(table.cells[name]).unique()) for name in texts}
     return [
         f"{named([name for name in answers if answers[name] <= words])} hold answers in words "
         "whose order is not known; write them as numbers to fit them."
-        for words, count in Counter(answers.values()).items()
-        if count >= _LEAST_ITEMS and len(words) in _SCALE_LENGTHS
+        for words, n_columns in Counter(answers.values()).items()
+        if n_columns >= _LEAST_ITEMS and len(words) in _SCALE_LENGTHS
     ]
 
 
@@ -135,22 +132,16 @@ def names_for(headings: Iterable[str | None]) -> list[str]:
         for position, heading in enumerate(headings, 1)
     )
     # polars would take * and ^…$ for patterns that select other columns.
-    return made_unique(re.sub(r"^(\*|\^.*\$)$", r"\1_", name) for name in names)
+    return made_unique([re.sub(r"^(\*|\^.*\$)$", r"\1_", name) for name in names])
 
 
-def made_unique(names: Iterable[str]) -> list[str]:
-    """Later namesakes become name_2, name_3, … while every other name stays."""
-    names = list(names)
+def made_unique(names: Sequence[str]) -> list[str]:
+    """Repeats of a name become name_2, name_3, …, skipping any that is already a name."""
     taken = set(names)
-    copies: dict[str, int] = {}
-    unique = []
-    for name in names:
-        if name not in copies:
-            copies[name] = 1
-            unique.append(name)
-            continue
-        while (candidate := f"{name}_{copies[name] + 1}") in taken:
-            copies[name] += 1
-        taken.add(candidate)
-        unique.append(candidate)
-    return unique
+
+    def variants(name: str) -> Iterator[str]:
+        yield name
+        yield from (f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in taken)
+
+    unused = {name: variants(name) for name in taken}
+    return [next(unused[name]) for name in names]

@@ -1,4 +1,4 @@
-"""Text to numbers for a whole table, whose columns tell each other what 1,234 means."""
+"""Text to numbers for a whole table, where one column may show what 1,234 means in another."""
 
 from dataclasses import dataclass, replace
 
@@ -14,14 +14,16 @@ from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 2000  # checked for points that group thousands; a full pass would slow every file
 _LEAST_BARE = 3  # distinct numbers below a thousand; one or two may be codes such as 999
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A table's cells as numbers (N, d), and how they were read."""
+
     values: Frame  # null where a cell is not a number
-    dressed: frozenset[str]  # the columns with more than plain numbers in them
+    not_plain: frozenset[str]  # the columns with more than plain numbers in them
     decimal: str
     notices: list[str]
     notations: dict[str, Notation]
@@ -29,15 +31,15 @@ class Reading:
 
 @dataclass(frozen=True)
 class _Evidence:
-    mark: str | None  # the decimal mark that most of the column's cells demand
-    doubtful_row: int | None  # the first cell that reads both ways, to different numbers
+    mark: str | None = None  # the decimal mark that most of the column's cells demand
+    ambiguous_row: int | None = None  # the first cell that reads both ways, to different numbers
     grouping: str | None = None  # the mark that seems to group thousands, as in 1.484 beside 987
 
 
 def read_numbers(
     cells: pl.DataFrame, lines: pl.Series, dialect: Dialect, progress: Progress
 ) -> Reading:
-    """`dialect.decimal` settles the columns whose own cells do not."""
+    """Parse every column. `dialect.decimal` is for those whose own cells do not show the mark."""
     plain = cells.select(pl.all().cast(pl.Float64, strict=False))
     wordy = (text for text in cells if plain[text.name].null_count() > text.null_count())
     notations = find_notations(wordy)
@@ -50,22 +52,20 @@ def read_numbers(
         for text in cells
         if plain[text.name].null_count() > text.null_count()
     }
-    commas_in_play = (
+    comma_possible = (
         dialect.decimal == ","
         or dialect.separator == ";"
         or any(_has_number_with_comma(cells[name].gather(rows)) for name, rows in failed.items())
-        or any(
-            _groups_thousands(text.head(_SAMPLE_ROWS), ".") for text in _with_hundreds(cells, plain)
-        )
+        or any(_groups_thousands(text, ".") for text in _with_hundreds(cells, plain))
     )
     marks = dict.fromkeys(cells.columns, ".")
     decimal, notices = ".", list[str]()
-    if commas_in_play:
+    if comma_possible:
         evidence: dict[str, _Evidence] = {}
         for text in cells.select(pl.col(pl.String)):
             progress(len(evidence) / cells.width / 2)
-            evidence[text.name] = _weigh(text)
-        decimal, notices = _settle(evidence, cells, lines, dialect)
+            evidence[text.name] = _evidence_of(text)
+        decimal, notices = _choose_mark(evidence, cells, lines, dialect)
         marks |= {name: found.mark or decimal for name, found in evidence.items()}
 
     values: list[pl.Series] = []
@@ -108,48 +108,48 @@ def _groups_thousands(text: pl.Series, mark: str) -> bool:
     return len(marked) > 0 and grouped.all() and bare.n_unique() >= _LEAST_BARE
 
 
-def _weigh(text: pl.Series) -> _Evidence:
+def _evidence_of(text: pl.Series) -> _Evidence:
+    """What one column's cells show about the decimal mark."""
     fits = (pl.first().str.contains(pattern).alias(mark) for mark, pattern in PATTERNS.items())
     point, comma = text.to_frame().select(fits)
-    if (point | comma).sum() < text.count() / 4:
-        return _Evidence(None, None)
+    if (point | comma).sum() < text.count() / 4:  # a text column says nothing about the mark
+        return _Evidence()
     for_point, for_comma = (point & ~comma).sum(), (comma & ~point).sum()
     if for_point or for_comma:
-        return _Evidence("." if for_point >= for_comma else ",", None)
-    doubtful = (point & comma & text.str.contains_any([".", ","])).arg_true()
-    if not len(doubtful):
-        return _Evidence(None, None)
+        return _Evidence("." if for_point >= for_comma else ",")
+    ambiguous = (point & comma & text.str.contains_any([".", ","])).arg_true()
+    if not len(ambiguous):
+        return _Evidence()
     grouping = next((mark for mark in ".," if _groups_thousands(text, mark)), None)
-    return _Evidence(None, doubtful[0], grouping)
+    return _Evidence(None, ambiguous[0], grouping)
 
 
-def _settle(
+def _choose_mark(
     evidence: dict[str, _Evidence], cells: pl.DataFrame, lines: pl.Series, dialect: Dialect
 ) -> tuple[str, list[str]]:
     """The table's decimal mark, and a notice for each column whose reading might surprise."""
     shown = [found.mark for found in evidence.values() if found.mark]
-    doubts = {
-        name: (cells[name][found.doubtful_row], lines[found.doubtful_row])
+    ambiguous = {
+        name: (cells[name][found.ambiguous_row], lines[found.ambiguous_row])
         for name, found in evidence.items()
-        if found.doubtful_row is not None
+        if found.ambiguous_row is not None
     }
     decimal = dialect.decimal or max(".,", key=shown.count)
     implied = {".,".replace(found.grouping, "") for found in evidence.values() if found.grouping}
     if implied and not dialect.decimal:
         if len({*implied, *shown}) > 1:
-            raise _ambiguity(
-                *next(doubts[name] for name in doubts if evidence[name].grouping), dialect
-            )
+            name = next(name for name in ambiguous if evidence[name].grouping)
+            raise _ambiguity(*ambiguous[name], dialect)
         (decimal,) = implied
-    elif doubts and not dialect.decimal and len(set(shown)) != 1:
-        decimal = _customary_mark(list(doubts.values()), bool(shown), dialect)
+    elif ambiguous and not dialect.decimal and len(set(shown)) != 1:
+        decimal = _customary_mark(list(ambiguous.values()), bool(shown), dialect)
 
     notices = [
         f"Column {quoted(name)} is read with the decimal {_MARK_NAMES[found.mark]} that it uses."
         for name, found in evidence.items()
         if found.mark and found.mark != decimal
     ]
-    for name, (cell, line) in doubts.items():
+    for name, (cell, line) in ambiguous.items():
         if not dialect.decimal and (decimal not in cell or (decimal == "," and not shown)):
             value = parse_numbers(pl.Series([cell]), decimal)[0]
             notices.append(
@@ -159,9 +159,9 @@ def _settle(
     return decimal, notices
 
 
-def _customary_mark(doubts: list[tuple[str, int]], both_shown: bool, dialect: Dialect) -> str:
-    """Commas divide cells where points are decimal, and semicolons where commas are."""
-    cell, line = next((doubt for doubt in doubts if "," in doubt[0]), doubts[0])
+def _customary_mark(ambiguous: list[tuple[str, int]], both_shown: bool, dialect: Dialect) -> str:
+    """The mark that goes with the separator: a point with commas, a comma with semicolons."""
+    cell, line = next((each for each in ambiguous if "," in each[0]), ambiguous[0])
     if not both_shown and dialect.separator == ",":
         return "."
     if not both_shown and dialect.separator == ";" and "," in cell:

@@ -16,44 +16,56 @@ type Progress = Callable[[float], None]
 EMPTY = "The table is empty; choose one with rows of data."
 NO_ROWS = "The table has a header but no rows of data; choose one with data under its header."
 SAMPLE_ROWS = 300  # enough to see past a long preamble
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 200_000  # fewer rows of a wide table, since samples are examined in Python
 
 
 class Row(NamedTuple):
+    """One row of a sample: its line in the file, from 1, and its stripped cells."""
+
     line: int
     cells: list[str]
+
+    def cell(self, column: int) -> str:
+        """The text in a column, which is empty past the end of a short row."""
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The N rows of a file as text, header and notes included."""
+
     cells: Frame  # null where a cell is empty
     lines: Series  # where each row starts in the file, from 1
     sizes: Series  # how many cells each row was written with
 
     @classmethod
-    def stacked(cls, shaded_tables: Sequence[Grid]) -> Grid:
-        # One at a time, since a single concat would hold the interpreter throughout.
-        schema = text_schema(max(grid.cells.width for grid in shaded_tables))
+    def rectangular(cls, cells: pl.DataFrame) -> Grid:
+        """A grid with one row to a line, and every row of full width."""
+        lines = np.arange(1, cells.height + 1, dtype=np.int32)
+        return cls(cells, pl.Series(lines), pl.Series(np.full(cells.height, cells.width, np.int16)))
+
+    @classmethod
+    def stacked(cls, grids: Sequence[Grid]) -> Grid:
+        """Grids one below another, with narrower ones padded to the widest."""
+        # One at a time, since a single concat would hold the GIL throughout.
+        schema = text_schema(max(grid.cells.width for grid in grids))
         cells = schema.to_frame()
-        for grid in shaded_tables:
+        for grid in grids:
             block = grid.cells
             if block.width < cells.width:
                 block = block.match_to_schema(schema, missing_columns="insert")
             cells.vstack(block, in_place=True)
-        return cls(
-            cells,
-            pl.concat([grid.lines for grid in shaded_tables]),
-            pl.concat([grid.sizes for grid in shaded_tables]),
-        )
+        return cls(cells, pl.concat(g.lines for g in grids), pl.concat(g.sizes for g in grids))
 
     def __getitem__(self, rows: slice) -> Grid:
         return Grid(self.cells[rows], self.lines[rows], self.sizes[rows])
 
     def filter(self, keep: pl.Series) -> Grid:
+        """The rows where a mask (N,) is true."""
         return Grid(self.cells.filter(keep), self.lines.filter(keep), self.sizes.filter(keep))
 
     def position_of(self, line: int) -> int:
-        """Of the first row on or after a line."""
+        """The index of the first row on or after a line of the file."""
         return int((self.lines.head(line) < line).sum())
 
     def sample(self) -> list[Row]:
@@ -67,25 +79,20 @@ class Grid:
 
 
 def are_blank(cells: pl.DataFrame) -> pl.Series:
+    """A mask (N,) of the rows that hold nothing but white space."""
     # Python strips the four ASCII separators as well as spaces.
     blank = ~pl.all().str.contains(r"[^\s\x1c-\x1f]").fill_null(False)
     return cells.select(pl.all_horizontal(blank)).to_series()
 
 
 def text_schema(width: int) -> pl.Schema:
+    """The schema of a grid: text columns named "0", "1" and so on."""
     return pl.Schema((str(position), pl.String()) for position in range(width))
 
 
 def no_rows() -> pl.Series:
+    """An empty series of row indices."""
     return pl.Series(dtype=pl.UInt32)
-
-
-def counting(start: int, count: int) -> pl.Series:
-    return pl.Series(np.arange(start, start + count, dtype=np.int32))
-
-
-def repeated(size: int, count: int) -> pl.Series:
-    return pl.Series(np.full(count, size, dtype=np.int16))
 
 
 class AmbiguousTable(InputError):

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, takewhile
 from statistics import median_high
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats
-from gmmstudio.data.cells import MISSING_NUMBER, is_number, outline, parse_numbers
+from gmmstudio.data.cells import MISSING_NUMBER, is_number, mask_digits, parse_numbers
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.layout.grid import EMPTY, AmbiguousTable, Grid, Row, are_blank
 from gmmstudio.options.table_options import Dialect
@@ -22,39 +21,47 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£]|°[CF]?|[kcmµμun]?([gmlLsVAWNJ]|mol|Pa|Hz)[23²³]?(/\w+)?|wt ?%|pp[mb]"
     r"|min|EUR|USD|units?|counts?|days|years"
 )
-_STEADY_RUN = 5  # rows of data in a run that is no longer a preamble's "Runs,40"
+_LEAST_DATA_RUN = 5  # consecutive rows; fewer may be lines of a preamble, such as "Runs,40"
 
 
 @dataclass(frozen=True)
 class Header:
+    """Where a table's column names are, what they say, and where its data starts."""
+
     line: int  # 0 if there is none
     headings: list[str | None]  # as written, one for each column of the table
     data_line: int  # rows before this one are not data
     notices: list[str]
 
 
-class _Shape:
-    """What the rows of data look like."""
+class _Profile:
+    """What a typical row of data looks like, judged from the first rows of a file.
+
+    `width` is its number of cells, `filled` is how many of them are not empty, and `numeric` lists
+    the columns that hold more numbers than words.
+    """
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
-        self.body = [row.cells for row in rows if any(map(is_number, row.cells))]
-        self.body = self.body or [row.cells for row in rows]
-        # A long preamble can outnumber the data, but it comes first.
-        self.body = self.body[-max(len(self.body) // 2, 10) :]
-        self.width = max(Counter(map(len, self.body)).items(), key=lambda pair: pair[::-1])[0]
+        body = [row.cells for row in rows if any(map(is_number, row.cells))]
+        body = body or [row.cells for row in rows]
+        # Use the later half, or 10 rows: a long preamble can outnumber the data, but comes first.
+        self.body = body[-max(len(body) // 2, 10) :]
+        widths = Counter(map(len, self.body))
+        self.width = max(widths, key=lambda width: (widths[width], width))
         self.filled = median_high(sum(map(bool, cells)) for cells in self.body)
-        self.numeric = [at for at in range(self.width) if self._is_numeric(self.column(at))]
+        columns = enumerate(map(self.column, range(self.width)))
+        self.numeric = [j for j, c in columns if sum(map(is_number, c)) > sum(map(is_word, c))]
 
-    def column(self, at: int) -> list[str]:
-        return [cells[at] for cells in self.body if at < len(cells)]
-
-    @staticmethod
-    def _is_numeric(cells: list[str]) -> bool:
-        return sum(map(is_number, cells)) > sum(map(is_word, cells))
+    def column(self, j: int) -> list[str]:
+        """The cells of a column, from the rows of data that are long enough to have it."""
+        return [cells[j] for cells in self.body if j < len(cells)]
 
     def is_full(self, row: Row) -> bool:
-        """Unlike a title or a comment. The corner above an index may be blank."""
+        """Whether a row has over half the usual cells, which a title or a comment does not.
+
+        The first cell always counts, since the corner above an index may be blank.
+        """
         if is_comment(row.cells[0]) and not any(map(is_number, row.cells[1:])):
             return len(_without_hash(row.cells, self.width)) == self.width
         return sum(map(bool, row.cells[1:])) + 1 > self.filled / 2
@@ -62,39 +69,39 @@ class _Shape:
     def count_words(self, row: Row) -> int:
         """How many words the row has where the data has numbers."""
         # A header without a cell for the row names stands one place to the left.
-        shift = len(row.cells) == self.width - 1 and not any(map(is_number, row.cells))
-        cells = ([""] if shift else []) + row.cells
-        return sum(is_word(cells[at]) for at in self.numeric if at < len(cells))
-
-    def is_like_data(self, row: Row) -> bool:
-        """Whether a row's words are such as cells hold: "<0.5", or any that recur lower down."""
-        below = [other.cells for other in self.rows if other.line > row.line]
-        below = [cells for cells in below if cells != row.cells]  # less any repeated header
-        return any(
-            is_bound(cell) or (is_word(cell) and any(cells[at:][:1] == [cell] for cells in below))
-            for at, cell in enumerate(row.cells)
-            if at in self.numeric
-        )
+        if len(row.cells) == self.width - 1 and not any(map(is_number, row.cells)):
+            row = Row(row.line, ["", *row.cells])
+        return sum(is_word(row.cell(j)) for j in self.numeric)
 
     def is_wordy(self, row: Row) -> bool:
-        numbers = sum(is_number(row.cells[at]) for at in self.numeric if at < len(row.cells))
-        return self.count_words(row) >= max(numbers, 1)
+        """Whether a row has words in the numeric columns, and at least as many as numbers."""
+        return self.count_words(row) >= max(sum(is_number(row.cell(j)) for j in self.numeric), 1)
+
+    def has_data_words(self, row: Row) -> bool:
+        """Whether a row has a word that is data: a bound ("<0.5"), or one that recurs below it."""
+        # An identical row is a repeated header, whose words would all recur.
+        below = [other for other in self.rows if other.line > row.line and other.cells != row.cells]
+        words = [(j, row.cell(j)) for j in self.numeric if is_word(row.cell(j))]
+        return any(is_bound(word) or any(r.cell(j) == word for r in below) for j, word in words)
 
 
 def is_word(cell: str) -> bool:
+    """Whether a cell is text: neither a number nor a spelling of a missing value."""
     return cell not in MISSING_NUMBER and not is_number(cell)
 
 
 def is_comment(cell: str) -> bool:
+    """Whether a cell starts with a comment sign. "#N/A" is a missing value instead."""
     return re.match(COMMENT, cell) is not None and cell not in MISSING_NUMBER
 
 
 def is_bound(cell: str) -> bool:
-    """Such as "<0.5" or "<LOD", for a value beyond what the instrument can measure."""
+    """Whether a cell is a limit of detection, such as "<0.5" or "<LOD"."""
     return re.match(r"[<>≤≥]=?\s*(?:[-.,\d]+|[A-Z]{2,3})$", cell) is not None
 
 
 def find_header(grid: Grid, dialect: Dialect) -> Header:
+    """Find the column names, or take them from `dialect.header_row` if that is given."""
     rows = grid[grid.position_of(dialect.header_row or 0) :].sample()
     if dialect.header_row and not (rows and rows[0].line == dialect.header_row):
         raise InputError(
@@ -103,202 +110,191 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
     if not rows:
         raise InputError(EMPTY)
 
-    shape = _Shape(rows[1:] if dialect.header_row and len(rows) > 1 else rows)
-    full = [row for row in rows if shape.is_full(row)] or rows
-    pair = None if dialect.header_row == 0 else _two_row_header(rows, shape, dialect)
-    if pair:
-        header: Row | None = pair[0]
-    elif dialect.header_row is None:
-        header = _named_row(full, shape) or _numbered_row(full, shape, dialect)
+    data = _Profile(rows[1:] if dialect.header_row and len(rows) > 1 else rows)
+    full = [row for row in rows if data.is_full(row)] or rows
+    if detecting := dialect.header_row is None:
+        header = _two_row_header(rows, data, within=20)  # a limit on work and on chance matches
+        header = header or _header_of_words(full, data) or _header_of_numbers(full, data, dialect)
     else:
-        header = rows[0] if dialect.header_row else None
+        header = (_two_row_header(rows, data, within=2) or rows[:1]) if dialect.header_row else []
 
-    notices = []
-    if header is None:
+    notices, lines = [], [row.line for row in header] or [0]
+    if not header:
         data_line = next(row for row in rows if row is full[0] or is_number(row.cells[0])).line
-        headings: list[str | None] = [None] * shape.width
-        if dialect.header_row is None:
+        headings: list[str | None] = [None] * data.width
+        if detecting:
             notices.append(f"Line {data_line} looks like data, so the columns are numbered.")
-    elif pair:
-        data_line, headings = _data_line(pair[1], rows, shape), [*_joined_headings(*pair)]
-        notices.append(f"Took lines {pair[0].line} and {pair[1].line} together as column names.")
+    elif len(header) == 2:
+        data_line, headings = _data_line(header[1], rows, data), [*_joined_headings(*header)]
+        notices.append(f"Took lines {lines[0]} and {lines[1]} together as column names.")
     else:
-        data_line = _data_line(header, rows, shape)
-        headings = [*_headings(grid, header, shape)]
-        if dialect.header_row is None and shape.numeric and not shape.is_wordy(header):
-            notices.append(f"Took line {header.line} as column names, though it holds numbers.")
+        data_line, headings = _data_line(header[0], rows, data), [*_headings(grid, header[0], data)]
+        if detecting and data.numeric and not data.is_wordy(header[0]):
+            notices.append(f"Took line {lines[0]} as column names, though it holds numbers.")
 
-    line = header.line if header else 0
     above = grid[: grid.position_of(data_line)]
-    is_header = above.lines.is_in([row.line for row in pair] if pair else [line])
-    skipped = above.lines.filter(~is_header & ~are_blank(above.cells))
-    if len(skipped):
-        notices.append(
-            f"Skipped {counted(len(skipped), 'row')} above the data ({on_lines(skipped)})."
-        )
-    return Header(line, headings, data_line, notices)
+    if len(skipped := above.lines.filter(~above.lines.is_in(lines) & ~are_blank(above.cells))):
+        count = counted(len(skipped), "row")
+        notices.append(f"Skipped {count} above the data ({on_lines(skipped)}).")
+    return Header(lines[0], headings, data_line, notices)
 
 
-def _two_row_header(rows: list[Row], shape: _Shape, dialect: Dialect) -> tuple[Row, Row] | None:
-    """Two rows that name the columns only together, as "Sales" does above 2024 and 2025."""
-    for at, (upper, lower) in enumerate(pairwise(rows[: 2 if dialect.header_row else 20])):
-        if any(map(is_number, upper.cells[1:])) or len(shape.numeric) < 2:
-            return None
-        if lower.line != upper.line + 1 or min(map(len, (upper.cells, lower.cells))) < shape.width:
+def _two_row_header(rows: list[Row], data: _Profile, within: int) -> list[Row]:
+    """Two of the first rows that name the columns only together, or else an empty list.
+
+    The upper row names two or more groups, such as "Sales", and the lower one their members, such
+    as 2024 and 2025. Members that are numbers must be atypical of three or more rows below them.
+    """
+    for at, (upper, lower) in enumerate(pairwise(rows[:within])):
+        if any(map(is_number, upper.cells[1:])):
+            break
+        if lower.line != upper.line + 1 or min(len(upper.cells), len(lower.cells)) < data.width:
             continue
-        tops, bottoms = ([row.cells[j] for j in shape.numeric] for row in (upper, lower))
-        stated = [(cell, j) for cell, j in zip(bottoms, shape.numeric, strict=True) if cell]
-        groups = {cell for cell in upper.cells if is_word(cell)}
-        if len(groups) < 2 or len(stated) < 2:
+        tops, bottoms = ([row.cells[j] for j in data.numeric] for row in (upper, lower))
+        members = {j: lower.cells[j] for j in data.numeric if lower.cells[j]}
+        if len(set(filter(is_word, upper.cells))) < 2 or len(members) < 2:
             continue
-        spans = len(set(filter(None, tops))) < len(tops)
-        needs_groups = len(set(bottoms)) < len(bottoms)
+        # A group spans several columns, and the members' names alone are not unique.
+        grouped = len(set(filter(None, tops))) < len(tops) and len(set(bottoms)) < len(bottoms)
         if not any(map(is_number, bottoms)):
-            if spans and needs_groups and not shape.is_like_data(lower):
-                return upper, lower
-        elif all(cell.isdigit() for cell, _ in stated) and len(rows) > at + 4:
-            years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell, _ in stated)
-            numbers = _numbers_at([j for _, j in stated], rows[at + 1 :])
-            apart = all(_is_stranger(column[0], column[1:]) for column in numbers.T)
-            return (upper, lower) if apart and (years or (spans and needs_groups)) else None
-    return None
+            if grouped and not data.has_data_words(lower):
+                return [upper, lower]
+        elif all(map(str.isdigit, members.values())) and len(rows[at + 2 :]) >= 3:
+            years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in members.values())
+            atypical = all(map(_first_is_atypical, _numbers_at([*members], rows[at + 1 :]).T))
+            return [upper, lower] if atypical and (years or grouped) else []
+    return []
 
 
 def _joined_headings(upper: Row, lower: Row) -> list[str]:
-    """A blank in the upper row continues the name to its left."""
-    groups: Iterable[str] = accumulate(upper.cells, lambda left, cell: cell or left)
+    """Names such as "Sales 2024". A blank in the upper row continues the name to its left."""
+    groups: accumulate[str] = accumulate(upper.cells, lambda left, cell: cell or left)
     return [
         f"{group} {name}".strip() if name else own
         for own, group, name in zip(upper.cells, groups, lower.cells, strict=False)
     ]
 
 
-def _numbers_at(positions: list[int], rows: list[Row]) -> Floats:
-    """(rows, positions), with either decimal mark, and NaN where a cell is no number."""
-    cells = [row.cells[at] if at < len(row.cells) else "" for row in rows for at in positions]
-    text = pl.Series(cells)
+def _numbers_at(columns: list[int], rows: list[Row]) -> Floats:
+    """The numbers (rows, columns), with either decimal mark, and NaN where a cell is no number."""
+    text = pl.Series([row.cell(j) for row in rows for j in columns])
     parsed = parse_numbers(text, ".").fill_null(parse_numbers(text, ","))
     return parsed.to_numpy().reshape(len(rows), -1)
 
 
-def _named_row(rows: list[Row], shape: _Shape) -> Row | None:
-    """Of the rows of words above the data, the one that names the most columns."""
-    if not shape.numeric:
-        return rows[0]
-    runs = [(wordy, list(run)) for wordy, run in groupby(rows, shape.is_wordy)]
+def _header_of_words(rows: list[Row], data: _Profile) -> list[Row]:
+    """The row of words above the data that names the most columns, or else an empty list."""
+    if not data.numeric:
+        return rows[:1]
 
-    def count_complete(run: list[Row]) -> int:
-        return sum(sum(map(bool, row.cells)) >= shape.filled for row in run)
-
-    longest = max((count_complete(run) for wordy, run in runs if not wordy), default=0)
-    steady = min(_STEADY_RUN, longest)
-
-    def merit(row: Row) -> float:
+    def count_names(row: Row) -> float:
+        """Distinct words other than units. A first cell that is a comment or a unit counts half."""
         names = {cell for cell in row.cells[1:] if is_word(cell) and not _UNIT.fullmatch(cell)}
         first = 0.5 if is_comment(row.cells[0]) or _UNIT.fullmatch(row.cells[0]) else 1
-        return min(len(names), shape.width - 1) + first
+        return min(len(names), data.width - 1) + first
 
     best = None
-    for wordy, run in runs:
-        if not wordy and count_complete(run) >= steady:
-            break
-        for row in run if wordy else ():
-            previous = rows[rows.index(row) - 1] if row is not rows[0] else None
-            set_apart = previous is None or previous.line < row.line - 1
-            if best is None:
-                # Straight after data, it may be a row of "n.d." in a table with no header.
-                if set_apart or 1 < shape.width == len(set(row.cells)):
-                    best = row
-            elif row.cells != best.cells and not (shape.is_like_data(row) or _is_one_word(row)):
-                # A preamble of keys and values is as wide as a narrow table.
-                wins_ties = set_apart or (shape.width <= 2 and previous is best)
-                if (merit(row), wins_ties) > (merit(best), False):
-                    best = row
-    return best
+    for at, row in enumerate(_rows_above_data(rows, data)):
+        if not data.is_wordy(row):
+            continue
+        after_gap = at == 0 or rows[at - 1].line < row.line - 1
+        one_word = len(row.cells) > 1 and len(set(row.cells)) == 1  # such as "n.d." in every cell
+        if best is None:
+            # Straight after another row it may be data, unless each column has a different word.
+            if after_gap or 1 < data.width == len(set(row.cells)):
+                best = row
+        elif row.cells != best.cells and not (one_word or data.has_data_words(row)):
+            # A preamble of keys and values is as wide as a table of two columns, and comes first.
+            wins_ties = after_gap or (data.width <= 2 and rows[at - 1] is best)
+            if (count_names(row), wins_ties) > (count_names(best), False):
+                best = row
+    return [best] if best else []
 
 
-def _is_one_word(row: Row) -> bool:
-    """Such as "n.d." in every cell."""
-    return len(row.cells) > 1 and len(set(row.cells)) == 1
+def _rows_above_data(rows: list[Row], data: _Profile) -> list[Row]:
+    """The rows before the first long run of complete rows of numbers, or before the longest run."""
+    runs = [list(run) for wordy, run in groupby(rows, data.is_wordy) if not wordy]
+    lengths = [sum(sum(map(bool, row.cells)) >= data.filled for row in run) for run in runs]
+    needed = min(_LEAST_DATA_RUN, max(lengths, default=0))
+    starts = (rows.index(run[0]) for run, n in zip(runs, lengths, strict=True) if n >= needed)
+    return rows[: next(starts, None)]
 
 
-def _numbered_row(rows: list[Row], shape: _Shape, dialect: Dialect) -> Row | None:
-    """The first row, if its numbers name the columns, as wavelengths and years do."""
+def _header_of_numbers(rows: list[Row], data: _Profile, dialect: Dialect) -> list[Row]:
+    """The first row if its numbers name the columns, as years do, or else an empty list.
+
+    The numbers must be in order. Data may be too, so two more signs are needed: even steps, words
+    or a title beside the numbers, or numbers that are atypical of most of their columns.
+    """
     first, *rest = rows
-    at_numbers = [
-        at for at in shape.numeric if at < len(first.cells) and is_number(first.cells[at])
-    ]
-    if len(at_numbers) < 2 or len(rest) < 2:
-        return None
-    values = _numbers_at(at_numbers, rows)
+    numbered = [j for j in data.numeric if is_number(first.cell(j))]
+    if len(numbered) < 2 or len(rest) < 2:  # too few to show an order, or a range to lie outside
+        return []
+    values = _numbers_at(numbered, rows)
     with np.errstate(all="ignore"):
         steps = np.diff(values[0])
         if not (np.all(steps > 0) or np.all(steps < 0)):
-            return None
-        even = len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.05)
-        strangers = np.mean([_is_stranger(column[0], column[1:]) for column in values.T])
+            return []
+        # Within 5%, since wavelengths are rounded. A single step counts only if it is 1.
+        even = np.allclose(steps, steps[0], rtol=0.05) if len(steps) > 1 else steps[0] == 1
+        atypical = np.mean([_first_is_atypical(column) for column in values.T])
 
-    counts = bool(np.all(steps == 1))
-    titled = any(
-        _titles(cell, [row.cells[at] for row in rest if at < len(row.cells)])
-        for at, cell in enumerate(first.cells)
-        if at not in at_numbers
-    )
-    if (even or counts) and (titled or strangers >= 0.5 or shape.count_words(first)):
-        return first
-    if titled and strangers > 0.5:
-        return first
-    if strangers == 1 and len(rest) >= 20:
+    others = (j for j in range(len(first.cells)) if j not in numbered)
+    titled = any(_is_title(first, rest, j) for j in others)
+    if even and (titled or atypical >= 0.5 or data.count_words(first)):
+        return [first]
+    if titled and atypical > 0.5:
+        return [first]
+    if atypical == 1 and len(rest) >= 20:  # against fewer rows, data may be atypical by chance
         raise AmbiguousTable(
             f"Line {first.line}, which starts with {quoted(first.cells[0])}, could be column names "
             f"or data; give --header-row {first.line} for names or --header-row 0 for data.",
             "header_row",
             replace(dialect, header_row=first.line),
         )
-    return None
+    return []
 
 
-def _is_stranger(value: float, column: Floats) -> bool:
-    """Whether a number is whole among fractions, or well outside the column's range."""
-    column = column[np.isfinite(column)]
-    if not len(column):
+def _first_is_atypical(column: Floats) -> bool:
+    """Whether a column's (N,) first number is well outside the rest, or whole among fractions."""
+    first, rest = column[0], column[1:][np.isfinite(column[1:])]
+    if not len(rest):
         return False
-    margin = np.ptp(column) * (0.25 + 5 / len(column))
-    outside = not column.min() - margin <= value <= column.max() + margin
-    return outside or bool(value % 1 == 0 and np.mean(column % 1 == 0) < 0.2)
+    margin = np.ptp(rest) * (0.25 + 5 / len(rest))  # wider for few rows, which understate the range
+    outside = not rest.min() - margin <= first <= rest.max() + margin
+    fractional = np.mean(rest % 1 == 0) < 0.2  # at one decimal place, a tenth are whole by chance
+    return outside or bool(first % 1 == 0 and fractional)
 
 
-def _titles(cell: str, below: list[str]) -> bool:
+def _is_title(first: Row, rest: list[Row], j: int) -> bool:
     """Whether a cell breaks the pattern of those below it, as "sample" does above s001, s002."""
-    outlines = set(map(outline, below))
-    return outline(cell) not in outlines and (not cell or len(outlines) <= len(below) / 4)
+    below = [mask_digits(row.cells[j]) for row in rest if j < len(row.cells)]
+    has_pattern = len(set(below)) <= len(below) / 4  # unlike people's names, which all differ
+    return mask_digits(first.cells[j]) not in below and (has_pattern or not first.cells[j])
 
 
-def _data_line(header: Row, rows: list[Row], shape: _Shape) -> int:
+def _data_line(header: Row, rows: list[Row], data: _Profile) -> int:
     """The line after the header and any rows of units or descriptions beneath it."""
-    last = header
-    for row in rows[rows.index(header) + 1 : -1]:
-        if not _describes(row, shape):
-            break
-        last = row
-    return last.line + 1
+    below = rows[rows.index(header) + 1 : -1]  # the last row is always data
+    return [header, *takewhile(lambda row: _describes_columns(row, data), below)][-1].line + 1
 
 
-def _describes(row: Row, shape: _Shape) -> bool:
+def _describes_columns(row: Row, data: _Profile) -> bool:
+    """Whether a row under the header holds units, descriptions or a ruled line, and no data."""
     first = row.cells[0]
-    if shape.width == 1:
+    if data.width == 1:
         return _UNIT.fullmatch(first) is not None
-    if any(map(is_number, row.cells)) or shape.is_like_data(row):
+    if any(map(is_number, row.cells)) or data.has_data_words(row):
         return False
-    if is_word(first) and outline(first) in map(outline, shape.column(0)):
+    if is_word(first) and mask_digits(first) in map(mask_digits, data.column(0)):
         return False
     # A dash is the unit of a ratio.
-    unitless = bool(shape.numeric) and set(row.cells) <= {"", "-", "–"}
-    words = [cell for at, cell in enumerate(row.cells) if at in shape.numeric and is_word(cell)]
+    unitless = bool(data.numeric) and set(row.cells) <= {"", "-", "–"}
+    words = [row.cell(j) for j in data.numeric if is_word(row.cell(j))]
     if unitless or any(map(_UNIT.fullmatch, words)) or set("".join(row.cells)) <= set("-:= "):
         return True
-    # Descriptions differ from column to column, unlike "n.d." or "absent". In doubt, it is data.
-    return len(set(words)) > len(shape.numeric) / 2 and len(set(words)) == len(words)
+    # Descriptions differ from column to column, unlike "n.d." or "absent". Otherwise it is data.
+    return len(set(words)) > len(data.numeric) / 2 and len(set(words)) == len(words)
 
 
 def _without_hash(cells: list[str], width: int) -> list[str]:
@@ -306,15 +302,16 @@ def _without_hash(cells: list[str], width: int) -> list[str]:
     return cells[1:] if cells[0] == "#" and len(cells) > width else cells
 
 
-def _headings(grid: Grid, header: Row, shape: _Shape) -> list[str]:
+def _headings(grid: Grid, header: Row, data: _Profile) -> list[str]:
+    """The header's cells as written, with blanks for the columns that it does not name."""
     written = grid.cells.row(grid.position_of(header.line))[: len(header.cells)]
-    headings = _without_hash([cell or "" for cell in written], shape.width)
+    headings = _without_hash([cell or "" for cell in written], data.width)
     headings[0] = headings[0].removeprefix("# ")
-    if len(headings) == shape.width - 1 and any(shape.column(-1)):
+    if len(headings) == data.width - 1 and any(data.column(-1)):
         # R writes no header cell above its row names.
-        names = shape.column(0)
+        names = data.column(0)
         if len(set(names)) == len(names) and not any(re.search(r"\d[.,]\d", n) for n in names):
             return ["", *headings]
-    while len(headings) < shape.width and any(shape.column(len(headings))):
+    while len(headings) < data.width and any(data.column(len(headings))):
         headings.append("")
     return headings
