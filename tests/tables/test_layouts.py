@@ -129,6 +129,8 @@ def test_shared_forms(shared):
         (",0,1\n", "{i},{x},{y}\n", ("0", "1")),
         ("country,2019,2020\n", "{name},{x},{y}\n", ("2019", "2020")),
         ("age,2019,2020\n", "{y},{x},{y}\n", ("age", "2019", "2020")),
+        ("id,2000,2005\n", "s{i},{x},{y}\n", ("2000", "2005")),
+        ("x,cD#kind,y\n", "{x},{name},{y}\n", ("x", "y")),
         ("400.5,401.0,401.5\n", "{x},{x},{x}\n", ("400.5", "401.0", "401.5")),
         ("x,x,x_2,\n", "{x},{x},{y},{y}\n", ("x", "x_3", "x_2", "column_4")),
         ("^a.*$,*\n", "{x},{y}\n", ("^a.*$_", "*_")),
@@ -170,6 +172,10 @@ def test_one_number_or_two_is_asked_about(read, header):
 @pytest.mark.parametrize("row", ["zed,NA,NA\n", "zed,,\n", "zed,1,\n", "hal,n.d.,n.d.\n"])
 def test_rows_without_numbers_are_still_rows(read, row, line):
     assert read(inserted(CLEAN, line, row)).n_rows == 9
+
+
+def test_a_first_row_named_like_the_others_is_no_description(read):
+    assert read("id,x,y\ns0,lost,broken\n" + rows("s{i},{x},{y}\n")).n_rows == 9
 
 
 def test_a_row_with_too_many_cells_keeps_its_text_but_not_its_numbers(read):

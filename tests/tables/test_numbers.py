@@ -52,6 +52,10 @@ def test_decimals_or_thousands_is_asked_about(read, text):
     assert read(text, decimal=".,".replace(mark, "")).column("a").numbers[0] == 1614
 
 
+def test_between_commas_a_comma_groups_thousands(read):
+    assert read('a,b\n"1,614",2\n"2,500",7\n').column("a").numbers[0] == 1614
+
+
 def test_a_column_may_have_its_own_mark(read):
     table = read("a;b;c\n1,5;2,5;0.25\n3,5;1,5;1.5\n")
     assert table.column("c").numbers.tolist() == [0.25, 1.5]

@@ -25,6 +25,7 @@ TABLE = "a,b\n1.5,2\n3.5,4\n5.5,1\n"
         (TABLE.encode("utf-16-le"), "--encoding"),
         (bytes(5000), "binary"),
         (gzip.compress(TABLE.encode())[:-9], "compressed file is damaged"),
+        (gzip.compress(b""), "compressed file is empty"),
         (gzip.compress(b"1,2\n" * 10**7), "would unpack"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"PK\x03\x04 cut short", "damaged"),
