@@ -1,4 +1,4 @@
-"""Something that the user should know about their data or their fit."""
+"""Notices about the data or the fit, and the changes of settings that they offer."""
 
 import shlex
 from collections.abc import Callable
@@ -21,13 +21,19 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Notice:
+    """Something that the user should know, perhaps with a remedy."""
+
     text: str
     remedy: Remedy | None = None
 
     @property
     def with_option(self) -> str:
-        """The text, and the option that cures it, for where there is no button."""
+        """The text and its remedy's option, for where there is no button."""
         return self.text + (f" ({self.remedy.button}: {self.remedy.option})" if self.remedy else "")
+
+
+def _in_data(settings: Settings, **changes: Any) -> dict[str, Any]:
+    return {"data": replace(settings.data, **changes)}
 
 
 def _more_iterations(settings: Settings) -> dict[str, Any]:
@@ -35,9 +41,7 @@ def _more_iterations(settings: Settings) -> dict[str, Any]:
     return {"stopping": replace(settings.stopping, max_iterations=more)}
 
 
-KEEP_CODES = Remedy(
-    "Keep as numbers", "--keep-codes", lambda old: {"data": replace(old.data, keep_codes=True)}
-)
+KEEP_CODES = Remedy("Keep as numbers", "--keep-codes", lambda old: _in_data(old, keep_codes=True))
 NO_NOISE = Remedy("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
 ANY_FAMILY = Remedy(
     "Choose the family for me", "--covariance auto", lambda _: {"covariance": AUTO, "start": None}
@@ -54,9 +58,7 @@ def read_as_missing(missing: MissingCodes) -> Remedy:
     """Add codes, each for a column or ("") for all."""
     option = shlex.join(word for each in show_codes(missing) for word in ("--missing", each))
     return Remedy(
-        "Read as missing",
-        option,
-        lambda old: {"data": replace(old.data, missing=(*old.data.missing, *missing))},
+        "Read as missing", option, lambda old: _in_data(old, missing=(*old.data.missing, *missing))
     )
 
 
@@ -65,8 +67,7 @@ def weigh_by(name: str) -> Remedy:
 
     def changes(old: Settings) -> dict[str, Any]:
         columns = old.data.columns and tuple(each for each in old.data.columns if each != name)
-        data = replace(old.data, columns=columns, weights=name, weight_type=WeightType.COUNTS)
-        return {"data": data}
+        return _in_data(old, columns=columns, weights=name, weight_type=WeightType.COUNTS)
 
     return Remedy("Use as counts", shlex.join(["--weights", name]), changes)
 
@@ -74,20 +75,20 @@ def weigh_by(name: str) -> Remedy:
 def use_as_identifier(name: str) -> Remedy:
     """Take a column out of the default measurements."""
     option = shlex.join(["--id", name])
-    return Remedy("It is one", option, lambda old: {"data": replace(old.data, identifier=name)})
+    return Remedy("It is one", option, lambda old: _in_data(old, identifier=name))
 
 
 def read_weights_as(kind: WeightType) -> Remedy:
     """Say what the weights stand for."""
     button = "They are counts" if kind is WeightType.COUNTS else "They are survey weights"
-    return Remedy(
-        button, f"--weight-type {kind}", lambda old: {"data": replace(old.data, weight_type=kind)}
-    )
+    return Remedy(button, f"--weight-type {kind}", lambda old: _in_data(old, weight_type=kind))
 
 
 def try_k(k: int) -> Remedy:
+    """Fit again with this K."""
     return Remedy(f"Try K = {k}", f"-k {k}", lambda _: {"k": (k, k)})
 
 
 def try_solution(number: int) -> Remedy:
+    """Show another of the search's solutions, counting from 1."""
     return Remedy(f"Show solution {number}", f"--solution {number}", lambda _: {"solution": number})

@@ -38,11 +38,11 @@ class Fit:
 
     @property
     def solution(self) -> Solution | None:
-        """Where the run ends, if a search has been there."""
+        """The end of that run, or None if there was no search."""
         return self.rivals[self.spec.solution - 1] if self.rivals else None
 
     def steps(self, skip_steps: bool = False) -> Iterator[Step]:
-        """The start, then each iteration of plain EM. In a hurry, only some of them."""
+        """The start, then each iteration of plain EM. With `skip_steps`, only some of them."""
         spec, problem = self.spec, self.problem
         if self.solution:
             return replay(problem, self.solution, spec.stopping)

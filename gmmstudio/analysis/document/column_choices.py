@@ -13,8 +13,8 @@ from gmmstudio.data.roles import sample_of_text
 from gmmstudio.data.table import Column, Table
 from gmmstudio.options.table_options import UNFITTED_ROLES, DataSettings, Role, WeightType
 
-_SAMPLE_ROWS = 20_000
-_BINS = 14
+_SAMPLE_ROWS = 20_000  # plenty for a small histogram, and quick enough to compute while painting
+_BINS = 14  # bars in a column's histogram
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class ColumnSummary:
 
 
 def summarise(table: Table, settings: DataSettings, column: Column) -> ColumnSummary:
-    """From a sample of the rows. The settings must have their defaults filled in."""
+    """Describe a column from a sample of its rows. The settings must have defaults filled in."""
     role, missing = column.role_under(settings), column.codes_under(settings)
     if column.numbers is None:
         counts = sample_of_text(table.cells[column.name]).unique_counts().sort(descending=True)
@@ -43,9 +43,8 @@ def summarise(table: Table, settings: DataSettings, column: Column) -> ColumnSum
     if role is Role.MEASUREMENT:
         reason = f"{extent} {column.notation.unit}".strip()
     elif role is Role.WEIGHT:
-        reason = (
-            "counts" if weight_type_of(table, settings) is WeightType.COUNTS else "survey weights"
-        )
+        counted = weight_type_of(table, settings) is WeightType.COUNTS
+        reason = "counts" if counted else "survey weights"
     return ColumnSummary(role, reason, heights / heights.max(initial=1), codes)
 
 
@@ -73,14 +72,14 @@ def with_role(document: Document, name: str, role: Role) -> Document:
     if role in UNFITTED_ROLES:
         roles.append((name, role))
 
-    def holder(of: Role, now: str | None, given: str | None) -> str | None:
+    def column_for(of: Role, now: str | None, given: str | None) -> str | None:
         return name if role is of else "" if now == name else given
 
     return document.with_data(
         columns=tuple(column.name for column in table.columns if column.name in fitted),
-        label=holder(Role.LABEL, data.label, chosen.label),
-        weights=holder(Role.WEIGHT, data.weights, chosen.weights),
-        identifier=holder(Role.IDENTIFIER, data.identifier, chosen.identifier),
+        label=column_for(Role.LABEL, data.label, chosen.label),
+        weights=column_for(Role.WEIGHT, data.weights, chosen.weights),
+        identifier=column_for(Role.IDENTIFIER, data.identifier, chosen.identifier),
         roles=tuple(roles),
     )
 

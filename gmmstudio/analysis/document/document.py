@@ -13,6 +13,8 @@ from gmmstudio.options.view import View
 
 @dataclass(frozen=True)
 class Document:
+    """A table, with the settings for fitting and showing it."""
+
     table: Table
     settings: Settings = field(default_factory=Settings)
     recipe: Recipe | None = None  # what generated the table, if anything did
@@ -21,22 +23,25 @@ class Document:
     tagged: tuple[TaggedFit, ...] = ()  # the latest first
 
     def with_settings(self, **changes: Any) -> Document:
-        """A change also lets go of the choices that were made under the old settings."""
+        """Change some settings, and reset the choices that only made sense under the old ones."""
         old = self.settings
         changed = {name for name, value in changes.items() if value != getattr(old, name)}
         columns = changes["data"].columns if "data" in changes else old.data.columns
-        lapsed: dict[str, Any] = {"solution": 1}
+        reset: dict[str, Any] = {"solution": 1}
         if changed & {"k", "start", "seed"} or columns != old.data.columns:
-            lapsed["begin"] = None
+            reset["begin"] = None
         if "covariance" in changed:
-            lapsed["variance"] = 0.0
-        return replace(self, settings=replace(old, **{**lapsed, **changes}))
+            reset["variance"] = 0.0
+        return replace(self, settings=replace(old, **{**reset, **changes}))
 
     def with_data(self, **changes: Any) -> Document:
+        """Change some of the settings that choose and scale the rows and columns."""
         return self.with_settings(data=replace(self.settings.data, **changes))
 
     def with_view(self, **changes: Any) -> Document:
+        """Change how the fit is shown, which needs no new fit."""
         return replace(self, view=replace(self.view, **changes))
 
     def fits_like(self, other: Document) -> bool:
+        """Whether both documents give the same fit, however they show it."""
         return self.table is other.table and self.settings == other.settings

@@ -19,17 +19,18 @@ def as_command(document: Document, result: Result, with_folder: bool = True) -> 
     """The shell command for a fit. Without its folder, the file is named as seen from inside it."""
     if len(document.settings.data.exclude_rows) > _LONGEST_ARGUMENT:
         raise InputError("Too many rows are excluded to list in a command; save a workspace.")
-    fit = _words(_options(document, result))
+    fit = _arguments(_options(document, result))
     recipe = document.recipe
     if recipe is None:
         return shlex.join(["gmmstudio", "fit", _path(document, with_folder), *fit])
-    made = {name: value for name, value in asdict(recipe).items() if value is not None}
-    file = f"{made.pop('kind')}.csv"
-    generate = ["gmmstudio", "generate", recipe.kind, *_words(made), "-o", file]
+    fields = {name: value for name, value in asdict(recipe).items() if value is not None}
+    file = f"{fields.pop('kind')}.csv"
+    generate = ["gmmstudio", "generate", recipe.kind, *_arguments(fields), "-o", file]
     return f"{shlex.join(generate)} && {shlex.join(['gmmstudio', 'fit', file, *fit])}"
 
 
 def as_python(document: Document, result: Result) -> str:
+    """A Python script that repeats a fit with `gmmstudio.analyse`."""
     options = _options(document, result)
     source = repr(_path(document)) if document.recipe is None else f"gmmstudio.{document.recipe!r}"
     if document.recipe:
@@ -56,7 +57,7 @@ def _options(document: Document, result: Result) -> dict[str, Any]:
     return changed_options(settings) | changed_options(document.overrides)
 
 
-def _words(options: dict[str, Any]) -> list[str]:
+def _arguments(options: dict[str, Any]) -> list[str]:
     repeated, words = {each.name for each in options_in(Settings()) if each.repeats}, []
     for name, value in options.items():
         flag = Option("", name=name).flag

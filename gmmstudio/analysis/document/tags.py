@@ -65,22 +65,21 @@ def with_tags(
     mixture: Mixture,
     new: Sequence[Tag],
 ) -> tuple[TaggedFit, ...]:
-    """The fits after the tags on show are replaced. Names that were set aside go on waiting."""
+    """The fits after the `shown` tags are replaced by `new`. Unmatched names are kept."""
     kept = (
         replace(fit, tags=tuple(None if tag in shown else tag for tag in fit.tags)) for fit in fits
     )
-    latest = TaggedFit(
-        dataset.columns, dataset.transform.mixture_to_file(mixture).values, tuple(new)
-    )
+    values = dataset.transform.mixture_to_file(mixture).values
+    latest = TaggedFit(dataset.columns, values, tuple(new))
     return latest, *(fit for fit in kept if any(tag and tag.name for tag in fit.tags))
 
 
 def names_set_aside(fits: Sequence[TaggedFit], shown: Sequence[Tag]) -> list[Notice]:
     """A notice of the names that no cluster on show has the rows for, if there are any."""
     names = {tag.name: None for fit in fits for tag in fit.tags if tag and tag.name}
-    waiting = [name for name in names if name not in {tag.name for tag in shown}]
-    text = f"No cluster has the rows of {named(waiting)} now. Each name is kept until one does."
-    return [Notice(text)] if waiting else []
+    unmatched = [name for name in names if name not in {tag.name for tag in shown}]
+    text = f"No cluster has the rows of {named(unmatched)} now. Each name is kept until one does."
+    return [Notice(text)] if unmatched else []
 
 
 def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture) -> Floats:
@@ -88,21 +87,14 @@ def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture) -> Floats:
     same_columns = fit.columns == dataset.columns
     if same_columns and fit.mixture == dataset.transform.mixture_to_file(mixture).values:
         return np.eye(mixture.k)
-    table, old, sample = (
-        dataset.table,
-        Mixture.from_values(fit.mixture),
-        dataset.rows.sample_indices,
-    )
+    table, sample = dataset.table, dataset.rows.sample_indices
+    old = Mixture.from_values(fit.mixture)
     numeric = {column.name for column in table.columns if column.numbers is not None}
     if not numeric >= set(fit.columns):
         return np.zeros((old.k, mixture.k))
     rows = dataset.usable.table_rows(sample)
-    columns = (
-        measure(
-            name, numbers_in(table, name)[rows], table.column(name).codes_under(dataset.settings)
-        )
-        for name in fit.columns
-    )
+    codes = {name: table.column(name).codes_under(dataset.settings) for name in fit.columns}
+    columns = [measure(name, numbers_in(table, name)[rows], codes[name]) for name in fit.columns]
     before, after = np.column_stack([each.values for each in columns]), dataset.rows.values[sample]
     if same_columns:  # so that a cluster too small for the sample still has a row
         before = np.vstack([before, old.means])

@@ -29,10 +29,13 @@ from gmmstudio.options.fit_options import Ending, Noise
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted, in_rows, named
 
-_FEW_VALUES = 7
+_FEW_VALUES = 7  # as on a rating scale, where each value can attract a component
+_CLEAR_LEAD = 2.0  # standard errors: about the 5% level of a two-sided test
+_MANY_MOVED = 0.15  # of the rows; fewer may be only a shifted boundary between the same clusters
 
 
 def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[Notice]:
+    """The notices about a run's last step, given its labels (N,) and count of restarts."""
     if end.ending is None:
         yield Notice(f"Stopped at iteration {end.iteration}, before EM had converged.")
     elif end.ending is Ending.CAP:
@@ -47,10 +50,10 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         yield Notice(f"A noise component is on because of outliers{taken}.", NO_NOISE)
     if run.fit.candidates and run.settings.fixed_k is None:
         yield from _edge_of_range(run, end.mixture.k)
-        yield from _surplus_clusters(run, end.mixture)
+        yield from _more_components_than_modes(run, end.mixture)
     elif run.fit.solution and run.fit.problem.noise:
-        yield from _cluster_of_tails(end.mixture)
-    yield from close_rival(run)
+        yield from _catch_all_cluster(end.mixture)
+    yield from _close_rival(run)
 
 
 def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
@@ -61,7 +64,7 @@ def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
         yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
 
 
-def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
+def _more_components_than_modes(run: Run, mixture: Mixture) -> Iterator[Notice]:
     """A criterion counts the Gaussians that describe the data, which may outnumber its groups."""
     coarse = np.array([len(values) <= _FEW_VALUES for values, _ in run.dataset.rows.levels])
     if (peaks := count_modes(mixture)) < mixture.k:
@@ -82,7 +85,7 @@ def _surplus_clusters(run: Run, mixture: Mixture) -> Iterator[Notice]:
             )
 
 
-def _cluster_of_tails(mixture: Mixture) -> Iterator[Notice]:
+def _catch_all_cluster(mixture: Mixture) -> Iterator[Notice]:
     if count_modes(mixture) < mixture.k and has_catch_all_component(mixture):
         yield Notice(
             "One cluster has no peak of its own, and spreads widely around the others. If it only "
@@ -123,11 +126,7 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
         yield Notice(f"Passed over a likelier fit that collapses onto a repeated value of {names}.")
 
 
-_CLEAR_LEAD = 2.0  # standard errors
-_MUCH = 0.15  # of the rows
-
-
-def close_rival(run: Run) -> Iterator[Notice]:
+def _close_rival(run: Run) -> Iterator[Notice]:
     """Names a rival that differs much, if Vuong's test (1989) cannot tell it from the best."""
     if run.settings.solution != 1 or len(run.fit.rivals) < 2:
         return
@@ -135,14 +134,14 @@ def close_rival(run: Run) -> Iterator[Notice]:
     sample, weights = Rows(rows.values[rows.sample_indices]), rows.weights_of(rows.sample_indices)
     ours, close = score_rows(best.end.mixture, sample), []
     for number, rival in enumerate(others, 2):
-        if rival.collapsed or rival.reached < best.reached / 2:  # a stray find is no news
+        if rival.collapsed or rival.reached < best.reached / 2:  # too rarely found to mention
             continue
         theirs = score_rows(rival.end.mixture, sample)
         leads = ours.log_density - theirs.log_density
         error = math.sqrt(rows.total_weight * np.cov(leads, aweights=weights + 1e-300, ddof=0))
         lead = best.end.log_likelihood - rival.end.log_likelihood
         moved = 1 - agreement(ours.labels + 1, theirs.labels + 1).accuracy
-        if lead < _CLEAR_LEAD * error and moved > _MUCH:
+        if lead < _CLEAR_LEAD * error and moved > _MANY_MOVED:
             close.append((-rival.reached, number, moved))
     if close:
         _, number, moved = min(close)

@@ -17,7 +17,7 @@ from gmmstudio.analysis.prepare.measurements import (
 )
 from gmmstudio.arrays import Floats
 from gmmstudio.data.generators import check_row_count
-from gmmstudio.data.missing_codes import are_beyond_belief
+from gmmstudio.data.missing_codes import codes_out_of_range
 from gmmstudio.data.name_hints import names_money
 from gmmstudio.data.notations import read_column
 from gmmstudio.data.table import Notation, Table
@@ -36,15 +36,16 @@ from gmmstudio.options.parsing import MissingCodes
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, named, quoted
 
-_ATYPICAL = 1e-3
-_ATYPICAL_SHARE = 0.25
-_FAR = 3.0  # standard deviations
-_NARROW = 10.0  # times
+# Signs that a table is in other units than the model's. All are loose, to avoid false alarms.
+_ATYPICAL = 1e-3  # a typicality that one row in 1,000 falls below, if the model is right
+_ATYPICAL_SHARE = 0.25  # of the rows, on top of the noise's share
+_FAR = 3.0  # standard deviations, within which lies 99.7% of a Gaussian
+_NARROW = 10.0  # times narrower than every cluster, as after a change from mm to cm
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Parameters are in the file's own units, and clusters are in order of size."""
+    """A fitted mixture, in the file's own units and with its clusters in order of size."""
 
     columns: tuple[str, ...]
     codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
@@ -55,14 +56,13 @@ class Model:
     grouping: Grouping
     settings: Settings
     notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
-    dialect: Dialect = field(
-        default_factory=Dialect
-    )  # the separator and decimal mark of the file that was fitted
+    dialect: Dialect = field(default_factory=Dialect)  # the fitted file's separator and decimal
     # The rows in each cluster, of the mixture and of K-means. Unknown for a model from a file.
     sizes: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
+        """The mixture in the units in which it was fitted."""
         return self.transform.mixture_to_fit(self.mixture)
 
     def assign(self, rows: Rows, usable: UsableRows) -> dict[str, pl.Series]:
@@ -105,8 +105,7 @@ class Model:
         if not len(values):  # any row will do to give the columns, whose cells are all empty
             return self.assign(Rows(self.scaled_mixture.means), usable), notices
         assigned = self.assign(Rows(self.transform.to_fit(values)), usable)
-        misfit = self._misfit(Rows(values), assigned["typicality"])
-        return assigned, [*notices, *misfit]
+        return assigned, notices + self._misfit(Rows(values), assigned["typicality"])
 
     def _measure(self, table: Table, j: int, missing: MissingCodes) -> Measurement:
         name, data = self.columns[j], self.settings.data
@@ -114,24 +113,21 @@ class Model:
         codes = [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
         if not data.keep_codes:
             codes += table.column(name).declared_codes
-            low, high = self._plausible[:, j]
-            codes += are_beyond_belief(values, low, high, names_money(name))
+            low, high = self._plausible_range[:, j]
+            codes += codes_out_of_range(values, low, high, names_money(name))
         column = measure(name, values, tuple(dict.fromkeys(codes)))
         text = f"{quoted(name)}: {counted(unread, 'cell')} not understood, and taken as missing."
         return replace(column, notices=(*column.notices, Notice(text))) if unread else column
 
     @cached_property
-    def _plausible(self) -> Floats:
+    def _plausible_range(self) -> Floats:
         """(2, d): the range of each column that holds the clusters, and all that was fitted."""
         mixture = self.mixture
         reach = _FAR * np.sqrt(mixture.variances)
         low, high = (mixture.means - reach).min(axis=0), (mixture.means + reach).max(axis=0)
         # A saved model has the widths of its noise box, but not its place.
-        spare = (
-            np.maximum(np.ptp(mixture.box, axis=0) - (high - low), 0)
-            if mixture.box is not None
-            else 0
-        )
+        widths = 0 if mixture.box is None else np.ptp(mixture.box, axis=0)
+        spare = np.maximum(widths - (high - low), 0)
         return np.array([low - spare, high + spare])
 
     def require_memory_to_score(self, table: Table) -> None:
@@ -140,24 +136,22 @@ class Model:
         require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
 
     def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
-        variances = self.mixture.variances
-        means, spreads = self.mixture.means, np.sqrt(variances)
+        """A notice if rows, in the file's units, look unlike those that were fitted."""
+        means, spreads = self.mixture.means, np.sqrt(self.mixture.variances)
         far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
         far &= (rows.means < means.min(axis=0)) | (rows.means > means.max(axis=0))
+        # A few rows can be close together by chance.
         narrow = (rows.scales < spreads.min(axis=0) / _NARROW) & (rows.n >= 20)
-        odd = np.flatnonzero((far | narrow) & ~np.isnan(rows.box[0]))
+        suspect = np.flatnonzero((far | narrow) & ~np.isnan(rows.box[0]))
         share = (typicality < _ATYPICAL).sum() / rows.n
-        if not len(odd) and share < _ATYPICAL_SHARE + self.mixture.noise_weight:
+        if not len(suspect) and share < _ATYPICAL_SHARE + self.mixture.noise_weight:
             return []
-        which = named([self.columns[j] for j in odd]) or "its columns"
-        return [
-            Notice(
-                f"This data lies far from the model ({share:.0%} of its rows fit no cluster); "
-                f"check the units of {which}."
-            )
-        ]
+        which = named([self.columns[j] for j in suspect]) or "its columns"
+        text = f"This data lies far from the model ({share:.0%} of its rows fit no cluster)"
+        return [Notice(f"{text}; check the units of {which}.")]
 
     def sample(self, n: int, seed: int) -> Table:
+        """Draw a table of n rows from the mixture, with a column for each row's component."""
         check_row_count(n)
         points, labels = sample_from(self.mixture, n, np.random.default_rng(seed))
         label = "label"

@@ -25,7 +25,7 @@ from gmmstudio.options.table_options import Dialect
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """Clusters are in order of size here, whatever order the run's components have."""
+    """A run and its last state. Clusters are in order of size, unlike the run's components."""
 
     run: Run
     end: IterationState
@@ -33,10 +33,12 @@ class Result:
 
     @property
     def dataset(self) -> Dataset:
+        """The prepared rows that were fitted."""
         return self.run.dataset
 
     @cached_property
     def model(self) -> Model:
+        """What is needed to score other tables, in the file's own units."""
         dataset, mixture, kmeans = self.dataset, self.end.em.mixture, self.end.kmeans
         transform, dialect = dataset.transform, dataset.table.dialect
         columns = map(dataset.table.column, dataset.columns)
@@ -61,18 +63,18 @@ class Result:
 
     @cached_property
     def scores(self) -> Scores:
-        transform = self.dataset.transform
-        scaled = transform.mixture_to_fit(self._mixture)
-        return score_rows(scaled, self.dataset.rows)
+        """The cluster, its probability and the density of each fitted row."""
+        return score_rows(self.dataset.transform.mixture_to_fit(self._mixture), self.dataset.rows)
 
     @cached_property
     def kmeans_labels(self) -> Integers:
+        """(N,): each row's K-means cluster, where 0 is the largest."""
         kmeans = self.end.kmeans
         return nearest_centres(self.dataset.rows, kmeans.centres[kmeans.by_size])
 
     @cached_property
     def criteria(self) -> Criteria:
-        """In the file's own units."""
+        """The log-likelihood and information criteria, in the file's own units."""
         rows = self.dataset.rows
         return Criteria(
             self.end.em.log_likelihood - self.dataset.log_jacobian,
@@ -83,7 +85,7 @@ class Result:
 
     @cached_property
     def inertia(self) -> float:
-        """Of K-means' clusters, in the file's own units."""
+        """K-means' sum of squared distances to its centres, in the file's own units."""
         rows, kmeans = self.dataset.rows, self.end.kmeans
         if not self.dataset.settings.standardize:
             return kmeans.inertia
@@ -98,7 +100,7 @@ class Result:
 
     @cached_property
     def agreements(self) -> tuple[Agreement, Agreement] | None:
-        """Of the mixture and of K-means with the known classes."""
+        """How well the mixture, and K-means, match the known classes, if there are any."""
         classes = self.dataset.classes
         if classes is None:
             return None
@@ -106,6 +108,7 @@ class Result:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
+        """The notices about the fit, then those about the data."""
         found = diagnose(self.run, self.end.em, self.scores.labels, self.restarts)
         return (*found, *self.dataset.notices)
 
@@ -124,6 +127,7 @@ def _sizes(labels: Integers, k: int) -> tuple[int, ...]:
 
 
 def finish(run: Run) -> Result:
+    """Run EM and K-means to their ends, keeping only the last state."""
     restarts = 0
     for state in run.timeline():
         restarts += state.restarts

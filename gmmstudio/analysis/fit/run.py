@@ -1,4 +1,4 @@
-"""Plans a fit, and plays EM and K-means through it in lockstep."""
+"""Plans a fit, and steps EM and K-means through it together."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from gmmstudio.options.parsing import NOT_A_MIXTURE
 
 @dataclass(frozen=True, eq=False)
 class IterationState:
-    """Both algorithms after the same number of iterations. One that has ended stays put."""
+    """EM and K-means after some iterations. One that has ended keeps its last step."""
 
     iteration: int
     em: Step
@@ -33,6 +33,7 @@ class IterationState:
 
     @property
     def restarts(self) -> int:
+        """How many components EM restarted in this iteration."""
         return self.em.reseeded if self.em.iteration == self.iteration else 0
 
 
@@ -52,9 +53,8 @@ class Run:
         state = IterationState(0, next(em), next(kmeans))
         yield state
         for iteration, (em_step, kmeans_step) in enumerate(zip_longest(em, kmeans), 1):
-            yield (
-                state := IterationState(iteration, em_step or state.em, kmeans_step or state.kmeans)
-            )
+            state = IterationState(iteration, em_step or state.em, kmeans_step or state.kmeans)
+            yield state
 
 
 def check_fittable(dataset: Dataset, settings: Settings) -> None:
@@ -72,7 +72,7 @@ def check_fittable(dataset: Dataset, settings: Settings) -> None:
 def plan(
     dataset: Dataset, settings: Settings, monitor: Monitor = SILENT, earlier: Run | None = None
 ) -> Run:
-    """Does any searching, so that what remains is one run. An earlier search may be reused."""
+    """Do any searching, so that only one run remains. An earlier run's search may be reused."""
     check_fittable(dataset, settings)
     warm_up()
     rows = dataset.rows
@@ -87,11 +87,13 @@ def plan(
     if not found.solution:
         return Run(dataset, settings, found, found.start.means)
     start, end = best_kmeans_start(rows, found.start.k, settings.seed, monitor=monitor)
-    return Run(dataset, settings, found, start[_alongside(rows, end, found.solution.end.mixture)])
+    return Run(
+        dataset, settings, found, start[_matching_order(rows, end, found.solution.end.mixture)]
+    )
 
 
-def _alongside(rows: Rows, centres: Floats, mixture: Mixture) -> Integers:
-    """The order that gives each centre the index, and so the colour, of its likest component."""
+def _matching_order(rows: Rows, centres: Floats, mixture: Mixture) -> Integers:
+    """(K,): the order that gives each centre the index, and so colour, of its best component."""
     sample = Rows(rows.values[rows.sample_indices])
     components, clusters = score_rows(mixture, sample).labels, nearest_centres(sample, centres)
     shared = contingency(components + 1, clusters, (mixture.k + 1, mixture.k))[1:]  # less the noise

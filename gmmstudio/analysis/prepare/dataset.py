@@ -32,33 +32,36 @@ from gmmstudio.memory import require_memory
 from gmmstudio.options.table_options import DataSettings, Role
 from gmmstudio.words import listed, named, quoted
 
-_MOST_CLASSES = 10_000
+_MOST_CLASSES = 10_000  # bounds the size of the tables of classes against clusters
 _ALL_CONSTANT = "No column varies, as every row is identical; choose columns whose values differ."
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The rows and columns of a table that are fitted, with how they were chosen and scaled."""
+
     table: Table
     settings: DataSettings  # with every default filled in
     columns: tuple[str, ...]  # those that are fitted
-    codes: dict[str, tuple[float, ...]]
+    codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
     usable: UsableRows
     transform: Transform
     rows: Rows  # the usable rows, scaled
-    isolated: Integers  # of `rows`
-    classes: Integers | None  # of `rows`; -1 where unknown
+    isolated: Integers  # the indices in `rows` of far outliers
+    classes: Integers | None  # (N,), with -1 where unknown
     class_names: tuple[str, ...]
     notices: tuple[Notice, ...]
 
     @cached_property
     def log_jacobian(self) -> float:
         """What a log-likelihood of the scaled rows loses in the file's own units."""
-        return float(
-            np.einsum("n,n", self.transform.log_jacobians(self.rows), self.rows.weights_of())
-        )
+        per_row = self.transform.log_jacobians(self.rows)
+        return float(np.einsum("n,n", per_row, self.rows.weights_of()))
 
 
 def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
+    """The settings, with any unset columns, label and identifier taken from the table's roles."""
+
     def default(chosen: str | None, role: Role) -> str:
         free = (name for name in table.names(role) if name not in (settings.columns or ()))
         return next(free, "") if chosen is None else chosen
@@ -86,15 +89,14 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
     for name, _ in settings.missing:
         table.column(name or table.columns[0].name)  # refuses a misspelt name
     notices = [Notice(text) for text in table.notices]
-    left_out = _left_out_by_default(table, settings) if chosen.columns is None else []
     excluded = excluded_rows(settings.exclude_rows, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
-    # The values, scaled values and tiles of each cell, and the scores of each row.
+    # In bytes: three float64 copies of each cell (raw, scaled, tiled), and each row's scores.
     require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
     weights = weights_in(table, settings)
-    unwanted = {"excluded": excluded} | (
-        {} if weights is None else {"no weight": np.isnan(weights)}
-    )
+    unwanted = {"excluded": excluded}
+    if weights is not None:
+        unwanted["no weight"] = np.isnan(weights)
 
     def rows_of(columns: list[Measurement]) -> tuple[UsableRows, Rows, Integers, list[Notice]]:
         usable, values, row_notices = usable_rows(columns, unwanted)
@@ -110,10 +112,8 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
     else:
         redundant = redundant_columns(sample, without(rows, isolated).floors)
     if redundant:
-        names = named([columns[j].name for j in redundant])
-        notices.append(
-            Notice(f"Set aside as redundant, since other columns determine it: {names}.")
-        )
+        text = "Set aside as redundant, since other columns determine it"
+        notices.append(Notice(f"{text}: {named([columns[j].name for j in redundant])}."))
         columns = [column for j, column in enumerate(columns) if j not in redundant]
         usable, rows, isolated, row_notices = rows_of(columns)
 
@@ -124,7 +124,9 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
     classes, class_names = _classes(table, settings, usable)
     if weights is not None:
         notices.append(weights_notice(table, settings, rows.total_weight))
-    repetition = (*repeated_rows(rows), *repeated_values(table, measured, columns))
+    notices += row_notices + repeated_rows(rows) + repeated_values(table, measured, columns)
+    if chosen.columns is None:
+        notices += _left_out_by_default(table, settings)
     return Dataset(
         table,
         settings,
@@ -136,13 +138,7 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         isolated,
         classes,
         class_names,
-        (
-            *_kind_of_table(table, settings, chosen.columns is None),
-            *notices,
-            *row_notices,
-            *repetition,
-            *left_out,
-        ),
+        (*_kind_of_table(table, settings, chosen.columns is None), *notices),
     )
 
 
@@ -183,6 +179,7 @@ def _left_out_by_default(table: Table, settings: DataSettings) -> list[Notice]:
 def _varying_columns(
     table: Table, settings: DataSettings, excluded: Flags, notices: list[Notice]
 ) -> list[Measurement]:
+    """The chosen columns that are not constant. Appends to `notices`."""
     names = tuple(dict.fromkeys(settings.columns or ()))
     if table.n_rows < 2:
         raise InputError(f"{table.name} has one row, which has no spread; at least two are needed.")
@@ -200,10 +197,7 @@ def _varying_columns(
         for name in names
     ]
     found = not settings.keep_codes and any(table.column(name).codes for name in names)
-    notices += [
-        *codes_in_doubt(table, columns),
-        *codes_read(columns, KEEP_CODES if found else None),
-    ]
+    notices += codes_in_doubt(table, columns) + codes_read(columns, KEEP_CODES if found else None)
     notices += [notice for column in columns for notice in column.notices]
     kept = ((c, c.values[~excluded] if settings.exclude_rows else c.values) for c in columns)
     varying = [c for c, values in kept if np.fmin.reduce(values) < np.fmax.reduce(values)]

@@ -9,7 +9,7 @@ from gmmstudio.words import quoted
 
 
 def excluded_rows(text: str, n_rows: int) -> Flags:
-    """Rows of data count from 1."""
+    """(n_rows,): the rows that a text such as "3,7-12" names, counting from 1."""
     if not text:
         return np.zeros(n_rows, bool)
     parts = pl.Series([text]).str.split(",")[0]
@@ -21,14 +21,15 @@ def excluded_rows(text: str, n_rows: int) -> Flags:
             f"Cannot exclude row {quoted(parts[int(bad[0])])}; give rows from 1 to {n_rows:,}, "
             "such as 3,7-12."
         )
-    opened, closed = (np.bincount(each, minlength=n_rows + 1) for each in (firsts - 1, lasts))
-    flags = np.cumsum(opened - closed)[:-1] > 0
+    starts, stops = (np.bincount(each, minlength=n_rows + 1) for each in (firsts - 1, lasts))
+    flags = np.cumsum(starts - stops)[:-1] > 0
     if n_rows - np.count_nonzero(flags) < 2:
         raise InputError("That would leave fewer than two rows to fit; exclude fewer.")
     return flags
 
 
 def as_ranges(flags: Flags) -> str:
+    """The inverse of `excluded_rows`: the text for some flags (n_rows,)."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     runs = pl.DataFrame({"first": edges[::2] + 1, "last": edges[1::2]})
     last = pl.when(pl.col("last") > pl.col("first")).then("last")

@@ -16,14 +16,17 @@ from gmmstudio.words import counted, in_rows, listed, named, quoted
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
+    """One numeric column, with its codes for "no value" applied."""
+
     name: str
-    values: Floats  # NaN where missing
+    values: Floats  # (N,), with NaN where missing
     codes: tuple[float, ...]  # the values that mean "no value"
     coded: dict[float, int]  # those that occur, and in how many cells
     notices: tuple[Notice, ...]
 
 
 def numbers_in(table: Table, name: str) -> Floats:
+    """A column's numbers, one for each row of the table. Raises InputError if it is text."""
     numbers = table.column(name).numbers
     if numbers is None:
         raise InputError(f"Column {quoted(name)} does not hold numbers; choose one that does.")
@@ -50,21 +53,19 @@ def codes_read(columns: Sequence[Measurement], remedy: Remedy | None = None) -> 
     coded = [column for column in columns if column.coded]
     codes = sorted({code for column in coded for code in column.coded})
     cells = counted(sum(sum(column.coded.values()) for column in coded), "cell")
-    text = (
-        f"Read {_written(codes)} as “no value” in {cells} of "
-        f"{named([column.name for column in coded])}."
-    )
+    names = named([column.name for column in coded])
+    text = f"Read {_written(codes)} as “no value” in {cells} of {names}."
     return [Notice(text, remedy)] if coded else []
 
 
 def codes_in_doubt(table: Table, columns: Sequence[Measurement]) -> list[Notice]:
     """A notice for each value that is fitted as a number, but may mean "no value"."""
-    holders: dict[float, list[str]] = {}
+    names_by_code: dict[float, list[str]] = {}
     for column in columns:
         for code in set(table.column(column.name).doubtful_codes) - set(column.codes):
-            holders.setdefault(code, []).append(column.name)
+            names_by_code.setdefault(code, []).append(column.name)
     notices = []
-    for code, names in sorted(holders.items()):
+    for code, names in sorted(names_by_code.items()):
         counts = {column.name: int(np.sum(column.values == code)) for column in columns}
         only_there = len(names) > 1 and all(name in names for name in counts if counts[name])
         cells = counted(sum(counts[name] for name in names), "cell")
@@ -89,9 +90,11 @@ class UsableRows:
     index: Integers | None  # None for all of them
 
     def take(self, column: np.ndarray) -> np.ndarray:
+        """The usable rows' entries, from an array with one for each row of the table."""
         return column if self.index is None else column[self.index]
 
     def table_rows(self, rows: Integers) -> Integers:
+        """Convert indices among the usable rows to indices in the table."""
         return rows if self.index is None else self.index[rows]
 
     def spread(self, series: pl.Series) -> pl.Series:
@@ -103,16 +106,16 @@ class UsableRows:
 
 
 def usable_rows(
-    columns: Sequence[Measurement], unwanted: Mapping[str, Flags] | None = None
+    columns: Sequence[Measurement], unwanted: Mapping[str, Flags] = frozendict()
 ) -> tuple[UsableRows, Floats, list[Notice]]:
-    """The rows with a value, and their matrix. `unwanted` leaves out more, each for a reason."""
+    """The rows that have a value, their matrix (N, d), and notices about the others.
+
+    `unwanted` maps a reason to flags for more rows to leave out.
+    """
     gaps = sum(np.isnan(column.values).astype(np.int16) for column in columns)
     n, notices = len(columns[0].values), []
     dropped = np.zeros(n, bool)
-    reasons = {
-        "no value in any fitted column": np.asarray(gaps == len(columns)),
-        **(unwanted or {}),
-    }
+    reasons = {"no value in any fitted column": np.asarray(gaps == len(columns)), **unwanted}
     for reason, flags in reasons.items():
         if len(rows := np.flatnonzero(flags & ~dropped)):
             count = counted(len(rows), "row")

@@ -4,20 +4,21 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 
-_EXACT = 1e-11
-_NEARLY = 1e-4
-_SPARE_ROWS = 5
+# Bounds on the eigenvalue of the correlation matrix below which a direction has no spread.
+_EXACT = 1e-11  # above float64's error, for columns that are not rounded
+_NEARLY = 1e-4  # so that coarse rounding cannot make a strong correlation pass for a formula
+_SPARE_ROWS = 5  # beyond d, since about d rows lie in or near a plane by chance
 _RELATED = 0.05  # of the greatest weight; rounding alone gives every column a little
 
 
 def redundant_columns(values: Floats, floors: Floats) -> list[int]:
-    """Columns whose removal leaves no linear relation that holds to within the rounding.
+    """Columns of `values` (N, d) whose removal leaves no linear relation, to within rounding.
 
-    `floors` is the variance that rounding adds to each column.
+    `floors` (d,) is the variance that rounding adds to each column.
     """
     gaps = np.isnan(values).sum(axis=0)
     values = values[~np.isnan(values).any(axis=1)]
-    if len(values) < values.shape[1] + _SPARE_ROWS:  # so few rows always lie in a plane
+    if len(values) < values.shape[1] + _SPARE_ROWS:
         return []
     deviations = values.std(axis=0)
     kept = np.flatnonzero(deviations > 0)

@@ -9,19 +9,20 @@ from gmmstudio.data.table import Table
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.words import listed, quoted
 
-_EXCESS_REPEATS = 0.2
+_EXCESS_REPEATS = 0.2  # of the rows, beyond chance; a few duplicates hardly change a criterion
 _COPIES = 0.8  # of the pairs that are equal in all columns but one, the share equal in that too
-_MOST_TRIED = 8
-_SPIKE_SHARE, _SPIKE_HEIGHT, _CONTINUOUS_LEVELS = 0.03, 5, 20
+_MOST_TRIED = 8  # columns to leave out in turn; enough for a median, and each costs a sort
+_SPIKE_SHARE = 0.03  # of the rows; a rarer value is unlikely to attract a component
+_SPIKE_HEIGHT = 5  # times the count of the next commonest value, which an ordinary mode is not
+_CONTINUOUS_LEVELS = 20  # with fewer distinct values, as in ratings, one may well dominate
 
 
 def repeated_values(table: Table, rows: Rows, columns: list[Measurement]) -> list[Notice]:
-    """Warn of a value that towers over the others in its column, as zero often does."""
+    """Warn of a value that is far commoner than any other in its column, as zero often is."""
+    by_column = zip(columns, rows.levels, rows.mode_shares, strict=True)
     spikes = {
         (column.name, float(levels[counts.argmax()])): share
-        for column, (levels, counts), share in zip(
-            columns, rows.levels, rows.mode_shares, strict=True
-        )
+        for column, (levels, counts), share in by_column
         if len(levels) >= _CONTINUOUS_LEVELS and share >= _SPIKE_SHARE
         if counts.max() >= _SPIKE_HEIGHT * np.sort(counts)[-2]
         if levels[counts.argmax()] not in table.column(column.name).doubtful_codes
@@ -58,9 +59,5 @@ def repeated_rows(rows: Rows) -> list[Notice]:
     by_chance = repeats(np.random.default_rng(0).permuted(values, axis=0))[0]
     if share - by_chance < _EXCESS_REPEATS or pairs < _COPIES * np.median(nearly) * (rows.d > 2):
         return []
-    return [
-        Notice(
-            f"About {share:.0%} of the rows are exact duplicates of others. Each counts as new "
-            "evidence, so an automatic K may be too high."
-        )
-    ]
+    text = f"About {share:.0%} of the rows are exact duplicates of others."
+    return [Notice(f"{text} Each counts as new evidence, so an automatic K may be too high.")]

@@ -22,12 +22,12 @@ from gmmstudio.engine.kmeans.lloyd import kmeans_steps
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.options.fit_options import Stopping
 
-_TIMED_ITERATIONS = 4
+_TIMED_ITERATIONS = 4  # a few, to average out jitter without a wait on large data
 
 
 @dataclass(frozen=True, eq=False)
 class ClassScores:
-    """Against the known classes."""
+    """How well one method's clusters match the known classes."""
 
     agreement: Agreement
     nmi: float
@@ -37,6 +37,8 @@ class ClassScores:
 
 @dataclass(frozen=True, eq=False)
 class MethodScores:
+    """How well one method, the mixture or K-means, did."""
+
     silhouette: float
     iterations: int
     marks: ClassScores | None
@@ -44,21 +46,24 @@ class MethodScores:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Both methods' scores, and how their clusters correspond."""
+
     mixture: MethodScores
     kmeans: MethodScores
     table: Crosstab  # K-means' clusters are its groups
     partners: Integers  # (K,) the K-means cluster that matches each of the mixture's
-    disputed: Flags
+    disputed: Flags  # (N,) the rows that the two put in clusters that do not match
     n_disputed: int
     n_sampled: int  # the rows that the silhouettes are of
     verdict: str
 
     @property
     def agreement_sentence(self) -> str:
+        """A sentence on how many rows the two methods put in matching clusters."""
         n = len(self.disputed)
         if not self.n_disputed:
             return f"They agree on all {n:,} rows."
-        share = min(1 - self.n_disputed / n, 0.999)
+        share = min(1 - self.n_disputed / n, 0.999)  # so that it never rounds to 100%
         return f"They agree on {n - self.n_disputed:,} of {n:,} rows ({share:.1%})."
 
 
@@ -71,21 +76,22 @@ def pair_up(result: Result) -> tuple[Crosstab, Integers, Flags]:
 
 
 def compare(result: Result, monitor: Monitor = SILENT) -> Comparison:
+    """Score the mixture and K-means, match their clusters, and say which suits the data."""
     table, partners, disputed = pair_up(result)
     labellings = result.scores.labels, result.kmeans_labels
     index, points = sampled(result.dataset.rows)
     widths = silhouettes(points, [labels[index] for labels in labellings], monitor)
     mixture, kmeans = (
-        MethodScores(widths[i], iterations, _marks(result, labellings[i], i))
+        MethodScores(widths[i], iterations, _class_scores(result, labellings[i], i))
         for i, iterations in enumerate((result.end.em.iteration, result.end.kmeans.iteration))
     )
-    astray = empty_share(result.model.scaled_mixture, points, monitor)
+    in_empty_space = empty_share(result.model.scaled_mixture, points, monitor)
     n_disputed = int(np.count_nonzero(disputed))
-    words = verdict(result, n_disputed / len(disputed), astray)
+    words = verdict(result, n_disputed / len(disputed), in_empty_space)
     return Comparison(mixture, kmeans, table, partners, disputed, n_disputed, len(index), words)
 
 
-def _marks(result: Result, labels: Integers, side: int) -> ClassScores | None:
+def _class_scores(result: Result, labels: Integers, side: int) -> ClassScores | None:
     dataset = result.dataset
     if dataset.classes is None or result.agreements is None:
         return None
@@ -95,7 +101,10 @@ def _marks(result: Result, labels: Integers, side: int) -> ClassScores | None:
 
 
 def iteration_seconds(result: Result) -> tuple[float, float]:
-    """Timed afresh, since a run's own clock would count compiling, searching and drawing."""
+    """The seconds that one iteration of EM, and one of K-means, takes.
+
+    They are timed afresh, since a run's own clock would count compiling, searching and drawing.
+    """
     run = result.run
 
     def timed(steps: Iterator[object]) -> float:

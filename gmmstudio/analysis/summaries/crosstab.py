@@ -13,9 +13,9 @@ from gmmstudio.engine.agreement import best_matching, contingency
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.options.table_options import Role
 
-_MOST_GROUPS = 24
+_MOST_GROUPS = 24  # rows that a table can show legibly; rarer groups are pooled
 _STRENGTHS = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))  # Cohen (1988)
-_SIGNIFICANT = 0.05
+_SIGNIFICANT = 0.05  # the conventional level for a p-value
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +30,13 @@ class Crosstab:
 
     @classmethod
     def of(cls, groups: Integers, names: tuple[str, ...], clusters: Integers, k: int) -> Crosstab:
+        """Count rows by their group (N,) and their cluster (N,), of which there are K."""
         counts = contingency(groups.astype(np.intp) + 1, clusters + 1, (len(names) + 1, k + 1))
         counts = np.roll(counts[1:], -1, axis=1)
         return cls(names, groups, clusters, counts if counts[:, k].any() else counts[:, :k], k)
 
     def rows_in(self, group: int, cluster: int) -> Flags:
+        """(N,): the rows that one entry counts. Cluster K is the noise."""
         wanted = cluster if cluster < self.k else -1
         return np.asarray((self.groups == group) & (self.clusters == wanted))
 
@@ -67,16 +69,13 @@ class Link:
 
 
 def links_of(result: Result, monitor: Monitor = SILENT) -> tuple[Link, ...]:
-    """Strongest first. Columns that name rows, and do not group them, are passed over."""
+    """The clusters' link with each unfitted column that groups the rows, strongest first."""
     dataset, links = result.dataset, []
     for column in dataset.table.columns:
         monitor.check()
-        ignored = (column.name, Role.IGNORED) in dataset.settings.roles
-        if (
-            not ignored
-            and column.name not in dataset.columns
-            and (grouped := _grouped(dataset, column))
-        ):
+        if column.name in dataset.columns or (column.name, Role.IGNORED) in dataset.settings.roles:
+            continue
+        if grouped := _grouped(dataset, column):
             table = Crosstab.of(*grouped, result.scores.labels, result.model.mixture.k)
             links.append(Link.of(column.name, table))
     return tuple(sorted(links, key=lambda link: -link.strength))
@@ -88,14 +87,14 @@ def association(counts: Floats) -> tuple[float, float]:
     V has Bergsma's correction, without which many small groups would pass for a link.
     """
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    n, freedoms = counts.sum(), np.array(counts.shape) - 1
-    if freedoms.min() < 1:
+    n, degrees = counts.sum(), np.array(counts.shape) - 1
+    if degrees.min() < 1:
         return 0.0, 1.0
     phi_squared = (counts**2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))).sum() - 1
-    room = (freedoms - freedoms**2 / (n - 1)).min()
-    excess = max(phi_squared - freedoms.prod() / (n - 1), 0)
-    strength = float(min(np.sqrt(excess / room), 1)) if room > 0 else 0.0
-    return strength, float(chdtrc(freedoms.prod(), max(n * phi_squared, 0)))
+    greatest = (degrees - degrees**2 / (n - 1)).min()
+    excess = max(phi_squared - degrees.prod() / (n - 1), 0)
+    strength = float(min(np.sqrt(excess / greatest), 1)) if greatest > 0 else 0.0
+    return strength, float(chdtrc(degrees.prod(), max(n * phi_squared, 0)))
 
 
 def _grouped(dataset: Dataset, column: Column) -> tuple[Integers, tuple[str, ...]] | None:
@@ -106,17 +105,16 @@ def _grouped(dataset: Dataset, column: Column) -> tuple[Integers, tuple[str, ...
     if column.role is Role.IDENTIFIER and distinct > len(sample_indices) / 2:
         return None
     if column.numbers is not None and distinct > _MOST_GROUPS / 2 and not is_label:
-        values = dataset.usable.take(
-            np.where(np.isin(column.numbers, missing), np.nan, column.numbers)
-        )
-        return _quarters(values, values[dataset.rows.sample_indices])
+        numbers = dataset.usable.take(column.numbers)
+        values = np.where(np.isin(numbers, missing), np.nan, numbers)
+        return _by_quartile(values, values[dataset.rows.sample_indices])
     if distinct > max(len(sample_indices) / 2, _MOST_GROUPS):
         return None
     codes, names = dataset.table.classes(column.name, missing)
     return _commonest(dataset.usable.take(codes), names)
 
 
-def _quarters(values: Floats, sample: Floats) -> tuple[Integers, tuple[str, ...]] | None:
+def _by_quartile(values: Floats, sample: Floats) -> tuple[Integers, tuple[str, ...]] | None:
     sample = sample[np.isfinite(sample)]
     if not len(sample):
         return None

@@ -11,11 +11,13 @@ from gmmstudio.analysis.summaries.comparison import pair_up
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.cells import is_missing
 
-UNCERTAIN_BELOW = 0.8  # the probability of a row's likeliest cluster
-ATYPICAL_BELOW = 0.01
+UNCERTAIN_BELOW = 0.8  # the probability of a row's likeliest cluster: odds of under 4 to 1
+ATYPICAL_BELOW = 0.01  # in typicality: 1% of the rows, if the model is right
 
 
 class Subset(StrEnum):
+    """The filters that the list of rows offers, beside one for each cluster."""
+
     ALL = "All rows"
     SELECTED = "Selected rows"
     UNCERTAIN = "Uncertain rows"
@@ -24,6 +26,8 @@ class Subset(StrEnum):
 
 
 class Field(StrEnum):
+    """The columns that a result adds to the list of rows."""
+
     ROW = "Row"
     CLUSTER = "Cluster"
     PROBABILITY = "Probability"
@@ -33,7 +37,7 @@ class Field(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """A column is a `Field`, or else the name of one of the table's own."""
+    """The list of rows. Each of its columns is a `Field`, or the name of one in the table."""
 
     result: Result
     columns: tuple[str, ...]
@@ -41,6 +45,7 @@ class Listing:
 
     @classmethod
     def of(cls, result: Result) -> Listing:
+        """List a result's rows: number and identifier, then results, then the other columns."""
         dataset, scores = result.dataset, result.scores
         fields: dict[Field, Floats | Integers] = {
             Field.ROW: dataset.usable.table_rows(np.arange(dataset.rows.n)) + 1,
@@ -55,7 +60,7 @@ class Listing:
         return cls(result, (row, *identifier, *results, *rest), fields)
 
     def rows_of(self, subset: Subset | int) -> Flags | None:
-        """A number is that of a cluster, or 0 for noise. None is for all the rows."""
+        """(N,): the rows in a subset or a cluster (0 for noise). None means all of them."""
         match subset:
             case Subset.UNCERTAIN:
                 return self.fields[Field.PROBABILITY] < UNCERTAIN_BELOW
@@ -68,7 +73,7 @@ class Listing:
         return None
 
     def ordered(self, rows: Flags | None, column: int, descending: bool) -> Integers:
-        """Ties keep the file's order, and empty cells come last."""
+        """The indices of some rows, sorted by a column. Ties keep their order; gaps go last."""
         dataset, name = self.result.dataset, self.columns[column]
         index = np.arange(dataset.rows.n) if rows is None else np.flatnonzero(rows)
         if isinstance(name, Field):
@@ -81,6 +86,7 @@ class Listing:
         return index.take(keys.arg_sort(descending=descending, nulls_last=True).to_numpy())
 
     def value(self, row: int, column: int) -> object:
+        """The content of one cell, for a row that counts among the fitted rows."""
         name = self.columns[column]
         if isinstance(name, Field):
             return self.fields[name][row].item()

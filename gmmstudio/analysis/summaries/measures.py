@@ -10,23 +10,28 @@ from gmmstudio.engine.model.component import sample_from
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT, Monitor
 
-_BLOCK = 256
-_NEIGHBOUR, _PROBES, _LEAST_PROBED = 4, 1000, 60
+_BLOCK = 256  # rows of a distance matrix that are held at once, which bounds the memory
+_NEIGHBOUR = 4  # density is judged by the distance to this neighbour; the nearest is too noisy
+_PROBES = 1000  # points drawn, which give a share to about one percentage point
+_LEAST_PROBED = 60  # rows; with fewer, their 95th percentile rests on under three of them
 
 
 def normalised_mutual_information(counts: Floats) -> float:
-    """Over the mean of the two entropies."""
+    """The mutual information of a contingency table, over the mean of its two entropies."""
 
     def entropy(sizes: Floats) -> float:
         shares = sizes[sizes > 0] / sizes.sum()
         return float(-(shares * np.log(shares)).sum())
 
-    apart = entropy(counts.sum(axis=0)) + entropy(counts.sum(axis=1))
-    return max(2 * (1 - entropy(counts) / apart), 0.0) if apart else 1.0
+    marginals = entropy(counts.sum(axis=0)) + entropy(counts.sum(axis=1))
+    return max(2 * (1 - entropy(counts) / marginals), 0.0) if marginals else 1.0
 
 
 def sampled(rows: Rows) -> tuple[Integers, Floats]:
-    """Some rows, and their values. They are complete rows, unless those are the minority."""
+    """A sample's indices (n,) and values (n, d), with any gaps filled by the column's mean.
+
+    Incomplete rows are left out, unless they are the majority.
+    """
     index = rows.sample_indices
     complete = ~np.isnan(rows.values[index]).any(axis=1)
     index = index[complete] if complete.mean() >= 0.5 else index
@@ -50,11 +55,11 @@ def _silhouette(totals: Floats, members: np.ndarray) -> float:
         return np.nan
     clustered, sizes = members.any(axis=1), members.sum(axis=0)
     totals, members = totals[clustered], members[clustered]
-    fellows = sizes[members.argmax(axis=1)] - 1
-    within = totals[members] / np.maximum(fellows, 1)
+    others = sizes[members.argmax(axis=1)] - 1
+    within = totals[members] / np.maximum(others, 1)
     nearest = np.where(members, np.inf, totals / sizes).min(axis=1)
     widths = (nearest - within) / np.maximum(np.maximum(nearest, within), np.finfo(float).tiny)
-    return float(np.where(fellows > 0, widths, 0).mean())
+    return float(np.where(others > 0, widths, 0).mean())
 
 
 def empty_share(mixture: Mixture, points: Floats, monitor: Monitor = SILENT) -> float:
@@ -68,12 +73,14 @@ def empty_share(mixture: Mixture, points: Floats, monitor: Monitor = SILENT) -> 
     rng, scales = np.random.default_rng(0), points.std(axis=0)
     scales[scales == 0] = 1
 
-    def reach(probes: Floats, rank: int) -> Floats:
+    def neighbour_distances(probes: Floats, rank: int) -> Floats:
         blocks = _distances(probes / scales, points / scales, monitor)
         return np.concatenate([np.partition(block, rank)[:, rank] for block in blocks])
 
-    usual = np.quantile(reach(rng.permutation(points)[:_PROBES], _NEIGHBOUR), 0.95)
-    return float((reach(sample_from(mixture, _PROBES, rng)[0], _NEIGHBOUR - 1) > usual).mean())
+    usual = np.quantile(neighbour_distances(rng.permutation(points)[:_PROBES], _NEIGHBOUR), 0.95)
+    return float(
+        (neighbour_distances(sample_from(mixture, _PROBES, rng)[0], _NEIGHBOUR - 1) > usual).mean()
+    )
 
 
 def _distances(sources: Floats, targets: Floats, monitor: Monitor) -> Iterator[Floats]:

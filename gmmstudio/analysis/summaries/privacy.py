@@ -20,7 +20,7 @@ LEAST_ROWS = 3  # the mean and spread of fewer rows give their values away
 LEAST_PEOPLE = 5  # the usual threshold for publishing a category
 
 _NAME_OR_CODE = r"^(\p{Lu}[\p{L}.'’-]+,? ){1,2}\p{Lu}[\p{L}'’-]+$|^\p{L}{1,5}[-_ ]?\d{2,}$"
-_PULL = 0.15  # of the way to the nearest other centre: far enough to hide, too little to relabel
+_SHIFT = 0.15  # of the way to the nearest other centre: far enough to hide, too little to relabel
 
 
 def anonymised(model: Model) -> Model:
@@ -49,7 +49,7 @@ def anonymised(model: Model) -> Model:
 
 
 def too_small(sizes: tuple[int, ...]) -> list[int]:
-    """The clusters, of several with these numbers of rows, that would give their rows away."""
+    """Of clusters with these sizes, those so small that their means would reveal their rows."""
     return [k for k, size in enumerate(sizes) if 0 < size < LEAST_ROWS and len(sizes) > 1]
 
 
@@ -57,9 +57,9 @@ def _blurred(points: Floats, k: int) -> tuple[Floats, float]:
     """One of some points (K, d), moved in a way that cannot be undone, and a spread to cover it."""
     offsets = np.delete(points, k, axis=0) - points[k]
     offset = offsets[np.linalg.norm(offsets, axis=1).argmin()]
-    spread = 2 ** np.floor(np.log2(_PULL / 2 * np.linalg.norm(offset) or 1.0))
+    spread = 2 ** np.floor(np.log2(_SHIFT / 2 * np.linalg.norm(offset) or 1.0))
     step = spread / 2 ** np.floor(np.log2(len(offset)) / 2)
-    return np.round((points[k] + _PULL * offset) / step) * step, float(spread)
+    return np.round((points[k] + _SHIFT * offset) / step) * step, float(spread)
 
 
 def reportable(table: Crosstab, name: str, dataset: Dataset) -> Crosstab | None:

@@ -9,12 +9,15 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.arrays import Floats
 from gmmstudio.words import shortened
 
-_NOTABLE, _STRIKING = 0.4, 1.4  # standard deviations
-_UNUSUAL_SPREAD = 1.5  # times that of the other clusters
-_MOST_TRAITS = 2
+# These only choose the words that describe a cluster.
+_NOTABLE, _STRIKING = 0.4, 1.4  # standard deviations from the overall mean: "high", "very high"
+_UNUSUAL_SPREAD = 1.5  # times that of the other clusters: "widely spread"
+_MOST_TRAITS = 2  # so that a description fits on one line
 
 
 class Outline(NamedTuple):
+    """A cluster's size, and a few words on what sets it apart."""
+
     size: int  # the rows for which this cluster is the likeliest
     weight: float
     traits: str
@@ -22,7 +25,7 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """In the file's own units, largest cluster first."""
+    """Each cluster's mean and spread in the file's own units, largest cluster first."""
 
     columns: tuple[str, ...]
     outline: tuple[Outline, ...]  # one for each cluster, then one for any noise
@@ -34,12 +37,15 @@ class Profiles:
 
 @dataclass(frozen=True)
 class Rival:
+    """One of the local optima that the search found, as the list of solutions shows it."""
+
     bic: float
     reached: int  # by how many starts
     collapsed: bool
 
 
 def profiles_of(result: Result) -> Profiles:
+    """Describe each cluster of a result by how it differs from the whole."""
     mixture, columns = result.model.mixture, result.model.columns
     noise, *sizes = np.bincount(result.scores.labels + 1, minlength=mixture.k + 1).tolist()
     shares = mixture.weights / mixture.weights.sum()
@@ -55,9 +61,8 @@ def profiles_of(result: Result) -> Profiles:
     outline = [*map(Outline, sizes, mixture.weights.tolist(), traits, strict=False)]
     if mixture.box is not None:
         outline.append(Outline(noise, mixture.noise_weight, "far from every cluster"))
-    return Profiles(
-        columns, tuple(outline), mixture.weights, mixture.means, np.sqrt(variances), contrasts
-    )
+    spreads = np.sqrt(variances)
+    return Profiles(columns, tuple(outline), mixture.weights, mixture.means, spreads, contrasts)
 
 
 def _traits(columns: tuple[str, ...], contrasts: Floats, relative_spread: float) -> str:
@@ -75,13 +80,10 @@ def _traits(columns: tuple[str, ...], contrasts: Floats, relative_spread: float)
 
 
 def rivals_of(result: Result) -> tuple[Rival, ...]:
-    """In the order that `Settings.solution` counts them."""
-    jacobian = result.dataset.log_jacobian
-    return tuple(
-        Rival(
-            replace(result.criteria, log_likelihood=one.end.log_likelihood - jacobian).bic,
-            one.reached,
-            one.collapsed,
-        )
-        for one in result.run.fit.rivals
-    )
+    """The search's solutions, in the order that `Settings.solution` counts them."""
+    rivals = []
+    for one in result.run.fit.rivals:
+        log_likelihood = one.end.log_likelihood - result.dataset.log_jacobian
+        criteria = replace(result.criteria, log_likelihood=log_likelihood)
+        rivals.append(Rival(criteria.bic, one.reached, one.collapsed))
+    return tuple(rivals)

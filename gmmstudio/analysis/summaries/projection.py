@@ -21,6 +21,7 @@ class Projection:
     columns: tuple[int, ...] = ()  # the columns that the axes are, if they are columns
 
     def of_points(self, points: Floats) -> Floats:
+        """The plot's coordinates (N, axes) of scaled points (N, d)."""
         return np.asarray(points @ self.matrix.T + self.shift)
 
     def of_mixture(self, mixture: Mixture) -> Mixture:
@@ -31,19 +32,19 @@ class Projection:
 
 
 def axis_columns(columns: tuple[str, ...], view: View) -> tuple[str, ...]:
+    """The two columns to plot: those that the view names, or else the first."""
     chosen = [name for name in view.axes if name in columns]
     return tuple(dict.fromkeys([*chosen, *columns]))[:2]
 
 
 def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
-    """`guide` is the fit whose clusters the separating plane should part."""
+    """The projection that a view asks for. A separating plane parts the clusters of `guide`."""
     rows, transform = dataset.rows, dataset.transform
     if rows.d <= 2 or view.plane is Plane.COLUMNS:
         names = axis_columns(dataset.columns, view)
         index = [dataset.columns.index(name) for name in names]
-        return Projection(
-            np.diag(transform.scales)[index], transform.shifts[index], names, (*index,)
-        )
+        matrix = np.diag(transform.scales)[index]
+        return Projection(matrix, transform.shifts[index], names, tuple(index))
 
     sample = rows.values[np.setdiff1d(rows.sample_indices, dataset.isolated)]
     sample = np.where(np.isnan(sample), rows.means, sample)
@@ -72,7 +73,7 @@ def _separating(mixture: Mixture, total: Floats) -> Floats:
     whitener = np.linalg.inv(np.linalg.cholesky(within))
     offsets = (mixture.means - weights @ mixture.means) @ whitener.T
     between = (offsets.T * weights) @ offsets
-    # Two clusters give one direction. A trace of the total spread picks the second.
+    # Two clusters give one direction. A little of the total spread picks the second.
     spread = whitener @ total @ whitener.T
     _, axes = np.linalg.eigh(between + 1e-6 * spread)
     return np.asarray(axes.T[:-3:-1] @ whitener)

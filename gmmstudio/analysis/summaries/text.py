@@ -14,13 +14,14 @@ _ENDINGS: dict[Ending | None, str] = {
     Ending.PARAMETERS: "all the parameters stopped changing",
     Ending.CAP: "it reached the iteration limit",
 }
-POSITIVE_LOG_LIKELIHOOD = (
+_POSITIVE_LOG_LIKELIHOOD = (
     "A log-likelihood is positive where densities exceed 1, as they do for small spreads. "
     "That depends on the units; only differences between models matter."
 )
 
 
 def as_json(result: Result) -> dict[str, Any]:
+    """The summary that the command line prints as JSON."""
     model, criteria, end = result.model, result.criteria, result.end.em
     agreements = result.agreements
     return {
@@ -64,10 +65,8 @@ def model_sentence(result: Result) -> str:
 def choice_sentence(result: Result) -> str:
     """How the model was chosen from those that were compared."""
     run, better = result.run, passed_over(result)
-    name, compared = (
-        run.settings.criterion.upper(),
-        sum(bool(c.criteria) for c in run.fit.candidates),
-    )
+    name = run.settings.criterion.upper()
+    compared = sum(bool(one.criteria) for one in run.fit.candidates)
     if run.settings.solution != 1:
         return f"This is solution {run.settings.solution} of the chosen model, picked by hand."
     if not better:
@@ -81,6 +80,7 @@ def choice_sentence(result: Result) -> str:
 
 
 def ending_sentence(result: Result) -> str:
+    """After how many iterations EM ended, and why."""
     end = result.end.em
     reason = _ENDINGS.get(end.ending, "it was stopped")
     return f"EM ended after {counted(end.iteration, 'iteration')}, because {reason}."
@@ -88,22 +88,21 @@ def ending_sentence(result: Result) -> str:
 
 def log_likelihood_note(log_likelihood: float) -> str:
     """Explains a positive log-likelihood, which looks like a mistake. Empty for any other."""
-    return POSITIVE_LOG_LIKELIHOOD if log_likelihood > 0 else ""
+    return _POSITIVE_LOG_LIKELIHOOD if log_likelihood > 0 else ""
 
 
 def as_text(result: Result) -> str:
-    dataset, model, criteria = result.dataset, result.model, result.criteria
-    cells = [["cluster", "weight", *model.columns]]
-    for k, (weight, mean) in enumerate(
-        zip(model.mixture.weights, model.mixture.means, strict=True)
-    ):
-        cells.append([str(k + 1), f"{weight:.1%}", *(f"{value:.5g}" for value in mean)])
-    if model.mixture.box is not None:
-        cells.append(["noise", f"{model.mixture.noise_weight:.1%}", *[""] * len(model.columns)])
+    """The summary that the command line prints: the model, its clusters and its scores."""
+    dataset, mixture, criteria = result.dataset, result.model.mixture, result.criteria
+    cells = [["cluster", "weight", *dataset.columns]]
+    for number, (weight, mean) in enumerate(zip(mixture.weights, mixture.means, strict=True), 1):
+        cells.append([str(number), f"{weight:.1%}", *(f"{value:.5g}" for value in mean)])
+    if mixture.box is not None:
+        cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * len(dataset.columns)])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = [
         f"{dataset.table.name}: fitted {dataset.rows.n:,} of {dataset.table.n_rows:,} rows "
-        f"on {counted(len(model.columns), 'column')}.",
+        f"on {counted(len(dataset.columns), 'column')}.",
         model_sentence(result),
         ending_sentence(result),
         f"Log-likelihood {criteria.log_likelihood:.3f}, {criteria.n_parameters} parameters. "

@@ -6,27 +6,30 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.words import quoted
 
-_POOR_ARI, _ARI_TIE = 0.5, 0.03
-_FEW_DISPUTED = 0.03
-_MUCH_ASTRAY = 0.18
-# The ratios from which K-means' assumptions start to cost it.
-_STRETCHED, _UNEQUAL_SPREADS, _UNEQUAL_SIZES = 1.8, 1.5, 2.5
+# These only choose the wording of the verdict.
+_POOR_ARI, _ARI_TIE = 0.5, 0.03  # under halfway from chance to perfect; too small a lead to claim
+_FEW_DISPUTED = 0.03  # of the rows, which slightly different boundaries would explain
+_MUCH_EMPTY = 0.18  # well above the 0.05 that `empty_share` gives where the mixture is right
+# The ratios, and the share of noise, from which K-means' assumptions start to cost it.
+_STRETCHED, _UNEQUAL_SPREADS, _UNEQUAL_SIZES, _NOISY = 1.8, 1.5, 2.5, 0.02
 
 
-def verdict(result: Result, disputed: float, astray: float) -> str:
-    """`disputed` is a share of the rows; `astray`, the share of the mixture where rows are not."""
+def verdict(result: Result, disputed: float, empty: float) -> str:
+    """Say which method suits the data.
+
+    `disputed` is the share of rows on which they differ, and `empty` is from `empty_share`.
+    """
     mixture = result.model.scaled_mixture
     if mixture.k == 1:
         return "With one cluster, there is nothing for the two methods to disagree on."
-    unlike = _centre_on_outliers(result) or _unlike_kmeans(
-        mixture, result.dataset.settings.standardize
-    )
+    standardised = result.dataset.settings.standardize
+    violation = _centre_on_outliers(result) or _unlike_kmeans(mixture, standardised)
     misfit = (
-        f"The clusters are not bell-shaped: {astray:.0%} of the mixture lies where there are "
+        f"The clusters are not bell-shaped: {empty:.0%} of the mixture lies where there are "
         "hardly any rows."
-    ) * (astray > _MUCH_ASTRAY)
+    ) * (empty > _MUCH_EMPTY)
     if result.agreements:
-        return _by_classes(result, unlike, misfit)
+        return _by_classes(result, violation, misfit)
     if misfit:
         return f"Neither method fits this data well. {misfit}"
     if disputed <= _FEW_DISPUTED:
@@ -34,15 +37,15 @@ def verdict(result: Result, disputed: float, astray: float) -> str:
             "Either method will do, as they find much the same clusters. K-means is simpler; "
             "the mixture also says how sure it is of each row."
         )
-    if unlike:
-        return f"The mixture probably suits this data better. {unlike}"
+    if violation:
+        return f"The mixture probably suits this data better. {violation}"
     return (
         "Neither method has a clear edge. The clusters are about as round and equal as K-means "
         "assumes, and the two differ where clusters overlap."
     )
 
 
-def _by_classes(result: Result, unlike: str, misfit: str) -> str:
+def _by_classes(result: Result, violation: str, misfit: str) -> str:
     assert result.agreements
     assert result.dataset.classes is not None
     ours, theirs = (agreement.ari for agreement in result.agreements)
@@ -57,7 +60,7 @@ def _by_classes(result: Result, unlike: str, misfit: str) -> str:
         why = misfit or miscount or "K-means is simpler; the mixture also gives probabilities."
         return f"Both methods match {label} about equally well {scores}. {why}"
     if ours > theirs:
-        why = misfit or unlike or "It allows for overlap, where K-means draws hard lines."
+        why = misfit or violation or "It allows for overlap, where K-means draws hard lines."
         return f"The mixture matches {label} better {scores}. {why}"
     why = misfit or miscount or "The mixture's freedom of shape follows something else in the data."
     return f"K-means matches {label} better {scores}. {why}"
@@ -72,27 +75,24 @@ def _centre_on_outliers(result: Result) -> str:
 
 
 def _unlike_kmeans(mixture: Mixture, standardised: bool) -> str:
-    """The worst breach of what K-means assumes, in the units that it sees."""
+    """The worst violation of what K-means assumes, in the units that it runs in; or empty."""
     axes = np.sqrt(np.maximum(np.linalg.eigvalsh(mixture.covariances), np.finfo(float).tiny))
     stretch = float(np.median(axes[:, -1] / axes[:, 0]))
     spreads = float(np.exp(np.ptp(np.log(axes).mean(axis=1))))
     sizes = float(mixture.weights.max() / max(mixture.weights.min(), 1e-12))
     units = "once standardised, " * standardised
-    breaches = {
-        f"round clusters, but {units}these are {_times(stretch)} as long as wide": stretch
-        / _STRETCHED,
-        f"equal spreads, but one cluster is {_times(spreads)} as wide as another": (
-            spreads / _UNEQUAL_SPREADS
-        ),
-        f"similar sizes, but one cluster is {_times(sizes)} as large as another": (
-            sizes / _UNEQUAL_SIZES
-        ),
-        f"no outliers, but {mixture.noise_weight:.0%} of the rows are noise": (
-            mixture.noise_weight / 0.02
-        ),
+    shape = f"round clusters, but {units}these are {_times(stretch)} as long as wide"
+    spread = f"equal spreads, but one cluster is {_times(spreads)} as wide as another"
+    size = f"similar sizes, but one cluster is {_times(sizes)} as large as another"
+    noise = f"no outliers, but {mixture.noise_weight:.0%} of the rows are noise"
+    severity = {
+        shape: stretch / _STRETCHED,
+        spread: spreads / _UNEQUAL_SPREADS,
+        size: sizes / _UNEQUAL_SIZES,
+        noise: mixture.noise_weight / _NOISY,
     }
-    worst = max(breaches, key=lambda text: breaches[text])
-    return f"K-means assumes {worst}." if breaches[worst] > 1 else ""
+    worst = max(severity, key=lambda text: severity[text])
+    return f"K-means assumes {worst}." if severity[worst] > 1 else ""
 
 
 def _times(ratio: float) -> str:

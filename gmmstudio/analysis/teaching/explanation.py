@@ -17,18 +17,18 @@ from gmmstudio.engine.monitor import Monitor
 # From the old parameters, at 0, to the new, at 1, and a little way past each.
 ALONG = np.arange(-3, 15) / 10
 
-_MOST_BOUNDS = 500
+_MOST_BOUNDS = 500  # iterations; each bound costs a pass over the rows
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Everything is in the file's own units."""
+    """The figures that describe one E-step or M-step, in the file's own units."""
 
     after_m_step: bool
     before: IterationState  # whose E-step set the bound
-    mixture: Mixture  # the one on show
+    mixture: Mixture  # the one that is shown
     counts: Floats  # (K,) the rows that the E-step gave each component
-    log_likelihood: float  # of the mixture on show
+    log_likelihood: float  # of the mixture that is shown
     # At each of ALONG, or NaN where that is no mixture. Empty where no M-step follows.
     likelihoods: Floats
     bounds: Floats
@@ -40,15 +40,15 @@ def explain(
     run: Run,
     timeline: Sequence[IterationState],
     position: float,
-    curves_too: bool,
+    with_curves: bool,
     monitor: Monitor,
 ) -> Explanation:
-    """`position` is a whole number after an E-step, and a half more after the M-step."""
+    """Explain the half step at `position`: i for iteration i's E-step, i + 0.5 for its M-step."""
     dataset = run.dataset
     before, after = timeline[int(position)], timeline[min(int(position) + 1, len(timeline) - 1)]
     old, new, rows = before.em.mixture, after.em.mixture, dataset.rows
     bound, curves = Bound.at(old, rows), []
-    for share in ALONG if curves_too and _is_em_step(before, after, bound) else ():
+    for share in ALONG if with_curves and _is_em_step(before, after, bound) else ():
         monitor.check()
         between = old.towards(new, share)
         try:
@@ -74,7 +74,7 @@ def explain(
 def bounds_after_m_steps(
     dataset: Dataset, timeline: Sequence[IterationState], monitor: Monitor
 ) -> Floats:
-    """How high each M-step raised the bound. NaN for a step that was not one of EM's."""
+    """The lower bound on the log-likelihood after each M-step. NaN where there was none."""
     heights = []
     for before, after in pairwise(timeline[:_MOST_BOUNDS]):
         monitor.check()
@@ -84,6 +84,6 @@ def bounds_after_m_steps(
 
 
 def _is_em_step(before: IterationState, after: IterationState, bound: Bound) -> bool:
-    """A restart is not, nor is the last step of a search's run, which jumps to its summit."""
+    """Whether one plain M-step leads from `before` to `after`, and not a restart or a skip."""
     jumped = after.em.reseeded or after.em.skips_ahead
     return not (jumped or after.em is before.em) and bound(after.em.mixture) >= bound.log_likelihood

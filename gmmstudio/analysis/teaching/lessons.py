@@ -16,6 +16,8 @@ _DEFAULTS = {"covariance": "full", "start": "random", "noise": "off", "standardi
 
 @dataclass(frozen=True)
 class LessonScene:
+    """One example in a lesson: the data to generate, and how to fit it."""
+
     label: str
     recipe: Recipe
     options: dict[str, Any]  # those of `gmmstudio fit`
@@ -23,6 +25,8 @@ class LessonScene:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A text about one idea, and the scenes that show it."""
+
     name: str
     title: str
     text: str
@@ -43,13 +47,13 @@ class Lesson:
 
 @cache
 def lessons() -> dict[str, Lesson]:
-    """A scene takes from its lesson whatever it does not say itself."""
+    """The lessons in lessons.toml, by name. A scene inherits its lesson's data and options."""
     stored = tomllib.loads((ASSETS / "lessons.toml").read_text(encoding="utf-8"))
     return {name: _lesson(name, entry) for name, entry in stored.items()}
 
 
 def _lesson(name: str, entry: dict[str, Any]) -> Lesson:
-    scenes = (
+    scenes = tuple(
         LessonScene(
             scene.get("label", ""),
             Recipe(**{**entry.get("data", {}), **scene.get("data", {})}),
@@ -57,13 +61,6 @@ def _lesson(name: str, entry: dict[str, Any]) -> Lesson:
         )
         for scene in entry.get("scenes", [{}])
     )
-    view = View(lesson=name, **entry.get("view", {}))
-    return Lesson(
-        name,
-        entry["title"],
-        " ".join(entry["text"].split()),
-        view,
-        tuple(scenes),
-        entry.get("outcome", ""),
-        entry.get("pictured", 0),
-    )
+    text, view = " ".join(entry["text"].split()), View(lesson=name, **entry.get("view", {}))
+    outcome, pictured = entry.get("outcome", ""), entry.get("pictured", 0)
+    return Lesson(name, entry["title"], text, view, scenes, outcome, pictured)

@@ -13,6 +13,7 @@ def _unproject(projection: Projection, offset: Floats) -> Floats:
 
 
 def moved(mixture: Mixture, k: int, projection: Projection, offset: Floats) -> Mixture:
+    """Move component k's mean by an offset (2,) in the plot."""
     means = mixture.means.copy()
     means[k] += _unproject(projection, offset)
     return mixture.with_components(mixture.weights, means, mixture.covariances)
@@ -29,24 +30,25 @@ def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats
 
 
 def reweighted(mixture: Mixture, weights: Floats) -> Mixture:
+    """The same components, with weights in proportion to these (K,)."""
     return mixture.with_components(weights, mixture.means, mixture.covariances)
 
 
 def with_component(mixture: Mixture, projection: Projection, point: Floats) -> Mixture:
-    """One more component at a point of the plot: upright, smallish, and of average weight."""
-    seen = projection.of_points(mixture.means)
-    offsets = point[: seen.shape[1]] - seen
+    """One more component at a point of the plot: diagonal, small, and of average weight."""
+    projected = projection.of_points(mixture.means)
+    offsets = point[: projected.shape[1]] - projected
     nearest = int(np.square(offsets / np.abs(projection.matrix).sum(axis=1)).sum(axis=1).argmin())
+    mean = mixture.means[nearest] + _unproject(projection, offsets[nearest])
     variances = mixture.weights @ mixture.variances
     return mixture.with_components(
         np.append(mixture.weights, mixture.weights.mean()),
-        np.vstack(
-            [mixture.means, mixture.means[nearest] + _unproject(projection, offsets[nearest])]
-        ),
+        np.vstack([mixture.means, mean]),
         np.vstack([mixture.covariances, np.diag(variances / 3)[None]]),
     )
 
 
 def without_component(mixture: Mixture, k: int) -> Mixture:
+    """Remove component k, and share its weight among the others in proportion."""
     kept = mixture.reordered(np.delete(np.arange(mixture.k), k))
     return reweighted(kept, kept.weights)

@@ -15,10 +15,11 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.options.table_options import DataSettings
 
-_POPULATION = 200_000
+_POPULATION = 200_000  # rows that stand in for the distribution; more are slower to generate
 
 
 def has_truth(dataset: Dataset) -> bool:
+    """Whether the dataset has known classes, and few enough for a component each."""
     return 0 < len(dataset.class_names) <= MOST_COMPONENTS
 
 
@@ -27,14 +28,13 @@ def supervised_fit(dataset: Dataset, family: Family) -> Mixture:
     classes, rows = dataset.classes, dataset.rows
     assert classes is not None
     labelled = Rows(rows.values, rows.weights_of() * (classes >= 0))
-    return start_from_labels(
-        Problem(labelled, Gaussian(family)), classes.clip(0), len(dataset.class_names)
-    )
+    problem = Problem(labelled, Gaussian(family))
+    return start_from_labels(problem, classes.clip(0), len(dataset.class_names))
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """Made at once and worked out on first use, which is off the window's thread."""
+    """The mixture of the known classes. It is computed on first use, off the GUI thread."""
 
     dataset: Dataset
     recipe: Recipe | None

@@ -1,4 +1,4 @@
-"""Local optima: reaching one, telling two apart, and replaying the way there."""
+"""Local optima: running EM to one, telling two apart, and replaying a run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,19 +15,20 @@ from gmmstudio.engine.model.split_merge import reseed
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.options.fit_options import Stopping
 
-SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)
+SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank starts, and cheap
 
-_SAME_LIKELIHOOD = 1e-3  # for each row
-_TIE = 1e-6
+# Runs that stop early end only near their optimum, so two of them count as the same within these.
+_SAME_LIKELIHOOD = 1e-3  # in log-likelihood per row
 _SAME_MEAN = 0.2  # standard deviations
-_REPLAY_WORK = 2_500_000_000
-_LONGEST_REPLAY = 200
+_TIE = 1e-6  # in log-likelihood per row; a smaller lead says only where EM happened to stop
+_REPLAY_WORK = 2_500_000_000  # multiply-adds; a replay only shows a fit, so its cost is capped
+_LONGEST_REPLAY = 200  # iterations; plain EM can take thousands, with little to see
 
 
 def run_from(
     problem: Problem, start: Mixture, stopping: Stopping, monitor: Monitor
 ) -> Solution | None:
-    """None if a covariance turns singular, as it can with the floors off."""
+    """Run accelerated EM. None if a covariance turns singular, as it can without floors."""
     try:
         end = converge(problem, start, stopping, monitor)
     except SingularCovariance:
@@ -36,13 +37,14 @@ def run_from(
 
 
 def refine(problem: Problem, solution: Solution, stopping: Stopping, monitor: Monitor) -> Solution:
+    """Continue a solution's run, possibly on other rows. It keeps its original start."""
     further = run_from(problem, solution.end.mixture, stopping, monitor)
     if further is None:
         return replace(solution, collapsed=True)
     end = replace(further.end, iteration=solution.end.iteration + further.end.iteration)
     if further.end.iteration:
         return replace(solution, end=end, collapsed=further.collapsed)
-    # Only an M-step can tell anything new about collapse.
+    # No M-step ran, so what was known about collapse still holds.
     known = replace(solution.end, log_likelihood=end.log_likelihood, ending=end.ending)
     return replace(solution, end=known)
 
@@ -62,13 +64,13 @@ def recover(problem: Problem, solution: Solution, monitor: Monitor) -> Solution:
     """The better of a solution and, if it collapsed, a run with the failed components restarted."""
     if not solution.collapsed or (failed := collapsed(problem, solution.end)).all():
         return solution
-    again = run_in_family(
-        problem, reseed(solution.end.mixture, failed, problem.rows.scales), monitor
-    )
+    restarted = reseed(solution.end.mixture, failed, problem.rows.scales)
+    again = run_in_family(problem, restarted, monitor)
     return replace(again, recovered=True) if again and not again.collapsed else solution
 
 
 def same_optimum(a: Step, b: Step, problem: Problem) -> bool:
+    """Whether the likelihoods agree, and each mean of either mixture is near one of the other."""
     if abs(a.log_likelihood - b.log_likelihood) > _SAME_LIKELIHOOD * problem.rows.total_weight:
         return False
     variances = a.mixture.variances[:, None]
@@ -78,31 +80,34 @@ def same_optimum(a: Step, b: Step, problem: Problem) -> bool:
 
 
 def distinct(solutions: Sequence[Solution | None], problem: Problem) -> list[Solution]:
-    """Best first and collapsed ones last, with those that found the same optimum merged."""
+    """One solution for each optimum, best first and collapsed ones last.
+
+    None stands for a run that failed. Raises SingularCovariance if they all did.
+    """
     found = list(filter(None, solutions))
     if len(found) == 1:
         return found
+    if not found:
+        raise SingularCovariance
     tie = _TIE * problem.rows.total_weight
     groups: list[list[Solution]] = []
     for one in sorted(found, key=lambda solution: solution.rank):
-        alike = (group for group in groups if group[0].collapsed == one.collapsed)
-        twins = next((g for g in alike if same_optimum(g[0].end, one.end, problem)), None)
-        if twins is None:
-            groups.append(twins := [])
-        twins.append(one)
+        comparable = (group for group in groups if group[0].collapsed == one.collapsed)
+        matching = next((g for g in comparable if same_optimum(g[0].end, one.end, problem)), None)
+        if matching is None:
+            groups.append(matching := [])
+        matching.append(one)
     kept = []
     for group in groups:
-        # The earliest of those that tie stands for them, so that rounding does not pick the run.
+        # Keep the earliest of those that tie, so that rounding does not decide which is shown.
         tied = [one for one in group if one.end.log_likelihood >= group[0].end.log_likelihood - tie]
         first = min(tied, key=lambda one: (one.recovered, found.index(one)))
         kept.append(replace(first, reached=sum(one.reached for one in group)))
-    if not kept:
-        raise SingularCovariance
     return kept
 
 
 def replay(problem: Problem, solution: Solution, stopping: Stopping) -> Iterator[Step]:
-    """A solution's run as plain EM from its start. One last step stands for whatever remains."""
+    """Repeat a solution's run as plain EM. If that is long, the last step skips to the end."""
     end = solution.end
     affordable = _REPLAY_WORK // problem.work(end.mixture.k)
     longest = min(affordable, _LONGEST_REPLAY, stopping.max_iterations - 1)

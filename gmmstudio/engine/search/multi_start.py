@@ -1,4 +1,4 @@
-"""The default fit: varied starts, short runs, the best polished, and the rivals kept."""
+"""The default fit: short runs from varied starts, of which the best few are converged."""
 
 import threading
 from dataclasses import replace
@@ -27,23 +27,24 @@ from gmmstudio.engine.search.partitions import Partition, Space, spaces_for
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
 from gmmstudio.options.fit_options import Stopping
 
-LARGER_SUBSAMPLE = 12  # times the first, to decide between contenders
+LARGER_SUBSAMPLE = 12  # times the usual size: less sampling error, for deciding between close fits
 
-_MOST_STARTS, _FEWEST_STARTS = 32, 8
-_STARTS_WORK = 300_000_000  # of one pass from every start, beyond which there are fewer starts
-_FINALISTS, _CONTENDERS = 8, 3
-_COLLAPSED_ITERATIONS = 40
-_CONTENDING = 0.01  # in log-likelihood for each row
-_WORTHWHILE = 0.005  # the least gain for each row that earns a move
+_MOST_STARTS, _FEWEST_STARTS = 32, 8  # more starts miss the best optimum less often, and cost time
+_STARTS_WORK = 300_000_000  # multiply-adds for one pass from every start; beyond it, fewer starts
+_FINALISTS = 8  # solutions that are converged and kept; each costs a long run
+_CONTENDERS = 3  # solutions that may be refined on the larger subsample; each costs full passes
+_CONTENDER_MARGIN = 0.01  # in log-likelihood per row: a lead that may be the subsample's error
+_COLLAPSED_ITERATIONS = 40  # one more short run, in which a collapsed fit may still recover
+_LEAST_GAIN = 0.005  # in log-likelihood per row; a move that gains less is not worth another round
 # With more components than this, seeds almost never land one in each cluster without swap moves.
 _MOST_WITHOUT_SWAPS = 8
-# Simpler families have smoother likelihoods, so a run that settles in one first often ends higher.
-_TILTED_DETOURS, _UPRIGHT_DETOURS = ("", "VEE", "EEE", ""), ("", "VEI", "EEI", "")
+# Simpler families have smoother likelihoods, so a run that begins in one often ends higher.
+_FIRST_FAMILIES, _FIRST_DIAGONAL_FAMILIES = ("", "VEE", "EEE", ""), ("", "VEI", "EEI", "")
 
 
-class _Recipe(NamedTuple):
+class _Start(NamedTuple):
     partition: Partition
-    detour: str  # the family to fit first, if any
+    first_family: str  # the code of a simpler family to fit first, or empty
 
 
 def search(
@@ -54,12 +55,12 @@ def search(
     monitor: Monitor = SILENT,
     starts: int | None = None,
 ) -> list[Solution]:
-    """The distinct solutions found, best first and collapsed ones last."""
+    """Fit K components from many starts: the distinct solutions, best first and collapsed last."""
     small = on_subsample(problem, k, seed)
     starts = starts or _affordable_starts(small, k)
     with threads_if_worth(problem.work(k)):
-        found = distinct(_explore(small, k, seed, starts, monitor), small)
-        finalists = distinct(found + _rearranged(small, found[0], monitor), small)[:_FINALISTS]
+        found = distinct(_short_runs(small, k, seed, starts, monitor), small)
+        finalists = distinct(found + _split_and_merge(small, found[0], monitor), small)[:_FINALISTS]
         if small is not problem:
             return _on_all_rows(problem, finalists, seed, stopping, monitor)
         return _converged(problem, finalists, stopping, monitor)
@@ -68,11 +69,11 @@ def search(
 def _converged(
     problem: Problem, solutions: list[Solution], stopping: Stopping, monitor: Monitor
 ) -> list[Solution]:
-    """A collapsed fit may creep on for ever, so it is converged only if it is still the best."""
-    briefly = replace(stopping, max_iterations=min(stopping.max_iterations, _COLLAPSED_ITERATIONS))
+    """Converge each solution. A collapsed one can be very slow, so only if it is the best."""
+    brief = replace(stopping, max_iterations=min(stopping.max_iterations, _COLLAPSED_ITERATIONS))
 
     def converge(one: Solution) -> Solution:
-        one = refine(problem, one, briefly, monitor) if one.collapsed else one
+        one = refine(problem, one, brief, monitor) if one.collapsed else one
         return one if one.collapsed else refine(problem, one, stopping, monitor)
 
     best, *others = distinct(parallel_map(converge, solutions), problem)
@@ -82,6 +83,7 @@ def _converged(
 
 
 def on_subsample(problem: Problem, k: int, seed: int, times: int = 1) -> Problem:
+    """The problem on a weighted subsample, `times` the usual size; itself if rows are few."""
     rows = subsample(problem.rows, k, np.random.default_rng(seed), times)
     return problem if rows is problem.rows else replace(problem, rows=rows, whole=problem)
 
@@ -92,85 +94,87 @@ def _affordable_starts(problem: Problem, k: int) -> int:
     return min(max(_STARTS_WORK // problem.work(k), _FEWEST_STARTS), _MOST_STARTS)
 
 
-def _recipe(
+def _start(
     problem: Problem, spaces: list[Space], k: int, seed: int, index: int, monitor: Monitor
-) -> _Recipe:
-    """The spaces take turns. Each gives its best K-means, two plain ones, then bare seeds."""
+) -> _Start:
+    """The start with this index. The spaces take turns.
+
+    A space gives its best K-means partition, then two ordinary ones, then mostly plain seeds.
+    """
     rng = np.random.default_rng([seed, index])
     turn, space = index // len(spaces), spaces[index % len(spaces)]
-    detours = _UPRIGHT_DETOURS if problem.family.diagonal else _TILTED_DETOURS
-    detour = detours[turn % len(detours)]
+    codes = _FIRST_DIAGONAL_FAMILIES if problem.family.diagonal else _FIRST_FAMILIES
+    first_family = codes[turn % len(codes)]
     if turn == 0 or k > _MOST_WITHOUT_SWAPS:
-        return _Recipe(space.best(k, rng, monitor), detour)
-    # With few rows for the parameters, what bare seeds find is mostly spurious.
+        return _Start(space.from_best_kmeans(k, rng, monitor), first_family)
+    # With few rows for the parameters, the optima that plain seeds lead to are mostly spurious.
     if turn % 8 >= 3 and problem.rows.n > problem.n_parameters(k):
-        return _Recipe(space.seeded(k, rng), detour)
-    return _Recipe(space.settled(k, rng, monitor), detour)
+        return _Start(space.from_seeds(k, rng), first_family)
+    return _Start(space.from_kmeans(k, rng, monitor), first_family)
 
 
-def _explore(problem: Problem, k: int, seed: int, starts: int, monitor: Monitor) -> list[Solution]:
+def _short_runs(
+    problem: Problem, k: int, seed: int, starts: int, monitor: Monitor
+) -> list[Solution]:
     """A short run from each distinct start."""
     spaces = spaces_for(problem)
-    recipes = parallel_map(
-        lambda i: _recipe(problem, spaces, k, seed, i, monitor), range(starts if k > 1 else 1)
-    )
-    alike: dict[object, list[_Recipe]] = {}
-    for recipe in recipes:
-        alike.setdefault((recipe.partition.signature, recipe.detour), []).append(recipe)
+    indices = range(starts if k > 1 else 1)
+    groups: dict[object, list[_Start]] = {}
+    for start in parallel_map(lambda i: _start(problem, spaces, k, seed, i, monitor), indices):
+        groups.setdefault((start.partition.signature, start.first_family), []).append(start)
     finished: list[Solution] = []
-    reporting = threading.Lock()
+    lock = threading.Lock()
 
-    def run(group: list[_Recipe]) -> Solution | None:
+    def run(group: list[_Start]) -> Solution | None:
         solution = _short_run(problem, group[0], monitor)
         if solution is None:
             return None
-        with reporting:
+        with lock:
             leads = all(solution.rank < other.rank for other in finished)
             finished.append(solution)
-            monitor.advance(len(finished) / (len(alike) + _FINALISTS))
+            monitor.advance(len(finished) / (len(groups) + _FINALISTS))
             if leads:
                 monitor.report_best(solution.end)
         return replace(solution, reached=len(group))
 
-    return list(filter(None, parallel_map(run, list(alike.values()))))
+    return list(filter(None, parallel_map(run, list(groups.values()))))
 
 
-def _short_run(problem: Problem, recipe: _Recipe, monitor: Monitor) -> Solution | None:
-    first = problem.with_family(family_named(recipe.detour)) if recipe.detour else problem
+def _short_run(problem: Problem, start: _Start, monitor: Monitor) -> Solution | None:
+    first = problem.with_family(family_named(start.first_family)) if start.first_family else problem
     try:
-        solution = run_from(first, recipe.partition.start(first), SHORT_RUN, monitor)
+        solution = run_from(first, start.partition.start(first), SHORT_RUN, monitor)
     except SingularCovariance:
         return None
-    if solution and recipe.detour:
+    if solution and start.first_family:
         solution = run_in_family(problem, solution.end.mixture, monitor)
     return solution and recover(problem, solution, monitor)
 
 
-def _rearranged(problem: Problem, best: Solution, monitor: Monitor) -> list[Solution]:
-    """Improve a solution by splitting every component and merging back, again and again.
+def _split_and_merge(problem: Problem, best: Solution, monitor: Monitor) -> list[Solution]:
+    """Ever better solutions, from splitting every component in two and merging back to K.
 
-    A move must also make the clusters crisper. Hunting for likelihood alone ends with components
-    that patch the tails of clusters, not components that are clusters.
+    A move must not lower the classification likelihood, which penalises overlap. Likelihood alone
+    favours components that fit the tails of clusters over components that are clusters.
     """
     rows = problem.rows
 
-    def crispness(solution: Solution) -> float:
-        return solution.end.log_likelihood - classification_entropy(
-            score_rows(solution.end.mixture, rows), rows
-        )
+    def classification_likelihood(solution: Solution) -> float:
+        entropy = classification_entropy(score_rows(solution.end.mixture, rows), rows)
+        return solution.end.log_likelihood - entropy
 
     found: list[Solution] = []
     k = best.end.mixture.k
-    roomy = rows.n >= 4 * k * problem.family.least_rows(rows.d)
-    for _ in range(k - 2 if roomy else 0):
-        doubled = run_in_family(
-            problem, split_components(best.end.mixture, np.arange(k), rows.scales), monitor
-        )
+    # Each of the 2K components should have twice the fewest rows that its family needs.
+    enough_rows = rows.n >= 4 * k * problem.family.least_rows(rows.d)
+    for _ in range(k - 2 if enough_rows else 0):
+        halves = split_components(best.end.mixture, np.arange(k), rows.scales)
+        doubled = run_in_family(problem, halves, monitor)
         better = doubled and run_in_family(problem, merge_down(doubled.end.mixture, k), monitor)
-        bar = best.end.log_likelihood + _WORTHWHILE * rows.total_weight
-        if not better or better.collapsed or better.end.log_likelihood < bar:
+        threshold = best.end.log_likelihood + _LEAST_GAIN * rows.total_weight
+        if not better or better.collapsed or better.end.log_likelihood < threshold:
             break
-        if crispness(better) < crispness(best):
+        if classification_likelihood(better) < classification_likelihood(best):
             break
         found.append(best := better)
         monitor.report_best(best.end)
@@ -182,8 +186,8 @@ def _on_all_rows(
 ) -> list[Solution]:
     """Rank a subsample's solutions on all the rows, spending passes only on those that may win."""
     solutions = distinct([refine(problem, one, EVALUATE, monitor) for one in solutions], problem)
-    bar = solutions[0].end.log_likelihood - _CONTENDING * problem.rows.total_weight
-    close = sum(one.end.log_likelihood > bar for one in solutions[:_CONTENDERS])
+    threshold = solutions[0].end.log_likelihood - _CONTENDER_MARGIN * problem.rows.total_weight
+    close = sum(one.end.log_likelihood > threshold for one in solutions[:_CONTENDERS])
     if close > 1:
         larger = on_subsample(problem, solutions[0].end.mixture.k, seed, LARGER_SUBSAMPLE)
         solutions[:close] = [

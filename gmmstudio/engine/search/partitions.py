@@ -15,14 +15,16 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.monitor import Monitor
 
-_MOST_COLUMNS_TO_WHITEN = 100  # with more, whitening drowns the clusters in noise
-_LUMPY = 0.2  # the share of rows on one value from which K-means tends to split by that value
+_MOST_COLUMNS_TO_WHITEN = 100  # with more, the many directions without clusters dominate
+_REPEATED_SHARE = 0.2  # of the rows on one value, from which K-means tends to split by that value
 
 
 @dataclass(frozen=True, eq=False)
 class Partition:
+    """A hard assignment of the rows to K groups, made in one space."""
+
     space: Space
-    labels: Integers
+    labels: Integers  # (N,)
     centres: Floats  # (K, d), in the rows' own units
 
     @cached_property
@@ -30,66 +32,74 @@ class Partition:
         """Equal for partitions that differ only in how they number their groups."""
         firsts = np.full(len(self.centres), len(self.labels))
         firsts[self.labels[::-1]] = np.arange(len(self.labels))[::-1]
-        return self.space.core, firsts.argsort().argsort().astype(np.int16)[self.labels].tobytes()
+        numbers = firsts.argsort().argsort().astype(np.int16)  # in order of first appearance
+        return self.space.inliers, numbers[self.labels].tobytes()
 
     def start(self, problem: Problem) -> Mixture:
-        on_core = replace(problem, rows=self.space.core, whole=problem.whole or problem)
-        return start_from_labels(on_core, self.labels, len(self.centres), self.centres)
+        """The mixture that one M-step fits to the groups, leaving out the outliers."""
+        on_inliers = replace(problem, rows=self.space.inliers, whole=problem.whole or problem)
+        return start_from_labels(on_inliers, self.labels, len(self.centres), self.centres)
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
     """The rows, in coordinates where K-means' distances make sense."""
 
-    core: Rows  # in their own units; those that are left to the noise have no weight
-    rows: Rows
-    back: Floats  # (d, d), which with the core's means leads back to its units
-    tilted: bool = False
+    inliers: Rows  # in their own units, with no weight on the outliers
+    rows: Rows  # the same, in this space's coordinates
+    to_units: Floats  # (d, d): takes a point here to its offset from the inliers' means
+    whitened: bool = False
 
-    def seeded(self, k: int, rng: np.random.Generator) -> Partition:
+    def from_seeds(self, k: int, rng: np.random.Generator) -> Partition:
+        """Give each row to the nearest of K plain k-means++ seeds."""
         return self._partition(kmeans_plus_plus(self.rows, k, rng, greedy=False))
 
-    def settled(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
+    def from_kmeans(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
+        """One run of K-means, stopped early since EM carries on from it."""
         centres = kmeans_plus_plus(self.rows, k, rng)
         return self._partition(kmeans_end(self.rows, centres, 1e-4, 50, monitor).centres)
 
-    def best(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
+    def from_best_kmeans(self, k: int, rng: np.random.Generator, monitor: Monitor) -> Partition:
+        """The best of a few runs of K-means, improved by swap moves."""
         _, end = best_kmeans(self.rows, k, rng, restarts=3, swaps=3, monitor=monitor)
         return self._partition(end.centres)
 
     def _partition(self, centres: Floats) -> Partition:
         labels = nearest_centres(self.rows, centres)
-        return Partition(self, labels, centres @ self.back + self.core.means)
+        return Partition(self, labels, centres @ self.to_units + self.inliers.means)
 
 
 def spaces_for(problem: Problem) -> list[Space]:
-    """One space for each way in which these rows could mislead K-means."""
+    """The standardised rows, and another space for each way they could mislead K-means.
+
+    Those are correlated columns, columns with a much-repeated value, and scattered outliers.
+    """
     rows = problem.rows
-    core = without(rows, isolated_rows(rows)) if problem.noise else rows
-    spaces = [_standardised(core)]
+    inliers = without(rows, isolated_rows(rows)) if problem.noise else rows
+    spaces = [_standardised(inliers)]
     if 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2):
         spaces.append(_whitened(spaces[0]))
-    lumpy = rows.mode_shares > _LUMPY
-    if lumpy.any() and not lumpy.all():
-        spaces.append(_standardised(core, muted=lumpy))
+    repeated = rows.mode_shares > _REPEATED_SHARE
+    if repeated.any() and not repeated.all():
+        spaces.append(_standardised(inliers, ignored=repeated))
     if problem.noise and len(sparse := sparse_rows(spaces[0].rows)):
-        spaces.append(_standardised(without(core, sparse)))
+        spaces.append(_standardised(without(inliers, sparse)))
     return spaces
 
 
-def _standardised(core: Rows, muted: Flags | None = None) -> Space:
-    scores = (core.values - core.means) / core.scales
-    if muted is not None:
-        scores[:, muted] = 0
-    return Space(core, Rows(scores, core.weights), np.diag(core.scales))
+def _standardised(inliers: Rows, ignored: Flags | None = None) -> Space:
+    scores = (inliers.values - inliers.means) / inliers.scales
+    if ignored is not None:
+        scores[:, ignored] = 0
+    return Space(inliers, Rows(scores, inliers.weights), np.diag(inliers.scales))
 
 
 def _whitened(standardised: Space) -> Space:
     """Undoes a stretch that all the clusters share, and that K-means would cut across."""
-    core, scores = standardised.core, np.nan_to_num(standardised.rows.values)
+    inliers, scores = standardised.inliers, np.nan_to_num(standardised.rows.values)
     # einsum, since the rounding of a matrix product depends on the number of threads.
-    weighted = scores.T * (core.weights_of() / core.total_weight)
+    weighted = scores.T * (inliers.weights_of() / inliers.total_weight)
     variances, axes = np.linalg.eigh(np.einsum("in,nj->ij", weighted, scores))
-    spreads = np.sqrt(np.maximum(variances, 1e-6))
-    white = Rows(np.einsum("ni,ij->nj", scores, axes / spreads), core.weights)
-    return Space(core, white, (axes * spreads).T * core.scales, tilted=True)
+    spreads = np.sqrt(np.maximum(variances, 1e-6))  # a direction may have no spread
+    white = Rows(np.einsum("ni,ij->nj", scores, axes / spreads), inliers.weights)
+    return Space(inliers, white, (axes * spreads).T * inliers.scales, whitened=True)

@@ -1,7 +1,7 @@
 """Chooses the number of components and the covariance family.
 
-Every cell of the table gets a short run. Only those that might win are converged, and the leaders
-get the full search.
+Every candidate (a K and a family) is screened with a short run. Those that might win are
+converged, and the best few, the leaders, get the full search.
 """
 
 from collections.abc import Sequence
@@ -35,22 +35,26 @@ from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES, reason_to_skip
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
 from gmmstudio.options.fit_options import Criterion, Stopping
 
-FIRST_RANGE = range(1, 10)
-HIGHEST_AUTOMATIC_K = 50
+FIRST_RANGE = range(1, 10)  # the values of K that are always tried, as in mclust
+HIGHEST_AUTOMATIC_K = 50  # bounds the time that an automatic choice can take
 
-_SCREEN = Stopping(tolerance=2e-4, max_iterations=20)
-_CARRIED_FAMILIES = 3  # how many go on past the first range
-_LEAP_FROM, _LEAP = 5, 3  # from this K up, so many times as many components are tried too
-_NEW_BUMPS = 1 / 3  # the least share of the added components that must be clusters of their own
+_SCREENING = Stopping(tolerance=2e-4, max_iterations=20)  # rough, since every candidate gets it
+_CARRIED_FAMILIES = 3  # how many go past the first range, where fits cost more
+_JUMP_FROM, _JUMP_FACTOR = 5, 3  # from a best K of 5, try 3K too; `extend` says why
+# Of the added components, the least share that must be new modes. Under 1, as clusters may touch.
+_NEW_MODES = 1 / 3
 _SUBDIVIDES = "it only subdivides the clusters that fewer components find"
-_SPLITS = 3
-_CONTENDERS = 10
-_CONTENDING, _CONTENDING_A_ROW = 40, 0.004  # how far behind a short run may be, in the criterion
-_SEARCHED, _WORTH_A_SEARCH = 3, 6
+_SPLITS = 3  # how many of the best model's widest components to try splitting; each costs a run
+_CONTENDERS = 10  # the most candidates to converge; each costs a long run
+_MARGIN, _MARGIN_PER_ROW = 40, 0.004  # what converging may yet take off a screened criterion
+_MOST_SEARCHED = 3  # candidates that get the full search, which is the costliest step
+_SEARCH_MARGIN = 6  # in the criterion; a greater gap in BIC is "strong" evidence on the usual scale
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The chosen model and its solutions, with the candidates that it was compared with."""
+
     problem: Problem  # with the chosen family
     solutions: list[Solution]  # for the chosen K, best first
     candidates: tuple[Candidate, ...] = ()
@@ -65,9 +69,9 @@ def select(
     stopping: Stopping,
     monitor: Monitor = SILENT,
 ) -> Selection:
-    """With `ks` None, try 1 to 9 and go on upward while the best sits at the edge."""
+    """Choose among these Ks and families. With `ks` None, try 1 to 9, and more if needed."""
     first = ks or FIRST_RANGE
-    chooser = _Chooser(problem, max(first), families, ModelTable(criterion, monitor), seed, monitor)
+    chooser = _Chooser(problem, max(first), ModelTable(families, criterion, monitor), seed, monitor)
     for done, k in enumerate(first, 1):
         with threads_if_worth(problem.work(k)):
             chooser.screen(k, families)
@@ -85,20 +89,13 @@ class _Chooser:
     """Fills in a table. With many rows, short runs use a subsample and are scored on a larger."""
 
     def __init__(
-        self,
-        problem: Problem,
-        highest: int,
-        families: Sequence[Family],
-        table: ModelTable,
-        seed: int,
-        monitor: Monitor,
+        self, problem: Problem, highest: int, table: ModelTable, seed: int, monitor: Monitor
     ) -> None:
-        self._families, self._table, self._seed = families, table, seed
-        self._monitor = CancelOnly(monitor)
+        self._table, self._seed, self._monitor = table, seed, CancelOnly(monitor)
         small = on_subsample(problem, highest, seed)
         larger = on_subsample(problem, highest, seed, LARGER_SUBSAMPLE)
         self._whole, self._larger, self._small = (
-            {family: each.with_family(family) for family in families}
+            {family: each.with_family(family) for family in table.families}
             for each in (problem, larger, small)
         )
         self._rows, self._subsampled = problem.rows, small is not problem
@@ -107,7 +104,7 @@ class _Chooser:
         self._partitions: dict[int, list[Partition]] = {}
 
     def screen(self, k: int, families: Sequence[Family]) -> None:
-        """Give a short run to those of these cells that have had none."""
+        """Give a short run with K components to each of these families that has had none."""
         wanted = [family for family in families if not self._table.get(k, family)]
         if k > self._distinct_rows:
             reason = f"only {self._distinct_rows} distinct rows"
@@ -115,30 +112,32 @@ class _Chooser:
         elif wanted:
             if k not in self._partitions:
                 self._partitions[k] = self._partitions_into(k)
+            # These go first because `reason_to_skip` judges the others by their results.
             first = [family for family in wanted if family.diagonal or family in BOUNDING_FAMILIES]
-            for scene in (first, [family for family in wanted if family not in first]):
-                self._table.record(parallel_map(lambda family: self._screened(k, family), scene))
+            for batch in (first, [family for family in wanted if family not in first]):
+                self._table.record(parallel_map(lambda family: self._screened(k, family), batch))
 
     def _partitions_into(self, k: int) -> list[Partition]:
         def best(i: int) -> Partition:
-            return self._spaces[i].best(k, np.random.default_rng([self._seed, i]), self._monitor)
+            rng = np.random.default_rng([self._seed, i])
+            return self._spaces[i].from_best_kmeans(k, rng, self._monitor)
 
-        unlike: dict[object, Partition] = {}
+        unique: dict[object, Partition] = {}
         for partition in parallel_map(best, range(len(self._spaces))):
-            unlike.setdefault(partition.signature, partition)
-        return list(unlike.values())
+            unique.setdefault(partition.signature, partition)
+        return list(unique.values())
 
     def _screened(self, k: int, family: Family) -> Candidate:
         small = self._small[family]
-        if reason := reason_to_skip(small, k, self._table, self._families):
+        if reason := reason_to_skip(small, k, self._table):
             return Candidate(k, family, reason=reason)
         try:
             runs = [
-                run_from(small, partition.start(small), _SCREEN, self._monitor)
+                run_from(small, partition.start(small), _SCREENING, self._monitor)
                 for partition in self._partitions[k]
-                if not (family.diagonal and partition.space.tilted)
+                if not (family.diagonal and partition.space.whitened)
             ]
-            return self._cell_from_short_run(family, distinct(runs, small)[0])
+            return self._from_short_run(family, distinct(runs, small)[0])
         except SingularCovariance:
             return Candidate(k, family, reason="a covariance became singular")
 
@@ -149,54 +148,57 @@ class _Chooser:
             best = self._table.ranked[0].k
             nearby = [best + 1, best + 2, best - 1]
             # Many evenly spaced clusters look like a few stripes until K is near their number.
-            if best >= _LEAP_FROM and max(visited) < 2 * best:
-                nearby.append(_LEAP * best)
+            if best >= _JUMP_FROM and max(visited) < 2 * best:
+                nearby.append(_JUMP_FACTOR * best)
             k = next((k for k in nearby if 0 < k <= HIGHEST_AUTOMATIC_K and k not in visited), 0)
             if not k:
-                # A leap that lost is no part of the range that was compared.
+                # Drop a jump that lost, so that the Ks in the table have no gap.
                 self._table.forget_from(next(k for k in count(best) if k not in visited))
-                self._screen_for_new_clusters(best, self._families)
+                self._screen_for_new_clusters(best, self._table.families)
                 return
             visited.add(k)
-            leading = list(dict.fromkeys(cell.family for cell in self._table.ranked))
+            leading = list(dict.fromkeys(one.family for one in self._table.ranked))
             self._screen_for_new_clusters(k, leading[:_CARRIED_FAMILIES])
 
     def _screen_for_new_clusters(self, k: int, families: Sequence[Family]) -> None:
-        """Clusters are never quite Gaussian, so with enough rows a criterion falls for ever."""
+        """Screen, but past the first range rule out candidates that add too few modes.
+
+        Clusters are never quite Gaussian, so with enough rows more components always score better.
+        """
         self.screen(k, families)
-        below = next((cell for cell in self._table.ranked if cell.k < k), None)
+        below = next((one for one in self._table.ranked if one.k < k), None)
         if k in FIRST_RANGE or below is None:
             return
-        needed = count_modes(below.mixture) + max((k - below.k) * _NEW_BUMPS, 1)
+        needed = count_modes(below.mixture) + max((k - below.k) * _NEW_MODES, 1)
         self._table.record(
-            replace(cell, reason=_SUBDIVIDES)
-            for cell in self._table.ranked_at(k)
-            if not cell.reason and count_modes(cell.mixture) < needed
+            replace(one, reason=_SUBDIVIDES)
+            for one in self._table.ranked_at(k)
+            if not one.reason and count_modes(one.mixture) < needed
         )
 
     def try_neighbours(self) -> None:
-        """The leader, with two components merged or one split, is a good start for the next K."""
+        """Try the leader with two components merged, or one split, as starts for K ± 1."""
         tried: set[tuple[int, Family]] = set()
         while (ranked := self._table.ranked) and (ranked[0].k, ranked[0].family) not in tried:
             leader, scales = ranked[0], self._rows.scales
             tried.add((leader.k, leader.family))
             if leader.k > 1:
-                self._try(merge_down(leader.mixture, leader.k - 1), leader.family)
+                self._try_start(merge_down(leader.mixture, leader.k - 1), leader.family)
             if leader.k + 1 in FIRST_RANGE:
                 for source in by_scatter(leader.mixture, scales)[:_SPLITS, None]:
-                    self._try(split_components(leader.mixture, source, scales), leader.family)
+                    self._try_start(split_components(leader.mixture, source, scales), leader.family)
 
-    def _try(self, start: Mixture, family: Family) -> None:
+    def _try_start(self, start: Mixture, family: Family) -> None:
         known = self._table.get(start.k, family)
         if not known or not known.solution or (known.reason and not known.solution.collapsed):
             return
         if run := run_in_family(self._small[family], start, self._monitor):
-            cell = self._cell_from_short_run(family, run)
-            if cell.fitted.rank < known.fitted.rank:
-                self._table.record([cell])
+            new = self._from_short_run(family, run)
+            if new.fitted.rank < known.fitted.rank:
+                self._table.record([new])
 
     def calibrate(self) -> None:
-        """A subsample errs by much the same for every model, so the leader's error corrects all."""
+        """Correct the subsample's likelihoods by the leader's error, which all nearly share."""
         for leader in self._table.ranked[:1]:
             whole, estimate = self._whole[leader.family], leader.fitted
             if self._larger[leader.family].rows is not whole.rows:
@@ -204,80 +206,78 @@ class _Chooser:
                 self._table.shift(exact.end.log_likelihood - estimate.end.log_likelihood)
 
     def converge_contenders(self, stopping: Stopping) -> None:
-        margin = _CONTENDING + _CONTENDING_A_ROW * self._rows.total_weight
+        """Continue the runs of the candidates that are close enough to the leader to win."""
+        margin = _MARGIN + _MARGIN_PER_ROW * self._rows.total_weight
         contenders = self._table.leaders(_CONTENDERS, margin)
-        self._table.record(parallel_map(lambda cell: self._converged(cell, stopping), contenders))
+        self._table.record(parallel_map(lambda one: self._converged(one, stopping), contenders))
 
-    def _converged(self, cell: Candidate, stopping: Stopping) -> Candidate:
-        """Carry on from the cell's own short run, and from the best of the other families."""
-        problem = self._whole[cell.family]
-        own = refine(problem, cell.fitted, SHORT_RUN, self._monitor)
-        if self._subsampled:  # passes over all the rows are too dear for more
-            return self._cell(cell.family, own)
-        others = [other for other in self._table.ranked_at(cell.k)[:2] if other is not cell]
+    def _converged(self, candidate: Candidate, stopping: Stopping) -> Candidate:
+        """Continue from the candidate's own short run, and from the best of the other families."""
+        problem = self._whole[candidate.family]
+        own = refine(problem, candidate.fitted, SHORT_RUN, self._monitor)
+        if self._subsampled:  # more passes over all the rows would cost too much
+            return self._candidate(candidate.family, own)
+        others = [one for one in self._table.ranked_at(candidate.k)[:2] if one is not candidate]
         borrowed = [run_in_family(problem, other.mixture, self._monitor) for other in others]
         best = distinct([own, *borrowed], problem)[0]
-        return self._cell(cell.family, refine(problem, best, stopping, self._monitor))
+        return self._candidate(candidate.family, refine(problem, best, stopping, self._monitor))
 
     def search_leaders(self, stopping: Stopping) -> Selection:
-        leaders = self._table.leaders(1 if self._subsampled else _SEARCHED, _WORTH_A_SEARCH)
-        # Where nothing could be fitted, the least demanding cell is tried regardless.
-        leaders = leaders or [self._table.in_order(self._families)[0]]
-        found = {
-            (cell.k, cell.family): _searched(
-                self._whole[cell.family], cell, self._seed, stopping, self._monitor
-            )
-            for cell in leaders
-        }
+        """Give the best few candidates the full search, and choose the best of them."""
+        leaders = self._table.leaders(1 if self._subsampled else _MOST_SEARCHED, _SEARCH_MARGIN)
+        # Where nothing could be fitted, the simplest candidate is tried regardless.
+        leaders = leaders or [self._table.in_order()[0]]
+        found = {}
+        for one in leaders:
+            problem = self._whole[one.family]
+            found[one.k, one.family] = _searched(problem, one, self._seed, stopping, self._monitor)
         self._table.record(
-            _searched_cell(self._whole[family], solutions[0])
+            _searched_candidate(self._whole[family], solutions[0])
             for (_, family), solutions in found.items()
         )
-        best = next(cell for cell in self._table.ranked if (cell.k, cell.family) in found)
-        cells = self._table.in_order(self._families)
-        return Selection(self._whole[best.family], found[best.k, best.family], cells)
+        best = next(one for one in self._table.ranked if (one.k, one.family) in found)
+        candidates = self._table.in_order()
+        return Selection(self._whole[best.family], found[best.k, best.family], candidates)
 
-    def _cell_from_short_run(self, family: Family, solution: Solution) -> Candidate:
+    def _from_short_run(self, family: Family, solution: Solution) -> Candidate:
         if self._subsampled:
             solution = refine(self._larger[family], solution, EVALUATE, self._monitor)
-        return self._cell(family, solution)
+        return self._candidate(family, solution)
 
-    def _cell(self, family: Family, solution: Solution) -> Candidate:
-        return _cell(self._whole[family], solution, self._small[family].rows)
+    def _candidate(self, family: Family, solution: Solution) -> Candidate:
+        return _candidate(self._whole[family], solution, self._small[family].rows)
 
 
-def search_cell(
-    problem: Problem, cell: Candidate, seed: int, stopping: Stopping, monitor: Monitor
+def search_candidate(
+    problem: Problem, candidate: Candidate, seed: int, stopping: Stopping, monitor: Monitor
 ) -> Candidate:
-    """A cell that has had only a short run, after the full search for its model."""
-    problem = problem.with_family(cell.family)
-    searched = _searched_cell(problem, _searched(problem, cell, seed, stopping, monitor)[0])
-    return replace(searched, reason=cell.reason) if cell.reason == _SUBDIVIDES else searched
+    """Give the full search to a candidate that has had only a short run."""
+    problem = problem.with_family(candidate.family)
+    best = _searched(problem, candidate, seed, stopping, monitor)[0]
+    new = _searched_candidate(problem, best)
+    return replace(new, reason=_SUBDIVIDES) if candidate.reason == _SUBDIVIDES else new
 
 
 def _searched(
-    problem: Problem, cell: Candidate, seed: int, stopping: Stopping, monitor: Monitor
+    problem: Problem, candidate: Candidate, seed: int, stopping: Stopping, monitor: Monitor
 ) -> list[Solution]:
-    """The search's solutions, with the cell's own if no start of the search did as well."""
-    solutions = search(problem, cell.k, seed, stopping, monitor)
-    if cell.solution and cell.solution.rank < solutions[0].rank:
-        own = refine(problem, cell.solution, stopping, monitor)
+    """The search's solutions, with the candidate's own if no start of the search did as well."""
+    solutions = search(problem, candidate.k, seed, stopping, monitor)
+    if candidate.solution and candidate.solution.rank < solutions[0].rank:
+        own = refine(problem, candidate.solution, stopping, monitor)
         return distinct([*solutions, replace(own, reached=1)], problem)
     return solutions
 
 
-def _searched_cell(problem: Problem, solution: Solution) -> Candidate:
-    return replace(_cell(problem, solution, problem.rows), converged=solution.end.converged)
+def _searched_candidate(problem: Problem, solution: Solution) -> Candidate:
+    return replace(_candidate(problem, solution, problem.rows), converged=solution.end.converged)
 
 
-def _cell(problem: Problem, solution: Solution, rows: Rows) -> Candidate:
-    """ICL's charge for overlap comes from `rows`, which may be a subsample."""
+def _candidate(problem: Problem, solution: Solution, rows: Rows) -> Candidate:
+    """Score a solution. ICL's entropy comes from `rows`, which may be a subsample."""
     end = solution.end
-    criteria = Criteria(
-        end.log_likelihood,
-        problem.n_parameters(end.mixture.k),
-        problem.rows.total_weight,
-        classification_entropy(score_rows(end.mixture, rows), rows),
-    )
+    entropy = classification_entropy(score_rows(end.mixture, rows), rows)
+    n_parameters = problem.n_parameters(end.mixture.k)
+    criteria = Criteria(end.log_likelihood, n_parameters, problem.rows.total_weight, entropy)
     reason = "a component collapsed" if solution.collapsed else ""
     return Candidate(end.mixture.k, problem.family, criteria, solution, reason)

@@ -1,4 +1,4 @@
-"""The table of models that a choice compares: one cell for each K and family."""
+"""The table that model selection fills in: one candidate for each K and family."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,30 +12,31 @@ from gmmstudio.options.fit_options import Criterion
 
 
 class ModelTable:
-    """Keeps its cells ranked, and tells the monitor of each new leader."""
+    """Keeps the candidates ranked, and reports each new best one to the monitor."""
 
-    def __init__(self, criterion: Criterion, monitor: Monitor) -> None:
-        self._criterion, self._monitor = criterion, monitor
-        self._cells: dict[tuple[int, Family], Candidate] = {}
-        self.ranked: list[
-            Candidate
-        ] = []  # the fitted cells, best first and those with a reason last
+    def __init__(self, families: Sequence[Family], criterion: Criterion, monitor: Monitor) -> None:
+        self.families, self._criterion, self._monitor = families, criterion, monitor
+        self._candidates: dict[tuple[int, Family], Candidate] = {}
+        self.ranked: list[Candidate] = []  # the fitted ones, best first and ineligible ones last
 
     def get(self, k: int, family: Family) -> Candidate | None:
-        return self._cells.get((k, family))
+        """The candidate for this K and family, if one has been recorded."""
+        return self._candidates.get((k, family))
 
-    def value(self, cell: Candidate | None) -> float:
-        return cell.criteria[self._criterion] if cell and cell.criteria else np.inf
+    def value(self, candidate: Candidate | None) -> float:
+        """A candidate's criterion, or infinity if it has not been fitted."""
+        return candidate.criteria[self._criterion] if candidate and candidate.criteria else np.inf
 
-    def record(self, cells: Iterable[Candidate]) -> None:
-        if not (new := {(cell.k, cell.family): cell for cell in cells}):
+    def record(self, candidates: Iterable[Candidate]) -> None:
+        """Add candidates, replacing any of the same K and family, and rank them all again."""
+        if not (new := {(one.k, one.family): one for one in candidates}):
             return
         before = self.ranked[:1]
-        self._cells |= new
+        self._candidates |= new
         # Rounded, so that a tie goes to the simpler family, which comes first.
         self.ranked = sorted(
-            (cell for cell in self._cells.values() if cell.criteria),
-            key=lambda cell: (bool(cell.reason), round(self.value(cell), 4)),
+            (one for one in self._candidates.values() if one.criteria),
+            key=lambda one: (bool(one.reason), round(self.value(one), 4)),
         )
         self._monitor.report_candidates(tuple(self.ranked))
         if self.ranked[:1] != before:
@@ -44,28 +45,31 @@ class ModelTable:
     def shift(self, by: float) -> None:
         """Add to every log-likelihood."""
         self.record(
-            replace(cell, criteria=replace(old, log_likelihood=old.log_likelihood + by))
-            for cell in self.ranked
-            if (old := cell.criteria)
+            replace(one, criteria=replace(old, log_likelihood=old.log_likelihood + by))
+            for one in self.ranked
+            if (old := one.criteria)
         )
 
     def forget_from(self, k: int) -> None:
-        self._cells = {key: cell for key, cell in self._cells.items() if cell.k < k}
-        self.ranked = [cell for cell in self.ranked if cell.k < k]
+        """Remove the candidates with K components or more."""
+        self._candidates = {key: one for key, one in self._candidates.items() if one.k < k}
+        self.ranked = [one for one in self.ranked if one.k < k]
 
     def ranked_at(self, k: int) -> list[Candidate]:
-        return [cell for cell in self.ranked if cell.k == k]
+        """The fitted candidates with K components, best first."""
+        return [one for one in self.ranked if one.k == k]
 
     def leaders(self, most: int, margin: float) -> list[Candidate]:
-        """The best cells, as far as they are within a margin of the very best."""
-        twins = self.ranked_at(1)[1:]  # with one component, several families are one model
-        best = [cell for cell in self.ranked if cell not in twins][:most]
+        """Up to `most` of the best candidates, whose criteria are within `margin` of the best."""
+        duplicates = self.ranked_at(1)[1:]  # with one component, several families are one model
+        best = [one for one in self.ranked if one not in duplicates][:most]
         return [
-            cell
-            for cell in best
-            if cell.reason == best[0].reason and self.value(cell) <= self.value(best[0]) + margin
+            one
+            for one in best
+            if one.reason == best[0].reason and self.value(one) <= self.value(best[0]) + margin
         ]
 
-    def in_order(self, families: Sequence[Family]) -> tuple[Candidate, ...]:
-        cells = self._cells.values()
-        return tuple(sorted(cells, key=lambda cell: (cell.k, families.index(cell.family))))
+    def in_order(self) -> tuple[Candidate, ...]:
+        """All the candidates, fitted or not, by K and then by family."""
+        found = self._candidates.values()
+        return tuple(sorted(found, key=lambda one: (one.k, self.families.index(one.family))))
