@@ -59,14 +59,14 @@ def test_with_many_rows_the_estimated_figures_are_close_and_the_winners_are_exac
         Problem(rows, Gaussian(families[1])), range(1, 5), families, Criterion.BIC, 0, Stopping()
     )
     errors = [
-        abs(cell.criteria.log_likelihood - score_rows(cell.mixture, rows).log_density.sum())
-        for cell in sorted(chosen.candidates, key=lambda cell: cell.criteria.bic)
+        abs(one.criteria.log_likelihood - score_rows(one.mixture, rows).log_density.sum())
+        for one in sorted(chosen.candidates, key=lambda one: one.criteria.bic)
     ]
     assert chosen.solutions[0].end.mixture.k == 3
     assert errors[0] < 1e-6 < max(errors) < 0.01 * rows.n
 
 
-def test_a_replay_climbs_from_the_winning_start_to_the_winning_end():
+def test_a_replay_runs_from_the_winning_start_to_the_winning_end():
     best = search(PROBLEM, 5, 0, Stopping())[0]
     steps = list(replay(PROBLEM, best, Stopping()))
     assert np.array_equal(steps[0].mixture.covariances, best.start.covariances)
@@ -86,7 +86,7 @@ def test_progress_and_the_best_so_far_are_reported(job):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_a_job_can_be_cancelled(job):
-    class Impatient(Monitor):
+    class Cancelling(Monitor):
         checks = 0
 
         def check(self):
@@ -95,4 +95,4 @@ def test_a_job_can_be_cancelled(job):
                 raise Cancelled
 
     with pytest.raises(Cancelled):
-        JOBS[job](Impatient())
+        JOBS[job](Cancelling())
