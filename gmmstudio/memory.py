@@ -17,14 +17,14 @@ _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _CGROUP_VERSIONS = (("memory", "memory.limit_in_bytes", "total_rss "), ("", "memory.max", "anon "))
 # Bytes that the libraries and their threads will take once loaded, so counted as used already.
 _BASE_ADDRESS_SPACE, _BASE_DATA = 1.7e9, 0.3e9
-_TRIFLE = 20 * 10**6  # bytes; a job this small fits in the reserve, so it is not checked
+_UNCHECKED_SIZE = 20 * 10**6  # bytes; a job this small fits in the reserve, so it is not checked
 _RESERVE = 100 * 10**6  # bytes left free, so that the window keeps working
 _ADDRESSES_PER_BYTE = 2  # allocators claim about twice the address space that they fill
 
 
 def require_memory(needed: float, purpose: str) -> None:
     """Raise TooLarge unless `needed` bytes are free. `purpose` is like "read big.csv"."""
-    if needed > _TRIFLE and needed > (free := max(free_memory() - _RESERVE, 0)):
+    if needed > _UNCHECKED_SIZE and needed > (free := max(free_memory() - _RESERVE, 0)):
         raise TooLarge(
             f"There is not enough memory to {purpose} (about {needed / 1e6:,.0f} MB is needed and "
             f"{free / 1e6:,.0f} MB is free); free some, or use fewer rows or columns."

@@ -16,7 +16,7 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def shared():
+def test_data():
     """The folder of test data."""
     return Path(__file__).parent / "data"
 

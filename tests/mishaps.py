@@ -23,4 +23,4 @@ def full_disk():
 
 def leave_no_memory(monkeypatch):
     monkeypatch.setattr("gmmstudio.memory.free_memory", lambda: 0)
-    monkeypatch.setattr("gmmstudio.memory._TRIFLE", 0)
+    monkeypatch.setattr("gmmstudio.memory._UNCHECKED_SIZE", 0)

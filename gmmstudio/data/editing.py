@@ -17,7 +17,7 @@ def blank_table() -> Table:
 
 def without_rows(table: Table, rows: Integers) -> Table:
     """The table less the rows with these indices (M,)."""
-    return _edited(table.only(np.delete(np.arange(table.n_rows), rows)))
+    return _edited(table.take(np.delete(np.arange(table.n_rows), rows)))
 
 
 def with_rows(table: Table, values: Mapping[str, Floats]) -> Table:

@@ -74,7 +74,9 @@ def find_codes(values: Floats, is_money: bool = False) -> Codes:
     return Codes(tuple(certain), tuple(doubtful))
 
 
-def are_beyond_belief(values: Floats, low: float, high: float, is_money: bool) -> tuple[float, ...]:
+def codes_out_of_range(
+    values: Floats, low: float, high: float, is_money: bool
+) -> tuple[float, ...]:
     """The customary codes among some values (N,) that data from `low` to `high` cannot reach.
 
     Each value is judged alone, so the answer for one row does not depend on the others.

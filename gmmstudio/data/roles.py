@@ -188,7 +188,7 @@ def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
 
 def _visit_numbers(table: Table) -> list[Column]:
     """Where subjects repeat in the first 20,000 rows, the column that numbers each one's rows."""
-    if not (found := repeated_subject(table.only(np.arange(min(table.n_rows, 20_000))))):
+    if not (found := repeated_subject(table.take(np.arange(min(table.n_rows, 20_000))))):
         return []
     return [
         replace(column, role=Role.CATEGORY, reason="numbers each subject's rows")

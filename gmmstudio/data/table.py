@@ -86,7 +86,7 @@ class Table:
         """N, which counts rows with missing values too."""
         return self.cells.height
 
-    def only(self, rows: Integers) -> Table:
+    def take(self, rows: Integers) -> Table:
         """The table of just the rows with these indices (M,)."""
         columns = (
             column if column.numbers is None else replace(column, numbers=column.numbers[rows])

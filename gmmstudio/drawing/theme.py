@@ -16,8 +16,8 @@ class Theme:
 
     name: str
     window: str
-    paper: str  # behind plots and fields
-    ink: str  # text and lines in the foreground
+    background: str  # behind plots and fields
+    foreground: str  # text and lines
     muted: str  # secondary text
     line: str  # borders and axes
     hover: str
@@ -31,8 +31,8 @@ class Theme:
 LIGHT = Theme(
     name="light",
     window="#f3f4f7",
-    paper="#ffffff",
-    ink="#1c2230",
+    background="#ffffff",
+    foreground="#1c2230",
     muted="#636c7e",
     line="#d9dde5",
     hover="#e6e9f0",
@@ -45,8 +45,8 @@ LIGHT = Theme(
 DARK = Theme(
     name="dark",
     window="#14171e",
-    paper="#1d212b",
-    ink="#e6e9f0",
+    background="#1d212b",
+    foreground="#e6e9f0",
     muted="#969fb2",
     line="#333947",
     hover="#2a303d",

@@ -70,7 +70,7 @@ class Stopping:
         label="Tolerance",
         choices={value: f"{value:g}" for value in (1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 0.0)},
     )
-    max_iterations: int = option(3000, "the iteration limit", "N", name="max_iter", label="Limit")
+    max_iterations: int = option(3000, "EM's iteration limit", "N", name="max_iter", label="Limit")
 
 
 @dataclass(frozen=True, kw_only=True)

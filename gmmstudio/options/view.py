@@ -5,12 +5,16 @@ from enum import StrEnum
 
 
 class Plane(StrEnum):
+    """The plane onto which three or more columns are projected."""
+
     SEPARATING = "separating"
     PRINCIPAL = "principal"
     COLUMNS = "columns"
 
 
 class Colouring(StrEnum):
+    """What the colour of a point shows."""
+
     RESPONSIBILITY = "responsibility"
     CLUSTER = "cluster"
     UNCERTAINTY = "uncertainty"
@@ -21,6 +25,8 @@ class Colouring(StrEnum):
 
 @dataclass(frozen=True)
 class View:
+    """The projection, the colours and the overlays of the plots."""
+
     plane: Plane = Plane.SEPARATING  # with one or two columns there is only one plane
     axes: tuple[str, str] = ("", "")  # for Plane.COLUMNS; the first fitted columns by default
     colouring: Colouring = Colouring.RESPONSIBILITY

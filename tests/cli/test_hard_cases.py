@@ -21,9 +21,12 @@ CAUSES = {
 }
 
 
-def cases(shared):
-    for case in json.loads((shared / "hard_cases/cases.json").read_text()):
-        yield case, [shared / "hard_cases" / case["file"], "--columns", ",".join(case["columns"])]
+def cases(test_data):
+    for case in json.loads((test_data / "hard_cases/cases.json").read_text()):
+        yield (
+            case,
+            [test_data / "hard_cases" / case["file"], "--columns", ",".join(case["columns"])],
+        )
 
 
 def agreement():
@@ -32,8 +35,8 @@ def agreement():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_hard_case(cli, shared, seed):
-    for case, words in cases(shared):
+def test_every_hard_case(cli, test_data, seed):
+    for case, words in cases(test_data):
         words += ["-k", case["k"], "--covariance", "full", "--seed", seed, "-o", "out.csv"]
         if case["expect"] == "refuse":
             assert CAUSES[case["file"]] in cli.refusal("fit", *words)
@@ -45,16 +48,16 @@ def test_every_hard_case(cli, shared, seed):
             assert agreement() >= case["min_ari"], case["file"]
 
 
-def test_hard_cases_with_k_and_the_family_left_to_choose(cli, shared):
-    for case, words in cases(shared):
+def test_hard_cases_with_k_and_the_family_left_to_choose(cli, test_data):
+    for case, words in cases(test_data):
         # Repeated rows really are evidence for more clusters, and a notice says so.
         if case["expect"] == "recover" and not case["file"].startswith("duplicate"):
             assert cli.fit(*words, "-o", "out.csv")["k"] == case["k"], case["file"]
             assert agreement() >= case["min_ari"], case["file"]
 
 
-def test_every_form_of_csv(cli, shared):
-    for form in json.loads((shared / "csv_forms/expected.json").read_text()):
-        summary = cli.fit(shared / "csv_forms" / form["file"], "-k", 1, "--covariance", "diag")
+def test_every_form_of_csv(cli, test_data):
+    for form in json.loads((test_data / "csv_forms/expected.json").read_text()):
+        summary = cli.fit(test_data / "csv_forms" / form["file"], "-k", 1, "--covariance", "diag")
         assert summary["rows"] == form["rows"], form["file"]
         assert summary["means"][0] == pytest.approx(form["means"], rel=1e-4), form["file"]

@@ -43,7 +43,7 @@ def test_each_colour_is_the_blend_of_the_responsibilities():
 @pytest.mark.parametrize("n", [200, 600_000])
 def test_every_point_is_drawn_where_it_lies(n):
     scene = fitted_scene(Recipe("blobs", n), k=3, covariance="full", start="kmeans")
-    viewport = Viewport(scene.cloud.home(400, 300), 400, 300)
+    viewport = Viewport(scene.cloud.view_bounds(400, 300), 400, 300)
     image = rasterise(kmeans_picture(scene), viewport, 1)
     painted = np.frombuffer(image.constBits(), np.uint32).reshape(300, 400) != 0xFFFFFFFF
     columns, rows = viewport.to_pixels(scene.cloud.points.T).astype(int).T
@@ -56,11 +56,11 @@ def test_leaving_out_covered_points_leaves_the_picture_as_it_was(zoom, ratio, sh
     scene = fitted_scene(
         Recipe("overlapping", 400_000), k=3, covariance="full", start="kmeans", tol=1
     )
-    viewport = Viewport(scene.cloud.home(240, 180).grown(zoom, zoom), 240, 180)
+    viewport = Viewport(scene.cloud.view_bounds(240, 180).grown(zoom, zoom), 240, 180)
     thinned = replace(scene, thinned=VisiblePoints.showing(scene.cloud, viewport, ratio))
     images = [rasterise(mixture_picture(each), viewport, ratio) for each in (scene, thinned)]
     whole, thin = (np.frombuffer(image.constBits(), np.uint8).astype(int) for image in images)
-    assert thinned.dots.rows.n < 300_000
+    assert thinned.visible_points.rows.n < 300_000
     assert np.quantile(np.abs(whole - thin), share) <= 4
 
 

@@ -155,7 +155,7 @@ def test_stop_ends_the_run_where_it_is(user):
 
 def test_closing_in_mid_run_leaves_no_thread(user):
     endless_run(user)
-    worker = user.session.jobs.foremost
+    worker = user.session.jobs.newest_shown
     assert user.window.close()
     assert worker.isFinished()
 
@@ -165,14 +165,14 @@ def test_a_crowd_is_thinned_only_while_that_hides_nothing(user):
     user.settle()
     user.session.change(user.session.document.with_view(colouring=Colouring.CLASS))
     user.settle()
-    dots, picture = user.plot_area.frame.dots, user.plot_area.frame.pictures[0]
+    dots, picture = user.plot_area.frame.visible_points, user.plot_area.frame.pictures[0]
     assert dots.rows.n < 250_000
     assert ari(user.result.dataset.classes[dots.index], picture.point_colours.colours) == 1
     user.command("zoom_out")
-    assert user.plot_area.frame.dots.rows.n == 300_000
+    assert user.plot_area.frame.visible_points.rows.n == 300_000
     user.session.select(np.arange(300_000) < 10)
     user.settle()
-    assert user.plot_area.frame.dots.rows.n == 300_000
+    assert user.plot_area.frame.visible_points.rows.n == 300_000
 
 
 def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
@@ -190,7 +190,9 @@ def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
     before = user.settle()
     monkeypatch.setattr(FitWorker, "report_best", lead_until_cancelled)
     user.type(user.window.sidebar.model.clusters, 0)
-    user.wait(lambda: user.session.fit.leader and user.window.messages.progress.cancel.isVisible())
+    user.wait(
+        lambda: user.session.fit.best_so_far and user.window.messages.progress.cancel.isVisible()
+    )
     user.click(user.window.messages.progress.cancel)
     assert user.settle() is before
     assert user.window.sidebar.model.clusters.value() == 3

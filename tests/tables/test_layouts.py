@@ -114,9 +114,9 @@ def test_skipped_rows_are_counted_and_located(read, form):
     assert_same_numbers(read_table(table.path, table.dialect))
 
 
-def test_shared_forms(shared):
-    for expected in json.loads((shared / "csv_forms/expected.json").read_text()):
-        table = read_table(shared / "csv_forms" / expected["file"])
+def test_shared_forms(test_data):
+    for expected in json.loads((test_data / "csv_forms/expected.json").read_text()):
+        table = read_table(test_data / "csv_forms" / expected["file"])
         means = [np.nanmean(table.column(name).numbers) for name in table.names(Role.MEASUREMENT)]
         assert table.n_rows == expected["rows"], expected["file"]
         assert means == pytest.approx(expected["means"], rel=1e-6), expected["file"]

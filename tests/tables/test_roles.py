@@ -81,8 +81,8 @@ def test_a_field_sheet_with_several_kinds_of_identifier(read):
     assert (table.names(Role.LABEL), table.n_rows, table.notices) == (("Species",), 120, ())
 
 
-def test_shared_tables_have_only_the_expected_columns_left_out(shared):
-    for path in [*shared.glob("hard_cases/*.csv"), *shared.glob("mclust/*.csv")]:
+def test_shared_tables_have_only_the_expected_columns_left_out(test_data):
+    for path in [*test_data.glob("hard_cases/*.csv"), *test_data.glob("mclust/*.csv")]:
         if path.stem != "all_rows_identical":
             table = read_table(path)
             names = set(table.cells.columns)

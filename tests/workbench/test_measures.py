@@ -19,8 +19,8 @@ from gmmstudio.analysis.summaries.choice_of_k import (
     converge_leaders,
     elbow_of,
     leading_families,
+    plotted_range,
     ranked_models,
-    telling_range,
     with_result,
 )
 from gmmstudio.analysis.summaries.comparison import compare
@@ -28,7 +28,7 @@ from gmmstudio.analysis.summaries.crosstab import Crosstab, Link, links_of
 from gmmstudio.analysis.summaries.crosstab import association as our_association
 from gmmstudio.analysis.summaries.listing import Field, Listing, Subset
 from gmmstudio.analysis.summaries.measures import normalised_mutual_information, silhouettes
-from gmmstudio.analysis.summaries.profiles import Outline, Profiles, profiles_of, rivals_of
+from gmmstudio.analysis.summaries.profiles import ClusterSummary, Profiles, profiles_of, rivals_of
 from gmmstudio.analysis.summaries.text import model_sentence
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.drawing.charts.shaded_tables import profile_table
@@ -111,7 +111,7 @@ def test_a_slight_link_that_chance_cannot_explain_is_not_called_none():
 
 def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
     means, spreads = np.array([[3.67], [150], [400]]), np.array([[1.0], [40], [90]])
-    outline = (Outline(50, 1 / 3, ""),) * 3
+    outline = (ClusterSummary(50, 1 / 3, ""),) * 3
     profiles = Profiles(("x",), outline, np.full(3, 1 / 3), means, spreads, 0 * means)
     assert [profile_table(profiles, ()).text(0, k) for k in (0, 1)] == ["3.67\n± 1.00", "150\n± 40"]
 
@@ -183,7 +183,7 @@ def test_the_table_of_models_agrees_with_the_fit_and_leaves_bad_ones_off_the_sca
         with_result(compare_models(result), result), result.dataset, Criterion.BIC
     )
     own = next(one for one in ranked if (one.k, one.family.code) == (3, "VVV"))
-    low, high = telling_range(ranked)
+    low, high = plotted_range(ranked)
     assert own.value == pytest.approx(result.criteria.bic)
     assert low == ranked[0].value < own.value < high
     assert high - low < (max(one.value for one in ranked) - low) / 5

@@ -50,12 +50,17 @@ def measure(name: str, values: Floats, codes: Sequence[float]) -> Measurement:
 
 def codes_read(columns: Sequence[Measurement], remedy: Remedy | None = None) -> list[Notice]:
     """One notice for all the codes that were read as missing, if there were any."""
-    coded = [column for column in columns if column.coded]
-    codes = sorted({code for column in coded for code in column.coded})
-    cells = counted(sum(sum(column.coded.values()) for column in coded), "cell")
-    names = named([column.name for column in coded])
-    text = f"Read {_written(codes)} as “no value” in {cells} of {names}."
-    return [Notice(text, remedy)] if coded else []
+    by_codes: dict[tuple[float, ...], list[Measurement]] = {}
+    for column in columns:
+        if column.coded:
+            by_codes.setdefault(tuple(sorted(column.coded)), []).append(column)
+    parts = [
+        f"{_written(codes)} as “no value” in "
+        f"{counted(sum(sum(each.coded.values()) for each in alike), 'cell')} of "
+        f"{named([each.name for each in alike])}"
+        for codes, alike in by_codes.items()
+    ]
+    return [Notice(f"Read {'; '.join(parts)}.", remedy)] if parts else []
 
 
 def codes_in_doubt(table: Table, columns: Sequence[Measurement]) -> list[Notice]:

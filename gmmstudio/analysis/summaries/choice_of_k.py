@@ -162,7 +162,7 @@ def elbow_of(dataset: Dataset, ks: Sequence[int], seed: int, monitor: Monitor = 
     return Elbow(tuple(ks), tuple(inertias), widths, dataset.settings.standardize)
 
 
-def telling_range(ranked: Sequence[RankedModel]) -> tuple[float, float]:
+def plotted_range(ranked: Sequence[RankedModel]) -> tuple[float, float]:
     """The range of the criterion to plot: the better half of the models, and the best three Ks."""
     usable = [one for one in ranked if not one.reason] or ranked
     best_by_k = sorted({one.k: one.value for one in reversed(usable)}.values())

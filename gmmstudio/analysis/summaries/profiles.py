@@ -15,7 +15,7 @@ _UNUSUAL_SPREAD = 1.5  # times that of the other clusters: "widely spread"
 _MOST_TRAITS = 2  # so that a description fits on one line
 
 
-class Outline(NamedTuple):
+class ClusterSummary(NamedTuple):
     """A cluster's size, and a few words on what sets it apart."""
 
     size: int  # the rows for which this cluster is the likeliest
@@ -28,7 +28,7 @@ class Profiles:
     """Each cluster's mean and spread in the file's own units, largest cluster first."""
 
     columns: tuple[str, ...]
-    outline: tuple[Outline, ...]  # one for each cluster, then one for any noise
+    outline: tuple[ClusterSummary, ...]  # one for each cluster, then one for any noise
     weights: Floats  # (K,)
     means: Floats  # (K, d)
     spreads: Floats  # (K, d) standard deviations
@@ -58,9 +58,9 @@ def profiles_of(result: Result) -> Profiles:
         _traits(columns, contrast, np.exp(width)) if mixture.k > 1 else "the only cluster"
         for contrast, width in zip(contrasts, widths - others, strict=True)
     ]
-    outline = [*map(Outline, sizes, mixture.weights.tolist(), traits, strict=False)]
+    outline = [*map(ClusterSummary, sizes, mixture.weights.tolist(), traits, strict=False)]
     if mixture.box is not None:
-        outline.append(Outline(noise, mixture.noise_weight, "far from every cluster"))
+        outline.append(ClusterSummary(noise, mixture.noise_weight, "far from every cluster"))
     spreads = np.sqrt(variances)
     return Profiles(columns, tuple(outline), mixture.weights, mixture.means, spreads, contrasts)
 

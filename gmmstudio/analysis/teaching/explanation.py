@@ -15,7 +15,7 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.monitor import Monitor
 
 # From the old parameters, at 0, to the new, at 1, and a little way past each.
-ALONG = np.arange(-3, 15) / 10
+STEP_FRACTIONS = np.arange(-3, 15) / 10
 
 _MOST_BOUNDS = 500  # iterations; each bound costs a pass over the rows
 
@@ -48,7 +48,7 @@ def explain(
     before, after = timeline[int(position)], timeline[min(int(position) + 1, len(timeline) - 1)]
     old, new, rows = before.em.mixture, after.em.mixture, dataset.rows
     bound, curves = Bound.at(old, rows), []
-    for share in ALONG if with_curves and _is_em_step(before, after, bound) else ():
+    for share in STEP_FRACTIONS if with_curves and _is_em_step(before, after, bound) else ():
         monitor.check()
         between = old.towards(new, share)
         try:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
-from gmmstudio.analysis.summaries.choice_of_k import Elbow, RankedModel, telling_range
+from gmmstudio.analysis.summaries.choice_of_k import Elbow, RankedModel, plotted_range
 from gmmstudio.drawing.charts.shaded_tables import number
 from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.render.axes import Axis
@@ -78,7 +78,7 @@ def criterion_chart(
         Curve(tuple(dot for dot in by_k if dot.family is family), next(colours, ""), family.code)
         for family in dict.fromkeys(one.family for one in ranked)
     )
-    low, high = telling_range(ranked)
+    low, high = plotted_range(ranked)
     bounds = _bounds(by_k, low, max(high, shown.value) if shown else high)
     return Chart("", curves, bounds, dots[ranked[0]], dots[shown] if shown else None)
 
@@ -134,10 +134,10 @@ def paint_chart(
     _paint_axes(painter, chart, viewport, theme)
     painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
     for curve in reversed(chart.curves):
-        highlight = theme.ink if hovered in curve.dots else ""
+        highlight = theme.foreground if hovered in curve.dots else ""
         _paint_curve(painter, replace(curve, colour=curve.colour or highlight), viewport, theme)
     for dot in filter(None, (chart.shown, hovered)):
-        painter.setPen(QPen(colour(theme.ink), 1.4))
+        painter.setPen(QPen(colour(theme.foreground), 1.4))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(*viewport.to_pixels(np.array([dot.k, dot.value]))), 7, 7)
     if chart.best:
@@ -145,7 +145,7 @@ def paint_chart(
         star = np.tile([5.6, 2.4], 5)[:, None] * np.column_stack([np.sin(angles), -np.cos(angles)])
         middle = viewport.to_pixels(np.array([chart.best.k, chart.best.value]))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(theme.ink))
+        painter.setBrush(colour(theme.foreground))
         painter.drawPolygon(polygon(middle + star))
     painter.restore()
 
@@ -192,5 +192,5 @@ def _paint_curve(painter: QPainter, curve: Curve, viewport: Viewport, theme: The
             for arm in np.array([[radius, radius], [radius, -radius]]):
                 painter.drawLine(QPointF(*pixel - arm), QPointF(*pixel + arm))
         else:
-            painter.setBrush(pen_colour if dot.converged else colour(theme.paper))
+            painter.setBrush(pen_colour if dot.converged else colour(theme.background))
             painter.drawEllipse(QPointF(*pixel), radius, radius)

@@ -61,7 +61,7 @@ class Pairs:
         """Draw all the plots. `ratio` is the device pixel ratio."""
         image = QImage(self.size * ratio, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
-        image.fill(colour(theme.paper))
+        image.fill(colour(theme.background))
         colours = [*(style.colour for style in styles), theme.unfitted]
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

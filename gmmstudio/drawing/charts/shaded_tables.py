@@ -29,7 +29,7 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Head:
+class Header:
     """The header of a row or a column, with a cluster's colour if it has one."""
 
     text: str
@@ -42,8 +42,8 @@ class Head:
 class ShadedTable:
     """A table of texts with shaded cells. A cell's second line, if any, is set smaller."""
 
-    rows: Sequence[Head]
-    columns: Sequence[Head]
+    rows: Sequence[Header]
+    columns: Sequence[Header]
     text: Callable[[int, int], str]  # called on demand, as a table may be large
     shades: Floats | None = None  # (rows, columns), from -1 to 1
     diverging: bool = False  # red above 0 and blue below, instead of the accent colour
@@ -52,10 +52,10 @@ class ShadedTable:
         """A cell's background as "#rrggbb"."""
         shade = 0.0 if self.shades is None else float(self.shades[row, column])
         if not shade:
-            return theme.paper
+            return theme.background
         tint = (_HIGH if shade > 0 else _LOW) if self.diverging else theme.accent
-        paper, full = channels([theme.paper, tint])
-        mixed = paper + _DEEPEST_TINT * min(abs(shade), 1) * (full - paper)
+        background, full = channels([theme.background, tint])
+        mixed = background + _DEEPEST_TINT * min(abs(shade), 1) * (full - background)
         return "#" + "".join(f"{round(channel):02x}" for channel in mixed)
 
 
@@ -64,17 +64,17 @@ def number(value: float, decimals: int) -> str:
     return "–" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
-def cluster_heads(styles: Sequence[ClusterStyle]) -> list[Head]:
+def cluster_heads(styles: Sequence[ClusterStyle]) -> list[Header]:
     """A header for each cluster, and a last one for noise."""
-    heads = [Head(style.name, style.colour, str(style.number)) for style in styles]
-    return [*heads, Head(NOISE_NAME, LIGHT.unfitted, "0")]
+    heads = [Header(style.name, style.colour, str(style.number)) for style in styles]
+    return [*heads, Header(NOISE_NAME, LIGHT.unfitted, "0")]
 
 
-def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Head]:
+def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Header]:
     """A header for each K-means cluster, largest first, coloured as in its pane."""
     components = by_component(styles)
     return [
-        Head(f"K-means {rank}", components[k].colour, str(rank))
+        Header(f"K-means {rank}", components[k].colour, str(rank))
         for rank, k in enumerate(result.end.kmeans.by_size, 1)
     ]
 
@@ -95,15 +95,18 @@ def profile_table(
             return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
         return f"{number(mean, decimals)}\n± {number(spread, decimals)}"
 
-    rows, shades = [Head(name) for name in profiles.columns], profiles.contrasts.T / _FULL_CONTRAST
+    rows, shades = (
+        [Header(name) for name in profiles.columns],
+        profiles.contrasts.T / _FULL_CONTRAST,
+    )
     return ShadedTable(rows, cluster_heads(styles)[:-1], text, shades, diverging=True)
 
 
 def count_table(
     table: Crosstab,
-    clusters: Sequence[Head],
+    clusters: Sequence[Header],
     order: Integers | None = None,
-    groups: Sequence[Head] = (),
+    groups: Sequence[Header] = (),
 ) -> ShadedTable:
     """A cross-tabulation with clusters as columns, each cell shaded by its share of its cluster.
 
@@ -112,7 +115,7 @@ def count_table(
     order = np.arange(len(table.names)) if order is None else order
     counts = table.counts[order]
     return ShadedTable(
-        [groups[i] if groups else Head(table.names[i]) for i in order.tolist()],
+        [groups[i] if groups else Header(table.names[i]) for i in order.tolist()],
         clusters[: counts.shape[1]],
         lambda i, j: f"{counts[i, j]:,.0f}" if counts[i, j] else "·",
         counts / np.maximum(counts.sum(axis=0), 1),
@@ -143,7 +146,9 @@ def _table_with_marked_row(
     names: Sequence[str], titles: Sequence[str], cells: Sequence[Sequence[str]], shown: int | None
 ) -> ShadedTable:
     shades = np.outer(np.arange(len(names)) == shown, np.full(len(titles), 0.4))
-    return ShadedTable([*map(Head, names)], [*map(Head, titles)], lambda i, j: cells[i][j], shades)
+    return ShadedTable(
+        [*map(Header, names)], [*map(Header, titles)], lambda i, j: cells[i][j], shades
+    )
 
 
 def score_table(
@@ -168,8 +173,8 @@ def score_table(
     if seconds:
         cells["Time per iteration"] = [f"{number(1e3 * s, 2 * (s < 0.01))} ms" for s in seconds]
     shades += [[0, 0]] * (len(cells) - len(shades))
-    rows, columns = list(cells.values()), [Head("Mixture"), Head("K-means")]
-    heads = [Head(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]
+    rows, columns = list(cells.values()), [Header("Mixture"), Header("K-means")]
+    heads = [Header(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]
     return ShadedTable(heads, columns, lambda i, j: rows[i][j], np.array(shades))
 
 

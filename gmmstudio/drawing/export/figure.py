@@ -1,7 +1,7 @@
 """A figure for a paper: panes with titles, axes and a legend, as PNG, SVG or PDF."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
@@ -82,10 +82,10 @@ class Figure:
     def _paint(self, painter: QPainter, scale: float | None) -> None:
         """`scale` is None for SVG and PDF, where points are vector shapes unless too many."""
         scene = self.pictures[0].scene
-        bounds = scene.cloud.home(_PLOT_WIDTH, _PLOT_HEIGHT, self.bounds)
+        bounds = scene.cloud.view_bounds(_PLOT_WIDTH, _PLOT_HEIGHT, self.bounds)
         viewport = Viewport(bounds, _PLOT_WIDTH, _PLOT_HEIGHT)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillRect(QRectF(QPointF(), QSizeF(self.size)), colour(scene.theme.paper))
+        painter.fillRect(QRectF(QPointF(), QSizeF(self.size)), colour(scene.theme.background))
         painter.translate(_LEFT, _TOP)
         for picture in self.pictures:
             _paint_points(painter, picture, viewport, scale)
@@ -119,15 +119,16 @@ def _paint_points(
 def _paint_frame(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
     theme, bounds = picture.scene.theme, viewport.bounds
     x_title, y_title = picture.scene.cloud.titles
-    Axis(*bounds[2:], viewport.height, True, y_title).paint(painter, theme, _LEFT - 4)
+    for_print = replace(theme, line=theme.muted)  # the screen's lines are too faint on paper
+    Axis(*bounds[2:], viewport.height, True, y_title).paint(painter, for_print, _LEFT - 4)
     painter.translate(0, viewport.height)
-    Axis(*bounds[:2], viewport.width, False, x_title).paint(painter, theme, _BOTTOM - 8)
+    Axis(*bounds[:2], viewport.width, False, x_title).paint(painter, for_print, _BOTTOM - 8)
     painter.translate(0, -viewport.height)
 
     heading = QRectF(0, -_TOP, viewport.width, _TOP - 7)
     painter.setPen(colour(theme.muted))
     painter.setFont(sized(painter.font(), 11))
     painter.drawText(heading, _Align.AlignRight | _Align.AlignBottom, picture.caption)
-    painter.setPen(colour(theme.ink))
+    painter.setPen(colour(theme.foreground))
     painter.setFont(sized(painter.font(), 14, bold=True))
     painter.drawText(heading, _Align.AlignBottom, picture.title)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer, QSize
 from PySide6.QtGui import QImage, QPainter
 
 from gmmstudio.drawing.charts.curves import Chart, paint_chart
-from gmmstudio.drawing.charts.shaded_tables import Head, ShadedTable
+from gmmstudio.drawing.charts.shaded_tables import Header, ShadedTable
 from gmmstudio.drawing.theme import LIGHT
 
 SCALE = 2.5  # of images, so that they print sharply
@@ -53,7 +53,7 @@ def facts(pairs: Mapping[str, str]) -> str:
     return element("dl", *items)
 
 
-def head(header: Head, brief: bool = False) -> str:
+def head(header: Header, brief: bool = False) -> str:
     """A header cell with its colour's dot. `brief` prefers its short text."""
     dot = f'<i style="background: {header.colour}"></i>' if header.colour else ""
     return element("th", dot, escape((brief and header.brief) or header.text))
@@ -90,7 +90,7 @@ def picture(image: QImage, description: str) -> str:
 def chart(curves: Chart, width: int, height: int, description: str) -> str:
     """A chart of this size in logical pixels, embedded as an image."""
     image = QImage(QSize(width, height) * SCALE, QImage.Format.Format_RGB32)
-    image.fill(LIGHT.paper)
+    image.fill(LIGHT.background)
     with QPainter(image) as painter:
         painter.scale(SCALE, SCALE)
         paint_chart(painter, curves, (width, height), LIGHT)

@@ -104,7 +104,7 @@ def _clusters_section(result: Result, styles: tuple[ClusterStyle, ...], monitor:
     key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
     profile = shaded_tables.profile_table(profiles, styles, LEAST_ROWS)
     parts = [
-        element("table", element("thead", element("tr", *titles)), *lines, style="roster"),
+        element("table", element("thead", element("tr", *titles)), *lines, style="cluster-list"),
         block("Profile", muted(key), table(profile)),
     ]
     if len(styles) <= _MOST_CLUSTERS_TO_TABULATE:

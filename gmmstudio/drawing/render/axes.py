@@ -87,6 +87,7 @@ def ticks(low: float, high: float, most: float, least_step: float = 0.0) -> tupl
 
 
 def tick_label(value: float, step: float) -> str:
+    """A tick's value, with just enough digits to tell it from the ticks `step` away."""
     if value and not 1e-5 <= step < 1e9:
         digits = max(math.floor(math.log10(abs(value))) - math.floor(math.log10(step) + 1e-9), 0)
         return f"{value:.{digits}e}".replace("-", "−")

@@ -35,11 +35,11 @@ def paint_legend(painter: QPainter, legend: Legend, corner: QPointF, theme: Them
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.translate(corner)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.paper, 0.85))
+    painter.setBrush(colour(theme.background, 0.85))
     painter.drawRoundedRect(QRectF(0, 0, width, height), 5, 5)
     row = QRectF(_PAD, _PAD / 2, width - 2 * _PAD, _ROW_HEIGHT)
     middle = Qt.AlignmentFlag.AlignVCenter
-    painter.setPen(colour(theme.ink))
+    painter.setPen(colour(theme.foreground))
     if legend.title:
         painter.setFont(sized(painter.font(), 11, bold=True))
         painter.drawText(row, middle, legend.title)
@@ -56,7 +56,7 @@ def paint_legend(painter: QPainter, legend: Legend, corner: QPointF, theme: Them
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(name))
         painter.drawEllipse(QPointF(row.left() + 4, row.center().y()), 4, 4)
-        painter.setPen(colour(theme.ink))
+        painter.setPen(colour(theme.foreground))
         painter.drawText(row.adjusted(14, 0, _PAD, 0), middle, text)
         row.translate(0, _ROW_HEIGHT)
     painter.restore()

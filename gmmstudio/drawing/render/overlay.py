@@ -98,7 +98,7 @@ def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
     squares = np.square(along).sum(axis=2, keepdims=True) + 1e-9
     closest = -(starts * along).sum(axis=2, keepdims=True) / squares
     shares = np.clip(closest + np.array([[-1], [1]]) * _BOUNDARY_REACH / np.sqrt(squares), 0, 1)
-    painter.setPen(QPen(colour(theme.ink, 0.6), 1))
+    painter.setPen(QPen(colour(theme.foreground, 0.6), 1))
     painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
 
 
@@ -114,7 +114,7 @@ def _label_box(pixels: Floats) -> QRectF | None:
 
 def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.paper, 0.75))
+    painter.setBrush(colour(theme.background, 0.75))
     painter.drawRoundedRect(box, 4, 4)
     painter.setPen(_line_colour(stroke.colour, theme))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
@@ -122,12 +122,12 @@ def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -
 
 def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme) -> None:
     if len(trail) > 1:
-        painter.setPen(QPen(colour(theme.ink), 1))
+        painter.setPen(QPen(colour(theme.foreground), 1))
         painter.drawPolyline(polygon(trail))
-        painter.setBrush(colour(theme.paper))
+        painter.setBrush(colour(theme.background))
         painter.drawEllipse(QPointF(*trail[0]), 2.6, 2.6)
     x, y = trail[-1]
-    painter.setPen(QPen(colour(theme.paper), 1.8))
+    painter.setPen(QPen(colour(theme.background), 1.8))
     painter.setBrush(_line_colour(marker.colour, theme))
     radius = 8.5 if marker.label else 7
     painter.drawEllipse(QPointF(x, y), radius, radius)

@@ -44,8 +44,8 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
     scene, colours = picture.scene, picture.point_colours.colours
     width, height = max(round(viewport.width * ratio), 1), max(round(viewport.height * ratio), 1)
     margin = math.ceil(12 * ratio)  # so that no sprite needs clipping
-    paper = int(packed([scene.theme.paper])[0]) | _OPAQUE
-    canvas = np.full((height + 2 * margin, width + 2 * margin), paper, np.uint32)
+    background = int(packed([scene.theme.background])[0]) | _OPAQUE
+    canvas = np.full((height + 2 * margin, width + 2 * margin), background, np.uint32)
     if picture.regions or picture.density:
         canvas[margin:-margin, margin:-margin] = _backdrop(picture, viewport, width, height)
 
@@ -56,7 +56,7 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
 
     radius, opacity = dot_style(scene.cloud, viewport)
     if points and scene.selected is None:
-        draw(scene.dots.points, colours, radius, opacity)
+        draw(scene.visible_points.points, colours, radius, opacity)
     elif points and scene.selected is not None:
         draw(scene.cloud.points, colours, radius, _UNSELECTED_OPACITY * opacity)
         chosen = np.flatnonzero(scene.selected)
@@ -92,12 +92,12 @@ def _backdrop(picture: Picture, viewport: Viewport, width: int, height: int) -> 
     xs = np.linspace(bounds.left, bounds.right, max(width // coarseness, 2))
     ys = np.linspace(bounds.top, bounds.bottom, max(height // coarseness, 2))
     grid = np.array([np.tile(xs, len(ys)), np.repeat(ys, len(xs))]).T
-    paper, foreground = channels([theme.paper, theme.ink])
-    tints = paper + _REGION_TINT * (channels(component_colours(picture.scene)) - paper)
+    background, foreground = channels([theme.background, theme.foreground])
+    tints = background + _REGION_TINT * (channels(component_colours(picture.scene)) - background)
     regions = picture.regions(grid) if picture.regions else np.zeros(len(grid), int)
     lines = _contour_lines(picture.density, grid, len(ys)) if picture.density else 0
     # Every mix of a region's tint with a line's strength, to look up and not compute per pixel.
-    bases = (tints if picture.regions else paper[None])[:, None]
+    bases = (tints if picture.regions else background[None])[:, None]
     mixes = (bases + np.linspace(0, 0.4, 16)[:, None] * (foreground - bases)).astype(np.uint32)
     table = mixes[..., 0] << 16 | mixes[..., 1] << 8 | mixes[..., 2] | _OPAQUE
     coarse = table[regions, lines].reshape(len(ys), len(xs))

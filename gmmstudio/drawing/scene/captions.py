@@ -16,8 +16,8 @@ from gmmstudio.options.fit_options import Ending
 
 def mixture_caption(scene: Scene) -> str:
     """The mixture pane's caption, such as "iteration 12 · accuracy 93%"."""
-    if scene.draft or scene.leader:
-        return "in your hand" if scene.draft else "the best so far"
+    if scene.draft or scene.best_so_far:
+        return "being dragged" if scene.draft else "the best so far"
     step = scene.state.em
     progress = "restarted a component" if step.reseeded else _progress(step)
     return progress + _accuracy(scene, step, 0)

@@ -43,7 +43,7 @@ def component_colours(scene: Scene) -> list[str]:
 
 def mixture_colours(scene: Scene) -> PointColours:
     """Colour the points of the mixture's pane as `scene.view.colouring` asks."""
-    rows, colouring = scene.dots.rows, scene.view.colouring
+    rows, colouring = scene.visible_points.rows, scene.view.colouring
     if from_table := _colours_from_table(scene):
         return from_table
     if not scene.styles:
@@ -71,7 +71,7 @@ def kmeans_colours(scene: Scene) -> PointColours:
         return from_table
     if not scene.timeline:
         return unfitted_colours(scene)
-    labels = nearest_centres(scene.dots.rows, scene.centres_at(scene.colours_at))
+    labels = nearest_centres(scene.visible_points.rows, scene.centres_at(scene.colours_at))
     return PointColours(packed(component_colours(scene)).take(labels, mode="clip"))
 
 
@@ -112,7 +112,7 @@ def _colours_from_table(scene: Scene) -> PointColours | None:
 
 def unfitted_colours(scene: Scene) -> PointColours:
     """Colour every point grey."""
-    return PointColours(np.repeat(packed([scene.theme.unfitted]), scene.dots.rows.n))
+    return PointColours(np.repeat(packed([scene.theme.unfitted]), scene.visible_points.rows.n))
 
 
 def _by_category(
@@ -121,7 +121,7 @@ def _by_category(
     colours = colours or palette(min(len(names), _MOST_CATEGORIES))
     table = np.append(np.resize(packed(colours), len(names)), packed([scene.theme.unfitted]))
     swatches = tuple(zip(colours, map(shortened, names), strict=False))
-    return PointColours(table[scene.dots.take(codes)], Legend(shortened(title), swatches))
+    return PointColours(table[scene.visible_points.take(codes)], Legend(shortened(title), swatches))
 
 
 def _by_value(scene: Scene, title: str, values: Floats) -> PointColours:
@@ -129,5 +129,7 @@ def _by_value(scene: Scene, title: str, values: Floats) -> PointColours:
     sample = values[scene.cloud.dataset.rows.sample_indices]
     sample = sample[np.isfinite(sample)]
     low, high = np.quantile(sample, [0.01, 0.99], method="nearest") if len(sample) else (0, 1)
-    colours = ramp((scene.dots.take(values) - low) / (high - low or 1), scene.theme.unfitted)
+    colours = ramp(
+        (scene.visible_points.take(values) - low) / (high - low or 1), scene.theme.unfitted
+    )
     return PointColours(colours, Legend(shortened(title), ends=(f"{low:.4g}", f"{high:.4g}")))

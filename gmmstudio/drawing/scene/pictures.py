@@ -72,7 +72,7 @@ def mixture_picture(scene: Scene) -> Picture:
         return Picture(scene, MIXTURE, "", point_colours)
     cloud, mixture = scene.cloud, scene.mixture
     marginal = cloud.projection.of_mixture(mixture)
-    strokes = _curves(scene, marginal) if cloud.flat else _ellipses(scene, marginal)
+    strokes = _curves(scene, marginal) if cloud.has_one_column else _ellipses(scene, marginal)
     # Clusters are numbered by their final size, so only once the run has ended.
     numbers = [str(style.number) for style in by_component(scene.styles) if scene.result]
     return Picture(
@@ -82,7 +82,7 @@ def mixture_picture(scene: Scene) -> Picture:
         point_colours,
         _true_outlines(scene) + strokes if scene.view.truth else strokes,
         _markers(scene, scene.trails(lambda state: state.em.mixture.means, mixture.means), numbers),
-        density=marginal if scene.view.contours and not cloud.flat else None,
+        density=marginal if scene.view.contours and not cloud.has_one_column else None,
         regions=_regions(scene, lambda rows: score_rows(mixture, rows).labels),
         value=_log_likelihood(scene, scene.draft) if scene.draft else None,
     )
@@ -99,7 +99,7 @@ def kmeans_picture(scene: Scene) -> Picture:
         KMEANS,
         kmeans_caption(scene),
         point_colours,
-        _histogram(scene) if scene.cloud.flat else (),
+        _histogram(scene) if scene.cloud.has_one_column else (),
         _markers(scene, scene.trails(lambda state: state.kmeans.centres, centres)),
         boundaries=_boundaries(scene, centres),
         regions=_regions(scene, lambda rows: nearest_centres(rows, centres)),
@@ -130,7 +130,7 @@ def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
     if scene.truth is None:
         return ()
     truth = scene.cloud.projection.of_mixture(scene.truth.mixture)
-    if scene.cloud.flat:
+    if scene.cloud.has_one_column:
         xs, densities = _densities(scene, truth, truth.weights)
         outlines = [np.column_stack([xs, ys]) for ys in densities]
     else:
@@ -174,7 +174,7 @@ def _densities(scene: Scene, marginal: Mixture, weights: Floats) -> tuple[Floats
 def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     """Each weighted component of a one-dimensional mixture, and their sum."""
     xs, densities = _densities(scene, marginal, scene.mixture.weights)
-    total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), scene.theme.ink, 1.0)
+    total = Stroke(np.column_stack([xs, densities.sum(axis=0)]), scene.theme.foreground, 1.0)
     colours = colouring.component_colours(scene)
     own = (Stroke(np.column_stack([xs, ys]), colours[k], 2.2) for k, ys in enumerate(densities))
     return (*_histogram(scene), *own, total)
@@ -183,7 +183,7 @@ def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
 def _boundaries(scene: Scene, centres: Floats) -> Floats | None:
     """(S, 2, 2): K-means' boundaries. None with over two columns, as a projection has none."""
     cloud, rows = scene.cloud, scene.cloud.dataset.rows
-    if cloud.flat:
+    if cloud.has_one_column:
         ordered = np.sort(cloud.projection.of_points(centres)[:, 0])
         cuts = (ordered[1:] + ordered[:-1]) / 2
         top = _FAR * cloud.extent.top
@@ -195,7 +195,7 @@ def _boundaries(scene: Scene, centres: Floats) -> Floats | None:
 
 def _markers(scene: Scene, trails: Floats, labels: Sequence[str] = ()) -> tuple[Marker, ...]:
     placed = scene.cloud.projection.of_points(trails)
-    if scene.cloud.flat:
+    if scene.cloud.has_one_column:
         placed = np.pad(placed[-1:], ((0, 0), (0, 0), (0, 1)))
         placed[..., 1] = 0.95 * scene.cloud.extent.top
     return tuple(

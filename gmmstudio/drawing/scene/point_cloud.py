@@ -32,14 +32,16 @@ class PointCloud:
         return project(self.dataset, View(self.plane, self.axes), self.guide)
 
     @property
-    def flat(self) -> bool:
+    def has_one_column(self) -> bool:
         """Whether there is one column. Points then get random heights within their histogram."""
         return self.dataset.rows.d == 1
 
     @property
     def titles(self) -> tuple[str, str]:
         """The titles of the x and y axes."""
-        return self.projection.titles[0], "Density" if self.flat else self.projection.titles[1]
+        return self.projection.titles[
+            0
+        ], "Density" if self.has_one_column else self.projection.titles[1]
 
     @cached_property
     def points(self) -> Floats:
@@ -52,7 +54,7 @@ class PointCloud:
         else:
             np.matmul(projection.matrix, self._imputed(rows).T, out=points)
         points[: len(projection.shift)] += projection.shift[:, None]
-        if self.flat:
+        if self.has_one_column:
             edges, heights = self._histogram(points[0])
             bins = np.clip(np.searchsorted(edges, points[0], side="right") - 1, 0, len(heights) - 1)
             points[1] = heights[bins] * np.random.default_rng(0).random(rows.n)
@@ -86,14 +88,14 @@ class PointCloud:
     @cached_property
     def extent(self) -> Bounds:
         """The bounds of the data without isolated rows, so that a far outlier cannot squash it."""
-        if self.flat:
+        if self.has_one_column:
             edges, heights = self.histogram
             return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(MARGIN, 1.02)
         isolated = self.dataset.isolated
         inliers = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
         return Bounds.around(inliers)
 
-    def home(self, width: float, height: float, wanted: Bounds | None = None) -> Bounds:
+    def view_bounds(self, width: float, height: float, wanted: Bounds | None = None) -> Bounds:
         """The bounds that show all the data, or those wanted, in a frame of this size.
 
         Where the plot's distances are those that K-means sees, circles are drawn as circles.
@@ -101,7 +103,9 @@ class PointCloud:
         extent, bounds = self.extent, wanted or self.extent
         squarish = 0.2 < extent.width / extent.height < 5  # or else the data would be a thin strip
         comparable = squarish and not self.dataset.settings.standardize
-        return bounds.with_aspect(width, height) if comparable and not self.flat else bounds
+        return (
+            bounds.with_aspect(width, height) if comparable and not self.has_one_column else bounds
+        )
 
     def row_at(self, viewport: Viewport, pixel: Floats) -> int | None:
         """The index of the row nearest to a pixel (2,), or None if no row is close."""

@@ -31,7 +31,7 @@ class Scene:
     timeline: Sequence[IterationState] = ()  # grows while the run goes on
     styles: tuple[ClusterStyle, ...] = ()
     result: Result | None = None  # once the run has ended
-    leader: Mixture | None = None  # the best mixture so far, while the search is running
+    best_so_far: Mixture | None = None  # the best mixture so far, while the search is running
     selected: Flags | None = None  # (N,)
     position: float = 0.0  # the iteration; fractions interpolate the parameters
     draft: Mixture | None = None  # parameters that the user is editing, shown instead of the run
@@ -47,7 +47,7 @@ class Scene:
         return cls(cloud, view, theme, [result.end], styles, result)
 
     @property
-    def dots(self) -> VisiblePoints:
+    def visible_points(self) -> VisiblePoints:
         """The points to draw: the thinned ones if there are any, or else all."""
         return self.thinned or VisiblePoints.all_of(self.cloud)
 
@@ -91,7 +91,7 @@ class Scene:
 
     def mixture_at(self, position: float) -> Mixture:
         """The draft or the search's best so far, or else the run's mixture at `position`."""
-        if override := self.draft or self.leader:
+        if override := self.draft or self.best_so_far:
             return override
         before, after, share = self._neighbours(position)
         return before.em.mixture.towards(after.em.mixture, share) if share else before.em.mixture
@@ -105,7 +105,7 @@ class Scene:
 
     def trails(self, points_of: Callable[[IterationState], Floats], now: Floats) -> Floats:
         """(T, K, d): `points_of` some past iterations, mostly early ones, and then `now`."""
-        wanted = self.view.trails and not (self.draft or self.leader)
+        wanted = self.view.trails and not (self.draft or self.best_so_far)
         spaced = np.geomspace(1, int(self.shapes_at) + 1, _TRAIL_POINTS * wanted)
         states = (self.timeline[int(step) - 1] for step in np.unique(spaced.round()))
         return np.array([*map(points_of, states), now])

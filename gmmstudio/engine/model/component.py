@@ -1,6 +1,6 @@
-"""The types of component, each with its density, its M-step and its count of parameters.
+"""The types of component: each one's constraints, count of parameters, samples and tails.
 
-Densities and M-steps run in the kernels. A type says here what they are to compute for it.
+Densities and M-steps run in the kernels, which take a `Density` and `Constraints` made here.
 """
 
 from dataclasses import dataclass
@@ -39,10 +39,10 @@ class Gaussian:
         """The free parameters in the means and covariances of K components."""
         return k * d + self.family.n_covariance_parameters(k, d) - bool(self.variance)
 
-    def m_step(self, rows: Rows) -> Constraints:
+    def constraints(self, rows: Rows) -> Constraints:
         """What the M-step kernel needs to fit the covariances of these rows."""
         if self.ridge is not None:
-            return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge))
+            return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge), self.variance)
         floors = np.full(rows.d, rows.floors.max()) if self.family.spherical else rows.floors
         return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 

@@ -8,6 +8,7 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.options.parsing import MixtureValues
 
 NOISE = -1  # the label of the noise component
+_PER_COMPONENT = ("weights", "means", "covariances")  # the fields whose first axis is K
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +71,7 @@ class Mixture:
 
     def reordered(self, order: Integers) -> Mixture:
         """These components, in this order."""
-        parts = self.weights[order], self.means[order], self.covariances[order]
-        return Mixture(*parts, self.noise_weight, self.box)
+        return replace(self, **{name: getattr(self, name)[order] for name in _PER_COMPONENT})
 
     def marginal(self, columns: Integers) -> Mixture:
         """The mixture of these columns alone."""
@@ -82,16 +82,17 @@ class Mixture:
     def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
         """The noise stays as it is, and the weights are scaled to share the rest."""
         weights = weights * (1 - self.noise_weight) / weights.sum()
-        return Mixture(weights, means, covariances, self.noise_weight, self.box)
+        return replace(self, weights=weights, means=means, covariances=covariances)
 
     def with_noise(self, weight: float, box: Floats) -> Mixture:
         """With a noise component, whose weight is taken from the others in proportion."""
         weights = self.weights * (1 - weight) / self.weights.sum()
-        return Mixture(weights, self.means, self.covariances, weight, box)
+        return replace(self, weights=weights, noise_weight=weight, box=box)
 
     def towards(self, other: Mixture, share: float) -> Mixture:
         """The parameters on the straight line from these (0) to the other's (1)."""
-        names = ("weights", "means", "covariances", "noise_weight")
-        pairs = ((getattr(self, name), getattr(other, name)) for name in names)
-        weights, means, covariances, noise = ((1 - share) * a + share * b for a, b in pairs)
-        return Mixture(weights, means, covariances, noise, self.box)
+        between = {
+            name: (1 - share) * getattr(self, name) + share * getattr(other, name)
+            for name in (*_PER_COMPONENT, "noise_weight")
+        }
+        return replace(self, **between)

@@ -33,7 +33,7 @@ class Problem:
     @cached_property
     def constraints(self) -> Constraints:
         """For the M-step. A subsample has the variance floors of all the rows."""
-        return self.component.m_step((self.whole or self).rows)
+        return self.component.constraints((self.whole or self).rows)
 
     @cached_property
     def flat_below(self) -> Floats:

@@ -69,7 +69,7 @@ def merge_down(mixture: Mixture, k: int) -> Mixture:
 
 
 def by_scatter(mixture: Mixture, scales: Floats) -> Integers:
-    """The components by log_densities scatter: the first is the likeliest to cover two clusters."""
+    """The components by total scatter: the first is the likeliest to cover two clusters."""
     variances = mixture.variances / scales**2
     return np.argsort(-mixture.weights * variances.sum(axis=1))
 

@@ -75,14 +75,14 @@ class Board(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colour(theme.line))
-            painter.setBrush(colour(theme.paper))
+            painter.setBrush(colour(theme.background))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             for k, hex_colour in enumerate(palette(self.mixture.k)):
                 painter.setPen(QPen(colour(hex_colour, 0.75), 5, c=Qt.PenCapStyle.RoundCap))
                 painter.drawPoints(polygon(viewport.to_pixels(self.points[self.labels == k])))
             paint_marks(painter, *self._marks(), viewport, theme)
             if self.newest is not None:
-                painter.setPen(QPen(colour(theme.ink), 2))
+                painter.setPen(QPen(colour(theme.foreground), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(QPointF(*viewport.to_pixels(self.newest)), 8, 8)
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gmmstudio.analysis.teaching.explanation import ALONG, Explanation
+from gmmstudio.analysis.teaching.explanation import STEP_FRACTIONS, Explanation
 from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.render.overlay import colour, polygon
 from gmmstudio.drawing.theme import LIGHT, Theme
@@ -32,9 +32,9 @@ class BoundPlot(QWidget):
         step, theme = self.step, self._theme
         if step is None or not len(step.bounds):
             return
-        old, top = np.interp([0, 1], ALONG, step.likelihoods)
+        old, top = np.interp([0, 1], STEP_FRACTIONS, step.likelihoods)
         rise, line = max(top - old, 1e-12 * abs(old), 1e-300), self.fontMetrics().height()
-        bounds = Bounds(ALONG[0], ALONG[-1], old - 0.45 * rise, top + 0.4 * rise)
+        bounds = Bounds(STEP_FRACTIONS[0], STEP_FRACTIONS[-1], old - 0.45 * rise, top + 0.4 * rise)
         viewport = Viewport(bounds, self.width(), self.height() - line - 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -58,9 +58,11 @@ class BoundPlot(QWidget):
                 valid, here = np.isfinite(values), float(step.after_m_step)
                 width = (4.5, 2)[row]  # so that both show where they coincide
                 painter.setPen(QPen(colour(hex_colour), width))
-                pixels = viewport.to_pixels(np.column_stack([ALONG, values])[valid])
+                pixels = viewport.to_pixels(np.column_stack([STEP_FRACTIONS, values])[valid])
                 painter.drawPolyline(polygon(pixels))
                 painter.drawText(places[row], name)
                 painter.setBrush(colour(hex_colour))
-                point = viewport.to_pixels(np.array([here, np.interp(here, ALONG, values)]))
+                point = viewport.to_pixels(
+                    np.array([here, np.interp(here, STEP_FRACTIONS, values)])
+                )
                 painter.drawEllipse(QPointF(*point), 2.5, 2.5)

@@ -4,13 +4,16 @@ from html import escape
 
 import numpy as np
 
-from gmmstudio.analysis.teaching.explanation import ALONG, Explanation
+from gmmstudio.analysis.teaching.explanation import STEP_FRACTIONS, Explanation
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.kernels.layout import FREE
 
 _MOST_COMPONENTS, _MOST_COLUMNS = 6, 2  # as many as the panel has room for
-_OLD, _NEW = int(np.argmin(abs(ALONG))), int(np.argmin(abs(ALONG - 1)))  # indices of 0 and 1
+_OLD, _NEW = (
+    int(np.argmin(abs(STEP_FRACTIONS))),
+    int(np.argmin(abs(STEP_FRACTIONS - 1))),
+)  # indices of 0 and 1
 
 
 def _symbol(name: str, index: str = "") -> str:
@@ -28,7 +31,7 @@ def _joint(k: str) -> str:
 
 def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
     """Fractions side by side, each a left side, a numerator and a denominator."""
-    rule = f"border-bottom: 1px solid {theme.ink}"
+    rule = f"border-bottom: 1px solid {theme.foreground}"
     tops = (
         f'<td rowspan="2" valign="middle">{"&nbsp;" * 4 * bool(i)}{left} =&nbsp;</td>'
         f'<td align="center" style="{rule}">{top}</td>'

@@ -142,7 +142,5 @@ class Designer(QDialog):
         self.caption.setText(caption)
         self.step.setText("1. Pick a component" if picked is None else "2. Draw a point from it")
         self.batch.setEnabled(count < _MOST_POINTS)
-        self.use.setText(
-            f"FitProgress these {count:,} points" if count > 1 else "FitProgress these points"
-        )
+        self.use.setText(f"Fit these {count:,} points" if count > 1 else "Fit these points")
         self.use.setEnabled(count > 3 * board.mixture.k)  # a full covariance in 2-D needs 3 points

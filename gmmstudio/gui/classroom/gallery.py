@@ -105,7 +105,7 @@ def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:
     strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)
     bare = replace(picture, markers=(), strokes=strokes)
     width, height = _THUMBNAIL.width(), _THUMBNAIL.height()
-    viewport = Viewport(scene.cloud.home(width, height), width, height)
+    viewport = Viewport(scene.cloud.view_bounds(width, height), width, height)
     image = rasterise(bare, viewport, ratio)
     with QPainter(image) as painter:
         paint_overlay(painter, bare, viewport)

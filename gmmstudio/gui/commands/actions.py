@@ -16,9 +16,7 @@ class Actions:
         add = self._add
 
         self.open = add("&Open…", "Ctrl+O", "Open a table or a workspace")
-        self.paste = add(
-            "&Paste cells", "Ctrl+V", "FitProgress the cells copied from a spreadsheet"
-        )
+        self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
         self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
         self.save = add("&Save workspace", "Ctrl+S")
         self.save_as = add("Save workspace &as…", "Ctrl+Shift+S")
@@ -34,9 +32,7 @@ class Actions:
         self.undo = add("&Undo", "Ctrl+Z")
         self.redo = add("&Redo", "Ctrl+Shift+Z")
         self.deselect = add("Select &nothing", "Ctrl+Shift+A")
-        self.exclude = add(
-            "E&xclude selected rows", "Ctrl+Delete", "FitProgress again without these rows"
-        )
+        self.exclude = add("E&xclude selected rows", "Ctrl+Delete", "Fit again without these rows")
         self.restore = add("&Bring back excluded rows")
         self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
         self.copy_command = add("Copy as &command")
@@ -120,7 +116,7 @@ class Actions:
     def paint_icons(self, theme: Theme) -> None:
         """Redraw every action's icon in the theme's text colour."""
         for action, name in self._icons.items():
-            action.setIcon(icon(name, theme.ink))
+            action.setIcon(icon(name, theme.foreground))
 
     def show_playing(self, playing: bool, theme: Theme) -> None:
         """Make the play action read Pause while playing, and Play otherwise."""

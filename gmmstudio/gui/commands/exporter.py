@@ -58,7 +58,7 @@ class Exporter(QObject):
             columns = result.assignments(model)
             if rows is not None:
                 columns = {name: each.gather(rows) for name, each in columns.items()}
-            write_table(path, table if rows is None else table.only(rows), columns)
+            write_table(path, table if rows is None else table.take(rows), columns)
 
         title = "Export rows" if rows is None else "Export the selected rows"
         ending = "clusters" if rows is None else "selection"

@@ -32,8 +32,8 @@ class FigureDialog(QDialog):
         self._latest, self._scene, self._bounds = LatestJob(jobs, self), scene, bounds
         self.panes = Chooser("Which panes to draw", lambda _: self._draw(), "Panes")
         self.panes.offer(_PANES, PICTURES)
-        self.paper = Chooser("The background", lambda _: self._draw(), "Background")
-        self.paper.offer(_THEMES, LIGHT)
+        self.background = Chooser("The background", lambda _: self._draw(), "Background")
+        self.background.offer(_THEMES, LIGHT)
         self.scale = QDoubleSpinBox(minimum=0.5, maximum=MOST_SCALE, value=2, singleStep=0.5)
         self.scale.setDecimals(1)
         self.scale.setAccessibleName("Scale")
@@ -47,14 +47,14 @@ class FigureDialog(QDialog):
         self.save = text_button("Save…", lambda: self.done(SAVE), "primary")
         self.save.setDefault(True)
         self.panes.setMinimumWidth(160)
-        self.paper.setMinimumWidth(90)
+        self.background.setMinimumWidth(90)
         buttons = text_button("Cancel", self.reject), self.copy, self.save
-        controls = row(self.panes, self.paper, self.scale, self._size, None, *buttons)
+        controls = row(self.panes, self.background, self.scale, self._size, None, *buttons)
         self.setLayout(column(self._preview, controls, spacing=12, margins=DIALOG_MARGINS))
         self._draw()
 
     def _draw(self) -> None:
-        scene = replace(self._scene, theme=self.paper.value)
+        scene = replace(self._scene, theme=self.background.value)
         panes, bounds = self.panes.value, self._bounds
         ratio = self.devicePixelRatioF()
 

@@ -121,7 +121,7 @@ class _Delegate(QStyledItemDelegate):
         name_box = line.adjusted(0, 0, -_HISTOGRAM.width() - 6, 0)
         elide = Qt.TextElideMode.ElideMiddle
         name = painter.fontMetrics().elidedText(index.data(), elide, name_box.width())
-        paint_text(painter, name_box, name, theme.ink)
+        paint_text(painter, name_box, name, theme.foreground)
 
         painter.setFont(sized(painter.font(), _SMALL_TEXT))
         line.translate(0, _LINE - 1)
@@ -163,5 +163,5 @@ class _Delegate(QStyledItemDelegate):
             painter.setPen(QPen(colour(theme.muted), 1, style))
             painter.setBrush(colour(theme.accent) if missing else Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
-            painter.setPen(colour(theme.on_accent if missing else theme.ink))
+            painter.setPen(colour(theme.on_accent if missing else theme.foreground))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, written_code(code))

@@ -61,7 +61,7 @@ class ColumnsPanel(Panel):
         self.columns.menu_wanted.connect(self._show_menu)
         self.columns.code_clicked.connect(self._switch_code)
         self.tally = label(style="muted")
-        self.all = link("All", "FitProgress every column that has no other role", self._tick_all)
+        self.all = link("All", "Fit every column that has no other role", self._tick_all)
         self.none = link("None", "Untick them all, to choose afresh", self._clear)
         self._bulk = boxed(row(self.tally, None, self.all, self.none, spacing=2))
         self._bulk.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

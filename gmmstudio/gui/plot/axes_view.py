@@ -29,6 +29,11 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         across, up = (0, margin) if self.orientation == "left" else (margin, 0)
         return QRectF(self.rect().adjusted(-across, -up, across, up))
 
+    def resizeEvent(self, event: Any = None) -> None:
+        """Empty the cache, of which Qt would repaint only the part that is new."""
+        self.setCacheMode(self.CacheMode.NoCache)
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+
     def paint(self, painter: QPainter, *_: Any) -> None:
         vertical, scale = self.orientation == "left", self._plot.magnification
         size = self.size() / scale
@@ -105,7 +110,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def set_theme(self, theme: Theme, magnification: float) -> None:
         """Set the colours, and the scale of text and marks."""
-        self.setBackground(theme.paper)
+        self.setBackground(theme.background)
         self.theme, self.magnification = theme, magnification
         self._label_axes()
 

@@ -111,7 +111,7 @@ class Pane(Plot):
             painter.drawText(frame, Qt.AlignmentFlag.AlignCenter, self.note)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self._ringed is not None:
-            painter.setPen(QPen(colour(theme.ink), 1.6))
+            painter.setPen(QPen(colour(theme.foreground), 1.6))
             painter.drawEllipse(QPointF(*viewport.to_pixels(self._ringed)), 6, 6)
         if self.box.gesture:
             painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
@@ -125,7 +125,7 @@ class Pane(Plot):
             size = round(viewport.width * ratio), round(viewport.height * ratio)
             image = QImage(*size, QImage.Format.Format_RGB32)
             image.setDevicePixelRatio(ratio)
-            image.fill(colour(self.theme.paper))
+            image.fill(colour(self.theme.background))
             with QPainter(image) as painter:
                 painter.setFont(self.font())
                 self._paint_picture(painter, picture, viewport)

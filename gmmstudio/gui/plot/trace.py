@@ -103,7 +103,7 @@ class Trace(Plot):
         painter.drawPolyline(polygon(placed(np.append(now, shown[shown > now]))))
         painter.setPen(QPen(colour(hex_colour), 2))
         painter.drawPolyline(polygon(past))
-        painter.setPen(QPen(colour(self.theme.paper), 1))
+        painter.setPen(QPen(colour(self.theme.background), 1))
         painter.setBrush(colour(hex_colour))
         painter.drawEllipse(QPointF(*past[-1]), 4, 4)
 

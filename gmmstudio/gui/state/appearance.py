@@ -59,8 +59,8 @@ def _palette(theme: Theme) -> QPalette:
     palette = QPalette(QColor(theme.window))
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     for name, roles in (
-        (theme.ink, texts),
-        (theme.paper, (role.Base, role.Button, role.ToolTipBase)),
+        (theme.foreground, texts),
+        (theme.background, (role.Base, role.Button, role.ToolTipBase)),
         (theme.window, (role.Window, role.AlternateBase)),
         (theme.muted, (role.PlaceholderText,)),
         (theme.accent, (role.Highlight, role.Link, role.Accent)),

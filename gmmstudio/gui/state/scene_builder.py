@@ -74,7 +74,7 @@ class SceneBuilder(QObject):
             fit.timeline,
             self._session.styles,
             fit.result,
-            fit.leader,
+            fit.best_so_far,
             self._session.selection,
             min(self._player.position, self._player.last),
             draft if draft_applies else None,

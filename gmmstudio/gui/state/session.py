@@ -24,7 +24,7 @@ class FitProgress:
     """As much of a fit as has arrived."""
 
     dataset: Dataset
-    leader: Mixture | None = None  # the best so far, while a search is running
+    best_so_far: Mixture | None = None  # the best so far, while a search is running
     run: Run | None = None
     timeline: list[IterationState] = field(default_factory=list)
     result: Result | None = None
@@ -34,7 +34,7 @@ class FitProgress:
         """The mixture at the end of the run or, until that is known, the latest one."""
         if self.run and self.run.fit.solution:
             return self.run.fit.solution.end.mixture
-        return self.timeline[-1].em.mixture if self.timeline else self.leader
+        return self.timeline[-1].em.mixture if self.timeline else self.best_so_far
 
 
 @dataclass(frozen=True)

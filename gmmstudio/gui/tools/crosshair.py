@@ -132,7 +132,7 @@ class Crosshair(QWidget):
         with QPainter(self) as painter:
             paint_focus(painter, frame, theme)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            inner = theme.bound if self._dragging else theme.ink
-            for hex_colour, width in ((theme.paper, 6), (inner, 2)):
+            inner = theme.bound if self._dragging else theme.foreground
+            for hex_colour, width in ((theme.background, 6), (inner, 2)):
                 painter.setPen(QPen(colour(hex_colour), width, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLines(arms)

@@ -44,7 +44,7 @@ class Eraser(PointerPath):
     """A path drawn as a wide band of the background colour."""
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
-        pen = QPen(colour(theme.paper, 0.85), 2 * BRUSH_RADIUS, c=Qt.PenCapStyle.RoundCap)
+        pen = QPen(colour(theme.background, 0.85), 2 * BRUSH_RADIUS, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         # The extra point gives a single click a line to draw.

@@ -43,7 +43,7 @@ class ProgressIndicator(QWidget):
     def _cancel(self) -> None:
         if self._session.busy:
             self._session.stop()
-        elif job := self._session.jobs.foremost:
+        elif job := self._session.jobs.newest_shown:
             job.cancel()
         self._refresh()
 
@@ -59,7 +59,7 @@ class ProgressIndicator(QWidget):
             self._show_delay.start()
 
     def _refresh(self) -> None:
-        job = self._session.jobs.foremost
+        job = self._session.jobs.newest_shown
         compiling = self.compiling_lately
         activity = _COMPILING if compiling else f"{job.activity}…" if job else ""
         fraction = job.fraction if job and not compiling else None

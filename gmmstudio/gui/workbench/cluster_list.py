@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, qGray
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate
 
-from gmmstudio.drawing.charts.shaded_tables import Head
+from gmmstudio.drawing.charts.shaded_tables import Header
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import DARK, LIGHT, Theme
 from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, CHOOSING, paint_focus, paint_text, plain_tip
@@ -21,7 +21,7 @@ _LONGEST_NAME = 80  # characters
 class Entry:
     """The text and colour of one cluster in the list."""
 
-    head: Head
+    head: Header
     size: str
     traits: str
     editable: bool = True
@@ -77,7 +77,7 @@ class ClusterList(QListWidget):
 
 def _legible_on(fill: str) -> str:
     pale = qGray(QColor(fill).rgb()) > 150  # of 255; on anything lighter, white is hard to read
-    return DARK.window if pale else LIGHT.paper
+    return DARK.window if pale else LIGHT.background
 
 
 class _Delegate(QStyledItemDelegate):
@@ -122,5 +122,5 @@ class _Delegate(QStyledItemDelegate):
         painter.setFont(sized(option.font, 12, False))
         taken = paint_text(painter, line, entry.size, theme.muted, ALIGN_RIGHT)
         painter.setFont(sized(option.font, 13, True))
-        paint_text(painter, line.adjusted(0, 0, -taken - 6, 0), head.text, theme.ink)
+        paint_text(painter, line.adjusted(0, 0, -taken - 6, 0), head.text, theme.foreground)
         painter.restore()

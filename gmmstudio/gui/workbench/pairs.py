@@ -107,7 +107,7 @@ class PairsPopup(QWidget):
         theme = self._appearance.theme
         with QPainter(self) as painter:
             painter.setPen(colour(theme.unfitted))
-            painter.setBrush(colour(theme.paper))
+            painter.setBrush(colour(theme.background))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.drawImage(_MARGIN, self._image)
             painter.setPen(colour(theme.muted))

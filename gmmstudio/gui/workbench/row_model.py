@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from gmmstudio.analysis.summaries.listing import Field, Listing
 from gmmstudio.arrays import Flags, Integers
-from gmmstudio.drawing.charts.shaded_tables import Head
+from gmmstudio.drawing.charts.shaded_tables import Header
 from gmmstudio.drawing.render.overlay import colour
 from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.gui.widgets.builders import ALIGN_LEFT, ALIGN_RIGHT, plain_tip
@@ -49,7 +49,9 @@ class RowModel(QAbstractTableModel):
         ]
         self.endResetModel()
 
-    def set_styles(self, clusters: Sequence[Head], kmeans: Sequence[Head], theme: Theme) -> None:
+    def set_styles(
+        self, clusters: Sequence[Header], kmeans: Sequence[Header], theme: Theme
+    ) -> None:
         """Set names and colours. Noise must come last: it is cluster 0, so its index is -1."""
         self._names, self._tint = [head.text for head in clusters], colour(theme.accent, 0.16)
         self.theme = theme

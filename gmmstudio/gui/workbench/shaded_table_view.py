@@ -12,7 +12,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from gmmstudio.drawing.charts.shaded_tables import Head, ShadedTable
+from gmmstudio.drawing.charts.shaded_tables import Header, ShadedTable
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import LIGHT, Theme
 from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, paint_focus, plain_tip
@@ -157,7 +157,7 @@ class ShadedTableView(QAbstractScrollArea):
             for j in columns:
                 head = content.columns[j]
                 box = QRect(self.cell_rect(0, j).x(), 0, self._width, _HEAD)
-                self._paint_head(painter, Head(head.brief or head.text, head.colour), box, True)
+                self._paint_head(painter, Header(head.brief or head.text, head.colour), box, True)
             painter.setClipRect(frame.adjusted(0, _HEAD, 0, 0))
             for i in rows:
                 box = QRect(0, self.cell_rect(i, 0).y(), self._left - 4, self._height)
@@ -171,7 +171,7 @@ class ShadedTableView(QAbstractScrollArea):
                 cell.setWidth(self._width * (len(content.columns) if self._by_row else 1))
                 paint_focus(painter, cell, self._theme)
 
-    def _paint_head(self, painter: QPainter, head: Head, box: QRect, centred: bool) -> None:
+    def _paint_head(self, painter: QPainter, head: Header, box: QRect, centred: bool) -> None:
         metrics, dot = painter.fontMetrics(), _DOT * bool(head.colour)
         text = " ".join(head.text.split())
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width() - dot)
@@ -180,7 +180,7 @@ class ShadedTableView(QAbstractScrollArea):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(head.colour))
             painter.drawEllipse(QPointF(box.x() + indent + 4.5, QRectF(box).center().y()), 4, 4)
-        painter.setPen(colour(self._theme.muted if centred else self._theme.ink))
+        painter.setPen(colour(self._theme.muted if centred else self._theme.foreground))
         painter.drawText(box.adjusted(indent + dot, 0, 0, 0), _Align.AlignVCenter, text)
 
     def _paint_cell(self, painter: QPainter, row: int, column: int) -> None:
@@ -189,10 +189,10 @@ class ShadedTableView(QAbstractScrollArea):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(self.content.fill(row, column, self._theme)))
         painter.drawRoundedRect(box, 4, 4)
-        painter.setPen(colour(self._theme.ink))
+        painter.setPen(colour(self._theme.foreground))
         painter.setFont(sized(self.font(), 12))
         painter.drawText(box.adjusted(0, 0, 0, -13 * bool(second_line)), _Align.AlignCenter, text)
         if second_line:
-            painter.setPen(colour(self._theme.ink, 0.72))
+            painter.setPen(colour(self._theme.foreground, 0.72))
             painter.setFont(sized(self.font(), 10))
             painter.drawText(box.adjusted(0, 15, 0, 0), _Align.AlignCenter, second_line)

@@ -40,7 +40,7 @@ class FitWorker(Job):
         self._load, self._dataset, self._run = load, dataset, run
         self.ahead = False  # whether playback is so far behind that the worker may slow down
         self._working_since = math.inf
-        self._leader: Step | None = None  # yet to be shown
+        self._best_so_far: Step | None = None  # yet to be shown
         self._reported_at = time.perf_counter()
 
     def work(self) -> Result | None:
@@ -62,7 +62,7 @@ class FitWorker(Job):
         self.announce("Running EM" if settings.start else "Searching for the best fit")
         warm_up()  # names are matched to clusters on the window's thread, with the kernels
         run = workspace.run or plan(dataset, settings, self, self._run)
-        self._leader = None
+        self._best_so_far = None
         self.planned.emit(self, run)
 
         self.announce("Running EM")
@@ -82,10 +82,12 @@ class FitWorker(Job):
             self._working_since = time.perf_counter()
 
     def report_best(self, step: Step) -> None:
-        self._leader = step
+        self._best_so_far = step
 
     def check(self) -> None:
         super().check()
-        if (step := self._leader) and time.perf_counter() > self._reported_at + _LEADER_SECONDS:
-            self._leader, self._reported_at = None, time.perf_counter()
+        if (
+            step := self._best_so_far
+        ) and time.perf_counter() > self._reported_at + _LEADER_SECONDS:
+            self._best_so_far, self._reported_at = None, time.perf_counter()
             self.found_best.emit(self, step)

@@ -85,7 +85,7 @@ class Jobs(QObject):
         return not self._running
 
     @property
-    def foremost(self) -> Job | None:
+    def newest_shown(self) -> Job | None:
         """The newest job that has an activity to show and is not cancelled."""
         seen = (job for job in reversed(self._running) if job.activity and not job.cancelled)
         return next(seen, None)

@@ -41,9 +41,9 @@ class RenderedFrame:
     images: Sequence[QImage]
 
     @property
-    def dots(self) -> VisiblePoints:
+    def visible_points(self) -> VisiblePoints:
         """The points that were drawn."""
-        return self.pictures[0].scene.dots
+        return self.pictures[0].scene.visible_points
 
 
 class Renderer(QThread):
@@ -82,14 +82,16 @@ class Renderer(QThread):
 
 
 def _render(request: Request, before: RenderedFrame | None) -> RenderedFrame:
-    bounds = request.scene.cloud.home(request.width, request.height, request.bounds)
+    bounds = request.scene.cloud.view_bounds(request.width, request.height, request.bounds)
     viewport = Viewport(bounds, request.width, request.height)
     # Panning and zooming move the points but do not recolour them, once all have a colour.
     only_moved = bool(
         before and before.request.scene is request.scene and before.request.panes == request.panes
     )
     scene = request.scene if only_moved else _thinned(request, viewport, before)
-    kept = before.pictures if before and only_moved and before.dots.index is None else None
+    kept = (
+        before.pictures if before and only_moved and before.visible_points.index is None else None
+    )
 
     def draw(pane: int) -> tuple[Picture, QImage]:
         picture = kept[pane] if kept else request.panes[pane](scene)
