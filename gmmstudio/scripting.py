@@ -37,4 +37,4 @@ def analyse(
     dialect, fit_options = split_dialect(options)
     settings = settings_from(**{"standardize": not isinstance(source, Recipe), **fit_options})
     table = generate(source) if isinstance(source, Recipe) else read_table(Path(source), dialect)
-    return finish(plan(prepare(table, settings.data), settings, monitor))
+    return finish(plan(prepare(table, settings.preparation), settings, monitor))

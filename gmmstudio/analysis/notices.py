@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gmmstudio.options.fit_options import Noise, Settings
-from gmmstudio.options.parsing import AUTO, MissingCodes, show_codes
+from gmmstudio.options.parsing import AUTO, NO_TRANSFORM, MissingCodes, show_codes
 from gmmstudio.options.table_options import WeightType
 
 
@@ -42,6 +42,9 @@ def _more_iterations(settings: Settings) -> dict[str, Any]:
 
 
 KEEP_CODES = Remedy("Keep as numbers", "--keep-codes", lambda old: _in_data(old, keep_codes=True))
+UNTRANSFORMED = Remedy(
+    "Fit as is", "--transform none", lambda old: _in_data(old, transforms=(("", NO_TRANSFORM),))
+)
 NO_NOISE = Remedy("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
 ANY_FAMILY = Remedy(
     "Choose the family for me", "--covariance auto", lambda _: {"covariance": AUTO, "start": None}
@@ -84,9 +87,9 @@ def read_weights_as(kind: WeightType) -> Remedy:
     return Remedy(button, f"--weight-type {kind}", lambda old: _in_data(old, weight_type=kind))
 
 
-def try_k(k: int) -> Remedy:
-    """Fit again with this K."""
-    return Remedy(f"Try K = {k}", f"-k {k}", lambda _: {"k": (k, k)})
+def show_clusters(button: str, count: int) -> Remedy:
+    """Cut the tree of joins at this many clusters, which needs no new fit."""
+    return Remedy(button, f"--clusters {count}", lambda _: {"clusters": count})
 
 
 def try_solution(number: int) -> Remedy:

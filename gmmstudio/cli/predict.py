@@ -7,7 +7,7 @@ from zipfile import is_zipfile
 
 from gmmstudio.analysis.fit.model import Model
 from gmmstudio.cli.console import check_outputs, noting_compilation, print_notices
-from gmmstudio.drawing.scene.cluster_styles import cluster_styles, named_model
+from gmmstudio.drawing.scene.cluster_styles import final_styles, named_model
 from gmmstudio.files.saved.models import read_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, read_table_like, write_table
 from gmmstudio.options.fit_options import split_dialect
@@ -40,5 +40,5 @@ def _model_in(path: Path) -> Model:
         return read_model(path)
     workspace = read_workspace(path)
     result = workspace.result()
-    styles = cluster_styles(result.dataset, result.end.em.mixture, workspace.document.tagged)
+    styles = final_styles(result, workspace.document.tagged)
     return named_model(result.model, styles)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.component import squared_radius
 
 MARGIN = 1.14  # the size of a view over that of its data: 7% spare on each side
 
@@ -83,9 +84,9 @@ class Viewport:
         return np.asarray(pixels / self.scale + (self.bounds.left, self.bounds.top))
 
 
-def ellipse(mean: Floats, covariance: Floats, share: float) -> Floats:
-    """(M, 2): the closed outline that encloses `share` of a two-dimensional Gaussian."""
-    radius = math.sqrt(-2 * math.log1p(-share))
+def ellipse(mean: Floats, covariance: Floats, share: float, dof: float = math.inf) -> Floats:
+    """(M, 2): the closed outline that encloses `share` of a two-dimensional Gaussian or t."""
+    radius = math.sqrt(squared_radius(share, dof))
     # Cholesky by hand, since a collapsed component may not quite be positive definite.
     across = math.sqrt(covariance[0, 0])
     shear = covariance[0, 1] / across

@@ -1,7 +1,8 @@
 """`fit`, the one way into the engine for the window, the command line and the estimators."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,20 +11,25 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.collapse import recovering_steps
 from gmmstudio.engine.em.loop import em_steps
 from gmmstudio.engine.em.starts import seed_centres, start_from_centres, with_first_noise
-from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.component import Gaussian, StudentT
 from gmmstudio.engine.model.families import Family, families_for, family_named
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.regularisation import regularising_floors
 from gmmstudio.engine.model.results import Candidate, Solution, Step
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.local_optima import replay
 from gmmstudio.engine.search.multi_start import search
 from gmmstudio.engine.selection.choice import Selection, select
 from gmmstudio.engine.selection.noise import with_noise_if_needed
+from gmmstudio.engine.selection.tails import with_best_dof, with_t_if_needed
 from gmmstudio.errors import InputError
-from gmmstudio.options.fit_options import Noise, Spec
+from gmmstudio.options.fit_options import Distribution, Noise, Regularise, Spec
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted
+
+_PILE = 0.2  # of the rows on one value of a column
+_MOST_DOF = 1000  # a t with more cannot be told from a Gaussian
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,17 @@ class Fit:
     def solution(self) -> Solution | None:
         """The end of that run, or None if there was no search."""
         return self.rivals[self.spec.solution - 1] if self.rivals else None
+
+    @property
+    def component_options(self) -> dict[str, Any]:
+        """The fields of a spec that ask outright for this fit's tails and floors."""
+        component = self.problem.component
+        heavy = isinstance(component, StudentT)
+        return {
+            "distribution": Distribution.T if heavy else Distribution.GAUSSIAN,
+            "dof": component.dof if heavy else 0.0,
+            "regularize": Regularise.ON if component.floors else Regularise.OFF,
+        }
 
     def steps(self, skip_steps: bool = False) -> Iterator[Step]:
         """The start, then each iteration of plain EM. With `skip_steps`, only some of them."""
@@ -67,6 +84,8 @@ def check_spec(rows: Rows, spec: Spec) -> None:
     _families(rows, spec)
     if spec.start and spec.fixed_k is None:
         raise InputError("A run from one start needs one K; give -k a number.")
+    if spec.dof and not (spec.distribution is Distribution.T and 2 < spec.dof <= _MOST_DOF):
+        raise InputError(f"--dof needs --distribution t, and a number above 2 up to {_MOST_DOF}.")
     if spec.variance and spec.covariance.upper() not in ("EII", "E"):
         raise InputError("Only round components of one size can hold a variance; use family EII.")
 
@@ -79,28 +98,50 @@ def fit(
 ) -> Fit:
     """Fit a mixture: by one run from a start if one is given or named, or else by a search."""
     check_spec(rows, spec)
-    families, k = _families(rows, spec), spec.fixed_k
+    k, plain = spec.fixed_k, not spec.regularised
+    # Floors and outliers are judged on a sample, which must not depend on the order of the rows.
+    given, rows = rows, rows if plain or start or spec.start else rows.take(rows.canonical_order)
     noise = len(isolated_rows(rows)) > 0 if spec.noise is Noise.AUTO else spec.noise is Noise.ON
-    problem = Problem(rows, Gaussian(families[-1], spec.ridge, spec.variance), noise)
+    floors = () if plain else tuple(regularising_floors(rows).tolist())
+    component = Gaussian(_families(rows, spec)[-1], spec.ridge, spec.variance, floors)
+    problem = Problem(rows, component, noise)
+    if spec.distribution is Distribution.T:
+        problem = problem.with_dof(spec.dof or StudentT.dof)
     if start:
         return Fit(spec, problem, with_first_noise(problem, start(problem)))
     if spec.start and k:
         centres = seed_centres(rows, k, spec.start, np.random.default_rng(spec.seed), monitor)
         return Fit(spec, problem, start_from_centres(problem, centres))
+    chosen = _search(problem, spec, monitor)
+    rivals = tuple(solution.largest_first() for solution in chosen.solutions)
+    problem = replace(chosen.problem, rows=given)
+    return Fit(spec, problem, rivals[0].start, rivals, chosen.candidates).with_solution(spec)
+
+
+def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
+    """Choose whatever the spec leaves open: K, the family, noise and the tails."""
+    k, families = spec.fixed_k, _families(problem.rows, spec)
+    ks = spec.ks or (spec.k and range(spec.k[0], spec.k[1] + 1))
+    # One table has one answer, so the default fit always draws the same starts.
+    seed = 0 if problem.regularised and not k else spec.seed
 
     def choose(problem: Problem, monitor: Monitor) -> Selection:
         if k and spec.covariance != AUTO:
-            found = search(problem, k, spec.seed, spec.stopping, monitor, spec.n_starts)
-            return Selection(problem, found)
-        ks = spec.ks or (spec.k and range(spec.k[0], spec.k[1] + 1))
-        return select(problem, ks, families, spec.criterion, spec.seed, spec.stopping, monitor)
+            return Selection(
+                problem, search(problem, k, seed, spec.stopping, monitor, spec.n_starts)
+            )
+        return select(problem, ks, families, spec.criterion, seed, spec.stopping, monitor)
 
-    if spec.noise is Noise.AUTO:
-        chosen = with_noise_if_needed(choose, problem, monitor)
-    else:
-        chosen = choose(problem, monitor)
-    rivals = tuple(solution.largest_first() for solution in chosen.solutions)
-    return Fit(spec, chosen.problem, rivals[0].start, rivals, chosen.candidates).with_solution(spec)
+    chosen = choose(problem, monitor)
+    # A t's sharp peak, or a uniform, would fit a pile of one value, though it has no outliers.
+    piled = problem.regularised and problem.rows.mode_shares.max() > _PILE
+    if spec.distribution is Distribution.AUTO and not (spec.spelt_out or piled):
+        chosen = with_t_if_needed(choose, chosen, min(ks or [1]), monitor)
+    if spec.noise is Noise.AUTO and not piled:
+        chosen = with_noise_if_needed(choose, chosen, monitor)
+    if isinstance(chosen.problem.component, StudentT) and not spec.dof:
+        chosen = with_best_dof(chosen, spec.stopping, monitor)
+    return chosen
 
 
 def _families(rows: Rows, spec: Spec) -> tuple[Family, ...]:

@@ -18,7 +18,7 @@ from gmmstudio.estimators.inputs import (
     seed_from,
     whole_number,
 )
-from gmmstudio.options.fit_options import Criterion, Spec
+from gmmstudio.options.fit_options import Criterion, Distribution, Regularise, Spec
 
 _SCORES = ("log_likelihood", "n_parameters", "bic", "aic", "icl")
 
@@ -84,6 +84,8 @@ def select_model(
         criterion=Criterion(criterion),
         noise=noise_from(noise),
         seed=seed_from(random_state),
+        distribution=Distribution.GAUSSIAN,
+        regularize=Regularise.OFF,
     )
     fitted = fit(rows_to_fit(X, sample_weight), spec)
     best = GaussianMixture(

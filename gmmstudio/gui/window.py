@@ -30,6 +30,7 @@ from gmmstudio.gui.tools.edit_tools import EditTools
 from gmmstudio.gui.widgets.builders import boxed, column, row, tool_button
 from gmmstudio.gui.widgets.message_bar import MessageBar
 from gmmstudio.gui.widgets.transport import Transport
+from gmmstudio.gui.widgets.verdict_bar import VerdictBar
 from gmmstudio.gui.workbench.pairs import PairsPopup
 from gmmstudio.gui.workbench.workbench import Workbench
 from gmmstudio.resources import ASSETS
@@ -73,7 +74,7 @@ class Window(QMainWindow):
             self.session, self.player, self.appearance, self.commands, self.opener, trace
         )
         self.transport = Transport(self.session, self.player, self.commands)
-        self.messages = MessageBar(self.session)
+        self.verdict, self.messages = VerdictBar(self.session), MessageBar(self.session)
         self.exporter = Exporter(self, self.session, self.plot_area)
         self.workbench = Workbench(self.session, self.appearance, self.commands)
         self.view_bar.tools.insertWidget(0, pairs := tool_button(self.commands.pairs))
@@ -90,7 +91,8 @@ class Window(QMainWindow):
         self.appearance.apply()
 
     def _lay_out(self) -> None:
-        middle = column(self.view_bar, (self.plot_area, 1), self.transport, spacing=8)
+        top = column(self.verdict, self.view_bar, spacing=2)
+        middle = column(top, (self.plot_area, 1), self.transport, spacing=8)
         across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
         self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
@@ -184,6 +186,8 @@ class Window(QMainWindow):
         self.commands.present.setChecked(wanted)
         for part in (self.menuBar(), self.sidebar, self.view_bar):
             part.setVisible(not wanted)
+        self.verdict.presenting = wanted
+        self.verdict.refresh()
         if wanted:
             self.commands.workbench.setChecked(False)
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen

@@ -6,7 +6,19 @@ from enum import StrEnum
 from typing import Any
 
 from gmmstudio.options.option import from_options, option, options_in
-from gmmstudio.options.parsing import AUTO, MixtureValues, parse_k, parse_start, show_k, show_start
+from gmmstudio.options.parsing import (
+    AUTO,
+    COMPONENTS,
+    NO_TRANSFORM,
+    Clusters,
+    MixtureValues,
+    parse_clusters,
+    parse_k,
+    parse_start,
+    show_clusters,
+    show_k,
+    show_start,
+)
 from gmmstudio.options.table_options import DataSettings, Dialect
 
 
@@ -20,6 +32,22 @@ class Criterion(StrEnum):
 
 class Noise(StrEnum):
     """Whether the mixture has a uniform component for outliers."""
+
+    AUTO = "auto"
+    ON = "on"
+    OFF = "off"
+
+
+class Distribution(StrEnum):
+    """That of each component."""
+
+    AUTO = "auto"
+    GAUSSIAN = "gaussian"
+    T = "t"
+
+
+class Regularise(StrEnum):
+    """Whether covariances have floors against tied values and the accidents of few rows."""
 
     AUTO = "auto"
     ON = "on"
@@ -81,6 +109,16 @@ class Spec:
         None, "number of components", "N|A-B|auto", parse=parse_k, show=show_k
     )
     covariance: str = option(AUTO, "full, tied, diag, spherical or a code like VEV", "NAME")
+    distribution: Distribution = option(
+        Distribution.AUTO,
+        "of each component; a t has heavy tails",
+        label="Tails",
+        choices={Distribution.AUTO: "Auto", Distribution.GAUSSIAN: "Gaussian", Distribution.T: "t"},
+    )
+    dof: float = option(0.0, "hold the degrees of freedom of t components at this, unless 0", "X")
+    regularize: Regularise = option(
+        Regularise.AUTO, "keep covariances from fitting ties or too few rows", label="Regularise"
+    )
     start: Seeding | None = option(
         None,
         "search many starts, or make one run from this kind of start",
@@ -117,12 +155,31 @@ class Spec:
         """K, if only one value of it is allowed."""
         return self.k[0] if self.k and self.k[0] == self.k[1] else None
 
+    @property
+    def spelt_out(self) -> bool:
+        """Whether one model is named. It is then fitted exactly, and no "auto" changes it."""
+        return self.fixed_k is not None and (self.covariance != AUTO or self.start is not None)
+
+    @property
+    def regularised(self) -> bool:
+        """`regularize`, with its default filled in."""
+        automatic = self.regularize is Regularise.AUTO
+        return not self.spelt_out if automatic else self.regularize is Regularise.ON
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Spec):
     """Everything that decides the fit of a table."""
 
     data: DataSettings = field(default_factory=DataSettings)
+    clusters: Clusters | None = option(
+        None,
+        "how many clusters to join the components into, or which, as in 1+3,2 "
+        "(auto, or components if K is given)",
+        "N|auto|components",
+        parse=parse_clusters,
+        show=show_clusters,
+    )
     begin: MixtureValues | None = option(
         None,
         "one run from [[weight, mean, covariance], …]",
@@ -130,6 +187,17 @@ class Settings(Spec):
         parse=parse_start,
         show=show_start,
     )
+
+    @property
+    def joining(self) -> Clusters:
+        """`clusters`, with its default filled in."""
+        return self.clusters or (COMPONENTS if self.fixed_k else AUTO)
+
+    @property
+    def preparation(self) -> DataSettings:
+        """`data`, with the default transform filled in."""
+        default = ("", NO_TRANSFORM if self.spelt_out else AUTO)
+        return replace(self.data, transforms=(default, *self.data.transforms))
 
 
 def settings_from(**options: Any) -> Settings:

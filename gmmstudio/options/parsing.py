@@ -14,13 +14,16 @@ lazy import numpy as np
 from gmmstudio.errors import InputError
 from gmmstudio.words import quoted
 
-AUTO = "auto"
+AUTO, COMPONENTS, NO_TRANSFORM = "auto", "components", "none"
+TRANSFORMS = (NO_TRANSFORM, "log", "sqrt", "arcsinh", "logit")
 NOT_A_MIXTURE = (
     "That start is not a mixture; give [[weight, [mean], [[covariance]]], …] with weights that add "
     "up to 1."
 )
 
 type MissingCodes = tuple[tuple[str, float], ...]  # each code with its column, or "" for all
+type Transforms = tuple[tuple[str, str], ...]  # each column, or "" for all, with its transform
+type Clusters = int | str | tuple[tuple[int, ...], ...]  # a count, a word, or their components
 
 
 @dataclass(frozen=True)
@@ -101,3 +104,59 @@ def parse_start(given: Any) -> MixtureValues:
 def show_start(start: MixtureValues | None) -> str | None:
     """The inverse of `parse_start`."""
     return None if start is None else json.dumps(list(zip(*astuple(start), strict=True)))
+
+
+def split_transform(text: str) -> tuple[str, float]:
+    """The name and the cofactor of a transform such as "log" or "arcsinh:150"."""
+    name, colon, cofactor = text.partition(":")
+    with suppress(ValueError):
+        if name in TRANSFORMS and not colon:
+            return name, 1.0
+        if name == "arcsinh" and 1e-100 < float(cofactor) < 1e100:
+            return name, float(cofactor)
+    raise InputError(
+        f"{quoted(text)} is not a transform; use auto, none, log, sqrt, logit, arcsinh or, with a "
+        "cofactor above 0, arcsinh:150."
+    )
+
+
+def parse_transforms(given: Any) -> Transforms:
+    """From "log", "price=log", several of those, or a dict of them by column."""
+    if isinstance(given, Mapping):
+        given = [f"{name}={given[name]}" for name in given]
+    texts = given if isinstance(given, list | tuple) else [given]
+    pairs = tuple(str(each).rpartition("=")[::2] for each in texts)
+    for _, transform in pairs:
+        if transform != AUTO:
+            split_transform(transform)
+    return pairs
+
+
+def show_transforms(transforms: Transforms) -> list[str]:
+    """The inverse of `parse_transforms`."""
+    return [f"{name}=" * bool(name) + transform for name, transform in transforms]
+
+
+def parse_clusters(given: int | str) -> Clusters:
+    """From a number, "auto", "components", or each cluster's components, as in "1+3,2"."""
+    text = str(given).replace(" ", "")
+    if text in (AUTO, COMPONENTS):
+        return text
+    if re.fullmatch(r"[1-9]\d{0,8}", text):
+        return int(text)
+    if re.fullmatch(r"\d{1,3}([+,]\d{1,3})+", text):
+        members = tuple(tuple(int(k) - 1 for k in each.split("+")) for each in text.split(","))
+        listed = sorted(k for each in members for k in each)
+        if listed == list(range(len(listed))):
+            return members
+    raise InputError(
+        f"--clusters cannot be {quoted(str(given))}; give a number from 1 up, auto, components, or "
+        "every component once, as in 1+3,2."
+    )
+
+
+def show_clusters(clusters: Clusters | None) -> int | str | None:
+    """The inverse of `parse_clusters`."""
+    if isinstance(clusters, tuple):
+        return ",".join("+".join(str(k + 1) for k in each) for each in clusters)
+    return clusters

@@ -6,7 +6,15 @@ from enum import StrEnum
 
 from gmmstudio.errors import InputError
 from gmmstudio.options.option import option
-from gmmstudio.options.parsing import MissingCodes, parse_codes, parse_names, show_codes
+from gmmstudio.options.parsing import (
+    MissingCodes,
+    Transforms,
+    parse_codes,
+    parse_names,
+    parse_transforms,
+    show_codes,
+    show_transforms,
+)
 
 
 class Role(StrEnum):
@@ -90,6 +98,15 @@ class DataSettings:
     )
     keep_codes: bool = option(False, "treat codes such as -999 as numbers")
     exclude_rows: str = option("", "rows of data to leave out, counted from 1", "3,7-12")
+    transforms: Transforms = option(
+        (),
+        "auto, none, log, sqrt, arcsinh[:C] or logit, for every column or as COL=NAME (auto)",
+        "NAME",
+        name="transform",
+        parse=parse_transforms,
+        show=show_transforms,
+        repeats=True,
+    )
     standardize: bool = option(
         True, "scale each column to a standard deviation of 1", label="Standardise the columns"
     )

@@ -1,9 +1,11 @@
 """Everything that the user has chosen. It is frozen, so undo is a stack of these."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gmmstudio.analysis.document.tags import TaggedFit
+from gmmstudio.analysis.fit.run import Run
 from gmmstudio.data.generators import Recipe
 from gmmstudio.data.table import Table
 from gmmstudio.options.fit_options import Settings
@@ -26,13 +28,41 @@ class Document:
         """Change some settings, and reset the choices that only made sense under the old ones."""
         old = self.settings
         changed = {name for name, value in changes.items() if value != getattr(old, name)}
-        columns = changes["data"].columns if "data" in changes else old.data.columns
-        reset: dict[str, Any] = {"solution": 1}
-        if changed & {"k", "start", "seed"} or columns != old.data.columns:
+        data = changes.get("data", old.data)
+        units = data.columns, data.transforms
+        reset: dict[str, Any] = {} if changes.keys() == {"clusters"} else {"solution": 1}
+        if changed & {"k", "start", "seed"} or units != (old.data.columns, old.data.transforms):
             reset["begin"] = None
+        # A list of joins is for one fit, and a count of clusters for one K.
+        if changed & {"k", "begin"} or (changed and isinstance(old.clusters, tuple)):
+            reset["clusters"] = None
+        if changed & {"distribution"}:
+            reset["dof"] = 0.0
         if "covariance" in changed:
             reset["variance"] = 0.0
         return replace(self, settings=replace(old, **{**reset, **changes}))
+
+    def pinned_to(self, run: Run | None, floors: bool = False) -> Document:
+        """Ask outright for the transforms and tails that a run chose, as a spelt-out model must.
+
+        Its floors are kept if it rests on them, or if `floors` is set.
+        """
+        if not run:
+            return self
+        fit, settings = run.fit, self.settings
+        rests = fit.solution and fit.problem.rests_on_floors(fit.solution.end.mixture)
+        options = fit.component_options
+        wanted = ["distribution", "dof"] * bool(options["dof"])
+        wanted += ["regularize"] * bool(fit.problem.regularised and (floors or rests))
+        pinned = replace(settings, **{name: options[name] for name in wanted})
+        return replace(self, settings=pinned).with_transforms(run.dataset.transforms)
+
+    def with_transforms(self, transforms: Mapping[str, str]) -> Document:
+        """Give some columns these transforms, and leave the others as they are."""
+        merged = tuple((dict(self.settings.data.transforms) | dict(transforms)).items())
+        return (
+            self if merged == self.settings.data.transforms else self.with_data(transforms=merged)
+        )
 
     def with_data(self, **changes: Any) -> Document:
         """Change some of the settings that choose and scale the rows and columns."""

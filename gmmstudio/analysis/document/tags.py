@@ -1,5 +1,6 @@
 """Names and colours that the user gave to clusters, which follow their rows from fit to fit."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,13 +9,15 @@ import numpy as np
 
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.prepare.dataset import Dataset
-from gmmstudio.analysis.prepare.measurements import measure, numbers_in
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.agreement import contingency
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.functions import Function
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows
-from gmmstudio.options.parsing import MixtureValues
+from gmmstudio.engine.model.transform import Transform
+from gmmstudio.options.parsing import MixtureValues, Transforms
 from gmmstudio.words import named
 
 # Of the rows in either of two clusters, the share in both from which Hennig (2007) counts them as
@@ -39,19 +42,40 @@ class TaggedFit:
     """The mixture that was on show when a tag was given, which says what rows each tag is for."""
 
     columns: tuple[str, ...]
-    mixture: MixtureValues
-    tags: tuple[Tag | None, ...]  # one for each component
+    mixture: MixtureValues  # in transformed units
+    tags: tuple[Tag | None, ...]  # one for each cluster
+    grouping: Grouping
+    transforms: Transforms = ()
+    dof: float = 0.0  # of t components
 
     def __post_init__(self) -> None:
-        if np.shape(self.mixture.means) != (len(self.tags), len(self.columns)):
-            raise ValueError("the tags do not match the mixture")
+        clusters = self.grouping.clusters
+        if np.shape(self.mixture.means) != (len(clusters), len(self.columns)):
+            raise ValueError("the clusters do not match the mixture")
+        if set(clusters) != set(range(len(self.tags))):
+            raise ValueError("the tags do not match the clusters")
+
+    @property
+    def transform(self) -> Transform:
+        """From the file's units to the mixture's."""
+        functions = {self.columns.index(name): Function.named(f) for name, f in self.transforms}
+        return replace(Transform.identity(len(self.columns)), functions=frozendict(functions))
+
+    @property
+    def components(self) -> Mixture:
+        """The mixture, ready to score rows."""
+        return replace(Mixture.from_values(self.mixture), dof=self.dof or math.inf)
 
 
-def find_tags(fits: Sequence[TaggedFit], dataset: Dataset, mixture: Mixture) -> list[Tag | None]:
-    """The tag of each component of a mixture in the dataset's units. Earlier fits come first."""
-    found: list[Tag | None] = [None] * mixture.k
+def find_tags(
+    fits: Sequence[TaggedFit], dataset: Dataset, mixture: Mixture, grouping: Grouping
+) -> list[Tag | None]:
+    """The tag of each cluster of a mixture in the dataset's units. Earlier fits come first."""
+    found: list[Tag | None] = [None] * grouping.n_clusters
     for fit in fits:
-        for old, new in np.argwhere(_overlaps(fit, dataset, mixture) >= _SAME_CLUSTER):
+        for old, new in _matches(fit, dataset, mixture, grouping):
+            if fit.tags[old] in found:  # a later fit has given it to a part of that cluster
+                continue
             taken, tag = found[new], fit.tags[old]
             if taken is None or (tag and tag.name and not taken.name):
                 found[new] = tag
@@ -63,14 +87,16 @@ def with_tags(
     shown: Sequence[Tag],
     dataset: Dataset,
     mixture: Mixture,
+    grouping: Grouping,
     new: Sequence[Tag],
 ) -> tuple[TaggedFit, ...]:
     """The fits after the `shown` tags are replaced by `new`. Unmatched names are kept."""
     kept = (
         replace(fit, tags=tuple(None if tag in shown else tag for tag in fit.tags)) for fit in fits
     )
-    values = dataset.transform.mixture_to_file(mixture).values
-    latest = TaggedFit(dataset.columns, values, tuple(new))
+    values, transforms = dataset.transform.unscaled(mixture).values, dataset.transforms.items()
+    dof = mixture.dof if math.isfinite(mixture.dof) else 0.0
+    latest = TaggedFit(dataset.columns, values, tuple(new), grouping, tuple(transforms), dof)
     return latest, *(fit for fit in kept if any(tag and tag.name for tag in fit.tags))
 
 
@@ -82,23 +108,36 @@ def names_set_aside(fits: Sequence[TaggedFit], shown: Sequence[Tag]) -> list[Not
     return [Notice(text)] if unmatched else []
 
 
-def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture) -> Floats:
-    """(old K, new K): the Jaccard index of each pair of clusters, on a sample of the rows."""
-    same_columns = fit.columns == dataset.columns
-    if same_columns and fit.mixture == dataset.transform.mixture_to_file(mixture).values:
-        return np.eye(mixture.k)
-    table, sample = dataset.table, dataset.rows.sample_indices
-    old = Mixture.from_values(fit.mixture)
-    numeric = {column.name for column in table.columns if column.numbers is not None}
+def _matches(
+    fit: TaggedFit, dataset: Dataset, mixture: Mixture, grouping: Grouping
+) -> list[tuple[int, int]]:
+    """The pairs of an old cluster and a new one that count as the same, the closest first."""
+    if (fit.columns, fit.mixture) != (dataset.columns, dataset.transform.unscaled(mixture).values):
+        same = _overlaps(fit, dataset, mixture, grouping) >= _SAME_CLUSTER
+        return [(old, new) for old, new in np.argwhere(same).tolist()]
+    # Through joins and splits of the same components, a tag stays with its largest component.
+    members = fit.grouping.members
+    return [
+        (old, grouping.clusters[max(members[old], key=mixture.weights.__getitem__)])
+        for old in fit.grouping.by_size(mixture).tolist()
+    ]
+
+
+def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture, grouping: Grouping) -> Floats:
+    """(old C, new C): the Jaccard index of each pair of clusters, on a sample of the rows."""
+    old, transform, sample = fit.components, fit.transform, dataset.rows.sample_indices
+    shape = len(fit.tags), grouping.n_clusters
+    numeric = {column.name for column in dataset.table.columns if column.numbers is not None}
     if not numeric >= set(fit.columns):
-        return np.zeros((old.k, mixture.k))
-    rows = dataset.usable.table_rows(sample)
-    codes = {name: table.column(name).codes_under(dataset.settings) for name in fit.columns}
-    columns = [measure(name, numbers_in(table, name)[rows], codes[name]) for name in fit.columns]
-    before, after = np.column_stack([each.values for each in columns]), dataset.rows.values[sample]
-    if same_columns:  # so that a cluster too small for the sample still has a row
-        before = np.vstack([before, old.means])
-        after = np.vstack([after, dataset.transform.to_fit(old.means)])
-    labels = score_rows(old, Rows(before)).labels, score_rows(mixture, Rows(after)).labels + 1
-    both = contingency(*labels, (old.k, mixture.k + 1))[:, 1:]  # less the noise
+        return np.zeros(shape)
+    with np.errstate(all="ignore"):  # a value that a function cannot take counts as missing
+        before = transform.applied(dataset.measured(fit.columns, sample))
+        after = dataset.rows.values[sample]
+        if fit.columns == dataset.columns:  # so that a cluster too small for the sample has a row
+            before = np.vstack([before, old.means])
+            after = np.vstack([after, dataset.transform.to_fit(transform.undone(old.means))])
+    rows = [Rows(np.where(np.isfinite(x), x, np.nan)) for x in (before, after)]
+    first = score_rows(old, rows[0], grouping=fit.grouping).labels
+    second = score_rows(mixture, rows[1], grouping=grouping).labels + 1
+    both = contingency(first, second, (shape[0], shape[1] + 1))[:, 1:]  # less the noise
     return both / np.maximum(both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both, 1)

@@ -1,6 +1,5 @@
 """What the user should know about a finished fit before trusting it."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,26 +11,17 @@ from gmmstudio.analysis.notices import (
     MORE_ITERATIONS,
     NO_NOISE,
     Notice,
-    try_k,
-    try_solution,
 )
 from gmmstudio.arrays import Integers
-from gmmstudio.engine.agreement import agreement
-from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.collapse import collapsed, flat_columns
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.results import Step
-from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.model.split_merge import count_modes
 from gmmstudio.engine.selection.choice import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.selection.noise import has_catch_all_component
 from gmmstudio.options.fit_options import Ending, Noise
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted, in_rows, named
-
-_FEW_VALUES = 7  # as on a rating scale, where each value can attract a component
-_CLEAR_LEAD = 2.0  # standard errors: about the 5% level of a two-sided test
-_MANY_MOVED = 0.15  # of the rows; fewer may be only a shifted boundary between the same clusters
 
 
 def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[Notice]:
@@ -49,40 +39,18 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         taken = f": it holds {counted(len(rows), 'row')} ({in_rows(rows)})" if len(rows) else ""
         yield Notice(f"A noise component is on because of outliers{taken}.", NO_NOISE)
     if run.fit.candidates and run.settings.fixed_k is None:
-        yield from _edge_of_range(run, end.mixture.k)
-        yield from _more_components_than_modes(run, end.mixture)
-    elif run.fit.solution and run.fit.problem.noise:
+        yield from _edge_of_range(run)
+    elif run.fit.solution and run.fit.problem.noise and not run.grouping.has_joins:
         yield from _catch_all_cluster(end.mixture)
-    yield from _close_rival(run)
 
 
-def _edge_of_range(run: Run, k: int) -> Iterator[Notice]:
-    highest = run.settings.k[1] if run.settings.k else HIGHEST_AUTOMATIC_K
+def _edge_of_range(run: Run) -> Iterator[Notice]:
+    """By the clusters: where components are joined, more of them would only be joined too."""
+    k, highest = run.grouping.n_clusters, (run.settings.k or (1, HIGHEST_AUTOMATIC_K))[1]
     if k == highest:
         yield Notice(f"The best K, {k}, is the highest that was tried; more may fit better.")
     elif not run.settings.k and k > highest // 2:
         yield Notice(f"K above {highest} was not tried; if you expect more clusters, set K.")
-
-
-def _more_components_than_modes(run: Run, mixture: Mixture) -> Iterator[Notice]:
-    """A criterion counts the Gaussians that describe the data, which may outnumber its groups."""
-    coarse = np.array([len(values) <= _FEW_VALUES for values, _ in run.dataset.rows.levels])
-    if (peaks := count_modes(mixture)) < mixture.k:
-        yield Notice(
-            f"The {mixture.k} clusters form only {counted(peaks, 'separate peak')}. They may "
-            "overlap, or several may share one skewed or heavy-tailed group; "
-            f"compare with K = {peaks}.",
-            try_k(peaks),
-        )
-    elif coarse.any() and not coarse.all():
-        peaks = count_modes(mixture.marginal(np.flatnonzero(~coarse)))
-        names = named([run.dataset.columns[j] for j in np.flatnonzero(coarse)])
-        if peaks < mixture.k:
-            yield Notice(
-                f"Some clusters differ mainly in columns with few values ({names}); "
-                f"compare with K = {peaks}, or leave those out.",
-                try_k(peaks),
-            )
 
 
 def _catch_all_cluster(mixture: Mixture) -> Iterator[Notice]:
@@ -124,29 +92,3 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
     if flat_in_higher:
         names = named([columns[j] for j in sorted(flat_in_higher)])
         yield Notice(f"Passed over a likelier fit that collapses onto a repeated value of {names}.")
-
-
-def _close_rival(run: Run) -> Iterator[Notice]:
-    """Names a rival that differs much, if Vuong's test (1989) cannot tell it from the best."""
-    if run.settings.solution != 1 or len(run.fit.rivals) < 2:
-        return
-    rows, (best, *others) = run.dataset.rows, run.fit.rivals
-    sample, weights = Rows(rows.values[rows.sample_indices]), rows.weights_of(rows.sample_indices)
-    ours, close = score_rows(best.end.mixture, sample), []
-    for number, rival in enumerate(others, 2):
-        if rival.collapsed or rival.reached < best.reached / 2:  # too rarely found to mention
-            continue
-        theirs = score_rows(rival.end.mixture, sample)
-        leads = ours.log_density - theirs.log_density
-        error = math.sqrt(rows.total_weight * np.cov(leads, aweights=weights + 1e-300, ddof=0))
-        lead = best.end.log_likelihood - rival.end.log_likelihood
-        moved = 1 - agreement(ours.labels + 1, theirs.labels + 1).accuracy
-        if lead < _CLEAR_LEAD * error and moved > _MANY_MOVED:
-            close.append((-rival.reached, number, moved))
-    if close:
-        _, number, moved = min(close)
-        yield Notice(
-            f"Solution {number} fits about as well, yet groups {moved:.0%} of the rows otherwise. "
-            "The data does not settle which is right, so look at both.",
-            try_solution(number),
-        )

@@ -1,7 +1,9 @@
 """A fitted model without its rows: all that is needed to score a table or to sample from it."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 lazy import polars as pl
@@ -31,7 +33,7 @@ from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.model.transform import Transform
 from gmmstudio.errors import InputError
 from gmmstudio.memory import require_memory
-from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.fit_options import Distribution, Settings
 from gmmstudio.options.parsing import MissingCodes
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, named, quoted
@@ -43,36 +45,55 @@ _FAR = 3.0  # standard deviations, within which lies 99.7% of a Gaussian
 _NARROW = 10.0  # times narrower than every cluster, as after a change from mm to cm
 
 
+class Sizes(NamedTuple):
+    """How many of the fitted rows are likeliest to be in each."""
+
+    clusters: tuple[int, ...] = ()
+    components: tuple[int, ...] = ()
+    kmeans: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A fitted mixture, in the file's own units and with its clusters in order of size."""
+    """A fitted mixture, with its clusters and its components each in order of size."""
 
     columns: tuple[str, ...]
     codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
     transform: Transform
     family: Family
-    mixture: Mixture
-    kmeans_centres: Floats
+    mixture: Mixture  # describes the clusters, in the file's own units
+    components: Mixture  # gives the density, in transformed units
     grouping: Grouping
+    names: tuple[str, ...]  # of the clusters
+    kmeans_centres: Floats  # (C, d), in the file's own units
     settings: Settings
     notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
     dialect: Dialect = field(default_factory=Dialect)  # the fitted file's separator and decimal
-    # The rows in each cluster, of the mixture and of K-means. Unknown for a model from a file.
-    sizes: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
+    sizes: Sizes = field(default_factory=Sizes)  # unknown for a model from a file
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
-        """The mixture in the units in which it was fitted."""
-        return self.transform.mixture_to_fit(self.mixture)
+        """The components in the units in which they were fitted."""
+        return self.transform.scaled(self.components)
+
+    @property
+    def transforms(self) -> dict[str, str]:
+        """Each transformed column, with the name of its function."""
+        return self.transform.names(self.columns)
+
+    @property
+    def distribution(self) -> Distribution:
+        """That of each component."""
+        return Distribution.GAUSSIAN if math.isinf(self.components.dof) else Distribution.T
 
     def assign(self, rows: Rows, usable: UsableRows) -> dict[str, pl.Series]:
         """The result columns for scaled rows, with one cell for each row of their table."""
-        scores = score_rows(self.scaled_mixture, rows, probabilities=True)
-        clusters = pl.Series(self.grouping.labels(scores.labels))
-        probabilities = self.grouping.probabilities(scores.probabilities)
+        scores = score_rows(self.scaled_mixture, rows, True, self.grouping)
+        clusters = pl.Series(scores.labels + 1)
+        probabilities = scores.probabilities[:, : self.mixture.k]
         columns = {
             "cluster": clusters,
-            "cluster_name": pl.Series([NOISE_NAME, *self.grouping.names]).gather(clusters),
+            "cluster_name": pl.Series([NOISE_NAME, *self.names]).gather(clusters),
             **{f"p_{number}": each for number, each in enumerate(probabilities.T, 1)},
             "uncertainty": np.maximum(1 - scores.confidence, 0),
             "log_density": scores.log_density - self.transform.log_jacobians(rows),
@@ -104,8 +125,9 @@ class Model:
         ]
         if not len(values):  # any row will do to give the columns, whose cells are all empty
             return self.assign(Rows(self.scaled_mixture.means), usable), notices
-        assigned = self.assign(Rows(self.transform.to_fit(values)), usable)
-        return assigned, notices + self._misfit(Rows(values), assigned["typicality"])
+        rows = Rows(self.transform.to_fit(values))
+        assigned = self.assign(rows, usable)
+        return assigned, notices + self._misfit(rows, assigned["typicality"])
 
     def _measure(self, table: Table, j: int, missing: MissingCodes) -> Measurement:
         name, data = self.columns[j], self.settings.data
@@ -116,19 +138,30 @@ class Model:
             low, high = self._plausible_range[:, j]
             codes += codes_out_of_range(values, low, high, names_money(name))
         column = measure(name, values, tuple(dict.fromkeys(codes)))
-        text = f"{quoted(name)}: {counted(unread, 'cell')} not understood, and taken as missing."
-        return replace(column, notices=(*column.notices, Notice(text))) if unread else column
+        reasons = {"not understood": unread}
+        if function := self.transform.functions.get(j):
+            outside = function.outside(column.values)
+            column = replace(column, values=np.where(outside, np.nan, column.values))
+            reasons[f"outside the model's {function} scale, which needs {function.needs}"] = int(
+                outside.sum()
+            )
+        notices = (
+            Notice(f"{quoted(name)}: {counted(count, 'cell')} {reason}, and taken as missing.")
+            for reason, count in reasons.items()
+            if count
+        )
+        return replace(column, notices=(*column.notices, *notices))
 
     @cached_property
     def _plausible_range(self) -> Floats:
         """(2, d): the range of each column that holds the clusters, and all that was fitted."""
-        mixture = self.mixture
+        mixture = self.components.as_gaussians
         reach = _FAR * np.sqrt(mixture.variances)
         low, high = (mixture.means - reach).min(axis=0), (mixture.means + reach).max(axis=0)
         # A saved model has the widths of its noise box, but not its place.
         widths = 0 if mixture.box is None else np.ptp(mixture.box, axis=0)
         spare = np.maximum(widths - (high - low), 0)
-        return np.array([low - spare, high + spare])
+        return self.transform.undone(np.array([low - spare, high + spare]))
 
     def require_memory_to_score(self, table: Table) -> None:
         """Refuse a table whose results would not fit. The bytes a row are measured peaks."""
@@ -136,8 +169,8 @@ class Model:
         require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
 
     def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
-        """A notice if rows, in the file's units, look unlike those that were fitted."""
-        means, spreads = self.mixture.means, np.sqrt(self.mixture.variances)
+        """A notice if scaled rows look unlike those that were fitted."""
+        means, spreads = self.scaled_mixture.means, np.sqrt(self.scaled_mixture.variances)
         far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
         far &= (rows.means < means.min(axis=0)) | (rows.means > means.max(axis=0))
         # A few rows can be close together by chance.
@@ -151,9 +184,10 @@ class Model:
         return [Notice(f"{text}; check the units of {which}.")]
 
     def sample(self, n: int, seed: int) -> Table:
-        """Draw a table of n rows from the mixture, with a column for each row's component."""
+        """Draw a table of n rows from the mixture, with a column for each row's cluster."""
         check_row_count(n)
-        points, labels = sample_from(self.mixture, n, np.random.default_rng(seed))
+        points, labels = sample_from(self.components, n, np.random.default_rng(seed))
+        points, labels = self.transform.undone(points), self.grouping.labels_of(labels)
         label = "label"
         while label in self.columns:
             label = f"true_{label}"

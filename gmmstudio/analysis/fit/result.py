@@ -1,5 +1,6 @@
 """The outcome of a fit, from which every figure that users see is derived."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,16 +8,22 @@ import numpy as np
 lazy import polars as pl
 
 from gmmstudio.analysis.fit.diagnosis import diagnose
-from gmmstudio.analysis.fit.model import Model
+from gmmstudio.analysis.fit.model import Model, Sizes
+from gmmstudio.analysis.fit.moments import observed_moments
 from gmmstudio.analysis.fit.run import IterationState, Run
+from gmmstudio.analysis.fit.verdict import Verdict, verdict_on
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.table import Notation
 from gmmstudio.engine.agreement import Agreement, agreement
+from gmmstudio.engine.clusters.cut_offs import CutOff, cut_offs
+from gmmstudio.engine.clusters.joining import join_components
+from gmmstudio.engine.clusters.steadiness import steadiness
+from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.criteria import Criteria
-from gmmstudio.engine.model.grouping import Grouping
+from gmmstudio.engine.model.grouping import Grouping, Tree, default_name
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import Scores, classification_entropy, score_rows
 from gmmstudio.engine.threads import parallel_map
@@ -39,32 +46,72 @@ class Result:
     @cached_property
     def model(self) -> Model:
         """What is needed to score other tables, in the file's own units."""
-        dataset, mixture, kmeans = self.dataset, self.end.em.mixture, self.end.kmeans
+        dataset, kmeans, (scaled, grouping) = self.dataset, self.end.kmeans, self._largest_first
         transform, dialect = dataset.transform, dataset.table.dialect
         columns = map(dataset.table.column, dataset.columns)
+        components, count = transform.unscaled(scaled), grouping.n_clusters
+        labels = (
+            score_rows(scaled, dataset.rows).labels if grouping.has_joins else self.scores.labels
+        )
+        data = replace(dataset.settings, transforms=self.run.settings.data.transforms)
         return Model(
             dataset.columns,
             dataset.codes,
             transform,
             self.run.fit.problem.family,
-            self._mixture,
+            self.observed if transform.functions else grouping.pooled(components.as_gaussians),
+            components,
+            grouping,
+            tuple(map(default_name, range(1, count + 1))),
             transform.to_file(kmeans.centres[kmeans.by_size]),
-            Grouping.by_size(self._mixture),
-            replace(self.run.settings, data=dataset.settings),
+            replace(self.run.settings, data=data),
             {c.name: c.notation for c in columns if c.notation != Notation()},
             Dialect(separator=dialect.separator, decimal=dialect.decimal),
-            (_sizes(self.scores.labels, mixture.k), _sizes(self.kmeans_labels, mixture.k)),
+            Sizes(
+                _sizes(self.scores.labels, count),
+                _sizes(labels, scaled.k),
+                _sizes(self.kmeans_labels, count),
+            ),
         )
 
     @cached_property
-    def _mixture(self) -> Mixture:
-        mixture, transform = self.end.em.mixture, self.dataset.transform
-        return transform.mixture_to_file(mixture.reordered(mixture.by_size))
+    def _largest_first(self) -> tuple[Mixture, Grouping]:
+        return self.run.grouping.largest_first(self.end.em.mixture)
+
+    @cached_property
+    def observed(self) -> Mixture:
+        """The clusters' means and covariances as their rows give them, in the file's own units."""
+        return observed_moments(self.dataset, *self._largest_first)
 
     @cached_property
     def scores(self) -> Scores:
         """The cluster, its probability and the density of each fitted row."""
-        return score_rows(self.dataset.transform.mixture_to_fit(self._mixture), self.dataset.rows)
+        (mixture, grouping), transform = self._largest_first, self.dataset.transform
+        # Through the model's units, so that a saved model gives the same labels to the last digit.
+        scaled = transform.scaled(transform.unscaled(mixture))
+        return score_rows(scaled, self.dataset.rows, grouping=grouping)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The joins of the run's components."""
+        return self.run.tree or join_components(self.end.em.mixture, self.run.fit.problem.sample)
+
+    @cached_property
+    def steadiness(self) -> Floats:
+        """(C,): from 0 to 1, how much of each cluster is found again in resampled rows."""
+        return steadiness(self.run.fit.problem, *self._largest_first)
+
+    @cached_property
+    def cut_offs(self) -> list[CutOff]:
+        """For one column: where the likeliest cluster changes, in the file's own units."""
+        rows, to_file = self.dataset.rows, self.dataset.transform.to_file
+        found = cut_offs(*self._largest_first, *rows.box[:, 0]) if rows.d == 1 else []
+        return [cut._replace(value=to_file(np.array([cut.value])).item()) for cut in found]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """How many groups there are, how sure that is, and the next most reasonable reading."""
+        return verdict_on(self.run, self.end.em, self.tree, self.scores, self.steadiness)
 
     @cached_property
     def kmeans_labels(self) -> Integers:
@@ -75,17 +122,33 @@ class Result:
     @cached_property
     def criteria(self) -> Criteria:
         """The log-likelihood and information criteria, in the file's own units."""
-        rows = self.dataset.rows
+        rows, mixture = self.dataset.rows, self.end.em.mixture
+        by_component = score_rows(mixture, rows) if self.run.grouping.has_joins else self.scores
         return Criteria(
             self.end.em.log_likelihood - self.dataset.log_jacobian,
-            self.run.fit.problem.n_parameters(self.model.mixture.k),
+            self.run.fit.problem.n_parameters(mixture.k),
             rows.total_weight,
-            classification_entropy(self.scores, rows),
+            classification_entropy(by_component, rows),
         )
 
     @cached_property
+    def entropy(self) -> float:
+        """The clusters' relative entropy: 1 if each row is sure of its cluster, 0 if none is."""
+        (mixture, grouping), rows = self._largest_first, self.dataset.rows
+        count = grouping.n_clusters + (mixture.box is not None)
+
+        def of_block(block: slice) -> float:
+            shares = score_rows(mixture, Rows(rows.values[block]), True, grouping).probabilities
+            logs = np.log(np.maximum(shares, np.finfo(float).tiny))
+            return float(np.einsum("nc,nc,n", shares, logs, rows.weights_of(block)))
+
+        if count == 1:
+            return 1.0
+        return 1 + sum(map(of_block, rows.blocks())) / (rows.total_weight * math.log(count))
+
+    @cached_property
     def inertia(self) -> float:
-        """K-means' sum of squared distances to its centres, in the file's own units."""
+        """K-means' sum of squared distances to its centres, in transformed units."""
         rows, kmeans = self.dataset.rows, self.end.kmeans
         if not self.dataset.settings.standardize:
             return kmeans.inertia
@@ -114,7 +177,7 @@ class Result:
 
     def precomputed(self) -> Result:
         """Compute now, on this thread, what would otherwise be computed when first read."""
-        _ = self.criteria, self.inertia, self.agreements, self.notices
+        _ = self.criteria, self.inertia, self.agreements, self.notices, self.model, self.verdict
         return self
 
     def assignments(self, model: Model | None = None) -> dict[str, pl.Series]:

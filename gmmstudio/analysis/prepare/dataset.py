@@ -1,6 +1,6 @@
 """Prepares a table for fitting: which columns and rows, in what units, and what was set aside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from gmmstudio.analysis.notices import KEEP_CODES, Notice, use_as_identifier, weigh_by
 from gmmstudio.analysis.prepare.exclusion import excluded_rows
+from gmmstudio.analysis.prepare.functions import chosen_for_you, functions_for, transform_asked
 from gmmstudio.analysis.prepare.measurements import (
     Measurement,
     UsableRows,
@@ -20,7 +21,7 @@ from gmmstudio.analysis.prepare.measurements import (
 from gmmstudio.analysis.prepare.redundancy import redundant_columns
 from gmmstudio.analysis.prepare.repetition import repeated_rows, repeated_values
 from gmmstudio.analysis.prepare.weights import weights_in, weights_notice
-from gmmstudio.arrays import Flags, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.identifiers import may_identify
 from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import counts_column, repeated_subject
@@ -29,6 +30,7 @@ from gmmstudio.engine.data.rows import MOST_COLUMNS, Rows
 from gmmstudio.engine.model.transform import Transform
 from gmmstudio.errors import InputError
 from gmmstudio.memory import require_memory
+from gmmstudio.options.parsing import NO_TRANSFORM, Transforms
 from gmmstudio.options.table_options import DataSettings, Role
 from gmmstudio.words import listed, named, quoted
 
@@ -41,7 +43,7 @@ class Dataset:
     """The rows and columns of a table that are fitted, with how they were chosen and scaled."""
 
     table: Table
-    settings: DataSettings  # with every default filled in
+    settings: DataSettings  # with every default filled in, but the transforms left to `transform`
     columns: tuple[str, ...]  # those that are fitted
     codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
     usable: UsableRows
@@ -51,12 +53,41 @@ class Dataset:
     classes: Integers | None  # (N,), with -1 where unknown
     class_names: tuple[str, ...]
     notices: tuple[Notice, ...]
+    asked: Transforms = ()  # the transforms that led to `transform`
 
     @cached_property
     def log_jacobian(self) -> float:
         """What a log-likelihood of the scaled rows loses in the file's own units."""
         per_row = self.transform.log_jacobians(self.rows)
         return float(np.einsum("n,n", per_row, self.rows.weights_of()))
+
+    @property
+    def transforms(self) -> dict[str, str]:
+        """Each transformed column, with the name of its function."""
+        return self.transform.names(self.columns)
+
+    def measured(self, columns: Sequence[str], rows: Integers | None = None) -> Floats:
+        """(n, d): any numeric columns in the file's units, for some fitted rows or all of them."""
+        index = self.usable.table_rows(np.arange(self.rows.n) if rows is None else rows)
+        codes = {name: self.table.column(name).codes_under(self.settings) for name in columns}
+        found = (measure(c, numbers_in(self.table, c)[index], codes[c]) for c in columns)
+        return np.array([each.values for each in found]).T
+
+    def serves(self, table: Table, chosen: DataSettings) -> bool:
+        """Whether `prepare` would give the same rows again, however the transforms are named."""
+        settings = replace(with_defaults(table, chosen), transforms=())
+        if table is not self.table or settings != self.settings:
+            return False
+        asked = [transform_asked(name, chosen.transforms) for name in self.columns]
+        if all(
+            asked[j] == self.transforms.get(c, NO_TRANSFORM) for j, c in enumerate(self.columns)
+        ):
+            return True
+        if chosen.transforms == self.asked:
+            return True
+        rows = Rows(self.measured(self.columns), self.rows.weights)
+        functions = functions_for(self.columns, rows.values, isolated_rows(rows), chosen.transforms)
+        return functions == self.transform.functions
 
 
 def with_defaults(table: Table, settings: DataSettings) -> DataSettings:
@@ -85,14 +116,15 @@ class Preparation:
 
 def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None) -> Dataset:
     """The rows and columns to fit, in the units of the fit."""
-    settings = with_defaults(table, chosen)
-    for name, _ in settings.missing:
+    settings = replace(with_defaults(table, chosen), transforms=())
+    for name, _ in (*chosen.missing, *chosen.transforms):
         table.column(name or table.columns[0].name)  # refuses a misspelt name
     notices = [Notice(text) for text in table.notices]
     excluded = excluded_rows(settings.exclude_rows, table.n_rows)
     columns = _varying_columns(table, settings, excluded, notices)
-    # In bytes: three float64 copies of each cell (raw, scaled, tiled), and each row's scores.
-    require_memory(table.n_rows * (24 * len(columns) + 60), "fit these columns")
+    # In bytes: three float64 copies of each cell (raw, scaled, tiled), two more in canonical order
+    # while a search runs, and each row's scores.
+    require_memory(table.n_rows * (40 * len(columns) + 60), "fit these columns")
     weights = weights_in(table, settings)
     unwanted = {"excluded": excluded}
     if weights is not None:
@@ -117,20 +149,30 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         columns = [column for j, column in enumerate(columns) if j not in redundant]
         usable, rows, isolated, row_notices = rows_of(columns)
 
-    measured, transform = rows, Transform.identity(len(columns))
+    measured, names = rows, tuple(column.name for column in columns)
+    if saved:
+        functions = saved.transform.functions
+    else:
+        functions = functions_for(names, rows.values, isolated, chosen.transforms)
+    transform = replace(Transform.identity(rows.d), functions=functions)
+    if functions:
+        rows = Rows(transform.applied(rows.values), rows.weights)
+        isolated = isolated_rows(rows)
     if settings.standardize:
-        transform = saved.transform if saved else Transform.standardising(rows, isolated)
-        rows = Rows(transform.to_fit(rows.values), rows.weights)
+        scaling = saved.transform if saved else Transform.standardising(rows, isolated)
+        transform = replace(scaling, functions=functions)
+        rows = Rows(Transform(scaling.scales, scaling.shifts).to_fit(rows.values), rows.weights)
     classes, class_names = _classes(table, settings, usable)
     if weights is not None:
         notices.append(weights_notice(table, settings, rows.total_weight))
     notices += row_notices + repeated_rows(rows) + repeated_values(table, measured, columns)
     if chosen.columns is None:
         notices += _left_out_by_default(table, settings)
+    notices += chosen_for_you(transform.names(names), chosen.transforms)
     return Dataset(
         table,
         settings,
-        tuple(column.name for column in columns),
+        names,
         {column.name: column.codes for column in columns if column.codes},
         usable,
         transform,
@@ -139,6 +181,7 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
         classes,
         class_names,
         (*_kind_of_table(table, settings, chosen.columns is None), *notices),
+        chosen.transforms,
     )
 
 

@@ -101,11 +101,12 @@ def with_result(candidates: Sequence[Candidate], result: Result) -> tuple[Candid
 
 def compare_models(result: Result, monitor: Monitor = SILENT) -> tuple[Candidate, ...]:
     """Compare every family, over a range of K that takes in the result's own."""
-    run, k = result.run, result.model.mixture.k
+    run, k = result.run, result.model.components.k
     ks = None if k < FIRST_RANGE[-1] else (max(k - 8, 1), min(k + 4, MOST_COMPONENTS))
     noise = Noise.ON if run.fit.problem.noise else Noise.OFF
     old = run.settings
     spec = Spec(k=ks, stopping=old.stopping, criterion=old.criterion, noise=noise, seed=old.seed)
+    spec = replace(spec, **run.fit.component_options)
     return fit(result.dataset.rows, spec, monitor).candidates
 
 

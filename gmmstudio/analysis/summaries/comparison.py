@@ -14,7 +14,7 @@ from gmmstudio.analysis.summaries.measures import (
     sampled,
     silhouettes,
 )
-from gmmstudio.analysis.summaries.verdict import verdict
+from gmmstudio.analysis.summaries.suitability import which_suits
 from gmmstudio.arrays import Flags, Integers
 from gmmstudio.engine.agreement import Agreement
 from gmmstudio.engine.em.loop import em_steps
@@ -87,7 +87,7 @@ def compare(result: Result, monitor: Monitor = SILENT) -> Comparison:
     )
     in_empty_space = empty_share(result.model.scaled_mixture, points, monitor)
     n_disputed = int(np.count_nonzero(disputed))
-    words = verdict(result, n_disputed / len(disputed), in_empty_space)
+    words = which_suits(result, n_disputed / len(disputed), in_empty_space)
     return Comparison(mixture, kmeans, table, partners, disputed, n_disputed, len(index), words)
 
 

@@ -13,6 +13,7 @@ from gmmstudio.data.identifiers import MOST_CATEGORIES, why_text_identifies
 from gmmstudio.data.roles import sample_of_text
 from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import repeated_subject
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.table_options import Role
 from gmmstudio.words import quoted
 
@@ -29,23 +30,44 @@ def anonymised(model: Model) -> Model:
     The noise box keeps its widths, which give its density, and is centred on the clusters. A mean
     or a K-means centre of too few rows is moved and rounded.
     """
-    mixture, transform = model.mixture, model.transform
-    means, covariances = mixture.means.copy(), mixture.covariances.copy()
+    transform, scaled, clusters = model.transform, model.scaled_mixture, model.mixture
+    means, covariances = scaled.means.copy(), scaled.covariances.copy()
     centres = model.kmeans_centres.copy()
-    for k in too_small(model.sizes[0]):
-        point, spread = _blurred(transform.to_fit(mixture.means), k)
-        means[k], covariances[k] = transform.to_file(point), np.diag(spread * transform.scales) ** 2
-    for k in too_small(model.sizes[1]):
+    hidden = {*too_small(model.sizes.components)}
+    hidden.update(k for c in too_small(model.sizes.clusters) for k in model.grouping.members[c])
+    for k in hidden:
+        means[k], spread = _blurred(scaled.means, k)
+        covariances[k] = spread**2 * np.eye(scaled.d)
+    for k in too_small(model.sizes.kmeans):
         centres[k] = transform.to_file(_blurred(transform.to_fit(model.kmeans_centres), k)[0])
-    box = mixture.box
-    if box is not None:
-        box = means[0] + np.outer([-0.5, 0.5], box[1] - box[0])
+    components = model.components
+    if hidden:
+        components = transform.unscaled(replace(scaled, means=means, covariances=covariances))
+        clusters = _described(model, components, {model.grouping.clusters[k] for k in hidden})
+    if components.box is not None:
+        box = components.means[0] + np.outer([-0.5, 0.5], np.ptp(components.box, axis=0))
+        components = replace(components, box=box)
+        clusters = replace(clusters, box=transform.undone(box))
     return replace(
         model,
-        mixture=replace(mixture, means=means, covariances=covariances, box=box),
+        mixture=clusters,
+        components=components,
         kmeans_centres=centres,
         settings=replace(model.settings, begin=None),  # a start may have rows for its means
     )
+
+
+def _described(model: Model, components: Mixture, changed: set[int]) -> Mixture:
+    """The model's clusters, with those that have `changed` described by their new components."""
+    pooled, undone = model.grouping.pooled(components.as_gaussians), model.transform.undone
+    if not model.transform.functions:
+        return pooled
+    means, covariances = model.mixture.means.copy(), model.mixture.covariances.copy()
+    for c in changed:
+        mean, spread = pooled.means[c], np.sqrt(pooled.variances[c])
+        means[c] = undone(mean)
+        covariances[c] = np.diag((undone(mean + spread) - undone(mean - spread)) / 2) ** 2
+    return replace(model.mixture, means=means, covariances=covariances)
 
 
 def too_small(sizes: tuple[int, ...]) -> list[int]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import Plane, View
 from gmmstudio.words import shortened
@@ -19,16 +20,23 @@ class Projection:
     shift: Floats  # (axes,)
     titles: tuple[str, ...]
     columns: tuple[int, ...] = ()  # the columns that the axes are, if they are columns
+    functions: tuple[Function, ...] = (Function(), Function())  # of those columns, for x and y
 
     def of_points(self, points: Floats) -> Floats:
         """The plot's coordinates (N, axes) of scaled points (N, d)."""
         return np.asarray(points @ self.matrix.T + self.shift)
 
+    def to_file(self, points: Floats) -> Floats:
+        """Points of the plot (N, 2) in the file's units, where an axis is a transformed column."""
+        return np.column_stack(
+            [f.inverse(x) for f, x in zip(self.functions, points.T, strict=True)]
+        )
+
     def of_mixture(self, mixture: Mixture) -> Mixture:
-        """The marginal. A linear image of a Gaussian is Gaussian, so this is exact."""
+        """The marginal. A linear image of a Gaussian or a t is another, so this is exact."""
         covariances = self.matrix @ mixture.covariances @ self.matrix.T
         weights = mixture.weights / mixture.weights.sum()
-        return Mixture(weights, self.of_points(mixture.means), covariances)
+        return Mixture(weights, self.of_points(mixture.means), covariances, dof=mixture.dof)
 
 
 def axis_columns(columns: tuple[str, ...], view: View) -> tuple[str, ...]:
@@ -44,7 +52,8 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
         names = axis_columns(dataset.columns, view)
         index = [dataset.columns.index(name) for name in names]
         matrix = np.diag(transform.scales)[index]
-        return Projection(matrix, transform.shifts[index], names, tuple(index))
+        functions = (*(transform.functions.get(j, Function()) for j in index), Function())[:2]
+        return Projection(matrix, transform.shifts[index], names, tuple(index), functions)
 
     sample = rows.values[np.setdiff1d(rows.sample_indices, dataset.isolated)]
     sample = np.where(np.isnan(sample), rows.means, sample)

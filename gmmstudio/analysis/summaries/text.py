@@ -1,11 +1,14 @@
 """A result as plain data and as plain text, in the file's own units."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
+from gmmstudio.analysis.fit.model import Model
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
-from gmmstudio.options.fit_options import Ending
+from gmmstudio.analysis.summaries.profiles import written_cut_offs
+from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.words import counted
 
 _ENDINGS: dict[Ending | None, str] = {
@@ -39,15 +42,42 @@ def as_json(result: Result) -> dict[str, Any]:
         "bic": criteria.bic,
         "aic": criteria.aic,
         "icl": criteria.icl,
+        "sabic": criteria.sabic,
+        "entropy": result.entropy,
+        "verdict": result.verdict.notice.with_option,
+        "settled": result.verdict.settled,
         "weights": model.mixture.weights.tolist(),
         "means": model.mixture.means.tolist(),
         "covariances": model.mixture.covariances.tolist(),
+        "steadiness": [None if math.isnan(x) else x for x in result.steadiness.tolist()],
+        "components": described_components(model),
+        "transforms": model.transforms,
+        "distribution": model.distribution,
+        "dof": model.components.dof if model.distribution is Distribution.T else None,
+        "cut_offs": [
+            {"value": cut.value, "interval": None, "below": cut.below + 1, "above": cut.above + 1}
+            for cut in result.cut_offs
+        ],
         "n": criteria.n,
         "noise_weight": model.mixture.noise_weight,
         "kmeans": {"centers": model.kmeans_centres.tolist(), "inertia": result.inertia},
         "agreement": agreements and {"gmm": asdict(agreements[0]), "kmeans": asdict(agreements[1])},
         "notices": [notice.with_option for notice in result.notices],
     }
+
+
+def described_components(model: Model) -> list[dict[str, Any]]:
+    """Each component's cluster, counting from 1, and its parameters in transformed units."""
+    mixture = model.components
+    return [
+        {
+            "cluster": cluster + 1,
+            "weight": float(mixture.weights[k]),
+            "mean": mixture.means[k].tolist(),
+            "covariance": mixture.covariances[k].tolist(),
+        }
+        for k, cluster in enumerate(model.grouping.clusters)
+    ]
 
 
 def _family_as_asked(result: Result) -> str:
@@ -58,8 +88,25 @@ def _family_as_asked(result: Result) -> str:
 def model_sentence(result: Result) -> str:
     """What was fitted, and why that."""
     model, run = result.model, result.run
-    text = f"{counted(model.mixture.k, 'cluster')}. {model.family.description}."
+    size, components = counted(model.mixture.k, "cluster"), model.components
+    if model.distribution is Distribution.T:
+        tails = f"{components.dof:g} degrees of freedom"
+        size += f", of {counted(components.k, 't component')} with {tails}"
+    elif model.grouping.has_joins:
+        size += f", of {counted(components.k, 'component')}"
+    floors = ", regularised" * run.fit.problem.rests_on_floors(result.end.em.mixture)
+    text = f"{size}. {model.family.description}{floors}."
     return f"{text} {choice_sentence(result)}" if run.fit.candidates else text
+
+
+def cut_off_sentence(result: Result) -> str:
+    """For one column, the values at which the likeliest cluster changes; or empty."""
+    cuts = result.cut_offs
+    changes = [
+        f"from {cut.below + 1} to {cut.above + 1} at {value}"
+        for cut, value in zip(cuts, written_cut_offs(cuts), strict=True)
+    ]
+    return f"Cut-offs: the likeliest cluster changes {', and '.join(changes)}." if cuts else ""
 
 
 def choice_sentence(result: Result) -> str:
@@ -94,15 +141,18 @@ def log_likelihood_note(log_likelihood: float) -> str:
 def as_text(result: Result) -> str:
     """The summary that the command line prints: the model, its clusters and its scores."""
     dataset, mixture, criteria = result.dataset, result.model.mixture, result.criteria
-    cells = [["cluster", "weight", *dataset.columns]]
-    for number, (weight, mean) in enumerate(zip(mixture.weights, mixture.means, strict=True), 1):
-        cells.append([str(number), f"{weight:.1%}", *(f"{value:.5g}" for value in mean)])
+    cells = [["cluster", "weight", *dataset.columns, "steady"]]
+    for c, (weight, steady) in enumerate(zip(mixture.weights, result.steadiness, strict=True)):
+        means = (f"{value:.5g}" for value in mixture.means[c])
+        cells.append([str(c + 1), f"{weight:.1%}", *means, f"{steady:.0%}" * bool(steady >= 0)])
     if mixture.box is not None:
-        cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * len(dataset.columns)])
+        cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * (mixture.d + 1)])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    units = "transformed" if dataset.transforms else "the file's"
     lines = [
         f"{dataset.table.name}: fitted {dataset.rows.n:,} of {dataset.table.n_rows:,} rows "
         f"on {counted(len(dataset.columns), 'column')}.",
+        result.verdict.notice.with_option,
         model_sentence(result),
         ending_sentence(result),
         f"Log-likelihood {criteria.log_likelihood:.3f}, {criteria.n_parameters} parameters. "
@@ -112,7 +162,8 @@ def as_text(result: Result) -> str:
         "",
         *("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in cells),
         "",
-        f"K-means: inertia {result.inertia:.6g} in the file's units, after "
+        *filter(None, [cut_off_sentence(result)]),
+        f"K-means: inertia {result.inertia:.6g} in {units} units, after "
         f"{counted(result.end.kmeans.iteration, 'iteration')}.",
     ]
     for name, score in zip(("Mixture", "K-means"), result.agreements or (), strict=False):

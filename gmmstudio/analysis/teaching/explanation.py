@@ -22,7 +22,7 @@ _MOST_BOUNDS = 500  # iterations; each bound costs a pass over the rows
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The figures that describe one E-step or M-step, in the file's own units."""
+    """The figures that describe one E-step or M-step, in transformed units."""
 
     after_m_step: bool
     before: IterationState  # whose E-step set the bound
@@ -61,7 +61,7 @@ def explain(
     return Explanation(
         bool(position % 1),
         before,
-        dataset.transform.mixture_to_file(shown.mixture),
+        dataset.transform.unscaled(shown.mixture),
         bound.counts,
         shown.log_likelihood - dataset.log_jacobian,
         likelihoods,

@@ -43,10 +43,10 @@ class Truth:
     def mixture(self) -> Mixture:
         """Each class's mean and covariance. For generated data, those of its whole population."""
         dataset, full = self.dataset, family_named("full")
-        if self.recipe is None or dataset.settings.label != "label":
+        if self.recipe is None or dataset.settings.label != "label" or dataset.transforms:
             return supervised_fit(dataset, full)
         settings = DataSettings(dataset.columns, standardize=False)
         population = prepare(generate(replace(self.recipe, n=_POPULATION)), settings)
         present = np.array([population.class_names.index(name) for name in dataset.class_names])
         fit = supervised_fit(population, full).reordered(present)
-        return dataset.transform.mixture_to_fit(fit)
+        return dataset.transform.scaled(fit)

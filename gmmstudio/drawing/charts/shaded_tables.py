@@ -12,7 +12,7 @@ from gmmstudio.analysis.summaries.comparison import Comparison, MethodScores
 from gmmstudio.analysis.summaries.crosstab import Crosstab
 from gmmstudio.analysis.summaries.profiles import Profiles, Rival
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, by_component
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, in_run_order
 from gmmstudio.drawing.theme import LIGHT, Theme, channels
 from gmmstudio.engine.model.grouping import NOISE_NAME
 
@@ -72,9 +72,9 @@ def cluster_heads(styles: Sequence[ClusterStyle]) -> list[Header]:
 
 def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Header]:
     """A header for each K-means cluster, largest first, coloured as in its pane."""
-    components = by_component(styles)
+    clusters = in_run_order(styles)
     return [
-        Header(f"K-means {rank}", components[k].colour, str(rank))
+        Header(f"K-means {rank}", clusters[k].colour, str(rank))
         for rank, k in enumerate(result.end.kmeans.by_size, 1)
     ]
 

@@ -120,9 +120,12 @@ def _paint_frame(painter: QPainter, picture: Picture, viewport: Viewport) -> Non
     theme, bounds = picture.scene.theme, viewport.bounds
     x_title, y_title = picture.scene.cloud.titles
     for_print = replace(theme, line=theme.muted)  # the screen's lines are too faint on paper
-    Axis(*bounds[2:], viewport.height, True, y_title).paint(painter, for_print, _LEFT - 4)
+    across, up = picture.scene.cloud.projection.functions
+    y_axis = Axis(*bounds[2:], viewport.height, True, y_title, function=up)
+    y_axis.paint(painter, for_print, _LEFT - 4)
     painter.translate(0, viewport.height)
-    Axis(*bounds[:2], viewport.width, False, x_title).paint(painter, for_print, _BOTTOM - 8)
+    x_axis = Axis(*bounds[:2], viewport.width, False, x_title, function=across)
+    x_axis.paint(painter, for_print, _BOTTOM - 8)
     painter.translate(0, -viewport.height)
 
     heading = QRectF(0, -_TOP, viewport.width, _TOP - 7)

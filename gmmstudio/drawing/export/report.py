@@ -16,8 +16,13 @@ from gmmstudio.analysis.summaries.choice_of_k import (
 from gmmstudio.analysis.summaries.comparison import Comparison, compare
 from gmmstudio.analysis.summaries.crosstab import Link, links_of
 from gmmstudio.analysis.summaries.privacy import LEAST_ROWS, reportable, without_cells
-from gmmstudio.analysis.summaries.profiles import profiles_of, rivals_of
-from gmmstudio.analysis.summaries.text import ending_sentence, log_likelihood_note, model_sentence
+from gmmstudio.analysis.summaries.profiles import STEADINESS, profiles_of, rivals_of
+from gmmstudio.analysis.summaries.text import (
+    cut_off_sentence,
+    ending_sentence,
+    log_likelihood_note,
+    model_sentence,
+)
 from gmmstudio.drawing.charts import shaded_tables
 from gmmstudio.drawing.charts.curves import CRITERION_KEY, criterion_chart, elbow_charts
 from gmmstudio.drawing.charts.pairs import Pairs
@@ -63,7 +68,7 @@ def report(
     figure = Figure([picture(scene) for picture in PICTURES]).image(markup.SCALE)
     title = f"Clusters in {result.dataset.table.name}"
     body = (
-        element("header", text("h1", title), text("p", model_sentence(result), "lead")),
+        element("header", text("h1", title), text("p", result.verdict.notice.text, "lead")),
         markup.picture(figure, "The Gaussian mixture beside K-means"),
         _data_section(result),
         _clusters_section(result, scene.styles, monitor),
@@ -87,6 +92,7 @@ def _data_section(result: Result) -> str:
         "Rows fitted": f"{dataset.rows.n:,} of {dataset.table.n_rows:,}",
         "Columns": ", ".join(dataset.columns),
         "Scaling": f"{scaling}; results are in the file's own units",
+        "Transforms": ", ".join(f"{name}: {f}" for name, f in dataset.transforms.items()),
         "Known classes": settings.label or "",
         "Row weights": settings.weights,
     }
@@ -97,14 +103,17 @@ def _data_section(result: Result) -> str:
 def _clusters_section(result: Result, styles: tuple[ClusterStyle, ...], monitor: Monitor) -> str:
     profiles, heads = profiles_of(result), shaded_tables.cluster_heads(styles)
     lines = []
-    for head, (n, weight, traits) in zip(heads, profiles.outline, strict=False):
-        cells = (text("td", each) for each in (f"{n:,}", f"{weight:.1%}", traits))
+    for head, (n, weight, traits, steadiness) in zip(heads, profiles.outline, strict=False):
+        steady = f"{steadiness:.0%}" if steadiness >= 0 else "–"
+        cells = (text("td", each) for each in (f"{n:,}", f"{weight:.1%}", steady, traits))
         lines.append(element("tr", markup.head(head), *cells))
-    titles = (text("th", title) for title in ("Cluster", "Rows", "Weight", "What sets it apart"))
+    names = ("Cluster", "Rows", "Weight", "Steady", "What sets it apart")
+    titles = (text("th", title) for title in names)
     key = "Mean ± standard deviation. Red is above the overall mean, and blue below."
     profile = shaded_tables.profile_table(profiles, styles, LEAST_ROWS)
     parts = [
         element("table", element("thead", element("tr", *titles)), *lines, style="cluster-list"),
+        muted(f"Steady: {STEADINESS}. {cut_off_sentence(result)}"),
         block("Profile", muted(key), table(profile)),
     ]
     if len(styles) <= _MOST_CLUSTERS_TO_TABULATE:
@@ -152,7 +161,7 @@ def _model_section(result: Result, candidates: Sequence[Candidate], monitor: Mon
         curves = markup.chart(criterion_chart(ranked, name, shown, LIGHT), 390, 300, f"{name} by K")
         small = (
             markup.chart(one, 390, 150, f"{one.title} by K")
-            for one in elbow_charts(elbow, run.fit.start.k, LIGHT)
+            for one in elbow_charts(elbow, run.grouping.n_clusters, LIGHT)
         )
         title = f"{name} by K: ★ is best, and the ring is this fit"
         charts = [block(title, curves, muted(CRITERION_KEY)), block("K-means by K", *small)]

@@ -10,9 +10,12 @@ from PySide6.QtGui import QPainter, QPen
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.model.functions import Function
 
 _Align = Qt.AlignmentFlag
 _TICK, _LINE = 3, 14  # pixels: the length of a tick, and the height of a line of text
+_LINEAR = Function()
+_ROUND = (1, 5, 2, 3, 7, 1.5, 4)  # the leading digits of a tick on a curved scale, roundest first
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Axis:
     title: str = ""
     least_step: float = 0.0  # 1 for whole numbers
     spacing: float = 62  # the least pixels between the ticks of a horizontal axis
+    function: Function = _LINEAR  # `low` and `high` are its results, and the ticks its inputs
 
     @property
     def labels(self) -> dict[float, str]:
@@ -36,6 +40,8 @@ class Axis:
         )
         # A label at the very top would be cut in half.
         top = self.high - span * _LINE / 2 / max(self.length, 1) * self.vertical
+        if self.function:
+            return self._curved_labels(top, spacing * 0.75)
         step, values = ticks(self.low, top, self.length / spacing, self.least_step)
         if len(values) < 2:  # one label gives no scale, so take the ends of a finer set
             step, values = ticks(self.low, top, 6, self.least_step)
@@ -43,6 +49,29 @@ class Axis:
         offsets = self.high - values if self.vertical else values - self.low
         places = (offsets / span * self.length).tolist()
         return {place: tick_label(x, step) for place, x in zip(places, values, strict=True)}
+
+    def _curved_labels(self, top: float, spacing: float) -> dict[float, str]:
+        """Round values in the file's units, the roundest first, wherever there is room for one."""
+        low, high = self.function.inverse(np.array([self.low, top])).tolist()
+        power = math.floor(math.log10(max(abs(low), abs(high), 1e-100)))
+        powers = 10.0 ** np.arange(power, power - 30, -1)
+        wanted = [(0.0, 1.0)]
+        wanted += [
+            (sign * n * p, p / (1 + (n % 1 > 0)))
+            for n in _ROUND
+            for p in powers
+            for sign in (1, -1)
+        ]
+        step, values = ticks(low, high, self.length / spacing)  # for a narrow range
+        inside = [pair for pair in wanted if low <= pair[0] <= high]
+        labels: dict[float, str] = {}
+        for value, unit in inside if len(inside) > 3 else ((x, step) for x in values):
+            if not self.function.outside(np.array(value)):
+                share = (self.function(np.array(value)).item() - self.low) / (self.high - self.low)
+                place = self.length * (1 - share if self.vertical else share)
+                if all(abs(place - other) >= spacing for other in labels):
+                    labels[place] = tick_label(value, unit)
+        return labels
 
     def paint(self, painter: QPainter, theme: Theme, room: float = 0.0) -> None:
         """From the plot's top left corner if vertical, or else its bottom left one.

@@ -82,7 +82,7 @@ def paint_marks(
         if box and not any(box.intersects(other) for other in taken):
             taken.append(box)
             _paint_label(painter, stroke, box, theme)
-    for marker, trail in zip(markers, trails, strict=True):
+    for marker, trail in sorted(zip(markers, trails, strict=True), key=lambda m: not m[0].minor):
         _paint_marker(painter, marker, trail, theme)
 
 
@@ -129,6 +129,6 @@ def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme
     x, y = trail[-1]
     painter.setPen(QPen(colour(theme.background), 1.8))
     painter.setBrush(_line_colour(marker.colour, theme))
-    radius = 8.5 if marker.label else 7
+    radius = 8.5 if marker.label else 4.5 if marker.minor else 7
     painter.drawEllipse(QPointF(x, y), radius, radius)
     painter.drawText(QRectF(x - 10, y - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, marker.label)

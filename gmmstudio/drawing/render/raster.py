@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.scene.colouring import component_colours
 from gmmstudio.drawing.scene.pictures import Picture
 from gmmstudio.drawing.scene.point_cloud import PointCloud
 from gmmstudio.drawing.theme import channels, packed
@@ -93,11 +92,12 @@ def _backdrop(picture: Picture, viewport: Viewport, width: int, height: int) -> 
     ys = np.linspace(bounds.top, bounds.bottom, max(height // coarseness, 2))
     grid = np.array([np.tile(xs, len(ys)), np.repeat(ys, len(xs))]).T
     background, foreground = channels([theme.background, theme.foreground])
-    tints = background + _REGION_TINT * (channels(component_colours(picture.scene)) - background)
-    regions = picture.regions(grid) if picture.regions else np.zeros(len(grid), int)
+    colours = picture.regions.colours if picture.regions else [theme.background]
+    tints = background + _REGION_TINT * (channels(colours) - background)
+    regions = picture.regions.labels_at(grid) if picture.regions else np.zeros(len(grid), int)
     lines = _contour_lines(picture.density, grid, len(ys)) if picture.density else 0
     # Every mix of a region's tint with a line's strength, to look up and not compute per pixel.
-    bases = (tints if picture.regions else background[None])[:, None]
+    bases = tints[:, None]
     mixes = (bases + np.linspace(0, 0.4, 16)[:, None] * (foreground - bases)).astype(np.uint32)
     table = mixes[..., 0] << 16 | mixes[..., 1] << 8 | mixes[..., 2] | _OPAQUE
     coarse = table[regions, lines].reshape(len(ys), len(xs))

@@ -9,6 +9,7 @@ from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.agreement import agreement
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kmeans.lloyd import KMeansStep, nearest_centres
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.options.fit_options import Ending
@@ -20,6 +21,8 @@ def mixture_caption(scene: Scene) -> str:
         return "being dragged" if scene.draft else "the best so far"
     step = scene.state.em
     progress = "restarted a component" if step.reseeded else _progress(step)
+    if scene.state.joined:
+        progress = f"{step.mixture.k} components joined into {len(scene.styles)}"
     return progress + _accuracy(scene, step, 0)
 
 
@@ -48,11 +51,11 @@ def _accuracy(scene: Scene, step: Step | KMeansStep, method: int) -> str:
     if dataset.classes is None:
         return ""
     sampled = "≈" if len(dataset.rows.sample_indices) < dataset.rows.n else ""
-    return f" · accuracy {sampled}{_scorer(dataset)(step):.0%}"
+    return f" · accuracy {sampled}{_scorer(dataset)(step, scene.grouping):.0%}"
 
 
 @lru_cache(maxsize=1)
-def _scorer(dataset: Dataset) -> Callable[[Step | KMeansStep], float]:
+def _scorer(dataset: Dataset) -> Callable[[Step | KMeansStep, Grouping], float]:
     """A function that gives a step's accuracy on a sample of rows, fast enough for every frame."""
     assert dataset.classes is not None
     known: Integers = dataset.rows.sample_indices
@@ -61,9 +64,10 @@ def _scorer(dataset: Dataset) -> Callable[[Step | KMeansStep], float]:
     rows, classes = Rows(dataset.rows.values[known]), dataset.classes[known]
 
     @lru_cache(maxsize=2)
-    def accuracy(step: Step | KMeansStep) -> float:
+    def accuracy(step: Step | KMeansStep, grouping: Grouping) -> float:
         if isinstance(step, Step):
-            return agreement(classes, score_rows(step.mixture, rows).labels).accuracy
+            labels = score_rows(step.mixture, rows, grouping=grouping).labels
+            return agreement(classes, labels).accuracy
         return agreement(classes, nearest_centres(rows, step.centres)).accuracy
 
     return accuracy

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.drawing.scene.cluster_styles import by_component
+from gmmstudio.drawing.scene.cluster_styles import by_component, in_run_order
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import channels, packed, palette, ramp
 from gmmstudio.engine.agreement import best_matching
@@ -37,8 +37,31 @@ class PointColours:
 
 
 def component_colours(scene: Scene) -> list[str]:
-    """K + 1 colours in component order. The noise's is last, so that the label -1 indexes it."""
-    return [*(style.colour for style in by_component(scene.styles)), scene.theme.unfitted]
+    """K + 1 colours in component order. The noise's is last, so that the label -1 indexes it.
+
+    Each component has its own colour until the end of the timeline, and then its cluster's.
+    """
+    styles, share = by_component(scene.styles), scene.joined
+    own = [style.components[k] for k, style in enumerate(styles)]
+    if share and len(own) > len(scene.styles):
+        mixed = (1 - share) * channels(own) + share * channels([style.colour for style in styles])
+        own = ["#" + bytes(rgb).hex() for rgb in mixed.round().astype(int).tolist()]
+    return [*own, scene.theme.unfitted]
+
+
+def cluster_colours(scene: Scene) -> list[str]:
+    """C + 1 colours in the order of the run's clusters, and then the noise's."""
+    return [*(style.colour for style in in_run_order(scene.styles)), scene.theme.unfitted]
+
+
+def centre_colours(scene: Scene) -> list[str]:
+    """The colours of K-means' centres, which are a draft's means while it is dragged."""
+    return component_colours(scene) if scene.draft else cluster_colours(scene)
+
+
+def label_colours(scene: Scene) -> list[str]:
+    """The colours of the labels that `scene.shown_grouping` gives."""
+    return cluster_colours(scene) if scene.shown_grouping else component_colours(scene)
 
 
 def mixture_colours(scene: Scene) -> PointColours:
@@ -50,7 +73,7 @@ def mixture_colours(scene: Scene) -> PointColours:
         return unfitted_colours(scene)
     mixture, colours = scene.mixture_at(scene.colours_at), component_colours(scene)
     if colouring in (Colouring.UNCERTAINTY, Colouring.TYPICALITY):
-        scores = score_rows(mixture, rows)
+        scores = score_rows(mixture, rows, grouping=scene.shown_grouping)
         if colouring is Colouring.UNCERTAINTY:
             shares, legend = 2 * (1 - scores.confidence), Legend("Uncertainty", ends=("0", "≥ 0.5"))
         else:
@@ -61,7 +84,8 @@ def mixture_colours(scene: Scene) -> PointColours:
     swatches += [(colours[-1], NOISE_NAME)] * (mixture.box is not None)
     legend = Legend("", tuple(swatches))
     if colouring is Colouring.CLUSTER:
-        return PointColours(packed(colours)[score_rows(mixture, rows).labels], legend)
+        labels = score_rows(mixture, rows, grouping=scene.shown_grouping).labels
+        return PointColours(packed(label_colours(scene))[labels], legend)
     return PointColours(blend_colours(mixture, rows, channels(colours)), legend)
 
 
@@ -72,7 +96,7 @@ def kmeans_colours(scene: Scene) -> PointColours:
     if not scene.timeline:
         return unfitted_colours(scene)
     labels = nearest_centres(scene.visible_points.rows, scene.centres_at(scene.colours_at))
-    return PointColours(packed(component_colours(scene)).take(labels, mode="clip"))
+    return PointColours(packed(centre_colours(scene)).take(labels, mode="clip"))
 
 
 def colours_by_class(scene: Scene) -> PointColours:
@@ -87,9 +111,10 @@ def _class_palette(scene: Scene) -> list[str]:
     """Each class takes the colour of the cluster that ends nearest to it, if one is left."""
     if not (scene.truth and scene.styles and scene.timeline):
         return []
-    means, found = scene.truth.mixture.means, scene.timeline[-1].em.mixture.means
+    means, end = scene.truth.mixture.means, scene.timeline[-1].em.mixture
+    found = scene.mixture.means if scene.draft else scene.grouping.pooled(end).means
     offsets = (means[:, None] - found) / scene.cloud.dataset.rows.scales
-    own = component_colours(scene)
+    own = centre_colours(scene)
     pairs = zip(*best_matching(-np.square(offsets).sum(axis=2)), strict=True)
     matched = {i: own[k] for i, k in pairs}
     spare = iter(palette(len(means), own))

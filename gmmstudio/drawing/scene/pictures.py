@@ -1,7 +1,7 @@
 """What each pane shows, in the plot's coordinates and at no particular size."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,15 +9,12 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import boundaries, ellipse
 from gmmstudio.drawing.scene import colouring
 from gmmstudio.drawing.scene.captions import kmeans_caption, mixture_caption
-from gmmstudio.drawing.scene.cluster_styles import by_component
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.bound import Bound
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows
-
-type _Regions = Callable[[Floats], Integers]  # the cluster (M,) at points of the plot (M, 2)
 
 MIXTURE, KMEANS = "Gaussian mixture", "K-means"
 CLASSES, UNLABELLED = "True classes", "What the algorithms see"
@@ -47,6 +44,15 @@ class Marker:
     trail: Floats  # (T, 2), ending where the marker is
     colour: str
     label: str
+    minor: bool = False  # a lesser component of its cluster, which is drawn small
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Which cluster, or component, is the likeliest at each point of the plot."""
+
+    labels_at: Callable[[Floats], Integers]  # (M,) for points (M, 2)
+    colours: list[str]  # of those labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +67,7 @@ class Picture:
     markers: tuple[Marker, ...] = ()
     boundaries: Floats | None = None  # (S, 2, 2): the ends of straight edges
     density: Mixture | None = None  # to draw contours of, in the plot's coordinates
-    regions: _Regions | None = None  # to tint the background by
+    regions: Regions | None = None  # to tint the background by
     value: float | None = None  # the log-likelihood of a draft, which no run has recorded
 
 
@@ -73,17 +79,32 @@ def mixture_picture(scene: Scene) -> Picture:
     cloud, mixture = scene.cloud, scene.mixture
     marginal = cloud.projection.of_mixture(mixture)
     strokes = _curves(scene, marginal) if cloud.has_one_column else _ellipses(scene, marginal)
-    # Clusters are numbered by their final size, so only once the run has ended.
-    numbers = [str(style.number) for style in by_component(scene.styles) if scene.result]
+    trails = scene.trails(lambda state: state.em.mixture.means, mixture.means)
+    markers, grouping = (
+        _markers(scene, trails, colouring.component_colours(scene)),
+        scene.shown_grouping,
+    )
+    for style in scene.styles:
+        leader, *others = style.components
+        if scene.result:  # clusters are numbered by their final size
+            markers[leader] = replace(markers[leader], label=str(style.number))
+        for k in others:
+            markers[k] = replace(markers[k], minor=True)
+    regions = _regions(
+        scene,
+        lambda rows: score_rows(mixture, rows, grouping=grouping).labels,
+        colouring.label_colours(scene),
+    )
     return Picture(
         scene,
         MIXTURE,
         mixture_caption(scene),
         point_colours,
         _true_outlines(scene) + strokes if scene.view.truth else strokes,
-        _markers(scene, scene.trails(lambda state: state.em.mixture.means, mixture.means), numbers),
+        tuple(markers),
+        _cut_offs(scene),
         density=marginal if scene.view.contours and not cloud.has_one_column else None,
-        regions=_regions(scene, lambda rows: score_rows(mixture, rows).labels),
+        regions=regions,
         value=_log_likelihood(scene, scene.draft) if scene.draft else None,
     )
 
@@ -93,16 +114,16 @@ def kmeans_picture(scene: Scene) -> Picture:
     point_colours = colouring.kmeans_colours(scene)
     if not scene.timeline:
         return Picture(scene, KMEANS, "", point_colours)
-    centres = scene.centres
+    centres, colours = scene.centres, colouring.centre_colours(scene)
     return Picture(
         scene,
         KMEANS,
         kmeans_caption(scene),
         point_colours,
         _histogram(scene) if scene.cloud.has_one_column else (),
-        _markers(scene, scene.trails(lambda state: state.kmeans.centres, centres)),
+        tuple(_markers(scene, scene.trails(lambda state: state.kmeans.centres, centres), colours)),
         boundaries=_boundaries(scene, centres),
-        regions=_regions(scene, lambda rows: nearest_centres(rows, centres)),
+        regions=_regions(scene, lambda rows: nearest_centres(rows, centres), colours),
     )
 
 
@@ -142,15 +163,18 @@ def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
 def _ellipses(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     shares = ENCLOSED_SHARES[marginal.k > _MOST_WITH_TWO_ELLIPSES :]
     labelled = scene.styles if marginal.k <= _MOST_WITH_LABELS else scene.styles[:1]
+    leaders = {next(iter(style.components)) for style in labelled}
+    colours = colouring.component_colours(scene)
     return tuple(
         Stroke(
-            ellipse(marginal.means[style.component], marginal.covariances[style.component], share),
-            style.colour,
-            width=2.0 if share == shares[0] else 1.0,
-            label=f"{share:.0%}" if style in labelled else "",
-            component=style.component,
+            ellipse(marginal.means[k], marginal.covariances[k], share, marginal.dof),
+            colours[k],
+            width=2.0 if share == shares[0] and len(style.components) == 1 else 1.0,
+            label=f"{share:.0%}" if k in leaders else "",
+            component=k,
         )
         for style in scene.styles
+        for k in style.components
         for share in shares
     )
 
@@ -167,8 +191,9 @@ def _densities(scene: Scene, marginal: Mixture, weights: Floats) -> tuple[Floats
     means, spreads = marginal.means, np.sqrt(marginal.covariances[:, 0])
     near_means = means + spreads * np.linspace(-4, 4, 33)
     xs = np.union1d(np.linspace(extent.left, extent.right, 120), near_means)
-    heights = weights[:, None] / (spreads * np.sqrt(2 * np.pi))
-    return xs, heights * np.exp(-0.5 * ((xs - means) / spreads) ** 2)
+    standard = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)), dof=marginal.dof)
+    logs = score_rows(standard, Rows(((xs - means) / spreads).reshape(-1, 1))).log_density
+    return xs, weights[:, None] / spreads * np.exp(logs).reshape(marginal.k, -1)
 
 
 def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
@@ -180,33 +205,46 @@ def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     return (*_histogram(scene), *own, total)
 
 
+def _cut_offs(scene: Scene) -> Floats | None:
+    """(S, 2, 2): for one column and a finished fit, a line where the likeliest cluster changes."""
+    result = scene.result
+    if not (result and result.cut_offs) or scene.draft or scene.state is not result.end:
+        return None
+    values = np.array([[cut.value] for cut in result.cut_offs])
+    return _upright_lines(scene, result.dataset.transform.applied(values)[:, 0])
+
+
+def _upright_lines(scene: Scene, xs: Floats) -> Floats:
+    top = _FAR * scene.cloud.extent.top
+    return np.array([[(x, 0), (x, top)] for x in xs]).reshape(-1, 2, 2)
+
+
 def _boundaries(scene: Scene, centres: Floats) -> Floats | None:
     """(S, 2, 2): K-means' boundaries. None with over two columns, as a projection has none."""
     cloud, rows = scene.cloud, scene.cloud.dataset.rows
     if cloud.has_one_column:
         ordered = np.sort(cloud.projection.of_points(centres)[:, 0])
-        cuts = (ordered[1:] + ordered[:-1]) / 2
-        top = _FAR * cloud.extent.top
-        return np.array([[(cut, 0), (cut, top)] for cut in cuts]).reshape(-1, 2, 2)
+        return _upright_lines(scene, (ordered[1:] + ordered[:-1]) / 2)
     if rows.d > 2:
         return None
     return cloud.projection.of_points(boundaries(centres, _FAR * rows.scales.max()))
 
 
-def _markers(scene: Scene, trails: Floats, labels: Sequence[str] = ()) -> tuple[Marker, ...]:
+def _markers(scene: Scene, trails: Floats, colours: Sequence[str]) -> list[Marker]:
     placed = scene.cloud.projection.of_points(trails)
     if scene.cloud.has_one_column:
         placed = np.pad(placed[-1:], ((0, 0), (0, 0), (0, 1)))
         placed[..., 1] = 0.95 * scene.cloud.extent.top
-    return tuple(
-        Marker(placed[:, k], colour, labels[k] if labels else "")
-        for k, colour in enumerate(colouring.component_colours(scene)[:-1])
-    )
+    return [Marker(placed[:, k], colour, "") for k, colour in enumerate(colours[:-1])]
 
 
-def _regions(scene: Scene, classify: Callable[[Rows], Integers]) -> _Regions | None:
+def _regions(
+    scene: Scene, classify: Callable[[Rows], Integers], colours: list[str]
+) -> Regions | None:
     projection, d = scene.cloud.projection, scene.cloud.dataset.rows.d
     if not scene.view.regions or d > 2:
         return None
     inverse = np.linalg.inv(projection.matrix)
-    return lambda points: classify(Rows((points[:, :d] - projection.shift) @ inverse.T))
+    return Regions(
+        lambda points: classify(Rows((points[:, :d] - projection.shift) @ inverse.T)), colours
+    )

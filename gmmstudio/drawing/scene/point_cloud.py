@@ -39,9 +39,12 @@ class PointCloud:
     @property
     def titles(self) -> tuple[str, str]:
         """The titles of the x and y axes."""
-        return self.projection.titles[
-            0
-        ], "Density" if self.has_one_column else self.projection.titles[1]
+        names, functions = (*self.projection.titles, "Density"), self.projection.functions
+        across, up = (
+            f"{name} ({function.name} scale)" if function else name
+            for name, function in zip(names, functions, strict=False)
+        )
+        return across, up
 
     @cached_property
     def points(self) -> Floats:

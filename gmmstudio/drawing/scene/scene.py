@@ -11,10 +11,11 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.fit.run import IterationState
 from gmmstudio.analysis.teaching.truth import Truth
 from gmmstudio.arrays import Flags, Floats
-from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, cluster_styles
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, by_component, final_styles
 from gmmstudio.drawing.scene.point_cloud import PointCloud
 from gmmstudio.drawing.scene.visible_points import VisiblePoints
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import View
 
@@ -43,7 +44,7 @@ class Scene:
         """The scene of a finished fit, with only its last iteration on the timeline."""
         view, mixture = document.view, result.end.em.mixture
         cloud = PointCloud(result.dataset, view.plane, view.axes, mixture)
-        styles = cluster_styles(result.dataset, mixture, document.tagged)
+        styles = final_styles(result, document.tagged)
         return cls(cloud, view, theme, [result.end], styles, result)
 
     @property
@@ -73,6 +74,24 @@ class Scene:
         """
         whole, share = divmod(self.position, 1)
         return whole + max(2 * share - 1, 0) if self.view.half_steps else self.position
+
+    @property
+    def joined(self) -> float:
+        """From 0 to 1: how far the components have taken on their clusters' colours."""
+        if self.draft or not self.timeline:
+            return float(bool(self.draft))
+        before, after, share = self._neighbours(self.position)
+        return (1 - share) * before.joined + share * after.joined
+
+    @property
+    def grouping(self) -> Grouping:
+        """The cluster of each component, by the styles' `index`."""
+        return Grouping(tuple(style.index for style in by_component(self.styles)))
+
+    @property
+    def shown_grouping(self) -> Grouping | None:
+        """The grouping once the components have joined, and None until then."""
+        return self.grouping if self.joined > 0.5 else None
 
     @property
     def state(self) -> IterationState:

@@ -15,7 +15,7 @@ MOST_COMPONENTS = 200  # a limit on time and memory: the search compares every p
 MOST_COLUMNS = 1000  # likewise: each component holds d × d matrices, of 8 MB at this size
 LARGEST_VALUE = 1e140  # squares, and sums of them, must not overflow
 
-_SAMPLE_ROWS = 4096  # enough to estimate a standard deviation to about 1%
+SAMPLE_ROWS = 4096  # enough to estimate a standard deviation to about 1%
 _BLOCK_CELLS = 2**18  # 2 MB, to stay in the processor's cache
 _RELATIVE_FLOOR = 1e-10  # of a column's squared spread: above rounding, below any real cluster
 
@@ -61,9 +61,25 @@ class Rows:
     @cached_property
     def sample_indices(self) -> Integers:
         """A fixed random sample of the rows, from which the summaries below are estimated."""
-        if self.n <= _SAMPLE_ROWS:
+        if self.n <= SAMPLE_ROWS:
             return np.arange(self.n)
-        return np.sort(np.random.default_rng(0).choice(self.n, _SAMPLE_ROWS, replace=False))
+        return np.sort(np.random.default_rng(0).choice(self.n, SAMPLE_ROWS, replace=False))
+
+    @cached_property
+    def canonical_order(self) -> Integers:
+        """(N,): an order that depends on the values alone, so that no fit depends on the file's."""
+        low, high = self.box
+        widths = np.where(high > low, high - low, 1.0)
+        places = np.nan_to_num((self.values - low) / widths, copy=False, nan=-1.0)
+        # Irrational multiples, so that different rows do not tie. Each moves with its column.
+        multiples = np.exp(np.einsum("nj->j", places) / self.n) + 1e-7 * np.sqrt(np.arange(self.d))
+        keys = np.einsum("nj,j->n", places, multiples)
+        return np.argsort(keys) if self.weights is None else np.lexsort((self.weights, keys))
+
+    def take(self, index: Integers) -> Rows:
+        """A copy of these rows, with their weights."""
+        weights = None if self.weights is None else self.weights[index]
+        return Rows(self.values.take(index, axis=0), weights)
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:

@@ -45,7 +45,8 @@ class Bound:
         scatters = (
             lower + np.tril(lower, -1).transpose(0, 2, 1) - crossed - crossed.transpose(0, 2, 1)
         )
-        scatters += self.counts[:, None, None] * shifts[:, :, None] * shifts[:, None]
+        masses = self.sums[:-1, 0, -1]  # the counts, but for t components with each row's weight
+        scatters += masses[:, None, None] * shifts[:, :, None] * shifts[:, None]
         distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
         log_weights = np.log(np.maximum(mixture.all_weights, np.finfo(float).tiny))
         spreads = self.counts @ np.linalg.slogdet(mixture.covariances)[1] + distances.sum()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,6 +36,8 @@ class EMLoop:
     ) -> None:
         rows, self._box, self._rule = problem.rows, start.box, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
+        self._regularised = problem.regularised
+        start = replace(start, dof=problem.component.dof)
         packed = pack(start)
         mixtures = np.zeros((layout.HISTORY + 3 * accelerate, *packed.shape))
         mixtures[: layout.HISTORY] = packed
@@ -74,13 +77,14 @@ class EMLoop:
         """A copy of the KEPT or the TRIAL mixture. Raises SingularCovariance if the run failed."""
         if self._progress["status"] == layout.SINGULAR:
             raise SingularCovariance
-        return unpack(self._run.mixtures[which].copy(), self._box)
+        return unpack(self._run.mixtures[which].copy(), self._box, self._run.density.dof)
 
     def step(self) -> Step:
         """The last accepted iteration."""
         status, iteration, log_likelihood = self._progress.item()[:3]
         ending = {layout.CONVERGED: self._rule, layout.CAPPED: Ending.CAP}.get(status)
-        floored = self._run.floored[layout.KEPT].copy()
+        # Resting on a regularising floor is as intended, and no sign of a collapse.
+        floored = self._run.floored[layout.KEPT] & (not self._regularised)
         flat = self._run.own_variances[layout.KEPT] < self._flat_below
         return Step(iteration, self.mixture(layout.KEPT), log_likelihood, floored, flat, ending)
 

@@ -23,9 +23,11 @@ from gmmstudio.engine.kernels.lanes import Lanes, every, exp, if_missing, load, 
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
 from gmmstudio.engine.kernels.matrices import copy_into, scale, to_precision, whiten
 
-# The scratch array is (K + 2, 2, LANES). Each component, noise included, has two lines:
+# The scratch array is (K + 2, 3, LANES). Each component, noise included, has three lines:
 JOINT, HEIGHT = 0, 1  # weight × density (see `_normalise`), and `log_height` for rows with gaps
-SCALE, LOG_DENSITY = 0, 1  # the last entry's two: responsibility = JOINT × SCALE
+TAIL_WEIGHT = 2  # of a t component: the weight of each row in its mean, less the farther out it is
+SCALE, LOG_DENSITY = 0, 1  # the last entry's three: responsibility = JOINT × SCALE,
+EXPONENT = 2  # and the degrees of freedom plus the number of cells that a row has
 
 
 @allocating_subroutine
@@ -34,7 +36,7 @@ def tile_buffers(density: Density) -> tuple[Floats, Floats, MissingCells]:
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     most_gaps = d if len(density.precisions) else 0
     gaps = MissingCells(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
-    return floats((count, d, LANES)), floats((count + 2, 2, LANES)), gaps
+    return floats((count, d, LANES)), floats((count + 2, 3, LANES)), gaps
 
 
 @kernel
@@ -48,6 +50,8 @@ def factorise(mixture: Floats, density: Density) -> bool:
         if not math.isfinite(log_determinant):
             return False
         whiteners[k, d, d] = math.log(mixture[k, d, d]) - 0.5 * (d * LOG_2PI + log_determinant)
+        if len(density.peak_excess):
+            whiteners[k, d, d] += density.peak_excess[0]
         if len(density.precisions):
             copy_into(density.precisions[k], whiteners[k])
             to_precision(density.precisions[k], d, density.diagonal)
@@ -79,6 +83,13 @@ def _fill_gaps(
                     impute(offsets, density.precisions, k, gaps, lane)
             for a in range(gaps.columns[lane, d]):
                 scratch[count, JOINT, lane] += density.log_widths[gaps.columns[lane, a]]
+            if len(density.peak_excess):
+                lacking = gaps.columns[lane, d]
+                scratch[count + 1, EXPONENT, lane] -= lacking
+                for k in range(count):
+                    scratch[k, HEIGHT, lane] += (
+                        density.peak_excess[lacking] - density.peak_excess[0]
+                    )
 
 
 @subroutine
@@ -104,6 +115,7 @@ def evaluate_tile(
     whiteners, has_missing = density.whiteners, tiles.has_missing[tile]
     count, d = offsets.shape[0], offsets.shape[1]
     store(scratch, count, JOINT, whiteners[count, d, d])
+    store(scratch, count + 1, EXPONENT, density.dof + d)
     if has_missing:
         _fill_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
     for k in range(count):
@@ -117,7 +129,22 @@ def evaluate_tile(
                     whitened += whiteners[k, i, j] * load(offsets, k, j)
             log_joint -= whitened * whitened
         store(scratch, k, JOINT, log_joint)
+    if len(density.peak_excess):
+        _to_student_t(density, has_missing, scratch)
     _normalise(scratch, math.isfinite(whiteners[count, d, d]))
+
+
+@subroutine
+def _to_student_t(density: Density, has_missing: bool, scratch: Floats) -> None:
+    """Turn each Gaussian log density into that of a t (Peel and McLachlan, 2000)."""
+    count = len(scratch) - 2
+    for k in range(count):
+        height = log_height(density, k, has_missing, scratch)
+        # 1 + the squared Mahalanobis distance over the degrees of freedom.
+        base = 1.0 + (height - load(scratch, k, JOINT)) * (2 / density.dof)
+        exponent = load(scratch, count + 1, EXPONENT)
+        store(scratch, k, TAIL_WEIGHT, exponent / (base * density.dof))
+        store(scratch, k, JOINT, height - 0.5 * exponent * log(base))
 
 
 @inlined_subroutine

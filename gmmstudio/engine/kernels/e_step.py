@@ -5,6 +5,7 @@ from gmmstudio.engine.kernels.density import (
     JOINT,
     LOG_DENSITY,
     SCALE,
+    TAIL_WEIGHT,
     evaluate_tile,
     offset_of,
     responsibility,
@@ -23,6 +24,7 @@ def _use_labels(labels: Integers, tile: int, scratch: Floats) -> None:
     for k in range(row):
         for lane in range(LANES):
             scratch[k, JOINT, lane] = labels[tile * LANES + lane] == k
+        store(scratch, k, TAIL_WEIGHT, 1.0)
     store(scratch, row, SCALE, 1.0)
 
 
@@ -53,7 +55,12 @@ def _accumulate(
     sums[count, d, d] += total(responsibility(scratch, count))
     for k in range(count):
         share = responsibility(scratch, k)
-        sums[k, d, d] += total(share)
+        mass = total(share)
+        sums[k, d, d] += mass
+        if len(density.peak_excess):
+            share = share * load(scratch, k, TAIL_WEIGHT)
+            mass = total(share)
+        sums[k, 0, d] += mass
         for i in range(d):
             offset = offset_of(tiles, tile, density, offsets, k, i)
             weighted = share * offset
@@ -91,7 +98,8 @@ def e_step(tiles: Tiles, first: int, last: int, density: Density, labels: Intege
 
     The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z and Σr, where z is a row less the
     component's mean, which keeps them accurate far from the origin. The log-likelihood is in
-    [K, 0, 0].
+    [K, 0, 0]. For t components the first two also have each row's tail weight u, and Σr·u is in
+    [k, 0, d].
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
     sums = floats((count + 1, d + 1, d + 1))

@@ -34,14 +34,14 @@ def _m_step(sums: Floats, centred_on: Floats, out: Floats) -> None:
         total += sums[k, d, d]
     out[count, d, d] = sums[count, d, d] / total
     for k in range(count):
-        mass = sums[k, d, d]
-        if mass < _LEAST_WEIGHT * total:
+        mass, tail_mass = sums[k, d, d], sums[k, 0, d]  # equal, for a Gaussian
+        if mass < _LEAST_WEIGHT * total or not tail_mass > 0:
             copy_into(out[k], centred_on[k])
             out[k, d, d] = _LEAST_WEIGHT
             continue
         out[k, d, d] = mass / total
         for i in range(d):
-            shift = sums[k, d, i] / mass
+            shift = sums[k, d, i] / tail_mass
             out[k, d, i] = centred_on[k, d, i] + shift
             for j in range(i + 1):
                 entry = sums[k, i, j] / mass - shift * (sums[k, d, j] / mass)

@@ -14,12 +14,13 @@ from gmmstudio.engine.kernels.density import (
     responsibility,
     tile_buffers,
 )
-from gmmstudio.engine.kernels.jit import kernel
+from gmmstudio.engine.kernels.jit import floats, kernel
 from gmmstudio.engine.kernels.lanes import (
     SMALLEST_EXPONENT,
     every,
     if_less,
     load,
+    log,
     maximum,
     rounded,
     store,
@@ -31,30 +32,46 @@ _NEGLIGIBLE = 2 * math.exp(SMALLEST_EXPONENT)  # where `exp` stops; less is repo
 
 @kernel
 def score(
-    tiles: Tiles, first: int, last: int, density: Density, planes: Floats, probabilities: Floats
+    tiles: Tiles,
+    first: int,
+    last: int,
+    density: Density,
+    clusters: Integers,
+    planes: Floats,
+    probabilities: Floats,
 ) -> None:
-    """Fill planes (4, T, LANES) and as many of the K + 1 planes of probabilities as there are.
+    """Fill planes (4, T, LANES) and as many planes of the clusters' probabilities as there are.
 
-    The planes: the likeliest component, its probability, its log height, and the log density.
+    `clusters` (K + 1,) has the cluster of each component, and the noise is the last cluster.
+    The planes: the likeliest cluster, its probability, how far the log density of the likeliest
+    component lies below its peak, and the log density.
     """
     count = len(density.whiteners) - 1
     offsets, scratch, gaps = tile_buffers(density)
+    shares = floats((clusters[count] + 1, 1, LANES))
     for tile in range(first, last):
         evaluate_tile(tiles, tile, density, offsets, scratch, gaps)
-        label, best, height = every(0.0), every(-1.0), every(0.0)
+        for c in range(len(shares)):
+            store(shares, c, 0, 0.0)
+        best, height = every(-1.0), every(0.0)
         for k in range(count + 1):
             share = responsibility(scratch, k)
-            label = if_less(best, share, float(k), label)
+            store(shares, clusters[k], 0, load(shares, clusters[k], 0) + share)
             height = if_less(
                 best, share, log_height(density, k, tiles.has_missing[tile], scratch), height
             )
             best = maximum(share, best)
-            if k < len(probabilities):
-                store(probabilities, k, tile, if_less(share, _NEGLIGIBLE, 0.0, share))
+        log_density = load(scratch, count + 1, LOG_DENSITY)
+        store(planes, 2, tile, height - log_density + log(1.0 / best))
+        store(planes, 3, tile, log_density)
+        label, best = every(0.0), every(-1.0)
+        for c in range(len(shares)):
+            share = load(shares, c, 0)
+            label, best = if_less(best, share, float(c), label), maximum(share, best)
+            if c < len(probabilities):
+                store(probabilities, c, tile, if_less(share, _NEGLIGIBLE, 0.0, share))
         store(planes, 0, tile, label)
         store(planes, 1, tile, best)
-        store(planes, 2, tile, height)
-        store(planes, 3, tile, load(scratch, count + 1, LOG_DENSITY))
 
 
 @kernel

@@ -3,10 +3,12 @@
 Densities and M-steps run in the kernels, which take a `Density` and `Constraints` made here.
 """
 
+import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-lazy from scipy.special import chdtrc
+lazy from scipy.special import betainc, chdtrc
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
@@ -34,6 +36,9 @@ class Gaussian:
     family: Family
     ridge: float | None = None  # added to every variance; None to use the rows' floors instead
     variance: float = 0.0  # if not zero, what a spherical family's variance is held at
+    floors: tuple[float, ...] = ()  # (d,) regularising variance floors, above those of the rows
+
+    dof = math.inf  # a t with infinite degrees of freedom is a Gaussian
 
     def n_parameters(self, k: int, d: int) -> int:
         """The free parameters in the means and covariances of K components."""
@@ -43,19 +48,39 @@ class Gaussian:
         """What the M-step kernel needs to fit the covariances of these rows."""
         if self.ridge is not None:
             return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge), self.variance)
-        floors = np.full(rows.d, rows.floors.max()) if self.family.spherical else rows.floors
+        floors = np.maximum(rows.floors, self.floors or 0)
+        floors = np.full(rows.d, floors.max()) if self.family.spherical else floors
         return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 
-    @staticmethod
-    def sample(mixture: Mixture, k: int, standard_normal: Floats) -> Floats:
-        """Points (n, d) of component k, from as many standard normal ones."""
-        factor = np.linalg.cholesky(mixture.covariances[k])
-        return np.asarray(standard_normal @ factor.T + mixture.means[k])
 
-    @staticmethod
-    def tail(squared_distances: Floats, d: int | Integers) -> Floats:
-        """The share of a component beyond each squared Mahalanobis distance, in d columns."""
-        return np.asarray(chdtrc(d, squared_distances))
+@dataclass(frozen=True)
+class StudentT(Gaussian):
+    """t components, whose scale matrices are constrained as a Gaussian's covariances are."""
+
+    dof: float = 4.0  # the degrees of freedom, which all the components share
+
+    def n_parameters(self, k: int, d: int) -> int:
+        """Those of Gaussians, and the degrees of freedom."""
+        return super().n_parameters(k, d) + 1
+
+
+def with_dof(component: Gaussian, dof: float) -> Gaussian:
+    """The same constraints on t components or, if `dof` is infinite, on Gaussians."""
+    shared = component.family, component.ridge, component.variance, component.floors
+    return StudentT(*shared, dof) if math.isfinite(dof) else Gaussian(*shared)
+
+
+def tail_shares(falls: Floats, d: int | Integers, dof: float) -> Floats:
+    """The share of a component that lies where its log density has fallen further, in d columns."""
+    if math.isinf(dof):
+        return np.asarray(chdtrc(d, 2 * falls))
+    return np.asarray(betainc(dof / 2, d / 2, np.exp(-2 * falls / (dof + d))))
+
+
+def squared_radius(share: float, dof: float) -> float:
+    """The squared Mahalanobis distance that encloses a share of a two-dimensional component."""
+    gaussian = -2 * math.log1p(-share)
+    return gaussian if math.isinf(dof) else dof * math.expm1(gaussian / dof)
 
 
 class Uniform:
@@ -81,11 +106,11 @@ def pack(mixture: Mixture) -> Floats:
     return packed
 
 
-def unpack(packed: Floats, box: Floats | None) -> Mixture:
+def unpack(packed: Floats, box: Floats | None, dof: float) -> Mixture:
     """The inverse of `pack`. The mixture's arrays are views of the packed one."""
     packed.flags.writeable = False
     parts = packed[:-1, -1, -1], packed[:-1, -1, :-1], packed[:-1, :-1, :-1]
-    return Mixture(*parts, float(packed[-1, -1, -1]), box)
+    return Mixture(*parts, float(packed[-1, -1, -1]), box, dof)
 
 
 def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> Density:
@@ -95,10 +120,21 @@ def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> De
     packed = pack(mixture)
     precisions = np.zeros(packed.shape if rows.has_missing else (0, 0, 0))
     log_widths = Uniform.log_widths(mixture)
-    density = Density(np.zeros(packed.shape), precisions, log_widths, bool(diagonal))
+    tails = float(mixture.dof), _peak_excess(mixture.dof, mixture.d)
+    density = Density(np.zeros(packed.shape), precisions, log_widths, bool(diagonal), *tails)
     if not compiled.factorise(packed, density):
         raise SingularCovariance
     return density
+
+
+@cache
+def _peak_excess(dof: float, d: int) -> Floats:
+    """`Density.peak_excess`: the log of a t's normalising constant over a Gaussian's."""
+    half = dof / 2
+    seen = range(d, -1, -1) if math.isfinite(dof) else ()
+    return np.array(
+        [math.lgamma(half + n / 2) - math.lgamma(half) - n / 2 * math.log(half) for n in seen]
+    )
 
 
 def sample_from(mixture: Mixture, n: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
@@ -106,9 +142,11 @@ def sample_from(mixture: Mixture, n: int, rng: np.random.Generator) -> tuple[Flo
     shares = mixture.all_weights
     labels = rng.choice(mixture.k + 1, n, p=shares / shares.sum())
     points = rng.standard_normal((n, mixture.d))
-    for k in range(mixture.k):
+    if math.isfinite(mixture.dof):
+        points /= np.sqrt(rng.chisquare(mixture.dof, (n, 1)) / mixture.dof)
+    for k, factor in enumerate(np.linalg.cholesky(mixture.covariances)):
         chosen = np.flatnonzero(labels == k)
-        points[chosen] = Gaussian.sample(mixture, k, points[chosen])
+        points[chosen] = points[chosen] @ factor.T + mixture.means[k]
     if mixture.box is not None:
         chosen = np.flatnonzero(labels == mixture.k)
         points[chosen] = rng.uniform(mixture.box[0], mixture.box[1], (len(chosen), mixture.d))

@@ -21,6 +21,11 @@ class Criteria:
         return -2 * self.log_likelihood + self.n_parameters * math.log(self.n)
 
     @property
+    def sabic(self) -> float:
+        """BIC adjusted for the size of the sample (Sclove, 1987), as Mplus reports it."""
+        return -2 * self.log_likelihood + self.n_parameters * math.log((self.n + 2) / 24)
+
+    @property
     def aic(self) -> float:
         """Akaike's information criterion."""
         return -2 * self.log_likelihood + 2 * self.n_parameters

@@ -1,11 +1,12 @@
 """From components, which EM fits, to clusters, which the user sees."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.arrays import Integers
+from gmmstudio.engine.model.mixture import NOISE, Mixture
 
 NOISE_NAME = "Noise"
 
@@ -17,24 +18,105 @@ def default_name(number: int) -> str:
 
 @dataclass(frozen=True)
 class Grouping:
-    """Each component belongs to one cluster. Clusters are numbered from 1, and noise is 0."""
+    """The cluster that each component belongs to."""
 
-    numbers: tuple[int, ...]  # (K,) the cluster of each component
-    names: tuple[str, ...]  # of the clusters, in order of number
+    clusters: tuple[int, ...]  # (K,) counting from 0
 
     @classmethod
-    def by_size(cls, mixture: Mixture) -> Grouping:
-        """A cluster for each component, numbered from the largest down."""
-        numbers = np.argsort(mixture.by_size) + 1
-        return cls(tuple(numbers.tolist()), tuple(map(default_name, range(1, mixture.k + 1))))
+    def of(cls, keys: Iterable[Hashable]) -> Grouping:
+        """Components with equal keys (K,) share a cluster, numbered in order of appearance."""
+        found: dict[Hashable, int] = {}
+        return cls(tuple(found.setdefault(key, len(found)) for key in keys))
 
-    def probabilities(self, responsibilities: Floats) -> Floats:
-        """(N, clusters), from each row's probability of each component (N, K or more)."""
-        if self.numbers == tuple(range(1, len(self.names) + 1)):  # spares a copy of a large array
-            return responsibilities[:, : len(self.names)]
-        members = np.equal.outer(self.numbers, np.arange(1, len(self.names) + 1))
-        return np.asarray(responsibilities[:, : len(self.numbers)] @ members)
+    @classmethod
+    def separate(cls, k: int) -> Grouping:
+        """Each of K components is a cluster."""
+        return cls(tuple(range(k)))
 
-    def labels(self, components: Integers) -> Integers:
-        """(N,): each row's cluster number, from its component or NOISE."""
-        return np.array([*self.numbers, 0], np.int32)[components]
+    @property
+    def n_clusters(self) -> int:
+        """C, which is at most K."""
+        return max(self.clusters) + 1
+
+    @property
+    def has_joins(self) -> bool:
+        """Whether any cluster has several components."""
+        return self.n_clusters < len(self.clusters)
+
+    @property
+    def members(self) -> tuple[tuple[int, ...], ...]:
+        """The components of each cluster."""
+        components = list(enumerate(self.clusters))
+        return tuple(tuple(k for k, c in components if c == own) for own in range(self.n_clusters))
+
+    def labels_of(self, components: Integers) -> Integers:
+        """The cluster (N,) of each of these components (N,). NOISE stays as it is."""
+        return np.append(self.clusters, NOISE)[components]
+
+    def joined(self, clusters: Iterable[int]) -> Grouping:
+        """With these clusters made one."""
+        chosen = set(clusters)
+        return Grouping.of(-1 if c in chosen else c for c in self.clusters)
+
+    def pooled(self, mixture: Mixture) -> Mixture:
+        """One component for each cluster, with the weight, mean and covariance of its own."""
+        if not self.has_joins:
+            return mixture
+        shares = np.equal.outer(range(self.n_clusters), self.clusters) * mixture.weights
+        weights = shares.sum(axis=1)
+        shares /= weights[:, None]
+        means = shares @ mixture.means
+        offsets = mixture.means - means[list(self.clusters)]
+        scatters = mixture.covariances + offsets[:, :, None] * offsets[:, None]
+        covariances = np.tensordot(shares, scatters, 1)
+        return replace(mixture, weights=weights, means=means, covariances=covariances)
+
+    def by_size(self, mixture: Mixture) -> Integers:
+        """(C,): the clusters, largest first."""
+        weights = np.bincount(self.clusters, mixture.weights)
+        return np.argsort(-weights.round(12), kind="stable")
+
+    def largest_first(self, mixture: Mixture) -> tuple[Mixture, Grouping]:
+        """The same clusters and components, each in order of size."""
+        ranks = np.argsort(self.by_size(mixture))[list(self.clusters)]
+        return mixture.reordered(mixture.by_size), Grouping(tuple(ranks[mixture.by_size].tolist()))
+
+
+@dataclass(frozen=True)
+class Join:
+    """One step up the tree: the clusters of two components become one."""
+
+    first: int
+    second: int
+    valley: float  # the least density between them, over the lower of their peaks; 1 for no dip
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The K − 1 joins that take K components to one cluster, the most natural first."""
+
+    joins: tuple[Join, ...]
+    n_clusters: int  # how many are left once every join that the data supports is made
+
+    def cut(self, n_clusters: int) -> Grouping:
+        """The grouping at the level with this many clusters, or with all K if they are fewer."""
+        grouping = Grouping.separate(len(self.joins) + 1)
+        for join in self.joins[: max(len(self.joins) + 1 - n_clusters, 0)]:
+            grouping = grouping.joined(grouping.clusters[k] for k in (join.first, join.second))
+        return grouping
+
+    @property
+    def leaders_first(self) -> list[int]:
+        """The components, starting with the first of each cluster that the data supports."""
+        leaders = {members[0] for members in self.cut(self.n_clusters).members}
+        return sorted(range(len(self.joins) + 1), key=lambda k: k not in leaders)
+
+    def split(self, grouping: Grouping, cluster: int) -> Grouping:
+        """With a cluster cut in two where the tree first parts its components."""
+        members = grouping.members[cluster]
+        for n_clusters in range(2, len(self.joins) + 2):
+            level = self.cut(n_clusters).clusters
+            if len({level[k] for k in members}) > 1:
+                pairs = zip(grouping.clusters, level, strict=True)
+                return Grouping.of((own, side if own == cluster else 0) for own, side in pairs)
+        return grouping

@@ -1,5 +1,6 @@
 """A mixture's parameters, by name. Only the kernels see them packed into one array."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +14,14 @@ _PER_COMPONENT = ("weights", "means", "covariances")  # the fields whose first a
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """K Gaussian components and, if there is a `box`, a uniform one. The arrays never change."""
+    """K Gaussian or t components and, if there is a `box`, a uniform one. Arrays never change."""
 
     weights: Floats  # (K,), which with the noise weight add up to 1
     means: Floats  # (K, d)
-    covariances: Floats  # (K, d, d)
+    covariances: Floats  # (K, d, d); for t components, their scale matrices
     noise_weight: float = 0.0
     box: Floats | None = None  # (2, d): the corners of the noise component
+    dof: float = math.inf  # the degrees of freedom that t components share; infinite for Gaussians
 
     @classmethod
     def from_values(cls, values: MixtureValues) -> Mixture:
@@ -28,7 +30,7 @@ class Mixture:
 
     @property
     def values(self) -> MixtureValues:
-        """The Gaussian components alone, in the form that settings hold."""
+        """The weights, means and covariances alone, in the form that settings hold."""
         return MixtureValues.of(self.weights / self.weights.sum(), self.means, self.covariances)
 
     @property
@@ -52,6 +54,14 @@ class Mixture:
         return np.diagonal(self.covariances, axis1=1, axis2=2)
 
     @property
+    def as_gaussians(self) -> Mixture:
+        """Gaussians with the same means and covariances. A t's exceed its scale matrices."""
+        if math.isinf(self.dof):
+            return self
+        covariances = self.covariances * self.dof / (self.dof - 2)
+        return replace(self, covariances=covariances, dof=math.inf)
+
+    @property
     def by_size(self) -> Integers:
         """The components, largest first. Weights that differ only by rounding keep their order."""
         return np.argsort(-self.weights.round(12), kind="stable")
@@ -67,6 +77,8 @@ class Mixture:
             raise ValueError("the weights are not shares")
         if not np.allclose(covariances, covariances.transpose(0, 2, 1), atol=0):
             raise ValueError("a covariance is not symmetric")
+        if not self.dof > 2:
+            raise ValueError("a t has no covariance")
         np.linalg.cholesky(covariances)
 
     def reordered(self, order: Integers) -> Mixture:

@@ -8,8 +8,11 @@ import numpy as np
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import LANES, Constraints
-from gmmstudio.engine.model.component import Gaussian, Uniform
+from gmmstudio.engine.model.component import Gaussian, Uniform, with_dof
 from gmmstudio.engine.model.families import Family
+from gmmstudio.engine.model.mixture import Mixture
+
+_ROWS_PER_ENTRY = 10  # of a covariance matrix: the usual rule of thumb for each parameter
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,45 @@ class Problem:
         """The constraint on the components' covariances."""
         return self.component.family
 
+    @property
+    def regularised(self) -> bool:
+        """Whether the covariances have floors that keep them from fitting accidents."""
+        return bool(self.component.floors)
+
+    @property
+    def wide(self) -> bool:
+        """Whether a regularised fit has so few rows that only K-means' starts can be trusted.
+
+        Other starts then reach optima that are likelier, by chance, but are no groups.
+        """
+        rows = (self.whole or self).rows
+        return self.regularised and rows.n < _ROWS_PER_ENTRY * rows.d**2
+
+    def rests_on_floors(self, mixture: Mixture) -> bool:
+        """Whether a regularising floor holds up any of a mixture's covariances."""
+        if not self.regularised:
+            return False
+        roots = np.sqrt(self.constraints.floors)
+        return bool(np.linalg.eigvalsh(mixture.covariances / np.outer(roots, roots)).min() < 1.001)
+
+    def in_fixed_order(self) -> Problem:
+        """The problem with its rows in canonical order, if it is regularised.
+
+        Any other keeps the file's order, so that a seed gives the fit that it always has.
+        """
+        rows = self.rows
+        return replace(self, rows=rows.take(rows.canonical_order)) if self.regularised else self
+
+    @cached_property
+    def sample(self) -> Rows:
+        """The fixed sample of `in_fixed_order`'s rows, from which clusters are judged."""
+        rows, index = self.rows, self.rows.sample_indices
+        return rows.take(rows.canonical_order[index] if self.regularised else index)
+
+    def with_dof(self, dof: float) -> Problem:
+        """The same problem with t components or, if `dof` is infinite, with Gaussians."""
+        return replace(self, component=with_dof(self.component, dof))
+
     def with_family(self, family: Family) -> Problem:
         """The same problem in another covariance family."""
         return replace(self, component=replace(self.component, family=family))
@@ -38,7 +80,7 @@ class Problem:
     @cached_property
     def flat_below(self) -> Floats:
         """(d,): a component whose rows vary less than this has, in effect, one value."""
-        if self.component.ridge is not None:
+        if self.component.ridge is not None or self.regularised:
             return np.full(self.rows.d, -np.inf)
         rows = (self.whole or self).rows
         return np.where(rows.mode_shares < 1, rows.floors, -np.inf)
@@ -46,7 +88,10 @@ class Problem:
     @property
     def box(self) -> Floats | None:
         """(2, d): the corners of the noise component, if there is one."""
-        return (self.whole or self).rows.box if self.noise else None
+        if not self.noise:
+            return None
+        # Widened as the components are, or a uniform would fit ratings better than they can.
+        return (self.whole or self).rows.box + [[-1], [1]] * np.sqrt(self.component.floors or 0)
 
     def n_parameters(self, k: int) -> int:
         """Of a mixture of K components, with their weights and any noise."""

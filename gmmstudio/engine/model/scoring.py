@@ -8,7 +8,8 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import LANES, Density
-from gmmstudio.engine.model.component import Gaussian, density_of
+from gmmstudio.engine.model.component import density_of, tail_shares
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.problem import pass_work
 from gmmstudio.engine.threads import map_chunks, parallel_map
@@ -21,20 +22,20 @@ NO_LABELS = np.zeros(0, np.int16)  # for an E-step that uses the responsibilitie
 class Scores:
     """What a mixture says about each row."""
 
-    labels: Integers  # (N,) the likeliest component, or NOISE
+    labels: Integers  # (N,) the likeliest cluster, or NOISE
     confidence: Floats  # (N,) its probability
     log_density: Floats  # (N,)
-    probabilities: Floats  # (N, K), (N, K + 1) with noise last, or (N, 0) unless asked for
-    _log_heights: Floats  # (N,) the log of that component's weighted density at its mean
+    probabilities: Floats  # (N, C), (N, C + 1) with noise last, or (N, 0) unless asked for
+    _falls: Floats  # (N,) how far the likeliest component's log density lies below its peak
+    _dof: float
 
     def typicality(self, rows: Rows) -> Floats:
-        """(N,): the share of its own cluster that lies farther out than each row; 0 for noise."""
+        """(N,): the share of its own component that lies farther out than each row; 0 for noise."""
 
         def of_block(block: slice) -> Floats:
-            own = self.log_density[block] + np.log(self.confidence[block])
-            distances = np.maximum(2 * (self._log_heights[block] - own), 0)
             seen = rows.d - np.isnan(rows.values[block]).sum(axis=1) if rows.has_missing else rows.d
-            return np.where(self.labels[block] == NOISE, 0.0, Gaussian.tail(distances, seen))
+            shares = tail_shares(np.maximum(self._falls[block], 0), seen, self._dof)
+            return np.where(self.labels[block] == NOISE, 0.0, shares)
 
         return np.concatenate(parallel_map(of_block, rows.blocks()))
 
@@ -47,18 +48,24 @@ def gather_sums(rows: Rows, density: Density, labels: Integers = NO_LABELS) -> F
     return reduce(np.add, parts)
 
 
-def score_rows(mixture: Mixture, rows: Rows, probabilities: bool = False) -> Scores:
-    """Label and score each row. The (N, K) responsibilities are kept only with `probabilities`."""
-    density = density_of(mixture, rows)
-    wanted = (mixture.k + (mixture.box is not None)) * probabilities
-    planes, shares = (np.empty((count, rows.n_tiles, LANES)) for count in (4, wanted))
-    work = pass_work(rows, mixture.k, density.diagonal)
-    map_chunks(compiled.score, rows.tiles, work, density, planes, shares)
-    components, confidence, log_heights, log_density = planes.reshape(4, -1)[:, : rows.n]
-    labels = components.astype(np.int32)
-    labels[labels == mixture.k] = NOISE
+def score_rows(
+    mixture: Mixture, rows: Rows, probabilities: bool = False, grouping: Grouping | None = None
+) -> Scores:
+    """Label and score each row. Without a grouping, each component is a cluster.
+
+    The (N, C) probabilities of the clusters are kept only if asked for.
+    """
+    density, grouping = density_of(mixture, rows), grouping or Grouping.separate(mixture.k)
+    count = grouping.n_clusters
+    wanted = (count + (mixture.box is not None)) * probabilities
+    planes, shares = (np.empty((size, rows.n_tiles, LANES)) for size in (4, wanted))
+    work, clusters = pass_work(rows, mixture.k, density.diagonal), [*grouping.clusters, count]
+    map_chunks(compiled.score, rows.tiles, work, density, np.array(clusters), planes, shares)
+    likeliest, confidence, falls, log_density = planes.reshape(4, -1)[:, : rows.n]
+    labels = likeliest.astype(np.int32)
+    labels[labels == count] = NOISE
     by_row = shares.reshape(wanted, rows.n_tiles * LANES)[:, : rows.n].T
-    return Scores(labels, confidence, log_density, by_row, log_heights)
+    return Scores(labels, confidence, log_density, by_row, falls, mixture.dof)
 
 
 def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:

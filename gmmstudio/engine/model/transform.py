@@ -1,20 +1,26 @@
 """The change between a file's units and those of its fit, with its Jacobian."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """A value in the file is its fitted value × scale + shift, column by column."""
+    """Takes each column from the file's units to the fit's: a function, a shift, then a scale.
+
+    After the functions alone, values are in "transformed" units. Most columns have no function.
+    """
 
     scales: Floats  # (d,)
     shifts: Floats  # (d,)
+    functions: frozendict[int, Function] = frozendict()  # by column, for those that have one
 
     @classmethod
     def identity(cls, d: int) -> Transform:
@@ -40,32 +46,54 @@ class Transform:
                 shifts[j] = column[seen].mean()
         return cls(scales, shifts)
 
+    def applied(self, values: Floats) -> Floats:
+        """Points (…, d) from the file's units to transformed ones."""
+        return self._by_column(values, Function.__call__)
+
+    def undone(self, values: Floats) -> Floats:
+        """Points (…, d) from transformed units to the file's."""
+        return self._by_column(values, Function.inverse)
+
+    def _by_column(self, values: Floats, method: Callable[[Function, Floats], Floats]) -> Floats:
+        values = values.copy(order="K") if self.functions else values
+        for j, function in self.functions.items():
+            values[..., j] = method(function, values[..., j])
+        return values
+
     def to_fit(self, values: Floats) -> Floats:
         """Points (…, d) from the file's units."""
-        scaled = values - self.shifts
+        scaled = self.applied(values) - self.shifts
         scaled /= self.scales
         return scaled
 
     def to_file(self, values: Floats) -> Floats:
         """Points (…, d) from the units of the fit."""
-        return values * self.scales + self.shifts
+        return self.undone(values * self.scales + self.shifts)
 
-    def mixture_to_file(self, mixture: Mixture) -> Mixture:
-        """The same distribution, in the file's units."""
+    def unscaled(self, mixture: Mixture) -> Mixture:
+        """A mixture from the units of the fit to transformed ones."""
         return replace(
             mixture,
-            means=self.to_file(mixture.means),
+            means=mixture.means * self.scales + self.shifts,
             covariances=mixture.covariances * np.outer(self.scales, self.scales),
-            box=None if mixture.box is None else self.to_file(mixture.box),
+            box=None if mixture.box is None else mixture.box * self.scales + self.shifts,
         )
 
-    def mixture_to_fit(self, mixture: Mixture) -> Mixture:
-        """The same distribution, in the units of the fit."""
-        return Transform(1 / self.scales, -self.shifts / self.scales).mixture_to_file(mixture)
+    def scaled(self, mixture: Mixture) -> Mixture:
+        """A mixture from transformed units to those of the fit."""
+        return Transform(1 / self.scales, -self.shifts / self.scales).unscaled(mixture)
 
     def log_jacobians(self, rows: Rows) -> Floats:
         """(N,): what each fitted row's log density loses in the file's units."""
         logs = np.log(self.scales)
+        losses = np.broadcast_to(logs.sum(), rows.n)
         if rows.has_missing:
-            return np.concatenate([~np.isnan(rows.values[each]) @ logs for each in rows.blocks()])
-        return np.broadcast_to(logs.sum(), rows.n)
+            losses = np.concatenate([~np.isnan(rows.values[each]) @ logs for each in rows.blocks()])
+        for j, function in self.functions.items():
+            transformed = rows.values[:, j] * self.scales[j] + self.shifts[j]
+            losses = losses - np.nan_to_num(function.log_slope_at(transformed))
+        return losses
+
+    def names(self, columns: Sequence[str]) -> dict[str, str]:
+        """Each column that has a function, with its name as `--transform` takes it."""
+        return {columns[j]: str(function) for j, function in self.functions.items()}

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.engine.data.neighbours import Stretches
 from gmmstudio.engine.data.outliers import isolated_rows, sparse_rows, without
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.starts import start_from_labels
@@ -64,6 +65,15 @@ class Space:
         _, end = best_kmeans(self.rows, k, rng, restarts=3, swaps=3, monitor=monitor)
         return self._partition(end.centres)
 
+    def from_stretches(self, k: int) -> Partition:
+        """K stretches along the graph of nearest neighbours, for curves that K-means would cut."""
+        centres = np.tile(self.inliers.means, (k, 1))
+        return Partition(self, self._stretches.labels(k), centres)
+
+    @cached_property
+    def _stretches(self) -> Stretches:
+        return Stretches(np.nan_to_num(self.rows.values))
+
     def _partition(self, centres: Floats) -> Partition:
         labels = nearest_centres(self.rows, centres)
         return Partition(self, labels, centres @ self.to_units + self.inliers.means)
@@ -77,7 +87,7 @@ def spaces_for(problem: Problem) -> list[Space]:
     rows = problem.rows
     inliers = without(rows, isolated_rows(rows)) if problem.noise else rows
     spaces = [_standardised(inliers)]
-    if 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2):
+    if 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2) and not problem.wide:
         spaces.append(_whitened(spaces[0]))
     repeated = rows.mode_shares > _REPEATED_SHARE
     if repeated.any() and not repeated.all():

@@ -10,6 +10,7 @@ from itertools import count
 
 import numpy as np
 
+from gmmstudio.engine.data.neighbours import has_shapes
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.loop import EVALUATE
 from gmmstudio.engine.model.component import SingularCovariance
@@ -43,11 +44,14 @@ _CARRIED_FAMILIES = 3  # how many go past the first range, where fits cost more
 _JUMP_FROM, _JUMP_FACTOR = 5, 3  # from a best K of 5, try 3K too; `extend` says why
 # Of the added components, the least share that must be new modes. Under 1, as clusters may touch.
 _NEW_MODES = 1 / 3
+_ROWS_PER_STRETCH = 12  # twice the rows that a tilted component in two columns needs
 _SUBDIVIDES = "it only subdivides the clusters that fewer components find"
 _SPLITS = 3  # how many of the best model's widest components to try splitting; each costs a run
 _CONTENDERS = 10  # the most candidates to converge; each costs a long run
 _MARGIN, _MARGIN_PER_ROW = 40, 0.004  # what converging may yet take off a screened criterion
 _MOST_SEARCHED = 3  # candidates that get the full search, which is the costliest step
+# So many components mostly trace a shape, where a better optimum would give the same clusters.
+_MOST_SEARCHED_K = 12
 _SEARCH_MARGIN = 6  # in the criterion; a greater gap in BIC is "strong" evidence on the usual scale
 
 
@@ -58,6 +62,17 @@ class Selection:
     problem: Problem  # with the chosen family
     solutions: list[Solution]  # for the chosen K, best first
     candidates: tuple[Candidate, ...] = ()
+
+    @property
+    def bic(self) -> float:
+        """That of the best solution."""
+        return bic_of(self.problem, self.solutions[0])
+
+
+def bic_of(problem: Problem, solution: Solution) -> float:
+    """A solution's BIC, in the units of the fit."""
+    n_parameters = problem.n_parameters(solution.end.mixture.k)
+    return Criteria(solution.end.log_likelihood, n_parameters, problem.rows.total_weight, 0).bic
 
 
 def select(
@@ -100,6 +115,7 @@ class _Chooser:
         )
         self._rows, self._subsampled = problem.rows, small is not problem
         self._spaces = spaces_for(small)
+        self._follows_shapes = problem.regularised and has_shapes(small.rows)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
         self._partitions: dict[int, list[Partition]] = {}
 
@@ -125,6 +141,8 @@ class _Chooser:
         unique: dict[object, Partition] = {}
         for partition in parallel_map(best, range(len(self._spaces))):
             unique.setdefault(partition.signature, partition)
+        if k not in FIRST_RANGE and self._follows_shapes:
+            unique[None] = self._spaces[0].from_stretches(k)
         return list(unique.values())
 
     def _screened(self, k: int, family: Family) -> Candidate:
@@ -150,6 +168,9 @@ class _Chooser:
             # Many evenly spaced clusters look like a few stripes until K is near their number.
             if best >= _JUMP_FROM and max(visited) < 2 * best:
                 nearby.append(_JUMP_FACTOR * best)
+            # Likewise, only many short components can follow the turns of a spiral.
+            if self._follows_shapes:
+                nearby.append(min(HIGHEST_AUTOMATIC_K, self._rows.n // _ROWS_PER_STRETCH))
             k = next((k for k in nearby if 0 < k <= HIGHEST_AUTOMATIC_K and k not in visited), 0)
             if not k:
                 # Drop a jump that lost, so that the Ks in the table have no gap.
@@ -158,7 +179,10 @@ class _Chooser:
                 return
             visited.add(k)
             leading = list(dict.fromkeys(one.family for one in self._table.ranked))
-            self._screen_for_new_clusters(k, leading[:_CARRIED_FAMILIES])
+            freest = self._table.families[-1:] if self._follows_shapes else ()
+            self._screen_for_new_clusters(
+                k, [*dict.fromkeys([*leading[:_CARRIED_FAMILIES], *freest])]
+            )
 
     def _screen_for_new_clusters(self, k: int, families: Sequence[Family]) -> None:
         """Screen, but past the first range rule out candidates that add too few modes.
@@ -262,6 +286,10 @@ def _searched(
     problem: Problem, candidate: Candidate, seed: int, stopping: Stopping, monitor: Monitor
 ) -> list[Solution]:
     """The search's solutions, with the candidate's own if no start of the search did as well."""
+    if candidate.solution and (
+        problem.wide or (problem.regularised and candidate.k > _MOST_SEARCHED_K)
+    ):
+        return [refine(problem, candidate.solution, stopping, monitor)]
     solutions = search(problem, candidate.k, seed, stopping, monitor)
     if candidate.solution and candidate.solution.rank < solutions[0].rank:
         own = refine(problem, candidate.solution, stopping, monitor)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from gmmstudio.engine.agreement import contingency
-from gmmstudio.engine.model.criteria import Criteria
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
@@ -21,31 +20,25 @@ _CLEARLY_BETTER = 10.0  # in BIC: "very strong" evidence on the usual scale for 
 
 
 def with_noise_if_needed(
-    fit: Callable[[Problem, Monitor], Selection], problem: Problem, monitor: Monitor
+    fit: Callable[[Problem, Monitor], Selection], plain: Selection, monitor: Monitor
 ) -> Selection:
-    """Fit, and fit again with noise if a component seems only to collect outliers.
+    """Fit again with noise if a component of the plain fit seems only to collect outliers.
 
     The second fit is kept if it is clearly better and its noise takes a component's place.
     """
-    plain = fit(problem, monitor)
+    problem = plain.problem
     # Such a fit would collapse with noise too, and slowly.
     too_few_rows = plain.solutions[0].collapsed and plain.problem.short_of_rows(_mixture(plain).k)
     if problem.noise or too_few_rows or not has_catch_all_component(_mixture(plain)):
         return plain
     noisy = fit(replace(problem, noise=True), CancelOnly(monitor))
     sound = not noisy.solutions[0].collapsed and _mixture(noisy).noise_weight < _MOST_NOISE
-    better = plain.solutions[0].collapsed or _bic(noisy) < _bic(plain) - _CLEARLY_BETTER
+    better = plain.solutions[0].collapsed or noisy.bic < plain.bic - _CLEARLY_BETTER
     return noisy if sound and better and _replaces_a_component(noisy, plain) else plain
 
 
 def _mixture(fit: Selection) -> Mixture:
     return fit.solutions[0].end.mixture
-
-
-def _bic(fit: Selection) -> float:
-    end, problem = fit.solutions[0].end, fit.problem
-    n_parameters = problem.n_parameters(end.mixture.k)
-    return Criteria(end.log_likelihood, n_parameters, problem.rows.total_weight, entropy=0).bic
 
 
 def has_catch_all_component(mixture: Mixture) -> bool:

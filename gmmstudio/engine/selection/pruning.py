@@ -7,6 +7,7 @@ from gmmstudio.engine.selection.model_table import ModelTable
 _HEAVY_WORK = 50_000_000  # multiply-adds in one iteration; below it, everything is worth trying
 _WORK_PER_ENTRY = 100  # roughly what the M-step costs for each entry of a covariance
 _MOST_COLUMNS_FOR_AXES = 100  # finding principal axes costs d³ for each component, in each M-step
+_MOST_REGULARISED_COLUMNS = 8  # likewise, where raising to the floors costs as much again
 _FAR_BEHIND = 1.0  # in the criterion per row: a gap that one more component is unlikely to close
 
 # Every other non-diagonal family lies between these two, which are cheaper to fit.
@@ -20,7 +21,8 @@ def reason_to_skip(problem: Problem, k: int, table: ModelTable) -> str:
         return "too few rows for its parameters"
     has_bounds = set(BOUNDING_FAMILIES) <= set(table.families)
     in_between = has_bounds and not family.diagonal and family not in BOUNDING_FAMILIES
-    if in_between and family.seeks_axes and rows.d > _MOST_COLUMNS_FOR_AXES:
+    most_columns = _MOST_REGULARISED_COLUMNS if problem.regularised else _MOST_COLUMNS_FOR_AXES
+    if in_between and family.seeks_axes and rows.d > most_columns:
         return "not tried, as it is slow with so many columns"
     if problem.work(k) + _WORK_PER_ENTRY * k * rows.d**2 <= _HEAVY_WORK:
         return ""

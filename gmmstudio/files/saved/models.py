@@ -1,6 +1,8 @@
 """A model as readable, versioned JSON, with no rows in it."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +10,15 @@ lazy import msgspec
 
 from gmmstudio.analysis.fit.model import Model
 from gmmstudio.analysis.summaries.privacy import anonymised, too_small
+from gmmstudio.analysis.summaries.text import described_components
 from gmmstudio.data.table import Notation
 from gmmstudio.engine.model.families import family_named
-from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.files.atomic import write_bytes
 from gmmstudio.files.opening import opened
 from gmmstudio.files.saved import records, version_1
 from gmmstudio.files.saved.records import read_array
+from gmmstudio.options.fit_options import Distribution
 from gmmstudio.options.option import to_options
 from gmmstudio.options.table_options import Dialect
 
@@ -25,6 +28,14 @@ VERSION = 2  # of the format; raise it when older releases could not read the fi
 @dataclass(frozen=True)
 class _Cluster:
     name: str
+    weight: float
+    mean: Any
+    covariance: Any
+
+
+@dataclass(frozen=True)
+class _Component:
+    cluster: int  # from 1
     weight: float
     mean: Any
     covariance: Any
@@ -43,25 +54,33 @@ class _ModelFile:
     notations: dict[str, Notation] = field(default_factory=dict)
     dialect: Dialect = field(default_factory=Dialect)
     approximate: Any = None
+    components: tuple[_Component, ...] | None = None  # None where they are the clusters
+    transforms: dict[str, str] = field(default_factory=dict)
+    dof: float | None = None  # None for Gaussians
 
 
 def write_model(path: Path, model: Model) -> None:
     """Write a model, less anything in it that is one row's values."""
     model = anonymised(model)
-    mixture, names, weights = model.mixture, model.grouping.names, model.mixture.weights.tolist()
+    mixture, names, weights = model.mixture, model.names, model.mixture.weights.tolist()
     approximate = ([k + 1 for k in too_small(sizes)] for sizes in model.sizes)
+    box, heavy = model.components.box, model.distribution is Distribution.T
+    components = tuple(_Component(**each) for each in described_components(model))
     stored = _ModelFile(
         model.columns,
         model.family.code,
         tuple(map(_Cluster, names, weights, mixture.means, mixture.covariances, strict=True)),
-        None if mixture.box is None else {"weight": mixture.noise_weight, "box": mixture.box},
+        None if box is None else {"weight": mixture.noise_weight, "box": box},
         model.kmeans_centres,
-        model.transform,
+        records.stored_scaling(model.transform),
         model.codes,
         to_options(model.settings),
         model.notations,
         model.dialect,
-        dict(zip(("clusters", "kmeans_centers"), approximate, strict=True)),
+        dict(zip(("clusters", "components", "kmeans_centers"), approximate, strict=True)),
+        components if heavy or model.transforms or model.grouping.has_joins else None,
+        model.transforms,
+        model.components.dof if heavy else None,
     )
     write_bytes(path, records.dumps("model", VERSION, stored))
 
@@ -78,28 +97,40 @@ def read_model(path: Path) -> Model:
 
 
 def _model(stored: _ModelFile) -> Model:
-    clusters, noise = stored.clusters, stored.noise
-    k, d = len(clusters), len(set(stored.columns))
-    mixture = Mixture(
-        read_array([each.weight for each in clusters], k),
-        read_array([each.mean for each in clusters], k, len(stored.columns)),
-        read_array([each.covariance for each in clusters], k, d, d),
-        float(noise["weight"]) if noise else 0.0,
-        read_array(noise["box"], 2, d) if noise else None,
-    )
+    clusters = _mixture(stored, stored.clusters)
+    components = _mixture(stored, stored.components or stored.clusters)
+    components = replace(components, dof=math.inf if stored.dof is None else stored.dof)
+    transform = records.read_transform(stored.scaling, stored.columns, stored.transforms)
+    numbers = [each.cluster - 1 for each in stored.components or ()] or range(clusters.k)
+    grouping = records.read_grouping(numbers, components.k)
+    if grouping.n_clusters != clusters.k:
+        raise ValueError("a cluster has no component")
     model = Model(
         stored.columns,
         stored.missing_codes,
-        records.read_transform(stored.scaling, d),
+        transform,
         family_named(stored.family),
-        mixture,
-        read_array(stored.kmeans_centers, k, d),
-        Grouping(tuple(range(1, k + 1)), tuple(each.name for each in clusters)),
+        replace(clusters, box=None if clusters.box is None else transform.undone(clusters.box)),
+        components,
+        grouping,
+        tuple(each.name for each in stored.clusters),
+        read_array(stored.kmeans_centers, clusters.k, clusters.d),
         records.read_settings(stored.settings),
         stored.notations,
         stored.dialect,
     )
-    mixture.check()
+    components.check()
     records.check_mixture(model.scaled_mixture)
-    records.check_points(model.transform.to_fit(model.kmeans_centres))
+    records.check_points(transform.to_fit(model.kmeans_centres))
     return model
+
+
+def _mixture(stored: _ModelFile, parts: Sequence[_Cluster | _Component]) -> Mixture:
+    k, d, noise = len(parts), len(set(stored.columns)), stored.noise
+    return Mixture(
+        read_array([each.weight for each in parts], k),
+        read_array([each.mean for each in parts], k, len(stored.columns)),
+        read_array([each.covariance for each in parts], k, d, d),
+        float(noise["weight"]) if noise else 0.0,
+        read_array(noise["box"], 2, d) if noise else None,
+    )

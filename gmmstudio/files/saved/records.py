@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,8 @@ lazy import msgspec
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.functions import Function
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.transform import Transform
 from gmmstudio.errors import InputError, TooLarge
@@ -66,12 +68,25 @@ def read_array(value: Any, *shape: int) -> Floats:
     return array
 
 
-def read_transform(stored: Any, d: int) -> Transform:
-    """A transform from its saved `scales` (d,) and `shifts` (d,)."""
-    transform = Transform(read_array(stored["scales"], d), read_array(stored["shifts"], d))
-    if transform.scales.min() <= 0:
+def stored_scaling(transform: Transform) -> dict[str, Floats]:
+    """A transform's scales and shifts. Its functions are saved by name, beside them."""
+    return {"scales": transform.scales, "shifts": transform.shifts}
+
+
+def read_transform(scaling: Any, columns: Sequence[str], names: Mapping[str, str]) -> Transform:
+    """A transform from its saved `scales` (d,) and `shifts` (d,), and its functions by column."""
+    scales, shifts = (read_array(scaling[key], len(columns)) for key in ("scales", "shifts"))
+    if scales.min() <= 0:
         raise ValueError("a scale is not positive")
-    return transform
+    functions = {columns.index(column): Function.named(names[column]) for column in names}
+    return Transform(scales, shifts, frozendict(functions))
+
+
+def read_grouping(clusters: Sequence[int], k: int) -> Grouping:
+    """The grouping of K components, from each one's cluster, counting from 0."""
+    if len(clusters) != k or set(clusters) != set(range(len(set(clusters)))):
+        raise ValueError("the clusters do not match the components")
+    return Grouping(tuple(clusters))
 
 
 def read_settings(options: dict[str, Any]) -> Settings:

@@ -1,13 +1,14 @@
 """A run and its timeline, as JSON and named arrays. Parameters are in the units of the fit."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import batched
 from typing import Any
 
 import numpy as np
 
-from gmmstudio.analysis.fit.run import IterationState, Run
+from gmmstudio.analysis.fit.run import IterationState, Run, in_step
 from gmmstudio.analysis.prepare.dataset import Preparation, prepare
 from gmmstudio.arrays import Floats
 from gmmstudio.data.table import Table
@@ -17,10 +18,18 @@ from gmmstudio.engine.kmeans.lloyd import KMeansStep
 from gmmstudio.engine.model.component import Gaussian
 from gmmstudio.engine.model.criteria import Criteria
 from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.grouping import Tree
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Candidate, Solution, Step
-from gmmstudio.files.saved.records import check_mixture, check_points, read_array, read_transform
+from gmmstudio.files.saved.records import (
+    check_mixture,
+    check_points,
+    read_array,
+    read_grouping,
+    read_transform,
+    stored_scaling,
+)
 from gmmstudio.options.fit_options import Ending, Settings
 
 _PARAMETERS = ("weights", "means", "covariances", "noise_weight")
@@ -87,6 +96,11 @@ class StoredRun:
     kmeans: tuple[_KMeansStep, ...]
     rivals: tuple[_Solution, ...]
     candidates: tuple[_Candidate, ...]
+    transforms: dict[str, str] = field(default_factory=dict)
+    floors: tuple[float, ...] = ()
+    dof: float | None = None  # None for Gaussians
+    clusters: tuple[int, ...] = ()  # of each component; empty where each is its own
+    tree: Tree | None = None
 
 
 def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, dict[str, Floats]]:
@@ -96,13 +110,18 @@ def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, 
     rivals, compared = run.fit.rivals, run.fit.candidates
     stored = StoredRun(
         run.dataset.columns,
-        run.dataset.transform,
+        stored_scaling(run.dataset.transform),
         run.fit.problem.family.code,
         run.fit.problem.noise,
         tuple(map(_Step.of, em)),
         tuple(_KMeansStep(step.inertia, step.sizes, step.ending) for step in kmeans),
         tuple(_Solution(_Step.of(r.end), r.collapsed, r.reached, r.recovered) for r in rivals),
         tuple(_Candidate(c.k, c.family.code, c.criteria, c.reason, c.converged) for c in compared),
+        run.dataset.transforms,
+        run.fit.problem.component.floors,
+        run.fit.component_options["dof"] or None,
+        run.grouping.clusters,
+        run.tree,
     )
     mixtures = [step.mixture for step in em] + [m for r in rivals for m in (r.start, r.end.mixture)]
     arrays = {name: np.array([getattr(each, name) for each in mixtures]) for name in _PARAMETERS}
@@ -114,17 +133,23 @@ def restore_run(
 ) -> tuple[Run, list[IterationState]]:
     """The run and its timeline, on the columns and in the units that it was fitted in."""
     k, d = len(stored.em[0].floored), len(stored.columns)
-    transform = read_transform(stored.transform, d)
-    dataset = prepare(table, settings.data, Preparation(stored.columns, transform))
+    transform = read_transform(stored.transform, stored.columns, stored.transforms)
+    dataset = prepare(table, settings.preparation, Preparation(stored.columns, transform))
     if dataset.columns != stored.columns:
         raise ValueError("the run is of other columns")
     check_points(dataset.rows.box)
-    component = Gaussian(family_named(stored.family, d), variance=settings.variance)
-    problem = Problem(dataset.rows, component, stored.noise)
+    floors = tuple(np.abs(read_array(stored.floors, d)).tolist()) if stored.floors else ()
+    component = Gaussian(family_named(stored.family, d), None, settings.variance, floors)
+    dof = math.inf if stored.dof is None else stored.dof
+    problem = Problem(dataset.rows, component, stored.noise).with_dof(dof)
+    grouping = read_grouping(stored.clusters or range(k), k)
+    _check_tree(stored.tree, k)
 
     count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), (k, d, d), ())
     parts = (read_array(arrays[a], count, *b) for a, b in zip(_PARAMETERS, shapes, strict=True))
-    mixtures = [Mixture(a, b, c, float(w), problem.box) for a, b, c, w in zip(*parts, strict=True)]
+    mixtures = [
+        Mixture(a, b, c, float(w), problem.box, dof) for a, b, c, w in zip(*parts, strict=True)
+    ]
     for mixture in mixtures:
         check_mixture(mixture)
     em = list(map(_Step.with_mixture, stored.em, mixtures, strict=False))
@@ -134,10 +159,12 @@ def restore_run(
             stored.rivals, batched(mixtures[len(em) :], 2, strict=True), strict=True
         )
     )
-    centres = read_array(arrays["centres"], len(stored.kmeans), k, d)
+    centres = read_array(arrays["centres"], len(stored.kmeans), grouping.n_clusters, d)
     check_points(centres)
     kmeans = [
-        KMeansStep(i, centres[i], step.inertia, read_array(step.sizes, k), step.ending)
+        KMeansStep(
+            i, centres[i], step.inertia, read_array(step.sizes, len(centres[i])), step.ending
+        )
         for i, step in enumerate(stored.kmeans)
     ]
     compared = tuple(
@@ -148,8 +175,13 @@ def restore_run(
         raise ValueError("no such model could have been compared")
     if rivals and not 1 <= settings.solution <= len(rivals):
         raise ValueError("the chosen solution is not among them")
-    run = Run(dataset, settings, Fit(settings, problem, mixtures[0], rivals, compared), centres[0])
-    return run, [
-        IterationState(i, em[min(i, len(em) - 1)], kmeans[min(i, len(kmeans) - 1)])
-        for i in range(max(len(em), len(kmeans)))
-    ]
+    fit = Fit(settings, problem, mixtures[0], rivals, compared)
+    run = Run(dataset, settings, fit, grouping, centres[0], stored.tree)
+    return run, list(in_step(em, kmeans, grouping))
+
+
+def _check_tree(tree: Tree | None, k: int) -> None:
+    if tree is None:
+        return
+    if len(tree.joins) != k - 1 or not 1 <= tree.n_clusters <= k or tree.cut(1).n_clusters != 1:
+        raise ValueError("the joins do not match the components")

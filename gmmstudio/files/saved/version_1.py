@@ -22,8 +22,9 @@ from gmmstudio.arrays import Floats
 from gmmstudio.data.table import Column
 from gmmstudio.data.table_kinds import are_counts
 from gmmstudio.engine.agreement import best_matching
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
-from gmmstudio.options.parsing import show_k
+from gmmstudio.options.parsing import AUTO, COMPONENTS, NO_TRANSFORM, show_k
 from gmmstudio.options.table_options import Role, WeightType
 
 
@@ -36,11 +37,15 @@ class _Tag:
 
 
 def options(settings: Any) -> dict[str, Any]:
-    """Settings as named options. They were saved as nested fields."""
+    """Settings as named options. They were saved as nested fields, and every fit was plain."""
     flat = {**settings, **settings["data"], **settings["stopping"]}
     names = {"identifier": "id", "excluded": "exclude_rows"}
     names |= {"rule": "stop", "tolerance": "tol", "max_iterations": "max_iter"}
     flat |= {"k": show_k(flat["k"]), "keep_codes": not flat.pop("missing_codes")}
+    if not settings["k"] or len(set(settings["k"])) > 1:
+        flat["clusters"] = COMPONENTS
+    if flat["covariance"] == AUTO or "clusters" in flat:  # any other model is plain by default
+        flat |= {"transform": NO_TRANSFORM, "distribution": "gaussian", "regularize": "off"}
     if begin := flat.get("begin"):
         flat["begin"] = [*zip(begin["weights"], begin["means"], begin["covariances"], strict=True)]
     return {names.get(key, key): flat[key] for key in flat.keys() - {"data", "stopping"}}
@@ -102,12 +107,12 @@ def with_saved_tags(
     fits, unmatched = [], set(range(len(tags)))
     if run and tags:
         columns, transform = run.dataset.columns, run.dataset.transform
-        mixture = transform.mixture_to_file(timeline[-1].em.mixture)
+        mixture = transform.unscaled(timeline[-1].em.mixture)
         matches = _match_tags(tags, columns, mixture)
         unmatched -= set(matches.values())
         found = (tags[matches[k]] if k in matches else None for k in range(mixture.k))
         shown = tuple(Tag(tag.name, tag.colour) if tag else None for tag in found)
-        fits.append(TaggedFit(columns, mixture.values, shown))
+        fits.append(TaggedFit(columns, mixture.values, shown, run.grouping))
     for columns in dict.fromkeys(tags[i].columns for i in sorted(unmatched)):
         # With only the means to go by, a tag is for the rows that are nearest to its mean.
         among = [i for i, tag in enumerate(tags) if tag.columns == columns]
@@ -117,7 +122,7 @@ def with_saved_tags(
         spread = np.tile(np.diag(spreads) ** 2, (len(among), 1, 1))
         mixture = Mixture(np.full(len(among), 1 / len(among)), means, spread)
         kept = (Tag(tags[i].name * (i in unmatched), tags[i].colour) for i in among)
-        fits.append(TaggedFit(columns, mixture.values, tuple(kept)))
+        fits.append(TaggedFit(columns, mixture.values, tuple(kept), Grouping.separate(mixture.k)))
     return replace(document, tagged=tuple(fits))
 
 

@@ -17,7 +17,6 @@ from gmmstudio.analysis.fit.result import Result, finish
 from gmmstudio.analysis.fit.run import IterationState, Run, plan
 from gmmstudio.analysis.prepare.dataset import prepare
 from gmmstudio.data.generators import Recipe, check_row_count, generate
-from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.files.atomic import Stamp, atomic_write, stamp_of
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
 from gmmstudio.files.saved import records, version_1
@@ -70,7 +69,7 @@ class Workspace:
         if self.run:
             return Result(self.run, self.timeline[-1], sum(each.restarts for each in self.timeline))
         settings = self.document.settings
-        return finish(plan(prepare(self.document.table, settings.data), settings))
+        return finish(plan(prepare(self.document.table, settings.preparation), settings))
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ def _workspace(contents: Any, arrays: dict[str, Any], archive: ZipFile, path: Pa
     settings, recipe = read_settings(stored.settings), stored.recipe
     document = Document(table, settings, recipe, stored.overrides, stored.view, stored.tagged)
     for each in stored.tagged:
-        check_mixture(Mixture.from_values(each.mixture))
+        check_mixture(each.transform.scaled(each.components))
     if recipe:  # it must be able to generate its data again
         check_row_count(1 if recipe.n is None else recipe.n)
         generate(replace(recipe, n=1))

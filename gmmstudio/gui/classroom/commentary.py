@@ -1,5 +1,6 @@
 """The words, formulas and numbers for a half step, as rich text."""
 
+import math
 from html import escape
 
 import numpy as np
@@ -25,8 +26,8 @@ _W, _SIGMA = _symbol("W", "k"), f"Σ{_symbol('', 'k')}"
 _SUM = f"∑{_symbol('', 'i')}"
 
 
-def _joint(k: str) -> str:
-    return f"{_symbol('π', k)} N({_X} | {_symbol('μ', k)}, Σ{_symbol('', k)})"
+def _joint(k: str, density: str) -> str:
+    return f"{_symbol('π', k)} {density}({_X} | {_symbol('μ', k)}, Σ{_symbol('', k)})"
 
 
 def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
@@ -54,13 +55,16 @@ def heading(step: Explanation) -> str:
 
 def formula(step: Explanation, theme: Theme) -> str:
     """Return the equations of the E-step, or of the M-step for this covariance family."""
+    heavy = math.isfinite(step.mixture.dof)
     if not step.after_m_step:
-        return _equations(theme, (_R, _joint("k"), f"∑{_symbol('', 'j')} {_joint('j')}"))
+        joints = (_joint(index, "t" if heavy else "N") for index in "kj")
+        return _equations(theme, (_R, next(joints), f"∑{_symbol('', 'j')} {next(joints)}"))
     offset = f"({_X} − {_symbol('μ', 'k')})"
     weight = _symbol("π", "k"), _N, _symbol("n")
-    mean = _symbol("μ", "k"), f"{_SUM} {_R} {_X}", _N
+    share = f"{_R} {_symbol('u', 'ik')}" if heavy else _R
+    mean = _symbol("μ", "k"), f"{_SUM} {share} {_X}", f"{_SUM} {share}" if heavy else _N
     weight_and_mean = _equations(theme, weight, mean)
-    scatter = f"{_SUM} {_R} {offset}{offset}<sup>T</sup>"
+    scatter = f"{_SUM} {share} {offset}{offset}<sup>T</sup>"
     if step.family.freedoms == (FREE, FREE, FREE) or step.family.code == "V":
         return weight_and_mean + _equations(theme, (_SIGMA, scatter, _N))
     return weight_and_mean + _line(f"{_W} = {scatter}") + _constrained_covariance(step, theme)
@@ -107,8 +111,10 @@ def sentence(step: Explanation) -> str:
         return "This was not one step of EM, but a jump: a restart, or many iterations at once."
     raised = step.bounds[_NEW] - step.bounds[_OLD]
     gained = step.likelihoods[_NEW] - step.likelihoods[_OLD]
+    heavy = math.isfinite(step.mixture.dof)
+    how = "far ones weighing less (u)" if heavy else "as does each K-means centre"
     return (
-        "Each component moves to fit its share of the points, as does each K-means centre. "
+        f"Each component moves to fit its share of the points, {how}. "
         f"The bound rose by {number(raised)} and the likelihood by {number(gained)}."
     )
 
@@ -135,14 +141,14 @@ def parameters(
 
     titles = ["", *[f"{_N}"] * counts, "share", "mean", "spread"]
     lines = [[f'<font color="{theme.muted}">{title}</font>' for title in titles]]
-    for cluster in sorted(clusters, key=lambda each: each.number)[:_MOST_COMPONENTS]:
-        k, swatch = cluster.component, f'<font color="{escape(cluster.colour)}">●</font>'
+    for k, colour in [pair for c in clusters for pair in c.components.items()][:_MOST_COMPONENTS]:
+        swatch = f'<font color="{escape(colour)}">●</font>'
         count = [number(step.counts[k], count_style)] if counts else []
         share = f"{mixture.weights[k]:.0%}"
         lines.append([swatch, *count, share, listing(mixture.means[k]), listing(spreads[k])])
     rows = ("".join(f'<td align="right">&nbsp;{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    sizes = (_MOST_COMPONENTS, len(clusters), "components"), (_MOST_COLUMNS, mixture.d, "columns")
+    sizes = (_MOST_COMPONENTS, mixture.k, "components"), (_MOST_COLUMNS, mixture.d, "columns")
     cuts = [f"{shown} of {count} {what}" for shown, count, what in sizes if count > shown]
     note = f'<div align="right" style="color: {theme.muted}">{", ".join(cuts)}</div>' * bool(cuts)
     return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>{note}'

@@ -99,7 +99,7 @@ class Gallery(QDialog):
 def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:
     job.check()
     document = lesson.document(lesson.pictured)
-    result = finish(plan(prepare(document.table, document.settings.data), document.settings))
+    result = finish(plan(prepare(document.table, document.settings.preparation), document.settings))
     scene = Scene.at_end(result, document, theme)
     picture = mixture_picture(scene)
     strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)

@@ -1,4 +1,4 @@
-"""The one place to see and change each column's role and missing codes."""
+"""The one place to see and change each column's role, missing codes and transform."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,8 +15,10 @@ from gmmstudio.analysis.document.column_choices import (
 )
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.prepare.dataset import Dataset, with_defaults
+from gmmstudio.analysis.prepare.functions import transform_asked
 from gmmstudio.analysis.prepare.weights import weight_type_of
 from gmmstudio.data.table import Column, Table
+from gmmstudio.engine.model.functions import Function
 from gmmstudio.errors import InputError
 from gmmstudio.gui.panels.column_list import (
     HAS_CODES,
@@ -29,7 +31,7 @@ from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import boxed, column, label, link, plain_tip, row
-from gmmstudio.options.parsing import parse_codes
+from gmmstudio.options.parsing import AUTO, NO_TRANSFORM, parse_codes
 from gmmstudio.options.table_options import DataSettings, Role, WeightType
 
 _LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6  # few columns are quick to tick without All and None
@@ -40,6 +42,14 @@ _USES = {
     Role.LABEL: "to score the clusters against",
     Role.IDENTIFIER: "names rows; kept out of reports",
     Role.IGNORED: "only exported",
+}
+_TRANSFORMS = {
+    AUTO: "Auto",
+    NO_TRANSFORM: "None",
+    "log": "Log: for amounts above 0",
+    "sqrt": "Square root: for counts",
+    "arcsinh": "Arcsinh: a log that allows 0 and below…",
+    "logit": "Logit: for shares between 0 and 1",
 }
 _WEIGHTS = {WeightType.SAMPLING: "survey weights", WeightType.COUNTS: "counts of rows"}
 
@@ -52,6 +62,7 @@ class ColumnsPanel(Panel):
         self._table: Table | None = None
         self._data = DataSettings()  # as on show, with the defaults filled in
         self._set_aside: set[str] = set()
+        self._transforms: dict[str, str] = {}
         self._summaries: dict[int, ColumnSummary] = {}  # of the rows that have been drawn
         self._cleared: DataSettings | None = None  # still fitted, until a column is ticked
         self.menu = QMenu(self)
@@ -79,8 +90,12 @@ class ColumnsPanel(Panel):
             self._cleared = None
         data = with_defaults(table, document.settings.data)
         data = replace(data, columns=()) if self._cleared else data
-        set_aside = _set_aside(fit.dataset) if fit and fit.dataset.settings == data else set()
-        if (table, data, set_aside) != (self._table, self._data, self._set_aside):
+        current = fit if fit and fit.dataset.settings == replace(data, transforms=()) else None
+        set_aside = _set_aside(current.dataset) if current else set()
+        transforms = current.dataset.transforms if current else {}
+        shown = self._table, self._data, self._set_aside, self._transforms
+        if (table, data, set_aside, transforms) != shown:
+            self._transforms = transforms
             self._data, self._set_aside, self._summaries = data, set_aside, {}
             with QSignalBlocker(self.columns):
                 self._list(table)
@@ -119,6 +134,8 @@ class ColumnsPanel(Panel):
             summary = summarise(self._table, self._data, self._column(index))
             if self._column(index).name in self._set_aside:
                 summary = replace(summary, role=Role.IGNORED, reason="adds nothing to the others")
+            elif function := self._transforms.get(self._column(index).name):
+                summary = replace(summary, reason=f"{function} of {summary.reason}")
             self._summaries[index] = summary
         return self._summaries[index]
 
@@ -145,7 +162,32 @@ class ColumnsPanel(Panel):
                 text = f"Read {written_code(code)} as missing"
                 add(text, missing, partial(self._switch_code, index, code))
             self.menu.addAction("Missing codes…", partial(self._ask_for_codes, each))
+        if summary.role is Role.MEASUREMENT:
+            self.menu.addSeparator()
+            self._add_transforms(self.menu.addMenu("Transform"), each.name)
         self.menu.popup(place)
+
+    def _add_transforms(self, menu: QMenu, name: str) -> None:
+        asked = transform_asked(name, self.document.settings.preparation.transforms)
+        for transform, text in _TRANSFORMS.items():
+            choose = partial(self._set_transform, name, transform)
+            action = menu.addAction(text, choose)
+            action.setCheckable(True)
+            action.setChecked(asked.partition(":")[0] == transform)
+
+    def _set_transform(self, name: str, transform: str) -> None:
+        if transform == "arcsinh":
+            prompt = (
+                "Cofactor: values below it stay almost as they are, and those above are logged."
+            )
+            now = self._transforms.get(name, "").partition(":")[2] or "5"
+            cofactor, accepted = QInputDialog.getDouble(
+                self, "Arcsinh", prompt, float(now), 1e-4, 1e12, 4
+            )
+            if not accepted:
+                return
+            transform = str(Function(transform, cofactor))
+        self.session.change(self.document.with_transforms({name: transform}))
 
     def _set_role(self, name: str, role: Role) -> None:
         document = self.document.with_data(columns=()) if self._cleared else self.document

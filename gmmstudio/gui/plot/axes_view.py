@@ -2,6 +2,8 @@
 
 import math
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -12,7 +14,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.render.axes import Axis, tick_label, ticks
 from gmmstudio.drawing.theme import LIGHT, Theme
+from gmmstudio.engine.model.functions import Function
 from gmmstudio.words import shortened
+
+_LINEAR = Function(), Function()
 
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]
@@ -20,6 +25,7 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, plot: Plot, side: str, least_step: float) -> None:
         self.title, self._plot, self._least_step = "", plot, least_step
+        self.function = Function()
         super().__init__(side)
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or each frame would redraw it
 
@@ -44,7 +50,7 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         low, high = self.range
         if self.style["showValues"] and low < high and math.isfinite(high - low):
             axis = Axis(low, high, length, vertical, self.title, self._least_step)
-            axis.paint(painter, self._plot.theme, room)
+            replace(axis, function=self.function).paint(painter, self._plot.theme, room)
 
 
 class _Canvas(pg.GraphicsObject):  # type: ignore[misc]
@@ -114,16 +120,20 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.theme, self.magnification = theme, magnification
         self._label_axes()
 
-    def set_titles(self, across: str, up: str) -> None:
-        """Set the titles of the horizontal and vertical axes."""
-        if (across, up) != self._titles:
-            self._titles = across, up
+    def set_titles(self, across: str, up: str, functions: Sequence[Function] = _LINEAR) -> None:
+        """Set the titles of the horizontal and vertical axes, and the function of each."""
+        if (across, up, *functions) != (*self._titles, self.bottom.function, self.left.function):
+            self._titles, (self.bottom.function, self.left.function) = (across, up), functions
             self._label_axes()
 
     def fit_left_axis(self, low: float, high: float) -> None:
         """Make room for the labels ahead of painting, so that the plot does not jump."""
         step, values = ticks(low, high, 12)
-        longest = max((len(tick_label(value, step)) for value in values), default=1)
+        labels = [tick_label(value, step) for value in values]
+        if function := self.left.function:
+            axis = Axis(low, high, max(self.height(), 100), True, function=function)
+            labels = list(axis.labels.values())
+        longest = max(map(len, labels), default=1)
         width = 7 * max(longest, 3) + 8 + 20 * bool(self._titles[1])
         width = round(width * self.magnification)
         if width != self.left.fixedWidth:

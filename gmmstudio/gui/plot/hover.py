@@ -8,7 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPaintEvent, QTextDocument
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gmmstudio.drawing.scene.cluster_styles import by_component
+from gmmstudio.drawing.scene.cluster_styles import by_component, in_run_order
+from gmmstudio.drawing.scene.colouring import label_colours
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.model.grouping import NOISE_NAME
@@ -77,12 +78,18 @@ def _responsibilities(scene: Scene, row: int) -> Iterator[tuple[str, str]]:
     """Yield (cluster, responsibility) as text. In half steps, show the arithmetic too."""
     dataset, mixture = scene.cloud.dataset, scene.mixture_at(scene.colours_at)
     values = dataset.rows.values[[row]]
-    scores = score_rows(mixture, Rows(values), probabilities=True)
-    shares, weights = scores.probabilities[0], [*mixture.weights, mixture.noise_weight]
+    grouping = scene.shown_grouping
+    scores = score_rows(mixture, Rows(values), True, grouping)
+    shares = scores.probabilities[0]
+    weights = (grouping.pooled(mixture) if grouping else mixture).all_weights
     log_density = scores.log_density[0] - dataset.transform.log_jacobians(Rows(values))[0]
     density = np.exp(np.clip(log_density, -700, 700))  # exp overflows a float past 709
-    styles = [(style.colour, style.name) for style in by_component(scene.styles)]
-    styles.append((scene.theme.unfitted, NOISE_NAME))
+    parts = (
+        f"Part of {style.name}" if len(style.components) > 1 else style.name
+        for style in by_component(scene.styles)
+    )
+    names = [style.name for style in in_run_order(scene.styles)] if grouping else list(parts)
+    styles = list(zip(label_colours(scene), [*names, NOISE_NAME], strict=True))
     if scene.view.half_steps:
         yield "", f'<font color="{scene.theme.muted}">weight × density ÷ their sum</font>'
     for k in np.argsort(-shares)[:_MOST_CLUSTERS]:

@@ -92,7 +92,7 @@ class Pane(Plot):
     def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
         """Show a picture over the image of its points, which covers the region `drawn`."""
         self.picture, self._image, self._drawn = picture, image, drawn
-        self.set_titles(*picture.scene.cloud.titles)
+        self.set_titles(*picture.scene.cloud.titles, picture.scene.cloud.projection.functions)
         self.redraw()
 
     def ring(self, point: Floats | None) -> None:

@@ -123,7 +123,7 @@ class Player(QObject):
 
     def _begin(self) -> None:
         fit = self._session.fit
-        self.seek(0)
+        self.seek(self.last if fit and fit.result else 0)
         if not (fit and fit.run):
             return
         goal, self._next_goal = self._next_goal, None

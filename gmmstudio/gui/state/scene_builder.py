@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.analysis.teaching.truth import Truth, has_truth
+from gmmstudio.drawing.scene.cluster_styles import for_draft
 from gmmstudio.drawing.scene.point_cloud import PointCloud
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.model.mixture import Mixture
@@ -66,18 +67,20 @@ class SceneBuilder(QObject):
         old = self.scene if self.scene and self.scene.cloud.dataset is fit.dataset else None
         truth = Truth(fit.dataset, document.recipe) if has_truth(fit.dataset) else None
         drafted, draft = self._draft or (None, None)
-        draft_applies = drafted is fit.dataset and draft and draft.k == len(self._session.styles)
+        styles = (
+            for_draft(self._session.styles, draft.k) if draft and drafted is fit.dataset else None
+        )
         return Scene(
             self._cloud(fit, document.view, old.cloud if old else None),
             document.view,
             self._appearance.theme,
             fit.timeline,
-            self._session.styles,
+            styles or self._session.styles,
             fit.result,
             fit.best_so_far,
             self._session.selection,
             min(self._player.position, self._player.last),
-            draft if draft_applies else None,
+            draft if styles else None,
             old.truth if old else truth,
         )
 

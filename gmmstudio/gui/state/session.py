@@ -34,6 +34,8 @@ class FitProgress:
         """The mixture at the end of the run or, until that is known, the latest one."""
         if self.run and self.run.fit.solution:
             return self.run.fit.solution.end.mixture
+        if self.run and self.run.recorded:
+            return self.run.recorded[-1].mixture
         return self.timeline[-1].em.mixture if self.timeline else self.best_so_far
 
 
@@ -71,6 +73,11 @@ class Session(QObject):
         self._pending: _PendingChange | None = None
         self._worker: FitWorker | None = None
         self._planned: Run | None = None
+
+    @property
+    def run(self) -> Run | None:
+        """The run on screen, once it has begun."""
+        return self.fit.run if self.fit else None
 
     @property
     def result(self) -> Result | None:
@@ -166,7 +173,9 @@ class Session(QObject):
             self._pending.worker.cancel()
         self.requested.emit()
         dataset, run = (self.fit.dataset, self.fit.run) if self.fit else (None, None)
-        worker = FitWorker(activity, load, dataset, run)
+        finished = self.fit.timeline if self.fit and self.fit.result else ()
+        worker = FitWorker(activity, load, dataset, run, finished)
+        worker.regrouped.connect(self._show_regrouped)
         self._pending = _PendingChange(worker, on_acceptance, amend)
         worker.prepared.connect(self._accept)
         worker.found_best.connect(self._show_leader)
@@ -224,6 +233,12 @@ class Session(QObject):
         else:
             self._show(FitProgress(self.fit.dataset, run=self._planned, timeline=[state]))
 
+    def _show_regrouped(
+        self, worker: FitWorker, result: Result, timeline: list[IterationState]
+    ) -> None:
+        if worker is self._worker:
+            self._show(FitProgress(result.dataset, None, result.run, timeline, result))
+
     def _clear(self) -> None:
         self.fit = self.selection = self._worker = self._last_finished = None
         self.styles = ()
@@ -267,8 +282,8 @@ class Session(QObject):
         if not (fit and self.document):
             return
         before, self.fit = self.fit, fit
-        mixture = fit.destination
-        self.styles = cluster_styles(fit.dataset, mixture, self.document.tagged) if mixture else ()
+        mixture, tagged = fit.destination, self.document.tagged
+        self.styles = cluster_styles(fit.dataset, mixture, tagged, fit.run) if mixture else ()
         if self.selection is not None and (not before or before.dataset is not fit.dataset):
             self.selection = None
             self.selected.emit()

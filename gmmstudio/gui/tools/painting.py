@@ -48,7 +48,7 @@ class Painting:
         axes = self._axes
 
         def add(pixels: Floats) -> None:
-            values = dict(zip(axes, self._viewport.to_plot(pixels).T, strict=False))
+            values = dict(zip(axes, self._in_file(self._viewport.to_plot(pixels)).T, strict=False))
             self._commit(lambda old: replace(old, table=with_rows(old.table, values)))
 
         return Spray(add, rng=np.random.default_rng(self._table.n_rows))
@@ -69,11 +69,14 @@ class Painting:
 
         def shift(pixels: Floats) -> None:
             shifted = points + (pixels[-1] - pixels[0]) / self._viewport.scale
-            values = dict(zip(axes, shifted.T, strict=False))
+            values = dict(zip(axes, self._in_file(shifted).T, strict=False))
             if len(rows):
                 self._commit(lambda old: replace(old, table=with_values(old.table, lines, values)))
 
         return PointDrag(shift, held=self._viewport.to_pixels(points[:_MOST_PREVIEWED]))
+
+    def _in_file(self, points: Floats) -> Floats:
+        return self._cloud.projection.to_file(points) if self._scene else points
 
     def _under(self, path: Floats) -> Integers:
         return self._cloud.rows_near(self._viewport, path, BRUSH_RADIUS)

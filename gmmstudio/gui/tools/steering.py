@@ -23,12 +23,12 @@ def starting_from(session: Session, mixture: Mixture, any_shape: bool = False) -
     assert fit
     settings = document.settings
     covariance = fit.run.fit.problem.family.name if fit.run else settings.covariance
-    return document.with_settings(
+    return document.pinned_to(fit.run).with_settings(
         k=(mixture.k, mixture.k),
         covariance="full" if any_shape or covariance == AUTO else covariance,
         variance=0.0 if any_shape else settings.variance,
         start=settings.start or Seeding.RANDOM_ROWS,
-        begin=fit.dataset.transform.mixture_to_file(mixture).values,
+        begin=fit.dataset.transform.unscaled(mixture).values,
     )
 
 
@@ -46,7 +46,7 @@ def _shown_mixture(pane: Pane) -> Mixture:
     scene, mixture = pane.picture.scene, pane.picture.scene.mixture
     if pane.picture.title != KMEANS:
         return mixture
-    return replace(mixture, means=scene.centres)
+    return replace(scene.grouping.pooled(mixture), means=scene.centres)
 
 
 class ComponentDrag(Gesture):

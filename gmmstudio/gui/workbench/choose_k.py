@@ -38,6 +38,7 @@ class ChooseKTab(Tab):
         self._elbow: BackgroundValue[Elbow] = self.derived()
         self._candidates: tuple[Candidate, ...] = ()  # of the last finished comparison
         self._candidates_for: object = None  # their `_basis`
+        self._components: object = None  # the tails and floors of the last run
         self._live: Sequence[Candidate] = ()  # of one that is under way
         self._sweep: Job | None = None
         self._converging: Job | None = None
@@ -106,7 +107,7 @@ class ChooseKTab(Tab):
             elbow = self._elbow.get((dataset, ks), work)
         self._kmeans.setVisible(elbow is not None)
         if elbow:
-            charts = elbow_charts(elbow, result.run.fit.start.k if result else None, self.theme)
+            charts = elbow_charts(elbow, result.model.mixture.k if result else None, self.theme)
             for view, chart in zip(self.elbows, charts, strict=True):
                 view.display(chart, self.theme)
 
@@ -140,7 +141,10 @@ class ChooseKTab(Tab):
     def _basis(self) -> object:
         """What a table must share with a fit for their scores to be comparable."""
         fit, document = self.session.fit, self.session.history.present
-        return fit and document and (fit.dataset, document.settings.noise)
+        if fit and fit.run:  # while a search runs, those of the last run stand
+            options = fit.run.fit.component_options
+            self._components = options["distribution"], options["regularize"]
+        return fit and document and (fit.dataset, document.settings.noise, self._components)
 
     def _follow_fit(self, candidates: Sequence[Candidate]) -> None:
         if spans_ks(candidates):
@@ -195,4 +199,5 @@ class ChooseKTab(Tab):
         if document := self.session.document:
             family = choice.family.name if choice.family else document.settings.covariance
             k = choice.k, choice.k
+            document = document.pinned_to(self.session.run, floors=True)
             self.session.change(document.with_settings(k=k, covariance=family, start=None))

@@ -1,5 +1,6 @@
 """The list of clusters, in which each is named and coloured."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,11 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, qGray
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate
 
+from gmmstudio.analysis.summaries.profiles import STEADINESS
 from gmmstudio.drawing.charts.shaded_tables import Header
 from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.drawing.theme import DARK, LIGHT, Theme
+from gmmstudio.engine.clusters.steadiness import STEADY
 from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, CHOOSING, paint_focus, paint_text, plain_tip
 
 _HEIGHT, _INDENT, _MOST_IN_VIEW = 42, 30, 7  # pixels, pixels and entries
@@ -24,6 +27,7 @@ class Entry:
     head: Header
     size: str
     traits: str
+    steadiness: float = math.nan
     editable: bool = True
 
 
@@ -43,6 +47,7 @@ class ClusterList(QListWidget):
         self.setAccessibleDescription("Enter selects the cluster's rows, and F2 renames it.")
         self.clicked.connect(lambda index: self.chosen.emit(index.row()))
         self.setMouseTracking(True)
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection)
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Delegate(self))
@@ -55,11 +60,17 @@ class ClusterList(QListWidget):
         for i, entry in enumerate(entries):
             item = self.item(i) or QListWidgetItem(self)
             item.setText(entry.head.text)
-            item.setToolTip(plain_tip(f"{entry.head.text}: {entry.size}\n{entry.traits}"))
+            steady = f"\n{_steady(entry)}: {STEADINESS}" * bool(_steady(entry))
+            item.setToolTip(plain_tip(f"{entry.head.text}: {entry.size}\n{entry.traits}{steady}"))
             editable = Qt.ItemFlag.ItemIsEditable
             item.setFlags(item.flags() | editable if entry.editable else item.flags() & ~editable)
         self.setFixedHeight(_HEIGHT * min(len(entries), _MOST_IN_VIEW))
         self.viewport().update()
+
+    @property
+    def selected_rows(self) -> list[int]:
+        """The entries that are selected, in order."""
+        return sorted(index.row() for index in self.selectedIndexes())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in CHOOSING and self.state() != self.State.EditingState:
@@ -73,6 +84,10 @@ class ClusterList(QListWidget):
             self.dot_clicked.emit(row)
         else:
             super().mouseReleaseEvent(event)
+
+
+def _steady(entry: Entry) -> str:
+    return "" if math.isnan(entry.steadiness) else f"{entry.steadiness:.0%} steady"
 
 
 def _legible_on(fill: str) -> str:
@@ -118,7 +133,12 @@ class _Delegate(QStyledItemDelegate):
         paint_text(painter, dot, head.brief, _legible_on(head.colour), Qt.AlignmentFlag.AlignCenter)
         line = QRect(box.x() + _INDENT, box.y() + 3, box.width() - _INDENT - 4, 19)
         painter.setFont(sized(option.font, 11, False))
-        paint_text(painter, line.translated(0, 17), entry.traits, theme.muted)
+        below, shade = (
+            line.translated(0, 17),
+            theme.danger if entry.steadiness < STEADY else theme.muted,
+        )
+        taken = paint_text(painter, below, _steady(entry), shade, ALIGN_RIGHT)
+        paint_text(painter, below.adjusted(0, 0, -taken - 6, 0), entry.traits, theme.muted)
         painter.setFont(sized(option.font, 12, False))
         taken = paint_text(painter, line, entry.size, theme.muted, ALIGN_RIGHT)
         painter.setFont(sized(option.font, 13, True))

@@ -1,10 +1,14 @@
 """The Clusters tab: what each cluster is like, what it goes with, and what else was found."""
 
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog
+from PySide6.QtWidgets import QColorDialog, QMenu
 
+from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.document.regrouping import with_joined, with_split
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.crosstab import Link, links_of
 from gmmstudio.analysis.summaries.profiles import Profiles, profiles_of, rivals_of
@@ -16,6 +20,7 @@ from gmmstudio.drawing.charts.shaded_tables import (
 )
 from gmmstudio.drawing.scene.cluster_styles import retagged
 from gmmstudio.drawing.theme import palette
+from gmmstudio.engine.model.mixture import NOISE
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import column, label, link, styled
@@ -43,6 +48,10 @@ class ClustersTab(Tab):
         self.rename = link("Rename", "Name the cluster; or double-click it", self._rename)
         tip = "Recolour the cluster; or click its dot"
         self.recolour = link("Colour", tip, lambda: self._recolour(self._row))
+        tip = "Make the selected clusters one; Ctrl+click selects several"
+        self.join, self.join_menu = link("Join", tip, self._join), QMenu(self)
+        self.split = link("Split", "Cut a cluster of several components in two", self._split)
+        self.cluster_list.currentRowChanged.connect(lambda _: self._enable_links())
         self.profile = ShadedTableView("Profile", most_rows=8)
         tip = "Columns that were not fitted, strongest link first"
         self.against = Chooser(tip, self._relate, "Against")
@@ -57,7 +66,8 @@ class ClustersTab(Tab):
         key = styled(label("mean ± SD"), "muted", "Red is above the overall mean, blue below")
         self._linked = section(heading("AGAINST OTHER COLUMNS"), self.against, self.crosstab)
         self._rivalry = section(heading("RIVAL SOLUTIONS"), self.rivals_note, self.rivals)
-        sizes = section(heading("SIZE AND WEIGHT", self.rename, self.recolour), self.cluster_list)
+        links = self.rename, self.recolour, self.join, self.split
+        sizes = section(heading("CLUSTERS", *links), self.cluster_list)
         profile = section(heading("PROFILE", key), self.profile)
         self.set_body(column(sizes, profile, self._linked, self._rivalry, None, spacing=16))
         session.selected.connect(self._follow_selection)
@@ -72,6 +82,7 @@ class ClustersTab(Tab):
             self.cluster_list.display(self._entries(profiles), self.theme)
             self.profile.display(profile_table(profiles, styles), self.theme)
             self._display_rivals(result)
+            self._enable_links()
             self._linked.setEnabled(links is not None)
             if links is not None:
                 self._display_links(links)
@@ -80,8 +91,10 @@ class ClustersTab(Tab):
     def _entries(self, profiles: Profiles) -> list[Entry]:
         heads = cluster_heads(self.session.styles)
         return [
-            Entry(head, f"{counted(size, 'row')} · {weight:.1%}", traits, head is not heads[-1])
-            for head, (size, weight, traits) in zip(heads, profiles.outline, strict=False)
+            Entry(
+                head, f"{counted(n, 'row')} · {weight:.1%}", traits, steady, head is not heads[-1]
+            )
+            for head, (n, weight, traits, steady) in zip(heads, profiles.outline, strict=False)
         ]
 
     def _display_links(self, links: tuple[Link, ...]) -> None:
@@ -111,6 +124,35 @@ class ClustersTab(Tab):
     def _row(self) -> int:
         return min(max(self.cluster_list.currentRow(), 0), len(self.session.styles) - 1)
 
+    def _enable_links(self) -> None:
+        styles = self.session.styles
+        self.join.setEnabled(len(styles) > 1)
+        self.split.setEnabled(bool(styles) and len(styles[self._row].components) > 1)
+
+    def _join(self) -> None:
+        """Join the selected clusters or, if there is only one, ask which to join it with."""
+        styles, own = self.session.styles, self._row
+        rows = [row for row in self.cluster_list.selected_rows if row < len(styles)]
+        if len(rows) > 1:
+            self._regroup(with_joined, rows)
+            return
+        self.join_menu.clear()
+        for row, other in enumerate(styles):
+            if row != own:
+                text = f"{styles[own].name} with {other.name}".replace("&", "&&")
+                self.join_menu.addAction(text, partial(self._regroup, with_joined, [own, row]))
+        self.join_menu.popup(self.join.mapToGlobal(self.join.rect().bottomLeft()))
+
+    def _split(self) -> None:
+        self._regroup(with_split, self._row)
+
+    def _regroup[Rows](
+        self, change: Callable[[Document, Result, Rows], Document], rows: Rows
+    ) -> None:
+        if (document := self.session.document) and (result := self.session.result):
+            self.session.select(None)
+            self.session.change(change(document, result, rows))
+
     def _rename(self) -> None:
         self.cluster_list.setCurrentRow(self._row)
         self.cluster_list.editItem(self.cluster_list.currentItem())
@@ -133,8 +175,10 @@ class ClustersTab(Tab):
 
     def _select_cluster(self, row: int) -> None:
         if result := self.session.result:
-            cluster = row if row < result.run.fit.start.k else -1  # the last entry is noise
-            self.select(lambda: result.scores.labels == cluster)
+            rows, count = self.cluster_list.selected_rows, result.model.mixture.k
+            rows = rows if len(rows) > 1 else [row]
+            clusters = [each if each < count else NOISE for each in rows]
+            self.select(lambda: np.isin(result.scores.labels, clusters))
 
     def _select_cell(self, group: int, cluster: int) -> None:
         if self._link and cluster >= 0:

@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 
 from gmmstudio.analysis.fit.result import Result
-from gmmstudio.analysis.fit.run import Run, check_fittable, plan
-from gmmstudio.analysis.prepare.dataset import Dataset, prepare, with_defaults
+from gmmstudio.analysis.fit.run import IterationState, Run, check_fittable, plan, regroup
+from gmmstudio.analysis.prepare.dataset import Dataset, prepare
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.files.saved.workspaces import Workspace
@@ -27,6 +27,7 @@ class FitWorker(Job):
     found_best = Signal(object, object)  # the best step so far
     planned = Signal(object, object)  # the run
     stepped = Signal(object, object)  # an `IterationState`
+    regrouped = Signal(object, object, object)  # in place of those: a result and its whole timeline
 
     def __init__(
         self,
@@ -34,10 +35,11 @@ class FitWorker(Job):
         load: Callable[[Job], Workspace],
         dataset: Dataset | None,
         run: Run | None,
+        finished: Sequence[IterationState] = (),
     ) -> None:
-        """The dataset and run on screen are reused where they still apply."""
+        """The dataset, run and finished timeline on screen are reused where they still apply."""
         super().__init__(activity)
-        self._load, self._dataset, self._run = load, dataset, run
+        self._load, self._dataset, self._run, self._finished = load, dataset, run, finished
         self.ahead = False  # whether playback is so far behind that the worker may slow down
         self._working_since = math.inf
         self._best_so_far: Step | None = None  # yet to be shown
@@ -50,12 +52,14 @@ class FitWorker(Job):
             self.prepared.emit(self, workspace, None)
             return None
         dataset = workspace.run.dataset if workspace.run else self._dataset
-        same_table = dataset is not None and dataset.table is table
-        if not (dataset and same_table and dataset.settings == with_defaults(table, settings.data)):
+        if not (dataset and (workspace.run or dataset.serves(table, settings.preparation))):
             self.announce("Preparing the data")
-            dataset = prepare(table, settings.data)
+            dataset = prepare(table, settings.preparation)
         check_fittable(dataset, settings)
         self.prepared.emit(self, workspace, dataset)
+        earlier = self._run if self._finished and not workspace.run else None
+        if earlier and earlier.can_regroup(dataset, settings):
+            return self._regroup(regroup(earlier, self._finished, settings))
         if dataset is not self._dataset and not settings.start and dataset.rows.n > _MANY_ROWS:
             time.sleep(_LAYOUT_SECONDS)  # a search would take the cores from the window's layout
 
@@ -73,6 +77,16 @@ class FitWorker(Job):
             self._throttle()
             restarts += state.restarts
         return Result(run, state, restarts).precomputed()
+
+    def _regroup(self, run: Run) -> Result:
+        """Hand over the whole timeline at once, so that the panes never leave its end."""
+        timeline = []
+        for state in run.timeline():
+            self.check()
+            timeline.append(state)
+        result = Result(run, state, sum(each.restarts for each in timeline)).precomputed()
+        self.regrouped.emit(self, result, timeline)
+        return result
 
     def _throttle(self) -> None:
         """Sleep while ahead of playback, to leave the cores to rendering."""

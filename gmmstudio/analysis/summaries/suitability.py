@@ -6,7 +6,7 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.words import quoted
 
-# These only choose the wording of the verdict.
+# These only choose the wording.
 _POOR_ARI, _ARI_TIE = 0.5, 0.03  # under halfway from chance to perfect; too small a lead to claim
 _FEW_DISPUTED = 0.03  # of the rows, which slightly different boundaries would explain
 _MUCH_EMPTY = 0.18  # well above the 0.05 that `empty_share` gives where the mixture is right
@@ -14,16 +14,20 @@ _MUCH_EMPTY = 0.18  # well above the 0.05 that `empty_share` gives where the mix
 _STRETCHED, _UNEQUAL_SPREADS, _UNEQUAL_SIZES, _NOISY = 1.8, 1.5, 2.5, 0.02
 
 
-def verdict(result: Result, disputed: float, empty: float) -> str:
+def which_suits(result: Result, disputed: float, empty: float) -> str:
     """Say which method suits the data.
 
     `disputed` is the share of rows on which they differ, and `empty` is from `empty_share`.
     """
-    mixture = result.model.scaled_mixture
+    mixture = result.model.grouping.pooled(result.model.scaled_mixture.as_gaussians)
     if mixture.k == 1:
         return "With one cluster, there is nothing for the two methods to disagree on."
     standardised = result.dataset.settings.standardize
     violation = _centre_on_outliers(result) or _unlike_kmeans(mixture, standardised)
+    if result.model.grouping.has_joins and not violation:
+        violation = (
+            "K-means assumes round clusters, but it takes several components to shape these."
+        )
     misfit = (
         f"The clusters are not bell-shaped: {empty:.0%} of the mixture lies where there are "
         "hardly any rows."

@@ -1,0 +1,47 @@
+"""Each cluster's mean and covariance in the file's units, from its rows."""
+
+import math
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from gmmstudio.analysis.prepare.dataset import Dataset
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.grouping import Grouping
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.scoring import score_rows
+
+
+def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> Mixture:
+    """The clusters of a scaled mixture, as its rows describe them when weighted by probability.
+
+    A pair of columns counts in the rows that have both.
+    """
+    rows, transform, pooled = dataset.rows, dataset.transform, grouping.pooled(mixture)
+    origins = transform.to_file(pooled.means)  # near the means, so that squares lose no digits
+
+    def sums_of(block: slice) -> Floats:
+        """(3, C, d, d): the weights, offsets and products of offsets, for each pair of columns."""
+        scores = score_rows(mixture, Rows(rows.values[block]), True, grouping)
+        values = transform.to_file(rows.values[block]).T
+        seen = ~np.isnan(values)
+        sums = np.empty((3, pooled.k, rows.d, rows.d))
+        for c, shares in enumerate(scores.probabilities.T[: pooled.k] * rows.weights_of(block)):
+            offsets = np.where(seen, values - origins[c, :, None], 0)
+            weighted = offsets * shares
+            sums[:, c] = (seen * shares) @ seen.T, weighted @ seen.T, weighted @ offsets.T
+        return sums
+
+    weights, firsts, seconds = reduce(np.add, map(sums_of, rows.blocks()))
+    weights += np.finfo(float).tiny
+    shifts = firsts / weights
+    covariances = seconds / weights - shifts * shifts.mT
+    return replace(
+        pooled,
+        means=origins + np.diagonal(shifts, axis1=1, axis2=2),
+        covariances=(covariances + covariances.mT) / 2,
+        box=None if pooled.box is None else transform.to_file(pooled.box),
+        dof=math.inf,
+    )

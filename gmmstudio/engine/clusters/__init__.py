@@ -1,0 +1,1 @@
+"""Joins components into clusters, and measures how steady those are."""

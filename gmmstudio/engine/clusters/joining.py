@@ -1,0 +1,144 @@
+"""Builds the tree of joins.
+
+A criterion spends components on skew, tails and flat tops as well as on groups. Components are
+one cluster if no valley lies between them (Hennig, 2010), or if they follow one band.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.clusters.bands import Links, count_links
+from gmmstudio.engine.clusters.sample import Sample
+from gmmstudio.engine.clusters.valley import Valley, valley_between
+from gmmstudio.engine.data.neighbours import has_shapes
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.grouping import Grouping, Join, Tree
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.split_merge import separations
+from gmmstudio.engine.monitor import SILENT, Monitor
+
+_LEAST_OVERLAP = 0.003  # of the smaller cluster's rows; with less, a gap lies between the two
+# A neck is the links between two clusters, over those across the thinner. It is 1 along an even
+# band, and 0.4 between two Gaussians 4.5 standard deviations apart.
+_OPEN_NECK, _CLOSED_NECK = 0.35, 0.25
+_NESTED = 1.5  # standard deviations between two means; any closer, no valley could show
+_DISTINCT = 0.1  # of the smaller's rows shared, under which many columns together tell them apart
+_TIMES_WIDER = 2.5  # in some direction, for a nested component to be a group of its own
+_LEAST_NESTED_SHARE = 0.1  # of the pair's weight; a smaller wide component is only a tail
+
+
+def join_components(mixture: Mixture, rows: Rows, monitor: Monitor = SILENT) -> Tree:
+    """The tree of a mixture's components, judged on the `sample` of its problem."""
+    if mixture.k == 1:
+        return Tree((), 1)
+    sample = Sample.of(mixture, rows)
+    links = count_links(sample, rows.scales) if has_shapes(rows) else None
+    builder = _Builder(sample, links, monitor)
+    while pair := builder.along_band():
+        builder.join(*pair, valley=1.0)
+    while pair := next(
+        filter(builder.belong_together, builder.closest_pairs(builder.shared)), None
+    ):
+        builder.join(*pair)
+    supported = builder.grouping.n_clusters
+    # Clusters that share no rows are joined last, the nearest first.
+    distances = separations(mixture)
+    closeness = builder.shared + 1e-9 / (1 + distances + distances.T)
+    while pairs := builder.closest_pairs(closeness, 0):
+        builder.join(*pairs[0])
+    return Tree(tuple(builder.joins), supported)
+
+
+class _Builder:
+    """Holds the joins made so far. A pair is two components, and stands for their clusters."""
+
+    def __init__(self, sample: Sample, links: Links | None, monitor: Monitor) -> None:
+        self._mixture, self._links, self._monitor = sample.mixture, links, monitor
+        self._valley = cache(lambda first, second: valley_between(sample, first, second))
+        weighted = sample.shares * sample.counts[:, None]
+        self._sizes = weighted.sum(axis=0) + 1e-9
+        self.shared: Floats = np.einsum("ni,nj->ij", weighted, sample.shares)  # rows, (K, K)
+        self.grouping = Grouping.separate(sample.mixture.k)
+        self._seams = np.zeros(sample.mixture.k)  # the most links that a join of each has had
+        self.joins: list[Join] = []
+
+    def closest_pairs(self, shared: Floats, least: float = _LEAST_OVERLAP) -> list[tuple[int, int]]:
+        """The pairs of clusters that share over `least` of the smaller's rows, most first."""
+        self._monitor.check()
+        members = self._members()
+        sizes = members @ self._sizes
+        overlaps = np.triu(members @ shared @ members.T / np.minimum.outer(sizes, sizes), 1)
+        return self._ranked(overlaps, least)
+
+    def along_band(self) -> tuple[int, int] | None:
+        """The pair with the widest neck, if it is wide enough and a band leads into it."""
+        if not (links := self._links):
+            return None
+        members = self._members()
+        necks = self._necks(links) * (members @ links.from_ends @ members.T > 0)
+        # By the count of links, so that a thin neck is judged against the whole of each side.
+        counts = np.triu(members @ links.across @ members.T, 1)
+        return next(iter(self._ranked(counts * (necks > _OPEN_NECK), 0)), None)
+
+    def _necks(self, links: Links) -> Floats:
+        """(C, C): the links between two clusters, over those across the thinner of them."""
+        members = self._members()
+        girths = members @ (links.within * self._sizes) / (members @ self._sizes)
+        # Components that lie side by side make a cluster thicker than any one of them.
+        girths = np.maximum(girths, (members * self._seams).max(axis=1) - girths)
+        across = members @ links.across @ members.T
+        return np.asarray(across / np.maximum(np.minimum.outer(girths, girths), 1))
+
+    def _members(self) -> Floats:
+        """(C, K): 1 where a component is in a cluster."""
+        return np.equal.outer(range(self.grouping.n_clusters), self.grouping.clusters).astype(float)
+
+    def _ranked(self, scores: Floats, least: float) -> list[tuple[int, int]]:
+        """The pairs of clusters whose scores (C, C) are over `least`, highest first."""
+        order = np.argsort(-scores, axis=None, kind="stable")[: np.sum(scores > least)]
+        firsts = self._members().argmax(axis=1)[list(np.divmod(order, len(scores)))]
+        return list(zip(*firsts.tolist(), strict=True))
+
+    def belong_together(self, pair: tuple[int, int]) -> bool:
+        """Whether no valley divides two clusters, and neither is a narrow group in the other."""
+        if self._links and not self._touch(self._links, *pair):
+            return False
+        valley = self._between(*pair)
+        return not (valley.divides or self._nested(valley.separation, *pair))
+
+    def join(self, first: int, second: int, valley: float | None = None) -> None:
+        """Record a join, with the height of its valley unless that is given."""
+        self.joins.append(Join(first, second, valley or self._between(first, second).height))
+        if self._links:
+            links = self._links.across[np.ix_(*self._sides(first, second))].sum()
+            self._seams[first] = max(self._seams[first], links)
+        self.grouping = self.grouping.joined(self.grouping.clusters[k] for k in (first, second))
+
+    def _sides(self, *pair: int) -> list[tuple[int, ...]]:
+        members = self.grouping.members
+        return [members[self.grouping.clusters[k]] for k in pair]
+
+    def _between(self, *pair: int) -> Valley:
+        return self._valley(*self._sides(*pair))
+
+    def _touch(self, links: Links, *pair: int) -> bool:
+        """Whether the neck is open, with no valley between the two components that make it."""
+        first, second = self._sides(*pair)
+        across = links.across[np.ix_(first, second)]
+        i, j = np.unravel_index(across.argmax(), across.shape)
+        neck = self._necks(links)[*(self.grouping.clusters[k] for k in pair)]
+        return bool(neck > _CLOSED_NECK) and not self._valley((first[i],), (second[j],)).divides
+
+    def _nested(self, separation: float, *pair: int) -> bool:
+        """Whether one is a narrow group within the other, where no valley could show."""
+        sides = self._sides(*pair)
+        sizes = [self._sizes[list(side)].sum() for side in sides]
+        if separation > _NESTED or min(sizes) < _LEAST_NESTED_SHARE * sum(sizes):
+            return False
+        both = np.array([self.grouping.clusters[k] for k in pair])
+        covariances = self.grouping.pooled(self._mixture).covariances[both]
+        ratios = np.abs(np.linalg.eigvals(np.linalg.solve(*covariances)))
+        distinct = self.shared[np.ix_(*sides)].sum() < _DISTINCT * min(sizes)
+        return bool(distinct or max(ratios.max(), 1 / ratios.min()) > _TIMES_WIDER**2)
