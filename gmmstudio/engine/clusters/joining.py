@@ -1,7 +1,8 @@
 """Builds the tree of joins.
 
 A criterion spends components on skew, tails and flat tops as well as on groups. Components are
-one cluster if no valley lies between them (Hennig, 2010), or if they follow one band.
+one cluster if no valley lies between them (Hennig, 2010), if they follow one band, or if only a
+pile of one value parts them.
 """
 
 from functools import cache
@@ -10,6 +11,8 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.bands import Links, count_links
+from gmmstudio.engine.clusters.nesting import is_nested
+from gmmstudio.engine.clusters.piles import pile_to_join
 from gmmstudio.engine.clusters.sample import Sample
 from gmmstudio.engine.clusters.valley import Valley, valley_between
 from gmmstudio.engine.data.neighbours import has_shapes
@@ -23,10 +26,6 @@ _LEAST_OVERLAP = 0.003  # of the smaller cluster's rows; with less, a gap lies b
 # A neck is the links between two clusters, over those across the thinner. It is 1 along an even
 # band, and 0.4 between two Gaussians 4.5 standard deviations apart.
 _OPEN_NECK, _CLOSED_NECK = 0.35, 0.25
-_NESTED = 1.5  # standard deviations between two means; any closer, no valley could show
-_DISTINCT = 0.1  # of the smaller's rows shared, under which many columns together tell them apart
-_TIMES_WIDER = 2.5  # in some direction, for a nested component to be a group of its own
-_LEAST_NESTED_SHARE = 0.1  # of the pair's weight; a smaller wide component is only a tail
 
 
 def join_components(mixture: Mixture, rows: Rows, monitor: Monitor = SILENT) -> Tree:
@@ -42,6 +41,8 @@ def join_components(mixture: Mixture, rows: Rows, monitor: Monitor = SILENT) -> 
         filter(builder.belong_together, builder.closest_pairs(builder.shared)), None
     ):
         builder.join(*pair)
+    while pair := pile_to_join(sample, builder.grouping):
+        builder.join(*pair, valley=1.0)
     supported = builder.grouping.n_clusters
     # Clusters that share no rows are joined last, the nearest first.
     distances = separations(mixture)
@@ -55,7 +56,7 @@ class _Builder:
     """Holds the joins made so far. A pair is two components, and stands for their clusters."""
 
     def __init__(self, sample: Sample, links: Links | None, monitor: Monitor) -> None:
-        self._mixture, self._links, self._monitor = sample.mixture, links, monitor
+        self._sample, self._links, self._monitor = sample, links, monitor
         self._valley = cache(lambda first, second: valley_between(sample, first, second))
         weighted = sample.shares * sample.counts[:, None]
         self._sizes = weighted.sum(axis=0) + 1e-9
@@ -105,8 +106,8 @@ class _Builder:
         """Whether no valley divides two clusters, and neither is a narrow group in the other."""
         if self._links and not self._touch(self._links, *pair):
             return False
-        valley = self._between(*pair)
-        return not (valley.divides or self._nested(valley.separation, *pair))
+        valley, (first, second) = self._between(*pair), self._sides(*pair)
+        return not (valley.divides or is_nested(self._sample, first, second, valley.separation))
 
     def join(self, first: int, second: int, valley: float | None = None) -> None:
         """Record a join, with the height of its valley unless that is given."""
@@ -130,15 +131,3 @@ class _Builder:
         i, j = np.unravel_index(across.argmax(), across.shape)
         neck = self._necks(links)[*(self.grouping.clusters[k] for k in pair)]
         return bool(neck > _CLOSED_NECK) and not self._valley((first[i],), (second[j],)).divides
-
-    def _nested(self, separation: float, *pair: int) -> bool:
-        """Whether one is a narrow group within the other, where no valley could show."""
-        sides = self._sides(*pair)
-        sizes = [self._sizes[list(side)].sum() for side in sides]
-        if separation > _NESTED or min(sizes) < _LEAST_NESTED_SHARE * sum(sizes):
-            return False
-        both = np.array([self.grouping.clusters[k] for k in pair])
-        covariances = self.grouping.pooled(self._mixture).covariances[both]
-        ratios = np.abs(np.linalg.eigvals(np.linalg.solve(*covariances)))
-        distinct = self.shared[np.ix_(*sides)].sum() < _DISTINCT * min(sizes)
-        return bool(distinct or max(ratios.max(), 1 / ratios.min()) > _TIMES_WIDER**2)

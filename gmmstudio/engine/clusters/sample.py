@@ -1,11 +1,13 @@
 """The rows from which joins are judged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.data.rows import SAMPLE_ROWS, Rows
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.regularisation import tie_variances
 from gmmstudio.engine.model.scoring import score_rows
@@ -23,6 +25,7 @@ class Sample:
     shares: Floats  # (n, K) each row's responsibilities
     counts: Floats  # (n,) how many rows each stands for
     ties: Floats  # (d,) the variance that smooths each column's tied values
+    continuous: Flags  # (d,) the columns with many different values
 
     @classmethod
     def of(cls, mixture: Mixture, rows: Rows) -> Sample:
@@ -33,7 +36,12 @@ class Sample:
         counts = counts * min(SAMPLE_ROWS / max(counts.sum(), 1), 1)
         points = _imputed(rows.values[kept], mixture, labels)
         shares = scores.probabilities[kept, : mixture.k]
-        return cls(mixture, points, labels, shares, counts, tie_variances(rows))
+        return cls(mixture, points, labels, shares, counts, tie_variances(rows), rows.continuous)
+
+    def pair(self, first: Sequence[int], second: Sequence[int]) -> Mixture:
+        """Two sets of components, each pooled into one."""
+        sides = Grouping((0,) * len(first) + (1,) * len(second))
+        return sides.pooled(self.mixture.reordered(np.array([*first, *second])))
 
 
 def _imputed(points: Floats, mixture: Mixture, labels: Integers) -> Floats:

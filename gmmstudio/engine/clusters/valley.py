@@ -8,7 +8,6 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.sample import Sample
-from gmmstudio.engine.model.grouping import Grouping
 
 _BINS = 96  # of the histogram, which spans twice the range that is searched
 SHALLOW = 0.7  # of the lower peak: as between two equal Gaussians 2.9 standard deviations apart
@@ -31,8 +30,7 @@ class Valley(NamedTuple):
 
 def valley_between(sample: Sample, first: Sequence[int], second: Sequence[int]) -> Valley:
     """Project the rows of two sets of components on Fisher's discriminant, and smooth them."""
-    sides = Grouping((0,) * len(first) + (1,) * len(second))
-    pair = sides.pooled(sample.mixture.reordered(np.array([*first, *second])))
+    pair = sample.pair(first, second)
     offset = pair.means[1] - pair.means[0]
     direction = np.linalg.solve(pair.covariances.mean(axis=0), offset)
     separation = math.sqrt(max(direction @ offset, 0))

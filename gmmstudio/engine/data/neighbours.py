@@ -11,13 +11,14 @@ from gmmstudio.engine.data.rows import Rows
 MOST_COLUMNS = 3  # with more, the nearest rows are too far away to trace a shape
 
 _LEAST_ROWS = 100  # fewer cannot show a shape
+_PILE = 0.4  # of the rows on one value, which would pass for a thin band
 _NEIGHBOURS = 8  # with fewer, chance gaps break a curve into many pieces
 
 
 def has_shapes(rows: Rows) -> bool:
     """Whether nearest neighbours can trace shapes in these rows: a few continuous columns."""
-    continuous = all(len(levels) > 2 * _NEIGHBOURS for levels, _ in rows.levels)
-    return 1 < rows.d <= MOST_COLUMNS and continuous and rows.n >= _LEAST_ROWS
+    smooth = rows.continuous & (rows.mode_shares < _PILE)
+    return 1 < rows.d <= MOST_COLUMNS and rows.n >= _LEAST_ROWS and bool(smooth.all())
 
 
 class Stretches:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.kernels.layout import LANES, Tiles
 from gmmstudio.engine.threads import parallel_map
 from gmmstudio.errors import InputError
@@ -16,6 +16,7 @@ MOST_COLUMNS = 1000  # likewise: each component holds d × d matrices, of 8 MB a
 LARGEST_VALUE = 1e140  # squares, and sums of them, must not overflow
 
 SAMPLE_ROWS = 4096  # enough to estimate a standard deviation to about 1%
+_MOST_RATINGS = 16  # different values; the usual scales have up to 11, and some have half steps
 _BLOCK_CELLS = 2**18  # 2 MB, to stay in the processor's cache
 _RELATIVE_FLOOR = 1e-10  # of a column's squared spread: above rounding, below any real cluster
 
@@ -64,6 +65,11 @@ class Rows:
         if self.n <= SAMPLE_ROWS:
             return np.arange(self.n)
         return np.sort(np.random.default_rng(0).choice(self.n, SAMPLE_ROWS, replace=False))
+
+    @property
+    def continuous(self) -> Flags:
+        """(d,): the columns with too many different values to be ratings or flags."""
+        return np.array([len(levels) > _MOST_RATINGS for levels, _ in self.levels])
 
     @cached_property
     def canonical_order(self) -> Integers:

@@ -14,6 +14,7 @@ from gmmstudio.engine.data.rows import Rows
 _SHARE_PER_COLUMN, _MOST_SHARE = 0.01, 0.1
 _NARROW_COLUMNS = 8  # beyond this many, the floor grows only as d²/N, as the parameters do
 _TIED_SHARE, _TIED_ROWS = 0.01, 5  # the least that one value must hold to attract a component
+_ISOLATED = 1 / 3  # of the way to the other rows; a shorter gap is only the thinning of a tail
 _MOST_TIED = 12  # values of a column that are looked at, the commonest first; bounds the time
 _CENTRAL_80 = 2.563  # the width of the central 80% of a Gaussian, in standard deviations
 
@@ -46,13 +47,17 @@ def tie_variances(rows: Rows) -> Floats:
 
 
 def _reach_of_ties(levels: Floats, counts: Integers) -> float:
-    """How far from a much-repeated value one must go to meet half as many other rows."""
-    reach = 0.0
+    """How far from a much-repeated value one must go to meet half as many other rows.
+
+    An empty gap around the value does not count. Bridging it would blur the groups beyond it.
+    """
+    reach, step = 0.0, np.median(np.diff(levels)) if len(levels) > 1 else 0.0
     for i in np.argsort(-counts, kind="stable")[: _MOST_TIED * (len(levels) > 1)]:
         if counts[i] >= max(_TIED_ROWS, _TIED_SHARE * counts.sum()):
             distances = np.abs(levels - levels[i])
             nearest = np.argsort(distances, kind="stable")[1:]
             met = np.cumsum(counts[nearest])
             enough = nearest[np.searchsorted(met, min(counts[i], met[-1]) / 2)]
-            reach = max(reach, distances[enough])
+            gap = max(distances[nearest[0]] - step, 0)
+            reach = max(reach, distances[enough] - gap * (gap > _ISOLATED * distances[enough]))
     return reach

@@ -20,15 +20,17 @@ _FEW_VALUES = 10  # a column with no more is a rating or a flag, whose steps are
 _LEAST_SKEW = 0.75  # under this a column looks symmetric, and is easier to read as it is
 _CLEARLY_BETTER = 10.0  # in BIC: "very strong" evidence on the usual scale for Bayes factors
 _PILE = 0.1  # a share of the rows at the lowest value, which no function would spread out
+_PILE_HEIGHT = 5  # times the count of the next value: likewise, however small the share
 _GROUPS = (1, 2, 3)  # enough that a column which is skewed only by its groups is left alone
 _ROUGHLY = Stopping(tolerance=1e-4, max_iterations=40)
-_GAUSSIANS = Gaussian(family_named("E"), floors=(0.01,))  # a tenth of the column's spread, squared
+_FLOORS = (0.01,)  # a tenth of the column's spread, squared
 
 
 def choose_function(column: Floats) -> Function:
     """The function, perhaps none, for a column (N,) in the file's units and in any order.
 
     Small mixtures with one spread are fitted on each scale, and compared by BIC with the Jacobian.
+    The best must not then lose with free spreads, as it would for a narrow group in a wide one.
     """
     if np.fmin.reduce(column) < 0:
         return Function()
@@ -42,11 +44,18 @@ def choose_function(column: Floats) -> Function:
     functions = [Function("sqrt"), Function("log")]
     if ordered[0] == 0:
         functions[1] = Function("arcsinh", float(f"{positive[len(positive) // 10]:.1g}"))
-    smooth = _without_ties(levels, ties)[ties[0] if ties[0] > _PILE * count else 0 :]
-    results = {each: each(smooth) for each in functions}
-    scores = {each: _bic(y) - 2 * float(each.log_slope_at(y).sum()) for each, y in results.items()}
-    scores[Function()] = _bic(smooth) - _CLEARLY_BETTER
-    return min(scores, key=lambda each: scores[each])
+    piled = ties[0] > min(_PILE * count, _PILE_HEIGHT * ties[1])
+    smooth = _without_ties(levels, ties)[ties[0] * piled :]
+
+    def loss(function: Function, family: str) -> float:
+        results = function(smooth)
+        return _bic(results, family) - 2 * float(function.log_slope_at(results).sum())
+
+    losses = {each: loss(each, "E") for each in (Function(), *functions)}
+    best = min(functions, key=lambda each: losses[each])
+    if losses[best] > losses[Function()] - _CLEARLY_BETTER:
+        return Function()
+    return best if loss(best, "V") < loss(Function(), "V") + _CLEARLY_BETTER else Function()
 
 
 def _skewness(values: Floats) -> float:
@@ -61,11 +70,11 @@ def _without_ties(levels: Floats, counts: Integers) -> Floats:
     return np.asarray(np.maximum(spread, min(step / 4, levels[levels > 0][0])))
 
 
-def _bic(ordered: Floats) -> float:
+def _bic(ordered: Floats, family: str) -> float:
     """That of the best small mixture for some sorted values (n,)."""
     n, scale = len(ordered), ordered.std()
     scores = (ordered[:, None] - ordered.mean()) / scale
-    problem, best = Problem(Rows(scores), _GAUSSIANS), math.inf
+    problem, best = Problem(Rows(scores), Gaussian(family_named(family), floors=_FLOORS)), math.inf
     for k in _GROUPS:
         means = scores[((np.arange(k) + 0.5) * n / k).astype(int)]
         start = Mixture(np.full(k, 1 / k), means, np.full((k, 1, 1), 1 / k**2))
