@@ -97,9 +97,9 @@ def test_a_binary_column_does_not_slice_the_clusters(fit, chances, options):
     assert ari(CLASSES, result.scores.labels) > 0.9
 
 
-def test_clusters_sliced_by_a_coarse_column_are_pointed_out(fit):
+def test_a_coarse_column_does_not_slice_the_clusters(fit):
     result = fit(np.c_[X, random().integers(0, 3, 600)])
-    assert result.model.mixture.k == 3 or "compare with K = 3" in said(result)
+    assert result.model.mixture.k == 3
 
 
 def test_counts_are_clustered(fit):
@@ -107,9 +107,10 @@ def test_counts_are_clustered(fit):
     assert ari(CLASSES, fit(rows, k=3).scores.labels) > 0.97
 
 
-def test_heavy_tails_that_take_extra_clusters_are_pointed_out(fit):
+def test_heavy_tails_take_no_extra_clusters(fit):
     rows = random().standard_t(3, (600, 2)) + 14 * np.array([[0, 0], [1, 0], [0, 1]])[CLASSES]
-    assert "compare with K = 3" in said(fit(rows, noise="off"))
+    model = fit(rows, noise="off").model
+    assert (model.components.k, model.distribution) == (3, "t")
     assert ari(CLASSES, fit(rows, k=3).scores.labels) > 0.9
 
 
@@ -167,7 +168,7 @@ def test_a_cluster_spent_on_heavy_tails_gets_a_notice_whose_cure_finds_the_group
     rng = np.random.default_rng(2)
     offsets = rng.normal(size=(6000, 2)) / np.abs(rng.normal(size=(6000, 1)))
     rows = 10 * np.eye(3, 2)[classes] + offsets
-    first = fit(rows, k=3)
+    first = fit(rows, k=3, distribution="gaussian", regularize="off")
     assert EQUAL_SIZES in [notice.remedy for notice in first.notices]
     settings = first.run.settings
     cured = finish(plan(first.dataset, replace(settings, **EQUAL_SIZES.changes(settings))))
@@ -176,9 +177,10 @@ def test_a_cluster_spent_on_heavy_tails_gets_a_notice_whose_cure_finds_the_group
 
 def test_a_rival_that_the_data_cannot_rule_out_is_named(fit):
     """Two components can cover three equal clusters in three ways, and three in only one."""
-    (notice,) = fit(X, k=2, covariance="full").notices
-    assert notice.remedy.option.startswith("--solution")
-    assert not fit(X, k=3, covariance="full").notices
+    verdict = fit(X, k=2, covariance="full").verdict
+    assert not verdict.settled
+    assert verdict.remedy.option.startswith("--solution")
+    assert fit(X, k=3, covariance="full").verdict.settled
 
 
 def test_few_rows_of_many_columns_do_not_buy_clusters_with_axes_of_no_spread(fit):

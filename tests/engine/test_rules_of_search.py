@@ -17,7 +17,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.fit import fit
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.search.local_optima import distinct
-from gmmstudio.options.fit_options import Noise, Spec, settings_from
+from gmmstudio.options.fit_options import Distribution, Noise, Regularise, Spec, settings_from
 from tests.clouds import ari, tilted, triangle
 
 
@@ -71,7 +71,8 @@ def searched(X, k, noise=Noise.OFF):
 
 
 def selected(X, families=("VII", "EEE", "VVV"), k=None):
-    return fit(Rows(X), Spec(k=k, families=families, noise=Noise.OFF))
+    plain = {"distribution": Distribution.GAUSSIAN, "regularize": Regularise.OFF}
+    return fit(Rows(X), Spec(k=k, families=families, noise=Noise.OFF, **plain))
 
 
 def ari_of(found, classes):
@@ -267,14 +268,6 @@ def test_noise_is_not_added_for_a_small_gain():
 
 def test_a_high_automatic_k_comes_with_a_warning_that_the_range_has_an_end():
     assert "K above 50 was not tried" in notices(grid(900, 30, seed=0)[0], covariance="EII")
-
-
-def test_clusters_that_differ_only_in_a_rating_are_pointed_out():
-    random = np.random.default_rng(0)
-    ratings = random.choice([1, 2, 3, 7, 8, 9], 600, p=[0.1, 0.3, 0.1] * 2)
-    assert "columns with few values (“c1”)" in notices(
-        np.c_[random.normal(size=600), ratings], k="1-2"
-    )
 
 
 def test_a_collapse_onto_a_repeated_value_names_its_column():

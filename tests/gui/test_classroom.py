@@ -75,7 +75,7 @@ def test_half_steps_move_one_thing_at_a_time_both_ways(user):
 def test_the_numbers_of_a_half_step_suit_any_units(spread):
     mixture = Mixture(np.ones(1), np.array([[-30 * spread]]), np.array([[[(3 * spread) ** 2]]]))
     step = SimpleNamespace(mixture=mixture, counts=np.ones(1))
-    look = SimpleNamespace(number=1, component=0, colour="teal")
+    look = SimpleNamespace(number=1, components={0: "teal"})
     cells = re.findall(r"&nbsp;([^<]*)", commentary.parameters(step, (look,), LIGHT, counts=False))
     shown = [float(cell.replace("−", "-").replace(",", "")) for cell in cells[-2:]]
     assert shown == pytest.approx([-30 * spread, 3 * spread])
@@ -155,7 +155,7 @@ def test_a_click_adds_or_removes_a_component(user):
     pane = user.plot_area.panes[0]
     user.command("components")
     user.click(pane.viewport(), user.spot(pane, mean))
-    assert user.settle().model.mixture.k == user.window.sidebar.model.clusters.value() == 2
+    assert user.settle().model.mixture.k == user.window.sidebar.model.k.value() == 2
     QTest.qWait(QGuiApplication.styleHints().mouseDoubleClickInterval())
     user.click(pane.viewport(), user.spot(pane, mean + 1))
     assert user.settle().agreements[0].accuracy > 0.99

@@ -30,7 +30,7 @@ def rename(user, number, name):
 
 def test_old_faithful_by_pointing_and_clicking(user, tmp_path):
     user.open(FAITHFUL)
-    user.type(user.window.sidebar.model.clusters, 2)
+    user.type(user.window.sidebar.model.k, 2)
     user.choose(user.window.sidebar.model.shape, "full")
     user.settle()
     assert user.plot_area.cards[0].value.text() == "−1,130.264"
@@ -89,10 +89,10 @@ def test_a_bad_file_gets_a_sentence_and_the_fit_stays(user, tmp_path, contents, 
 def test_too_many_clusters_and_an_unwritable_target_lose_nothing(user, tmp_path):
     (tmp_path / "few.csv").write_text("a,b\n" + "1.5,2.5\n3.5,1.5\n7.5,9.5\n8.5,2.5\n" * 9)
     before = user.open(tmp_path / "few.csv")
-    user.type(user.window.sidebar.model.clusters, 6)
+    user.type(user.window.sidebar.model.k, 6)
     assert user.settle() is before
     assert "only 4 distinct rows" in user.message
-    assert user.window.sidebar.model.clusters.text() == "Auto"
+    assert user.window.sidebar.model.k.text() == "Auto: 3"
     assert user.command("export_rows", tmp_path / "absent" / "out.csv") is before
     assert user.message.startswith("Cannot write")
 
@@ -145,7 +145,7 @@ def test_writing_over_the_input_needs_confirmation(user, tmp_path):
 def test_a_workspace_restores_everything_with_the_source_gone(user, tmp_path):
     source = shutil.copy(PENGUINS, tmp_path / "birds.csv")
     user.open(source)
-    user.type(user.window.sidebar.model.clusters, 3)
+    user.type(user.window.sidebar.model.k, 3)
     user.settle()
     rename(user, 2, "<b>Gentoo")
     user.choose(user.window.view_bar.across, "bill_depth")
@@ -184,11 +184,11 @@ def test_unsaved_work_is_guarded_on_open_and_on_close(user, tmp_path):
 
 def test_a_name_follows_its_cluster_when_k_changes(user):
     user.open(PENGUINS)
-    user.type(user.window.sidebar.model.clusters, 3)
+    user.type(user.window.sidebar.model.k, 3)
     heaviest = user.settle().model.mixture.means[:, 3].argmax()
     rename(user, heaviest + 1, "Gentoo")
     colour = user.session.styles[heaviest].colour
-    user.type(user.window.sidebar.model.clusters, 2)
+    user.type(user.window.sidebar.model.k, 2)
     heaviest = user.settle().model.mixture.means[:, 3].argmax()
     look = user.session.styles[heaviest]
     assert (look.name, look.colour) == ("Gentoo", colour)
@@ -261,7 +261,7 @@ def test_a_name_follows_its_rows_or_is_set_aside(user):
         }
 
     def refit(k):
-        user.type(user.window.sidebar.model.clusters, k)
+        user.type(user.window.sidebar.model.k, k)
         user.settle()
         return names_and_species()
 

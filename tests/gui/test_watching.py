@@ -138,7 +138,7 @@ def test_the_window_and_the_library_give_the_same_numbers(user):
 
 def test_changing_a_setting_in_mid_run_restarts_cleanly(user):
     endless_run(user)
-    user.type(user.window.sidebar.model.clusters, 5)
+    user.type(user.window.sidebar.model.k, 5)
     user.wait(lambda: len(user.session.styles) == 5 and len(user.session.fit.timeline) > 5)
     timeline = user.session.fit.timeline
     assert [state.iteration for state in timeline] == list(range(len(timeline)))
@@ -189,13 +189,13 @@ def test_a_cancelled_search_leaves_the_last_fit(user, monkeypatch):
     user.type(user.window.sidebar.recipe.rows, 200_000)
     before = user.settle()
     monkeypatch.setattr(FitWorker, "report_best", lead_until_cancelled)
-    user.type(user.window.sidebar.model.clusters, 0)
+    user.type(user.window.sidebar.model.k, 0)
     user.wait(
         lambda: user.session.fit.best_so_far and user.window.messages.progress.cancel.isVisible()
     )
     user.click(user.window.messages.progress.cancel)
     assert user.settle() is before
-    assert user.window.sidebar.model.clusters.value() == 3
+    assert user.window.sidebar.model.k.value() == 3
 
 
 def test_find_best_leaves_its_run_on_the_timeline_and_can_be_undone(user):
@@ -225,7 +225,7 @@ def test_with_many_columns_the_panes_show_the_marginal(user):
 @pytest.mark.parametrize("columns", [1, 2, 4])
 def test_every_way_of_looking_draws_something_different(user, columns):
     user.open(SAMPLES["Palmer penguins"])
-    user.type(user.window.sidebar.model.clusters, 3)
+    user.type(user.window.sidebar.model.k, 3)
     for row in range(columns, 4):
         user.window.sidebar.columns.columns.item(2 + row).setCheckState(Qt.CheckState.Unchecked)
     assert len(user.settle().model.columns) == columns

@@ -66,10 +66,11 @@ def click_row(user, table, row, modifiers=Qt.KeyboardModifier.NoModifier):
 def test_the_analysts_journey(user, tmp_path):
     bench = user.window.workbench
     user.open(PENGUINS)
-    assert settle(user).run.fit.start.k == bench.clusters.cluster_list.count() == 4
+    assert settle(user).run.fit.start.k == 4
+    assert bench.clusters.cluster_list.count() == 3
     assert bench.clusters.against.currentText().startswith("species · strong link")
 
-    user.type(user.window.sidebar.model.clusters, 3)
+    user.type(user.window.sidebar.model.k, 3)
     result, names = settle(user), ["Adelie", "Gentoo", "Chinstrap"]
     for row, name in enumerate(names):
         rename(user, row, name)
@@ -149,7 +150,7 @@ def test_choose_k_offers_to_compare_fills_in_live_and_outlives_a_click(user, mon
     assert choose.elbows[1].chart.best.k == 2
 
     captions.clear()
-    user.type(user.window.sidebar.model.clusters, 0)
+    user.type(user.window.sidebar.model.k, 0)
     settle(user)
     assert any(caption.startswith("So far") for caption in captions)
 

@@ -117,7 +117,7 @@ def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
 
 
 def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_search():
-    result = analyse(SAMPLE_DATA / "iris.csv")
+    result = analyse(SAMPLE_DATA / "iris.csv", regularize="off")
     before = ranked_models(result.run.fit.candidates, result.dataset, Criterion.BIC)
     assert sum(one.converged for one in before) <= 3
     cells = converge_leaders(result.run.fit.candidates, result)

@@ -86,9 +86,10 @@ def _next_reading(run: Run, end: Step, tree: Tree) -> tuple[str, Remedy | None]:
         return "", None
     first, second = sorted((ranks[join.first], ranks[join.second]))
     if first != second:
-        text = f"Clusters {first} and {second} are the nearest to being one."
+        which = "They" if count == 2 else f"Clusters {first} and {second}"
+        text = f"{which} could also be read as one."
         return text, show_clusters("Join them", count - 1)
-    which = "They" if count == 1 else "The largest" if first == 1 else f"Cluster {first}"
+    which = "It" if count == 1 else "The largest" if first == 1 else f"Cluster {first}"
     doubt = ", though with no valley between" * (join.valley > 0.95)
     return f"{which} could be split in two{doubt}.", show_clusters("Split it", count + 1)
 

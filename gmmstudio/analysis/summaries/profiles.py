@@ -92,8 +92,8 @@ def _ranges(cut_offs: Sequence[CutOff], cluster: int) -> str:
 
 def written_cut_offs(cut_offs: Sequence[CutOff]) -> list[str]:
     """Their values to three digits, or to as many more as it takes to tell them apart."""
-    for digits in range(3, 17):
-        values = [f"{float(f'{cut.value:.{digits}g}'):.16g}" for cut in cut_offs]
+    for digits in range(3, 16):
+        values = [f"{float(f'{cut.value:.{digits}g}'):.15g}" for cut in cut_offs]
         if len(set(values)) == len(values):
             break
     return values

@@ -11,7 +11,7 @@ from gmmstudio.engine.data.rows import Rows
 MOST_COLUMNS = 3  # with more, the nearest rows are too far away to trace a shape
 
 _LEAST_ROWS = 100  # fewer cannot show a shape
-_PILE = 0.4  # of the rows on one value, which would pass for a thin band
+_PILE = 0.25  # of the rows on one value, which would pass for a thin band
 _NEIGHBOURS = 8  # with fewer, chance gaps break a curve into many pieces
 
 

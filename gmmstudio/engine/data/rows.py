@@ -76,9 +76,13 @@ class Rows:
         """(N,): an order that depends on the values alone, so that no fit depends on the file's."""
         low, high = self.box
         widths = np.where(high > low, high - low, 1.0)
-        places = np.nan_to_num((self.values - low) / widths, copy=False, nan=-1.0)
+        places = (self.values - low) / widths
+        # Each column runs from its denser end, so that a change of sign changes nothing.
+        centres = np.nansum(places, axis=0) / np.maximum((~np.isnan(places)).sum(axis=0), 1)
+        np.abs(np.subtract(places, centres > 0.5, out=places), out=places)
+        np.nan_to_num(places, copy=False, nan=-1.0)
         # Irrational multiples, so that different rows do not tie. Each moves with its column.
-        multiples = np.exp(np.einsum("nj->j", places) / self.n) + 1e-7 * np.sqrt(np.arange(self.d))
+        multiples = np.exp(np.abs(centres - 0.5)) + 1e-7 * np.sqrt(np.arange(self.d))
         keys = np.einsum("nj,j->n", places, multiples)
         return np.argsort(keys) if self.weights is None else np.lexsort((self.weights, keys))
 

@@ -105,11 +105,11 @@ class Tree:
             grouping = grouping.joined(grouping.clusters[k] for k in (join.first, join.second))
         return grouping
 
-    @property
-    def leaders_first(self) -> list[int]:
-        """The components, starting with the first of each cluster that the data supports."""
-        leaders = {members[0] for members in self.cut(self.n_clusters).members}
-        return sorted(range(len(self.joins) + 1), key=lambda k: k not in leaders)
+    def leaders_first(self, mixture: Mixture) -> list[int]:
+        """The components, starting with one of each supported cluster, from the largest down."""
+        supported = self.cut(self.n_clusters)
+        leaders = [supported.members[c][0] for c in supported.by_size(mixture)]
+        return list(dict.fromkeys([*leaders, *range(mixture.k)]))
 
     def split(self, grouping: Grouping, cluster: int) -> Grouping:
         """With a cluster cut in two where the tree first parts its components."""

@@ -91,7 +91,8 @@ class Problem:
         if not self.noise:
             return None
         # Widened as the components are, or a uniform would fit ratings better than they can.
-        return (self.whole or self).rows.box + [[-1], [1]] * np.sqrt(self.component.floors or 0)
+        margins = np.sqrt(self.component.floors or (0.0,))
+        return np.asarray((self.whole or self).rows.box + np.outer([-1, 1], margins))
 
     def n_parameters(self, k: int) -> int:
         """Of a mixture of K components, with their weights and any noise."""

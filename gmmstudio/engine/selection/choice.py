@@ -251,15 +251,27 @@ class _Chooser:
         leaders = self._table.leaders(1 if self._subsampled else _MOST_SEARCHED, _SEARCH_MARGIN)
         # Where nothing could be fitted, the simplest candidate is tried regardless.
         leaders = leaders or [self._table.in_order()[0]]
-        found = {}
-        for one in leaders:
-            problem = self._whole[one.family]
-            found[one.k, one.family] = _searched(problem, one, self._seed, stopping, self._monitor)
-        self._table.record(
-            _searched_candidate(self._whole[family], solutions[0])
-            for (_, family), solutions in found.items()
-        )
-        best = next(one for one in self._table.ranked if (one.k, one.family) in found)
+        found: dict[tuple[int, Family], list[Solution]] = {}
+
+        def best_after_searching(candidates: list[Candidate]) -> Candidate:
+            for one in candidates:
+                problem = self._whole[one.family]
+                solutions = _searched(problem, one, self._seed, stopping, self._monitor)
+                found[one.k, one.family] = solutions
+                self._table.record([_searched_candidate(problem, solutions[0])])
+            return next(one for one in self._table.ranked if (one.k, one.family) in found)
+
+        best = best_after_searching(leaders)
+        problem = self._whole[best.family]
+        if problem.regularised and not (
+            self._subsampled or problem.wide or best.k > _MOST_SEARCHED_K
+        ):
+            # The search may have reached an optimum that another family fits better still.
+            for other in self._table.ranked_at(best.k)[: _CARRIED_FAMILIES + 1]:
+                if (other.k, other.family) not in found:
+                    self._try_start(best.mixture, other.family)
+            leader = self._table.ranked[0]
+            best = best_after_searching([leader] * ((leader.k, leader.family) not in found))
         candidates = self._table.in_order()
         return Selection(self._whole[best.family], found[best.k, best.family], candidates)
 

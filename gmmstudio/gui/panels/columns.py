@@ -135,7 +135,7 @@ class ColumnsPanel(Panel):
             if self._column(index).name in self._set_aside:
                 summary = replace(summary, role=Role.IGNORED, reason="adds nothing to the others")
             elif function := self._transforms.get(self._column(index).name):
-                summary = replace(summary, reason=f"{function} of {summary.reason}")
+                summary = replace(summary, reason=f"{function} · {summary.reason}")
             self._summaries[index] = summary
         return self._summaries[index]
 
