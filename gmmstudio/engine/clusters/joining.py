@@ -11,7 +11,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.bands import Links, count_links
-from gmmstudio.engine.clusters.nesting import is_nested
+from gmmstudio.engine.clusters.overlapping import are_two_groups
 from gmmstudio.engine.clusters.piles import pile_to_join
 from gmmstudio.engine.clusters.sample import Sample
 from gmmstudio.engine.clusters.valley import Valley, valley_between
@@ -103,11 +103,11 @@ class _Builder:
         return list(zip(*firsts.tolist(), strict=True))
 
     def belong_together(self, pair: tuple[int, int]) -> bool:
-        """Whether no valley divides two clusters, and neither is a narrow group in the other."""
+        """Whether no valley divides two clusters, and nothing else shows them to be two."""
         if self._links and not self._touch(self._links, *pair):
             return False
         valley, (first, second) = self._between(*pair), self._sides(*pair)
-        return not (valley.divides or is_nested(self._sample, first, second, valley.separation))
+        return not (valley.divides or are_two_groups(self._sample, first, second, valley))
 
     def join(self, first: int, second: int, valley: float | None = None) -> None:
         """Record a join, with the height of its valley unless that is given."""
