@@ -55,7 +55,7 @@ def verdict_on(run: Run, end: Step, tree: Tree, scores: Scores, steadiness: Floa
         return Verdict("1 cluster, as you asked.", *reading)
     unsettled = f"{subject}, but the data does not settle them."
     if rival := _close_rival(run):
-        return Verdict(unsettled, *rival, settled=False)
+        return Verdict(unsettled, *(rival if run.grouping == supported else reading), settled=False)
     if np.any(steadiness < STEADY):
         weakest = f"Cluster {np.nanargmin(steadiness) + 1} changes when the rows are resampled."
         return Verdict(unsettled, f"{weakest} {reading[0]}".strip(), reading[1], settled=False)
