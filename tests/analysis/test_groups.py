@@ -76,6 +76,13 @@ def test_groups_that_overlap_in_many_columns_stay_apart(fit):
     )
 
 
+def test_a_pile_that_spans_every_group_goes_with_a_near_one(fit):
+    rows, zeros = X + [0, 4], np.arange(600) % 25 == 0
+    rows[zeros, 1] = -2
+    labels = fit(rows).scores.labels
+    assert labels[~zeros & (CLASSES == 2)][0] not in labels[zeros]
+
+
 def test_rows_that_are_zero_throughout_are_a_group(fit):
     rows = np.random.default_rng(0).normal(50 * CLASSES, 5) * (CLASSES > 0)
     assert ari(CLASSES, fit(rows[:, None]).scores.labels) == 1
@@ -128,7 +135,7 @@ def test_clusters_that_cut_up_one_bell_are_not_steady(fit):
 
 
 def test_the_verdict_offers_the_groups_where_k_was_given(fit):
-    verdict = fit(np.exp(X / 3), k=6, covariance="full").verdict
+    verdict = fit(X, k=6, covariance="tied").verdict
     assert verdict.headline.startswith("6 clusters")
     assert verdict.remedy.option == "--clusters 3"
 

@@ -50,7 +50,8 @@ def verdict_on(run: Run, end: Step, tree: Tree, scores: Scores, steadiness: Floa
         return Verdict(f"{subject}, but the fit {fault}.", settled=False)
     reading = _next_reading(run, end, tree)
     if count == 1 and found:
-        return Verdict("No groups here: the rows form one population.", *reading)
+        detail = f"The rows form one population. {reading[0]}".strip()
+        return Verdict("No groups here.", detail, reading[1])
     if count == 1:
         return Verdict("1 cluster, as you asked.", *reading)
     unsettled = f"{subject}, but the data does not settle them."
@@ -90,7 +91,7 @@ def _next_reading(run: Run, end: Step, tree: Tree) -> tuple[str, Remedy | None]:
         text = f"{which} could also be read as one."
         return text, show_clusters("Join them", count - 1)
     which = "It" if count == 1 else "The largest" if first == 1 else f"Cluster {first}"
-    doubt = ", though with no valley between" * (join.valley > 0.95)
+    doubt = ", but has no valley" * (join.valley > 0.95)
     return f"{which} could be split in two{doubt}.", show_clusters("Split it", count + 1)
 
 

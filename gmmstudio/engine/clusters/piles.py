@@ -15,6 +15,7 @@ from gmmstudio.engine.model.split_merge import separations
 
 _MOSTLY = 0.6  # of a cluster's rows on one value; the nearest other values may share its component
 _LEAST_ROWS = 5  # fewer could be equal by chance
+_SPAN = 1.5  # of a pile's standard deviations, within which lie the clusters that it spans
 _LEAST_GROUP = 0.05  # of the rows; a larger pile, with no other column to go by, is a group
 
 
@@ -28,8 +29,10 @@ def pile_to_join(sample: Sample, grouping: Grouping) -> tuple[int, int] | None:
         if not len(hosts):
             continue
         others = np.flatnonzero(~piled[c])
-        distances = separations(clusters.marginal(others) if len(others) else clusters)
-        host = hosts[(distances + distances.T)[c, hosts].argmin()]
+        apart = separations(clusters.marginal(others) if len(others) else clusters)[c, hosts]
+        # A wide pile spans several clusters, and then its own column breaks the tie.
+        spanned = hosts[apart <= max(_SPAN, apart.min())]
+        host = spanned[separations(clusters)[spanned, c].argmin()]
         if len(others):
             marginal = replace(
                 sample,

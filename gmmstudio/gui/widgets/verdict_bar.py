@@ -1,10 +1,10 @@
 """The line above the plots that says how many groups there are, and how sure that is."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gmmstudio.analysis.fit.verdict import Verdict
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import Line, label, link, row
+from gmmstudio.gui.widgets.builders import Line, link, row
 
 _HEIGHT = 30  # pixels; fixed, so that the plots keep their size from one fit to the next
 
@@ -16,9 +16,11 @@ class VerdictBar(QFrame):
         super().__init__()
         self._session = session
         self.presenting = False
-        self.headline, self.detail = label(style="title"), Line("muted")
+        self.headline, self.detail = Line("title"), Line("muted")
+        # The detail takes what room is left, so that it is cut short before the headline is.
+        self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.remedy = link("", "Undo brings this reading back", self._apply_remedy)
-        parts = self.headline, self.detail, self.remedy, None
+        parts = self.headline, (self.detail, 1000), self.remedy, None
         self.setLayout(row(*parts, spacing=8, margins=(4, 0, 0, 0)))
         self.setFixedHeight(_HEIGHT)
         for signal in (session.edited, session.scene_changed, session.jobs.changed):
@@ -40,6 +42,7 @@ class VerdictBar(QFrame):
         self.headline.setVisible(bool(verdict))
         waiting = "Looking for groups…" * bool(session.busy and session.fit)
         self.detail.setText(verdict.detail if verdict else waiting)
+        self.detail.setMaximumWidth(self.detail.sizeHint().width() + 2)
         self.remedy.setText(verdict.remedy.button if verdict and verdict.remedy else "")
         self.remedy.setVisible(bool(self.remedy.text()))
         self.remedy.setEnabled(not session.busy)
