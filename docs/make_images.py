@@ -85,11 +85,8 @@ def guide(window):
     settle(window)
     save("window", window.grab())
     window.appearance.choose("light")
-    bench.clusters.against.setCurrentIndex(2)
     save("guide-clusters", tab(window, 0), tab(window, 2))
 
-    session.change(session.document.with_settings(k=(3, 3)))
-    settle(window)
     for number, name in enumerate(("Adelie", "Gentoo", "Chinstrap"), 1):
         session.change(retagged(session.document, session.result, number, name=name))
     tab(window, 1)

@@ -69,6 +69,10 @@ def test_components_along_a_band_are_one_cluster(fit, shapes):
     assert ari(shapes[1], result.scores.labels) > 0.98
 
 
+def test_columns_with_heavy_tails_of_their_own_make_no_groups(fit):
+    assert fit(np.random.default_rng(0).standard_t(3, (3000, 5))).model.mixture.k == 1
+
+
 def test_groups_that_overlap_in_many_columns_stay_apart(fit):
     rng, classes = np.random.default_rng(0), np.arange(600) % 2
     assert (
@@ -77,7 +81,7 @@ def test_groups_that_overlap_in_many_columns_stay_apart(fit):
 
 
 def test_a_pile_that_spans_every_group_goes_with_a_near_one(fit):
-    rows, zeros = X + [0, 4], np.arange(600) % 25 == 0
+    rows, zeros = np.add(X, [0, 4]), np.arange(600) % 25 == 0
     rows[zeros, 1] = -2
     labels = fit(rows).scores.labels
     assert labels[~zeros & (CLASSES == 2)][0] not in labels[zeros]

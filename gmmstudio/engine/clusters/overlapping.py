@@ -17,8 +17,9 @@ _TAIL, _LEAST_TAIL = 2.0, 0.016  # standard deviations, and 70% of a Gaussian's 
 _LEAST_SHARE = 0.1  # of the pair's weight; a smaller wide component is only a tail
 _CENTRED = 1.5  # standard deviations between two means; any closer, no valley could show
 _TIMES_WIDER = 2.5  # in some direction, for the narrow one to be a group of its own
-# One side of a skewed group is wider than its mode too, so off centre it takes a greater ratio.
-_OFF_CENTRE, _MANY_TIMES_WIDER = 2.2, 4.0
+# Heavy tails about the same centre, and one side of a skewed group, are wider than its mode too.
+# So it takes a greater ratio where the means are this close, or between `_CENTRED` and this far.
+_CONCENTRIC, _OFF_CENTRE, _MANY_TIMES_WIDER = 0.6, 2.2, 4.0
 _CLEAR_OF = 2.5  # of the narrow one's standard deviations, beyond which it has under 1% of its rows
 _LEAST_FOUND = 0.4  # of the rows expected there; a skewed group has next to none on its steep side
 
@@ -37,7 +38,8 @@ def are_two_groups(
     if valley.separation > _OFF_CENTRE or sizes.min() < _LEAST_SHARE * sizes.sum():
         return False
     centred = valley.separation <= _CENTRED
-    return bool(centred and distinct) or _is_nested(sample, counts.sum(axis=0), pair, centred)
+    times = _TIMES_WIDER if centred and valley.separation > _CONCENTRIC else _MANY_TIMES_WIDER
+    return bool(centred and distinct) or _is_nested(sample, counts.sum(axis=0), pair, times)
 
 
 def _tails_off(sample: Sample, counts: Floats, pair: Mixture) -> bool:
@@ -52,12 +54,12 @@ def _tails_off(sample: Sample, counts: Floats, pair: Mixture) -> bool:
     return bool(np.any((counts * beyond).sum(axis=1) >= _LEAST_TAIL * counts.sum(axis=1)))
 
 
-def _is_nested(sample: Sample, counts: Floats, pair: Mixture, centred: bool) -> bool:
-    """Whether one is a narrow group within the other. `counts` (n,) is for the two together."""
+def _is_nested(sample: Sample, counts: Floats, pair: Mixture, times: float) -> bool:
+    """Whether one is so many times as wide, and surrounds the other. `counts` (n,) is of both."""
     ratios, directions = np.linalg.eig(np.linalg.solve(*pair.covariances))
     widest = int(np.abs(np.log(np.abs(ratios))).argmax())
     ratio = float(np.abs(ratios[widest]))
-    if max(ratio, 1 / ratio) <= (_TIMES_WIDER if centred else _MANY_TIMES_WIDER) ** 2:
+    if max(ratio, 1 / ratio) <= times**2:
         return False
     return _has_both_sides(sample.points, counts, pair, directions[:, widest].real)
 
