@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 lazy from PIL import Image
 
+from gmmstudio.arrays import Floats
 from gmmstudio.drawing.export.figure import Figure
 from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.scene.pictures import PICTURES
@@ -23,14 +24,17 @@ _COLOURS, _EXACT_COLOURS = 256, 8  # GIF's limit, and how many of those are kept
 
 def animate(scene: Scene, bounds: Bounds | None = None, monitor: Monitor = SILENT) -> bytes:
     """The scene's timeline as the bytes of a GIF, with the mixture beside K-means."""
-    last, images = len(scene.timeline) - 1, []
-    # Up to three frames an iteration, and denser at the start, where the parameters move most.
-    positions = last * np.linspace(0, 1, min(3 * last + 1, _MOST_FRAMES)) ** 1.5
-    for done, position in enumerate(positions):
-        monitor.advance(done / len(positions))
+    shown, images = positions(len(scene.timeline) - 1), []
+    for done, position in enumerate(shown):
+        monitor.advance(done / len(shown))
         still = replace(scene, position=float(position))
         images.append(Figure([picture(still) for picture in PICTURES], bounds).image(_SCALE))
     return encode_gif(images)
+
+
+def positions(last: int, most: int = _MOST_FRAMES) -> Floats:
+    """Up to three frames an iteration, and denser at the start, where the parameters move most."""
+    return last * np.linspace(0, 1, min(3 * last + 1, most)) ** 1.5
 
 
 def encode_gif(images: Sequence[QImage]) -> bytes:

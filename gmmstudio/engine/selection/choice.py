@@ -52,6 +52,9 @@ _MARGIN, _MARGIN_PER_ROW = 40, 0.004  # what converging may yet take off a scree
 _MOST_SEARCHED = 3  # candidates that get the full search, which is the costliest step
 # So many components mostly trace a shape, where a better optimum would give the same clusters.
 _MOST_SEARCHED_K = 12
+# Where a pass costs under so many multiply-adds, the second family at the best K is searched too,
+# if it is within what a full search often takes off a criterion.
+_CHEAP, _RUNNER_UP_MARGIN = 200_000, 20
 _SEARCH_MARGIN = 6  # in the criterion; a greater gap in BIC is "strong" evidence on the usual scale
 
 
@@ -270,8 +273,15 @@ class _Chooser:
             for other in self._table.ranked_at(best.k)[: _CARRIED_FAMILIES + 1]:
                 if (other.k, other.family) not in found:
                     self._try_start(best.mixture, other.family)
-            leader = self._table.ranked[0]
-            best = best_after_searching([leader] * ((leader.k, leader.family) not in found))
+            others = self._table.ranked_at(best.k)[:2]
+            reach = self._table.value(best) + _RUNNER_UP_MARGIN * (problem.work(best.k) < _CHEAP)
+            best = best_after_searching(
+                [
+                    one
+                    for one in others
+                    if (one.k, one.family) not in found and self._table.value(one) < reach
+                ]
+            )
         candidates = self._table.in_order()
         return Selection(self._whole[best.family], found[best.k, best.family], candidates)
 
