@@ -147,7 +147,9 @@ def _short_run(problem: Problem, start: _Start, monitor: Monitor) -> Solution | 
     except SingularCovariance:
         return None
     if solution and start.first_family:
-        solution = run_in_family(problem, solution.end.mixture, monitor)
+        earlier, solution = solution, run_in_family(problem, solution.end.mixture, monitor)
+        if solution and first.family == problem.family:  # or the replay would begin at its end
+            solution = replace(solution, start=earlier.start)
     return solution and recover(problem, solution, monitor)
 
 
