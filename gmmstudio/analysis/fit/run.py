@@ -161,7 +161,7 @@ def _grouped(
         grouping = grouping_for(settings.joining, tree, end)
     start = grouping.pooled(found.start).means
     if found.solution:
-        rows, count = found.problem.in_fixed_order().rows, grouping.n_clusters
+        rows, count = found.problem.in_canonical_order().rows, grouping.n_clusters
         start, centres = best_kmeans_start(rows, count, settings.seed, monitor=monitor)
         labels = score_rows(found.solution.end.mixture, sample, grouping=grouping).labels
         # Each centre takes the index, and so the colour, of the cluster that it best matches.

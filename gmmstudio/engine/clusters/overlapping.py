@@ -1,4 +1,4 @@
-"""Tells two groups that overlap, with no clear valley between them, from one that is no bell."""
+"""Tells two groups that overlap with no clear valley from one group that is not Gaussian."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.sample import Sample
-from gmmstudio.engine.clusters.valley import Valley
+from gmmstudio.engine.clusters.valley import Valley, discriminant, spreads_along
 from gmmstudio.engine.model.mixture import Mixture
 
 _DISTINCT = 0.1  # of the smaller's rows shared, as by equal Gaussians 3.3 standard deviations apart
@@ -47,8 +47,8 @@ def _tails_off(sample: Sample, counts: Floats, pair: Mixture) -> bool:
 
     `counts` (2, n) is how much of each row each has.
     """
-    direction = np.linalg.solve(pair.covariances.mean(axis=0), pair.means[1] - pair.means[0])
-    spreads = np.sqrt(np.einsum("i,kij,j->k", direction, pair.covariances, direction))
+    direction = discriminant(pair)
+    spreads = spreads_along(pair, direction)
     offsets = np.einsum("nj,j->n", sample.points, direction) - (pair.means @ direction)[:, None]
     beyond = offsets * [[-1], [1]] > _TAIL * spreads[:, None]
     return bool(np.any((counts * beyond).sum(axis=1) >= _LEAST_TAIL * counts.sum(axis=1)))
@@ -67,7 +67,7 @@ def _is_nested(sample: Sample, counts: Floats, pair: Mixture, times: float) -> b
 def _has_both_sides(points: Floats, counts: Floats, pair: Mixture, direction: Floats) -> bool:
     """Whether the rows (n, d) that the wide one predicts are found on each side of the narrow."""
     means = pair.means @ direction
-    spreads = np.sqrt(np.einsum("i,kij,j->k", direction, pair.covariances, direction))
+    spreads = spreads_along(pair, direction)
     narrow, places = spreads.argmin(), np.einsum("nj,j->n", points, direction)
     sizes = counts.sum() * pair.weights / pair.weights.sum()
     for side in (-1, 1):

@@ -8,6 +8,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.sample import Sample
+from gmmstudio.engine.model.mixture import Mixture
 
 _BINS = 96  # of the histogram, which spans twice the range that is searched
 SHALLOW = 0.7  # of the lower peak: as between two equal Gaussians 2.9 standard deviations apart
@@ -28,23 +29,33 @@ class Valley(NamedTuple):
         return self.z > (_CHANCE if self.height < SHALLOW else _SIGNIFICANT)
 
 
+def discriminant(pair: Mixture) -> Floats:
+    """(d,): Fisher's direction, from the first of two components towards the second."""
+    return np.linalg.solve(pair.covariances.mean(axis=0), pair.means[1] - pair.means[0])
+
+
+def spreads_along(mixture: Mixture, direction: Floats) -> Floats:
+    """(K,): each component's standard deviation when projected on a direction (d,)."""
+    return np.asarray(np.sqrt(np.einsum("i,kij,j->k", direction, mixture.covariances, direction)))
+
+
 def valley_between(sample: Sample, first: Sequence[int], second: Sequence[int]) -> Valley:
     """Project the rows of two sets of components on Fisher's discriminant, and smooth them."""
     pair = sample.pair(first, second)
     offset = pair.means[1] - pair.means[0]
-    direction = np.linalg.solve(pair.covariances.mean(axis=0), offset)
+    direction = discriminant(pair)
     separation = math.sqrt(max(direction @ offset, 0))
     if separation < 1e-6:
         return Valley(1.0, 0.0, 0.0)
     direction /= separation**2  # so that the means lie at 0 and 1
-    spreads = np.sqrt(np.einsum("i,kij,j->k", direction, pair.covariances, direction))
+    spreads = spreads_along(pair, direction)
     counts = [sample.counts * sample.shares[:, list(side)].sum(axis=1) for side in (first, second)]
     low, high = -min(spreads[0], 1), 1 + min(spreads[1], 1)  # a peak may lie beyond its mean
     span = (low - (high - low) / 2, high + (high - low) / 2)
     places = np.einsum("nj,j->n", sample.points - pair.means[0], direction)
     histogram, edges = np.histogram(places, _BINS, span, weights=counts[0] + counts[1])
     # Scott's rule for the finer side, but never so fine as to see the steps of tied values.
-    bandwidth = (spreads * np.maximum(np.sum(counts, axis=1), 1) ** -0.2).min()
+    bandwidth = float((spreads * np.maximum(np.sum(counts, axis=1), 1) ** -0.2).min())
     bandwidth = max(bandwidth, math.sqrt(direction**2 @ sample.ties), edges[1] - edges[0])
     centres = (edges[1:] + edges[:-1]) / 2
     at = centres[(centres >= low) & (centres <= high)]

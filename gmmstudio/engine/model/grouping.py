@@ -105,11 +105,11 @@ class Tree:
             grouping = grouping.joined(grouping.clusters[k] for k in (join.first, join.second))
         return grouping
 
-    def leaders_first(self, mixture: Mixture) -> list[int]:
+    def one_of_each_first(self, mixture: Mixture) -> list[int]:
         """The components, starting with one of each supported cluster, from the largest down."""
         supported = self.cut(self.n_clusters)
-        leaders = [supported.members[c][0] for c in supported.by_size(mixture)]
-        return list(dict.fromkeys([*leaders, *range(mixture.k)]))
+        firsts = [supported.members[c][0] for c in supported.by_size(mixture)]
+        return list(dict.fromkeys([*firsts, *range(mixture.k)]))
 
     def split(self, grouping: Grouping, cluster: int) -> Grouping:
         """With a cluster cut in two where the tree first parts its components."""

@@ -50,7 +50,7 @@ class Problem:
         roots = np.sqrt(self.constraints.floors)
         return bool(np.linalg.eigvalsh(mixture.covariances / np.outer(roots, roots)).min() < 1.001)
 
-    def in_fixed_order(self) -> Problem:
+    def in_canonical_order(self) -> Problem:
         """The problem with its rows in canonical order, if it is regularised.
 
         Any other keeps the file's order, so that a seed gives the fit that it always has.
@@ -60,7 +60,7 @@ class Problem:
 
     @cached_property
     def sample(self) -> Rows:
-        """The fixed sample of `in_fixed_order`'s rows, from which clusters are judged."""
+        """The fixed sample of `in_canonical_order`'s rows, from which clusters are judged."""
         rows, index = self.rows, self.rows.sample_indices
         return rows.take(rows.canonical_order[index] if self.regularised else index)
 

@@ -49,7 +49,7 @@ def tie_variances(rows: Rows) -> Floats:
 def _reach_of_ties(levels: Floats, counts: Integers) -> float:
     """How far from a much-repeated value one must go to meet half as many other rows.
 
-    An empty gap around the value does not count. Bridging it would blur the groups beyond it.
+    A wide, empty gap around the value does not count. Bridging it would blur the other groups.
     """
     reach, step = 0.0, np.median(np.diff(levels)) if len(levels) > 1 else 0.0
     for i in np.argsort(-counts, kind="stable")[: _MOST_TIED * (len(levels) > 1)]:

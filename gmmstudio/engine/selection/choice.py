@@ -121,6 +121,7 @@ class _Chooser:
         self._follows_shapes = problem.regularised and has_shapes(small.rows)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
         self._partitions: dict[int, list[Partition]] = {}
+        self._found: dict[tuple[int, Family], list[Solution]] = {}  # by the full search
 
     def screen(self, k: int, families: Sequence[Family]) -> None:
         """Give a short run with K components to each of these families that has had none."""
@@ -254,36 +255,38 @@ class _Chooser:
         leaders = self._table.leaders(1 if self._subsampled else _MOST_SEARCHED, _SEARCH_MARGIN)
         # Where nothing could be fitted, the simplest candidate is tried regardless.
         leaders = leaders or [self._table.in_order()[0]]
-        found: dict[tuple[int, Family], list[Solution]] = {}
-
-        def best_after_searching(candidates: list[Candidate]) -> Candidate:
-            for one in candidates:
-                problem = self._whole[one.family]
-                solutions = _searched(problem, one, self._seed, stopping, self._monitor)
-                found[one.k, one.family] = solutions
-                self._table.record([_searched_candidate(problem, solutions[0])])
-            return next(one for one in self._table.ranked if (one.k, one.family) in found)
-
-        best = best_after_searching(leaders)
-        problem = self._whole[best.family]
-        if problem.regularised and not (
-            self._subsampled or problem.wide or best.k > _MOST_SEARCHED_K
-        ):
-            # The search may have reached an optimum that another family fits better still.
-            for other in self._table.ranked_at(best.k)[: _CARRIED_FAMILIES + 1]:
-                if (other.k, other.family) not in found:
-                    self._try_start(best.mixture, other.family)
-            others = self._table.ranked_at(best.k)[:2]
-            reach = self._table.value(best) + _RUNNER_UP_MARGIN * (problem.work(best.k) < _CHEAP)
-            best = best_after_searching(
-                [
-                    one
-                    for one in others
-                    if (one.k, one.family) not in found and self._table.value(one) < reach
-                ]
-            )
+        best = self._best_after_searching(leaders, stopping)
+        if self._worth_other_families(best):
+            best = self._best_after_searching(self._runners_up(best), stopping)
         candidates = self._table.in_order()
-        return Selection(self._whole[best.family], found[best.k, best.family], candidates)
+        return Selection(self._whole[best.family], self._found[best.k, best.family], candidates)
+
+    def _best_after_searching(self, candidates: list[Candidate], stopping: Stopping) -> Candidate:
+        """Give these the full search, and return the best of all that have had it."""
+        for one in candidates:
+            problem = self._whole[one.family]
+            solutions = _searched(problem, one, self._seed, stopping, self._monitor)
+            self._found[one.k, one.family] = solutions
+            self._table.record([_searched_candidate(problem, solutions[0])])
+        return next(one for one in self._table.ranked if (one.k, one.family) in self._found)
+
+    def _worth_other_families(self, best: Candidate) -> bool:
+        problem = self._whole[best.family]
+        costly = self._subsampled or best.k > _MOST_SEARCHED_K
+        return problem.regularised and not (costly or problem.wide)
+
+    def _runners_up(self, best: Candidate) -> list[Candidate]:
+        """Start other families from the best optimum, and return those that may now win."""
+        for other in self._table.ranked_at(best.k)[: _CARRIED_FAMILIES + 1]:
+            if (other.k, other.family) not in self._found:
+                self._try_start(best.mixture, other.family)
+        cheap = self._whole[best.family].work(best.k) < _CHEAP
+        limit = self._table.value(best) + _RUNNER_UP_MARGIN * cheap
+        return [
+            one
+            for one in self._table.ranked_at(best.k)[:2]
+            if (one.k, one.family) not in self._found and self._table.value(one) < limit
+        ]
 
     def _from_short_run(self, family: Family, solution: Solution) -> Candidate:
         if self._subsampled:
