@@ -58,7 +58,7 @@ def verdict_on(run: Run, end: Step, tree: Tree, scores: Scores, steadiness: Floa
     if rival := _close_rival(run):
         return Verdict(unsettled, *(rival if run.grouping == supported else reading), settled=False)
     if np.any(steadiness < STEADY):
-        weakest = f"Cluster {np.nanargmin(steadiness) + 1} changes when the rows are resampled."
+        weakest = f"Cluster {np.nanargmin(steadiness) + 1} is not steady."
         return Verdict(unsettled, f"{weakest} {reading[0]}".strip(), reading[1], settled=False)
     sizes = np.bincount(scores.labels + 1, minlength=count + 1)[1:]
     sums = np.bincount(scores.labels + 1, scores.confidence, count + 1)[1:]

@@ -4,9 +4,11 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gmmstudio.analysis.fit.verdict import Verdict
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import Line, link, row
+from gmmstudio.gui.widgets.builders import Line, label, link, row
 
-_HEIGHT = 30  # pixels; fixed, so that the plots keep their size from one fit to the next
+_HEIGHT = (
+    32  # pixels, for two lines; fixed, so that the plots keep their size from one fit to the next
+)
 
 
 class VerdictBar(QFrame):
@@ -16,8 +18,8 @@ class VerdictBar(QFrame):
         super().__init__()
         self._session = session
         self.presenting = False
-        self.headline, self.detail = Line("title"), Line("muted")
-        # The detail takes what room is left, so that it is cut short before the headline is.
+        self.headline, self.detail = Line("title"), label(style="muted", wrap=True)
+        # The detail takes what room is left, on two lines if need be.
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.remedy = link("", "Undo brings this reading back", self._apply_remedy)
         parts = self.headline, (self.detail, 1000), self.remedy, None
@@ -42,7 +44,9 @@ class VerdictBar(QFrame):
         self.headline.setVisible(bool(verdict))
         waiting = "Looking for groups…" * bool(session.busy and session.fit)
         self.detail.setText(verdict.detail if verdict else waiting)
-        self.detail.setMaximumWidth(self.detail.sizeHint().width() + 2)
+        self.detail.setToolTip(self.detail.text())
+        one_line = self.detail.fontMetrics().horizontalAdvance(self.detail.text())
+        self.detail.setMaximumWidth(one_line + 4)
         self.remedy.setText(verdict.remedy.button if verdict and verdict.remedy else "")
         self.remedy.setVisible(bool(self.remedy.text()))
         self.remedy.setEnabled(not session.busy)
