@@ -45,6 +45,9 @@ KEEP_CODES = Remedy("Keep as numbers", "--keep-codes", lambda old: _in_data(old,
 UNTRANSFORMED = Remedy(
     "Fit as is", "--transform none", lambda old: _in_data(old, transforms=(("", NO_TRANSFORM),))
 )
+TRANSFORMED = Remedy(
+    "Transform", "--transform auto", lambda old: _in_data(old, transforms=(("", AUTO),))
+)
 NO_NOISE = Remedy("Turn noise off", "--noise off", lambda _: {"noise": Noise.OFF})
 ANY_FAMILY = Remedy(
     "Choose the family for me", "--covariance auto", lambda _: {"covariance": AUTO, "start": None}

@@ -10,10 +10,12 @@ from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.option import options_in
 from gmmstudio.options.table_options import Dialect
+from gmmstudio.options.view import CHARTS
 
 _COMMANDS = """\
 commands:
   gmmstudio fit FILE                     fit without a window
+  gmmstudio compare FILE                 tabulate every K and family, with tests
   gmmstudio predict MODEL.json FILE      apply a model, or a workspace's, to a table
   gmmstudio generate NAME|MODEL.json     make data
 Add --help to a command for its options."""
@@ -37,9 +39,25 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}; see {self.prog} --help.")
 
 
+class _Within(argparse.Action):
+    """Ends the options of one fit: those that follow are for a fit within one of its clusters."""
+
+    def __call__(self, _parser: Any, namespace: Any, number: Any, _flag: Any = None) -> None:
+        given = vars(namespace)
+        own = {
+            each.name: given.pop(each.name) for each in options_in(Settings()) if each.name in given
+        }
+        given.setdefault(self.dest, []).append((own, number))
+
+
 def parse(argv: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command, empty for the window, and the arguments that were given to it."""
-    parsers = {"fit": _fit_parser, "predict": _predict_parser, "generate": _generate_parser}
+    parsers = {
+        "fit": _fit_parser,
+        "compare": _compare_parser,
+        "predict": _predict_parser,
+        "generate": _generate_parser,
+    }
     if argv and argv[0] in parsers:
         return argv[0], vars(parsers[argv[0]]().parse_args(argv[1:]))
     return "", vars(_window_parser().parse_args(argv))
@@ -59,13 +77,47 @@ def _fit_parser() -> _Parser:
     parser.add_argument("file", type=Path, metavar="FILE", help="the table")
     _add_fit_options(parser)
     _add_reading_options(parser)
+    add = parser.add_argument_group("further steps").add_argument
+    about = "go on to fit only this cluster; fit options after it are for that fit"
+    add("--within", dest="outer", action=_Within, type=int, metavar="N", help=about)
+    add("--apply", type=Path, metavar="FILE", help="compare another table's rows with these")
     add = parser.add_argument_group("outputs").add_argument
     _add_output(add, required=False)
     add("--model", dest="model_path", type=Path, metavar="M.json", help="the model")
-    add("--figure", type=Path, metavar="F", help="both fits, drawn: .png, .svg or .pdf")
+    about = f"a .png, .svg or .pdf of {', '.join(CHARTS)}; may be repeated"
+    add(
+        "--figure",
+        dest="figures",
+        action="append",
+        type=_chart_and_path,
+        metavar="[CHART=]F",
+        help=about,
+    )
+    add("--no-kmeans", dest="kmeans", action="store_false", help="draw the mixture alone")
+    add("--tables", type=Path, metavar="T.xlsx", help="the report's tables, a sheet for each")
     add("--animation", type=Path, metavar="A.gif", help="the run, animated")
     add("--report", type=Path, metavar="R.html", help="a self-contained page about the fit")
     add("--json", dest="json_summary", action="store_true", help="print the summary as JSON")
+    return parser
+
+
+def _chart_and_path(given: str) -> tuple[str, Path]:
+    chart, _, path = given.partition("=")
+    return (chart, Path(path)) if chart in CHARTS and path else (CHARTS[0], Path(given))
+
+
+def _compare_parser() -> _Parser:
+    about = (
+        "Search every K and family in full, and tabulate them. K is 1-9 unless given.\n"
+        "--covariance may list families, or be lpa for tidyLPA's models 1, 2, 3 and 6."
+    )
+    parser = _Parser("compare", "FILE", about)
+    parser.add_argument("file", type=Path, metavar="FILE", help="the table")
+    _add_fit_options(parser)
+    _add_reading_options(parser)
+    add = parser.add_argument_group("outputs").add_argument
+    _add_output(add, required=False, what="the table of models")
+    add("--json", dest="json_summary", action="store_true", help="print the table as JSON")
     return parser
 
 
@@ -95,8 +147,8 @@ def _generate_parser() -> _Parser:
     return parser
 
 
-def _add_output(add: Any, required: bool) -> None:
-    help = "every row with its cluster: .csv, .xlsx or .parquet"
+def _add_output(add: Any, required: bool, what: str = "every row with its cluster") -> None:
+    help = f"{what}: .csv, .xlsx or .parquet"
     add("-o", dest="output", type=Path, metavar="OUT", required=required, help=help)
     add("--force", action="store_true", help="allow an output to replace the input file")
 

@@ -1,4 +1,4 @@
-"""What the commands share: notes on standard error, and checks on their outputs."""
+"""What the commands share: notes on standard error, tables as text, and checks on their outputs."""
 
 import os
 import time
@@ -8,9 +8,22 @@ from functools import cache
 from itertools import combinations
 from pathlib import Path
 
+from gmmstudio.analysis.fit.new_rows import NewRows
+from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.summaries.model_comparison import ModelComparison
+from gmmstudio.analysis.summaries.text import aligned
 from gmmstudio.cli.streams import print_note
+from gmmstudio.drawing.charts.cluster_tables import new_rows_table
+from gmmstudio.drawing.charts.shaded_tables import (
+    Header,
+    ShadedTable,
+    comparison_key,
+    comparison_table,
+)
+from gmmstudio.drawing.export.tables import cells_of
 from gmmstudio.engine.kernels import watching_compiler
+from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file
@@ -20,21 +33,38 @@ _COMPILING = "Compiling for this machine. This happens only once, if the result 
 
 
 class ConsoleProgress(Monitor):
-    """Prints a slow search's progress on standard error, if that is a terminal."""
+    """Prints a slow job's progress on standard error, if that is a terminal."""
 
-    def __init__(self) -> None:
+    def __init__(self, activity: str = "Searching") -> None:
+        self._activity = activity
         self._next_report = time.monotonic() + _PROGRESS_SECONDS
 
     def advance(self, fraction: float) -> None:
         if os.isatty(2) and time.monotonic() > self._next_report:
             self._next_report = time.monotonic() + _PROGRESS_SECONDS
-            print_note(f"Searching: {fraction:.0%}")
+            print_note(f"{self._activity}: {fraction:.0%}")
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
     """Print each notice on standard error, with the option that it concerns."""
     for notice in notices:
         print_note(f"Note: {notice.with_option}")
+
+
+def table_text(table: ShadedTable) -> str:
+    """A table, aligned for a terminal."""
+    return "\n".join(aligned(cells_of(table)))
+
+
+def comparison_text(comparison: ModelComparison, result: Result | None = None) -> str:
+    """The table of models, with its key."""
+    return f"{table_text(comparison_table(comparison, result))}\n{comparison_key(comparison)}"
+
+
+def new_rows_text(new: NewRows) -> str:
+    """Each cluster's share of the new rows, beside its weight."""
+    heads = [*map(Header, (*new.model.names, NOISE_NAME))]
+    return f"{new.sentence}\n{table_text(new_rows_table(new, heads))}"
 
 
 def noting_compilation() -> AbstractContextManager[None]:

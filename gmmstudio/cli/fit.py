@@ -1,52 +1,103 @@
 """`gmmstudio fit`: fits a table without a window."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.model_comparison import comparison_around
+from gmmstudio.analysis.summaries.profile_lines import profile_uncertainty
+from gmmstudio.analysis.summaries.profiles import profiles_of
 from gmmstudio.analysis.summaries.text import as_json, as_text
-from gmmstudio.cli.console import ConsoleProgress, check_outputs, noting_compilation, print_notices
+from gmmstudio.cli.console import (
+    ConsoleProgress,
+    check_outputs,
+    comparison_text,
+    new_rows_text,
+    noting_compilation,
+    print_notices,
+    table_text,
+)
 from gmmstudio.cli.streams import print_output
-from gmmstudio.drawing import FIGURE_SUFFIXES
+from gmmstudio.drawing import FIGURE_SUFFIXES, REPORT_SUFFIXES
+from gmmstudio.drawing.charts.cluster_tables import estimate_table
 from gmmstudio.drawing.qt_libraries import require_qt
+from gmmstudio.drawing.scene.cluster_styles import final_styles
 from gmmstudio.files.saved.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.options.fit_options import split_dialect
-from gmmstudio.scripting import analyse
-lazy from gmmstudio.cli import drawn
+from gmmstudio.options.option import changed_options
+from gmmstudio.scripting import analyse, findings_of, write_findings
 
 
 def run(
     file: Path,
     output: Path | None = None,
     model_path: Path | None = None,
-    figure: Path | None = None,
+    figures: Sequence[tuple[str, Path]] = (),
     animation: Path | None = None,
     report: Path | None = None,
+    tables: Path | None = None,
+    outer: Sequence[tuple[dict[str, Any], int]] = (),
+    apply: Path | None = None,
+    kmeans: bool = True,
     json_summary: bool = False,
     force: bool = False,
     **options: Any,
 ) -> None:
-    """Fit the file, write the outputs that have a path, and print a summary."""
-    outputs = [
-        (output, WRITE_SUFFIXES),
-        (model_path, ()),
-        (figure, FIGURE_SUFFIXES),
-        (animation, (".gif",)),
-        (report, (".html", ".htm")),
-    ]
-    check_outputs(outputs, file, force)
-    if report or figure or animation:
+    """Fit the file, write the outputs that have a path, and print a summary.
+
+    `outer` has the options of each earlier fit, with the cluster that the next lies within.
+    """
+    drawn = [(animation, (".gif",)), (report, REPORT_SUFFIXES), (tables, (".xlsx",))]
+    outputs = [(output, WRITE_SUFFIXES), (model_path, ()), *drawn]
+    outputs += [(path, FIGURE_SUFFIXES) for _, path in figures]
+    for source in filter(None, (file, apply)):
+        check_outputs(outputs, source, force)
+    if exports := [*figures, *(("", path) for path, _ in drawn if path)]:
         require_qt(window=False)
+    dialect, last = split_dialect(options)
+    first, *inner = *(each for each, _ in outer), last
     with noting_compilation():
-        result = analyse(file, monitor=ConsoleProgress(), **options)
+        result = analyse(file, monitor=ConsoleProgress(), **changed_options(dialect), **first)
+        for (_, number), own in zip(outer, inner, strict=True):
+            result = analyse(result, within=number, monitor=ConsoleProgress(), **own)
+        result = analyse(result, apply=apply)
         if model_path:  # first, as it is the least likely to run out of room
             write_model(model_path, result.model)
         if output:
             table = result.dataset.table
             result.model.require_memory_to_score(table)
             write_table(output, table, result.assignments())
-        if figure or animation or report:
-            drawn.write(result, split_dialect(options)[0], figure, animation, report)
-        print_notices(result.notices)
-        print_output(json.dumps(as_json(result)) if json_summary else as_text(result))
+        if exports:
+            findings = findings_of(result, dialect, kmeans, ConsoleProgress("Preparing the export"))
+            for chart, path in exports:
+                write_findings(findings, path, chart)
+        print_notices((*result.notices, *(result.new_rows.notices if result.new_rows else ())))
+        print_output(_summary(result, json_summary))
+
+
+def _summary(result: Result, in_json: bool) -> str:
+    settings, models = result.run.settings, None
+    if settings.lrt:
+        testing = ConsoleProgress("Testing")
+        models = comparison_around(result, [result.model.family], settings.lrt, testing)
+        print_notices(models.notices)
+    if in_json:
+        if settings.bootstrap:
+            result.uncertainty(ConsoleProgress("Resampling"))
+        compared = {"comparison": models.as_json(settings.covariance)} if models else {}
+        return json.dumps(as_json(result) | compared)
+    parts = [as_text(result)]
+    if settings.bootstrap:
+        uncertainty = profile_uncertainty(result, ConsoleProgress("Resampling"))
+        estimates = estimate_table(
+            result, profiles_of(result), uncertainty, final_styles(result, ())
+        )
+        parts.append(f"From {uncertainty.resamples:,} resamples:\n{table_text(estimates)}")
+    if models:
+        parts.append(comparison_text(models, result))
+    if result.new_rows:
+        parts.append(new_rows_text(result.new_rows))
+    return "\n\n".join(parts)

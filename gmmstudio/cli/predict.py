@@ -6,7 +6,9 @@ from typing import Any
 from zipfile import is_zipfile
 
 from gmmstudio.analysis.fit.model import Model
-from gmmstudio.cli.console import check_outputs, noting_compilation, print_notices
+from gmmstudio.analysis.fit.new_rows import NewRows
+from gmmstudio.cli.console import check_outputs, new_rows_text, noting_compilation, print_notices
+from gmmstudio.cli.streams import print_output
 from gmmstudio.drawing.scene.cluster_styles import final_styles, named_model
 from gmmstudio.files.saved.models import read_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, read_table_like, write_table
@@ -27,11 +29,11 @@ def run(
     check_outputs([(output, WRITE_SUFFIXES)], file, force)
     with noting_compilation():
         model = _model_in(model_path)
-        table = read_table_like(model.dialect, model.columns, file, split_dialect(options)[0])
-        model.require_memory_to_score(table)
-        columns, notices = model.predict(table, parse_codes(missing))
-    write_table(output, table, columns)
-    print_notices(notices)
+        table = read_table_like(model.dialect, model.fitted, file, split_dialect(options)[0])
+        new = NewRows.of(model, table, parse_codes(missing))
+    write_table(output, table, new.assignments)
+    print_notices(new.notices)
+    print_output(new_rows_text(new))
 
 
 def _model_in(path: Path) -> Model:

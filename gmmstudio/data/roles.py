@@ -226,6 +226,14 @@ def _categories(table: Table) -> list[Column]:
     ]
 
 
+def has_few_codes(column: Column) -> bool:
+    """Whether a numeric column has only two or three whole values, as yes-or-no answers do."""
+    assert column.numbers is not None
+    values = _values(column, slice(None, None, len(column.numbers) // _SAMPLE_ROWS + 1))
+    most = min(_MOST_CODES, len(values) / _LEAST_ROWS_A_CODE)
+    return len(np.unique(values)) <= most and _are_whole(values) and not column.notation.unit
+
+
 def _stray_zeros(table: Table) -> list[Column]:
     """Ratings from 1 up, if several have a few zeros, which may mean "no answer"."""
     samples = {column: _values(column, slice(_SAMPLE_ROWS)) for column in _measurements(table)}

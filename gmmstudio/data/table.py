@@ -52,8 +52,13 @@ class Column:
         """What the column is used for, under settings whose defaults have been filled in."""
         if self.name in (settings.columns or ()):
             return Role.MEASUREMENT
-        names = settings.identifier, settings.label, settings.weights
-        chosen = dict(zip(names, (Role.IDENTIFIER, Role.LABEL, Role.WEIGHT), strict=True))
+        chosen: dict[str | None, Role] = {
+            settings.identifier: Role.IDENTIFIER,
+            settings.label: Role.LABEL,
+            settings.weights: Role.WEIGHT,
+            settings.known: Role.KNOWN,
+            **dict.fromkeys(settings.categorical or (), Role.CATEGORICAL),
+        }
         role = dict(settings.roles).get(self.name, self.role)
         return chosen.get(self.name, role if role in UNFITTED_ROLES else Role.CATEGORY)
 
@@ -81,10 +86,20 @@ class Table:
         columns += [Column(key, Role.LABEL, None, "known classes") for key in labels]
         return cls(name, tuple(columns), pl.DataFrame({**measurements, **labels}))
 
+    @classmethod
+    def of_cells(cls, name: str, cells: Frame) -> Table:
+        """A table that is only to be written."""
+        return cls(name, tuple(Column(each, Role.IGNORED, None) for each in cells.columns), cells)
+
     @property
     def n_rows(self) -> int:
         """N, which counts rows with missing values too."""
         return self.cells.height
+
+    @property
+    def headings(self) -> list[str]:
+        """The header of each column, as it was written."""
+        return [c.name if c.heading is None else c.heading for c in self.columns]
 
     def take(self, rows: Integers) -> Table:
         """The table of just the rows with these indices (M,)."""

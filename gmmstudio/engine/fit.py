@@ -1,6 +1,6 @@
 """`fit`, the one way into the engine for the window, the command line and the estimators."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from gmmstudio.engine.model.results import Candidate, Solution, Step
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.local_optima import replay
 from gmmstudio.engine.search.multi_start import search
-from gmmstudio.engine.selection.choice import Selection, select
+from gmmstudio.engine.selection.choice import FIRST_RANGE, Selection, select
 from gmmstudio.engine.selection.noise import with_noise_if_needed
 from gmmstudio.engine.selection.tails import with_best_dof, with_t_if_needed
 from gmmstudio.errors import InputError
@@ -29,6 +29,7 @@ from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted
 
 _PILE = 0.2  # of the rows on one value of a column
+_MOST_UNKNOWN = 3  # components to try beyond the known classes, where those are many
 _MOST_DOF = 1000  # a t with more cannot be told from a Gaussian
 
 
@@ -80,8 +81,14 @@ class Fit:
 def check_spec(rows: Rows, spec: Spec) -> None:
     """Raise InputError, quickly, for a spec that cannot be fitted to these rows."""
     ks = spec.ks or spec.k or (1,)
-    rows.require_room_for(min(ks), max(ks))
-    _families(rows, spec)
+    rows.require_room_for(max(min(ks), rows.n_classes), max(ks))
+    families_of(rows, spec)
+    if (spec.k or spec.ks) and max(ks) < rows.n_classes:
+        raise InputError(
+            f"{rows.n_classes} classes are known, and each needs a component; raise K."
+        )
+    if spec.distribution is Distribution.T and not rows.n_measured:
+        raise InputError("t components need a measurement, and only categories are fitted.")
     if spec.start and spec.fixed_k is None:
         raise InputError("A run from one start needs one K; give -k a number.")
     if spec.dof and not (spec.distribution is Distribution.T and 2 < spec.dof <= _MOST_DOF):
@@ -98,17 +105,14 @@ def fit(
 ) -> Fit:
     """Fit a mixture: by one run from a start if one is given or named, or else by a search."""
     check_spec(rows, spec)
-    k, plain = spec.fixed_k, not spec.regularised
+    k, given = spec.fixed_k, rows
     # Floors and outliers are judged on a sample, which must not depend on the order of the rows.
-    given, rows = rows, rows if plain or start or spec.start else rows.take(rows.canonical_order)
-    noise = len(isolated_rows(rows)) > 0 if spec.noise is Noise.AUTO else spec.noise is Noise.ON
-    floors = () if plain else tuple(regularising_floors(rows).tolist())
-    component = Gaussian(_families(rows, spec)[-1], spec.ridge, spec.variance, floors)
-    problem = Problem(rows, component, noise)
-    if spec.distribution is Distribution.T:
-        problem = problem.with_dof(spec.dof or StudentT.dof)
+    if spec.regularised and not (start or spec.start):
+        rows = rows.take(rows.canonical_order)
+    problem = problem_for(rows, spec)
     if start:
-        return Fit(spec, problem, with_first_noise(problem, start(problem)))
+        first = replace(start(problem), categories=rows.categories).smoothed()
+        return Fit(spec, problem, with_first_noise(problem, first))
     if spec.start and k:
         centres = seed_centres(rows, k, spec.start, np.random.default_rng(spec.seed), monitor)
         return Fit(spec, problem, start_from_centres(problem, centres))
@@ -118,10 +122,29 @@ def fit(
     return Fit(spec, problem, rivals[0].start, rivals, chosen.candidates).with_solution(spec)
 
 
+def problem_for(rows: Rows, spec: Spec) -> Problem:
+    """The problem that a spec asks for, in the last of its families."""
+    noise = len(isolated_rows(rows)) > 0 if spec.noise is Noise.AUTO else spec.noise is Noise.ON
+    floors = tuple(regularising_floors(rows).tolist()) if spec.regularised else ()
+    component = Gaussian(families_of(rows, spec)[-1], spec.ridge, spec.variance, floors)
+    problem = Problem(rows, component, noise)
+    heavy = spec.distribution is Distribution.T
+    return problem.with_dof(spec.dof or StudentT.dof) if heavy else problem
+
+
+def ks_of(rows: Rows, spec: Spec) -> Sequence[int] | None:
+    """The values of K to compare, or None to leave them open. Each known class needs one."""
+    ks = spec.ks or (spec.k and range(spec.k[0], spec.k[1] + 1))
+    if fewest := rows.n_classes:
+        ks = ks or range(1, max(FIRST_RANGE.stop, fewest + _MOST_UNKNOWN + 1))
+        return [k for k in ks if k >= fewest]
+    return ks
+
+
 def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
     """Choose whatever the spec leaves open: K, the family, noise and the tails."""
-    k, families = spec.fixed_k, _families(problem.rows, spec)
-    ks = spec.ks or (spec.k and range(spec.k[0], spec.k[1] + 1))
+    k, families = spec.fixed_k, families_of(problem.rows, spec)
+    ks, d = ks_of(problem.rows, spec), problem.rows.n_measured
     # One table has one answer, so the default fit always draws the same starts.
     seed = 0 if problem.regularised and not k else spec.seed
 
@@ -134,7 +157,7 @@ def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
 
     chosen = choose(problem, monitor)
     # A t's sharp peak, or a uniform, would fit a pile of one value, though it has no outliers.
-    piled = problem.regularised and problem.rows.mode_shares.max() > _PILE
+    piled = not d or (problem.regularised and problem.rows.mode_shares[:d].max() > _PILE)
     if spec.distribution is Distribution.AUTO and not (spec.spelt_out or piled):
         chosen = with_t_if_needed(choose, chosen, min(ks or [1]), monitor)
     if spec.noise is Noise.AUTO and not piled:
@@ -144,7 +167,8 @@ def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
     return chosen
 
 
-def _families(rows: Rows, spec: Spec) -> tuple[Family, ...]:
+def families_of(rows: Rows, spec: Spec) -> tuple[Family, ...]:
+    """The covariance families that a spec allows."""
     names = spec.families or (() if spec.covariance == AUTO else (spec.covariance,))
-    named = dict.fromkeys(family_named(name, rows.d) for name in names)
-    return tuple(named) or families_for(rows.d)
+    named = dict.fromkeys(family_named(name, rows.n_measured) for name in names)
+    return tuple(named) or families_for(rows.n_measured)

@@ -30,4 +30,16 @@ class CancelOnly(Monitor):
         self._job.check()
 
 
+class Part(CancelOnly):
+    """For a part of a job, which takes its progress from one share to another."""
+
+    def __init__(self, job: Monitor, first: float, last: float) -> None:
+        super().__init__(job)
+        self._first, self._last = first, last
+
+    def advance(self, fraction: float) -> None:
+        """Report the share of the whole job."""
+        self._job.advance(self._first + fraction * (self._last - self._first))
+
+
 SILENT = Monitor()

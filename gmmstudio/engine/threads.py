@@ -16,6 +16,9 @@ _CHUNK_WORK = 5_000_000  # half a millisecond, so that handing it to a thread pa
 _MOST_CHUNKS = 32  # more would use more cores, but each has its own sums to add up
 _WORK_PER_CALL = 100_000_000  # 10 ms in a kernel, which cannot be cancelled meanwhile
 _MOST_PARTIAL_SUMS = 2**25  # floats (256 MB) for the sums of all the chunks
+_BATCH_CELLS = 2**18  # floats (2 MB), to stay in the processor's cache
+_LEAST_BATCHES = 8  # so that the cores share even a small job
+_MOST_CELLS_AT_ONCE = 2**26  # floats (512 MB) in the batches of all the threads
 _LEAST_PARALLEL_WORK = 60_000  # with less in a pass, most of the time is spent holding the GIL
 
 _single_threaded = ContextVar("single_threaded", default=False)
@@ -80,6 +83,32 @@ def map_chunks[*Arguments, Outcome](
     count = 1 << (max(most, 1).bit_length() - 1)
     chunks = list(itertools.pairwise(n * i // count for i in range(count + 1)))
     return parallel_map(lambda chunk: kernel(tiles, *chunk, *arguments), chunks)
+
+
+def map_batches[Outcome](
+    function: Callable[[range], Outcome], count: int, cells: int, done: Callable[[float], None]
+) -> list[Outcome]:
+    """Call `function` on parts of `range(count)`, in parallel, where each item takes some `cells`.
+
+    The parts never depend on the number of threads. `done` is told the share that is finished.
+    """
+    size = max(min(_BATCH_CELLS // cells, -(-count // _LEAST_BATCHES)), 1)
+    batches = [range(first, min(first + size, count)) for first in range(0, count, size)]
+    finished = itertools.count(1)
+
+    def call(batch: range) -> Outcome:
+        outcome = function(batch)
+        done(next(finished) / len(batches))
+        return outcome
+
+    at_once = max(_MOST_CELLS_AT_ONCE // (size * cells), 1)
+    groups = itertools.batched(batches, at_once, strict=False)
+    return [outcome for group in groups for outcome in parallel_map(call, group)]
+
+
+def passes_between_checks(work: int) -> int:
+    """How many passes a kernel may make before it returns, so that it can be cancelled."""
+    return max(_WORK_PER_CALL // work, 1)
 
 
 def passes_per_call(work: int) -> int:

@@ -63,7 +63,7 @@ def _call_other_kernels() -> None:
 def _call_iterate_em() -> None:
     # Made-up sums in place of an E-step, which the first process is compiling at this moment.
     loop = EMLoop(Problem(_ROWS, Gaussian(family_named("V"))), _MIXTURE, EVALUATE)
-    loop.update(np.zeros((2, 2, 2)), 0)
+    loop.update(np.zeros((2, 3, 2)), 0)
 
 
 if __name__ == "__main__":

@@ -1,37 +1,46 @@
 """The main window: lays out the parts, and connects each command to whatever does it."""
 
 from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
 
 from gmmstudio import __version__
 from gmmstudio.analysis.document.reproduce import as_command, as_python
+from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.files.saved.workspaces import Camera, Workspace
+from gmmstudio.gui.classroom.bound_plot import BoundPlot
 from gmmstudio.gui.classroom.classroom import Classroom
 from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.commands.drill_commands import DrillCommands
 from gmmstudio.gui.commands.exporter import Exporter
 from gmmstudio.gui.commands.keyboard import Keyboard
 from gmmstudio.gui.commands.menus import examples_menu, fill_menu_bar
 from gmmstudio.gui.commands.opener import Opener
 from gmmstudio.gui.commands.selection_commands import SelectionCommands
+from gmmstudio.gui.commands.sharing import as_drawn, offer_all_in, offer_chart, offer_table
 from gmmstudio.gui.commands.workspace_controller import WorkspaceController
+from gmmstudio.gui.dialogs.model_table import ModelTableDialog
 from gmmstudio.gui.panels.sidebar import Sidebar
 from gmmstudio.gui.panels.view_bar import ViewBar
 from gmmstudio.gui.plot.plot_area import PlotArea
 from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.new_table import NewTable
 from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.resampling import Resampling
 from gmmstudio.gui.state.scene_builder import SceneBuilder
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.tools.edit_tools import EditTools
-from gmmstudio.gui.widgets.builders import boxed, column, row, tool_button
+from gmmstudio.gui.widgets.builders import boxed, close_button, column, row, tool_button
 from gmmstudio.gui.widgets.message_bar import MessageBar
 from gmmstudio.gui.widgets.transport import Transport
 from gmmstudio.gui.widgets.verdict_bar import VerdictBar
 from gmmstudio.gui.workbench.pairs import PairsPopup
+from gmmstudio.gui.workbench.profile_card import ProfileCard
 from gmmstudio.gui.workbench.workbench import Workbench
 from gmmstudio.resources import ASSETS
 
@@ -59,6 +68,8 @@ class Window(QMainWindow):
         self._keyboard = Keyboard(self)
         self.session = Session(self)
         self.player = Player(self.session)
+        self.resampling, self.new_table = Resampling(self.session), NewTable(self.session)
+        extras = self.resampling, self.new_table
         self.workspace_controller = WorkspaceController(self, self.session, self._camera)
         self.opener = Opener(self, self.session, self.workspace_controller.guard)
 
@@ -66,22 +77,31 @@ class Window(QMainWindow):
         fill_menu_bar(self.menuBar(), self.commands, examples, self.opener, self.appearance)
         self.sidebar = Sidebar(self.session, self.commands, examples, self.appearance)
         self.view_bar = ViewBar(self.session, self.commands)
-        scene_builder = SceneBuilder(self.session, self.player, self.appearance)
-        self.plot_area = PlotArea(scene_builder, self.appearance)
+        scene_builder = SceneBuilder(self.session, self.player, self.appearance, *extras)
+        self.profile = ProfileCard(self.session, self.appearance, self.resampling, self.commands)
+        self.plot_area = PlotArea(scene_builder, self.appearance, self.profile)
+        hide = close_button("Hide K-means  (K)", self.commands.kmeans.trigger)
+        hide.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot_area.cards[1].header.addWidget(hide)
         self._edit_tools = EditTools(self.session, self.player, self.plot_area, self.commands)
         trace = self.plot_area.cards[0].trace
         self.classroom = Classroom(
             self.session, self.player, self.appearance, self.commands, self.opener, trace
         )
         self.transport = Transport(self.session, self.player, self.commands)
-        self.verdict, self.messages = VerdictBar(self.session), MessageBar(self.session)
-        self.exporter = Exporter(self, self.session, self.plot_area)
-        self.workbench = Workbench(self.session, self.appearance, self.commands)
+        self.verdict, self.messages = (
+            VerdictBar(self.session, self.commands),
+            MessageBar(self.session),
+        )
+        self.exporter = Exporter(self, self.session, self.plot_area, self.new_table)
+        self.workbench = Workbench(self.session, self.appearance, self.commands, *extras)
         self.view_bar.tools.insertWidget(0, pairs := tool_button(self.commands.pairs))
         self.view_bar.tools.addWidget(tool_button(self.commands.workbench))
         self.pairs = PairsPopup(self.session, self.appearance, pairs)
         SelectionCommands(self.session, self.commands, self.exporter)
 
+        DrillCommands(self.session, self.commands, self.verdict.level.menu())
+        self._offer_sharing()
         self._lay_out()
         self.resize(1280, 720)
         self.setMinimumSize(960, 560)  # or Qt widens the window while two side panels swap
@@ -96,6 +116,27 @@ class Window(QMainWindow):
         across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
         self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
+    @cached_property
+    def model_table(self) -> ModelTableDialog:
+        """Made when it is first wanted, and then kept with its table."""
+        return ModelTableDialog(self, self.session, self.appearance, self.exporter)
+
+    def _offer_sharing(self) -> None:
+        exporter, workbench = self.exporter, self.workbench
+        offer_all_in(exporter, workbench)
+        offer_table(
+            exporter, workbench.clusters.cluster_list, lambda: workbench.clusters.sizes, False
+        )
+        offer_table(exporter, workbench.rows.table, workbench.rows.as_table, False)
+        offer_chart(exporter, self.profile.page.view, self.profile.figure)
+        plots: list[QWidget] = [card.trace for card in self.plot_area.cards[:2]]
+        plots += self.classroom.findChildren(BoundPlot)
+        for plot in plots:
+            offer_chart(exporter, plot, partial(self._as_drawn, plot))
+
+    def _as_drawn(self, plot: QWidget) -> Drawing:
+        return as_drawn(plot, self.appearance.theme)
+
     def _connect_commands(self) -> None:
         a, session, player, plot_area = self.commands, self.session, self.player, self.plot_area
         exporter = self.exporter
@@ -109,6 +150,9 @@ class Window(QMainWindow):
             a.export_model: exporter.export_model,
             a.export_figure: exporter.export_figure,
             a.export_report: lambda: exporter.export_report(self.workbench.choose_k.candidates),
+            a.export_tables: exporter.export_tables,
+            a.copy_methods: exporter.copy_methods,
+            a.compare_models: lambda: self.model_table.show(),
             a.apply_model: exporter.apply_model,
             a.quit: self.close,
             a.undo: session.undo,
@@ -143,7 +187,8 @@ class Window(QMainWindow):
         session.requested.connect(messages.dismiss)
         messages.progress.activity_changed.connect(self.plot_area.set_note)
         self.exporter.remarked.connect(messages.remark)
-        self.exporter.warned.connect(messages.add_notices)
+        self.new_table.scored.connect(messages.add_notices)
+        self.workbench.clusters.new_rows_wanted.connect(self.exporter.export_new_rows)
         saved.connect(lambda path: messages.remark(f"Saved {path}." if path else ""))
         self.appearance.changed.connect(self._repaint_icons)
         for signal in (session.edited, session.scene_changed, session.jobs.changed, saved):
@@ -161,7 +206,8 @@ class Window(QMainWindow):
             (has_run, (a.play, a.back, a.forward, a.first, a.last)),
             (has_run or session.busy, (a.stop,)),
             (finished, (a.export_rows, a.export_model, a.export_report, a.export_animation)),
-            (finished, (a.apply_model, a.copy_command, a.copy_python)),
+            (finished, (a.apply_model, a.copy_command, a.copy_python, a.copy_methods)),
+            (finished, (a.export_tables, a.compare_models)),
             (document and document.recipe, (a.resample,)),
             (document and document.table.path and document.table.path.is_file(), (a.reread,)),
             (session.history.past, (a.undo,)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from gmmstudio.errors import InputError
 from gmmstudio.options.option import from_options, option, options_in
 from gmmstudio.options.parsing import (
     AUTO,
@@ -108,7 +109,9 @@ class Spec:
     k: tuple[int, int] | None = option(
         None, "number of components", "N|A-B|auto", parse=parse_k, show=show_k
     )
-    covariance: str = option(AUTO, "full, tied, diag, spherical or a code like VEV", "NAME")
+    covariance: str = option(
+        AUTO, "full, tied, diag, spherical, a code like VEV, or model1", "NAME"
+    )
     distribution: Distribution = option(
         Distribution.AUTO,
         "of each component; a t has heavy tails",
@@ -167,6 +170,11 @@ class Spec:
         return not self.spelt_out if automatic else self.regularize is Regularise.ON
 
 
+AFTER_EM = frozenset({"clusters", "bootstrap", "lrt"})  # settings that need no new run of EM
+RESAMPLES = 999  # the usual number, with which 2.5% of them is a whole rank
+MOST_RESAMPLES = 100_000  # far more than any interval or test needs
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings(Spec):
     """Everything that decides the fit of a table."""
@@ -188,6 +196,16 @@ class Settings(Spec):
         show=show_start,
     )
 
+    bootstrap: int = option(
+        0, "resamples for standard errors and intervals, or 0", "N", label="Resamples"
+    )
+    lrt: int = option(0, "samples for the bootstrap test of each K against K − 1, or 0", "N")
+
+    @property
+    def search(self) -> Settings:
+        """These settings without those that apply only once EM has ended."""
+        return replace(self, **{name: getattr(Settings, name) for name in AFTER_EM})
+
     @property
     def joining(self) -> Clusters:
         """`clusters`, with its default filled in."""
@@ -195,14 +213,18 @@ class Settings(Spec):
 
     @property
     def preparation(self) -> DataSettings:
-        """`data`, with the default transform filled in."""
+        """`data`, with the defaults that depend on the model filled in."""
         default = ("", NO_TRANSFORM if self.spelt_out else AUTO)
-        return replace(self.data, transforms=(default, *self.data.transforms))
+        data = replace(self.data, transforms=(default, *self.data.transforms))
+        gaussian = self.spelt_out and self.covariance.lower() not in (AUTO, "lca")
+        return replace(data, categorical=()) if gaussian and data.categorical is None else data
 
 
-def settings_from(**options: Any) -> Settings:
+def settings_from(defaults: Settings | None = None, /, **options: Any) -> Settings:
     """From the options of `gmmstudio fit`. A given start implies its K, and a single run."""
-    settings = from_options(Settings(), options)
+    settings = from_options(defaults or Settings(), options)
+    if settings.bootstrap == 1 or max(settings.bootstrap, settings.lrt) > MOST_RESAMPLES:
+        raise InputError(f"Give from 2 to {MOST_RESAMPLES:,} resamples; {RESAMPLES} is usual.")
     if settings.begin:
         k = settings.k or (len(settings.begin.weights),) * 2
         return replace(settings, k=k, start=settings.start or Seeding.RANDOM_ROWS)

@@ -23,6 +23,8 @@ class Role(StrEnum):
     MEASUREMENT = "measurement"
     CATEGORY = "category"  # describes the clusters, and does not make them
     IDENTIFIER = "identifier"
+    CATEGORICAL = "categorical"  # a category that is fitted
+    KNOWN = "known"  # the classes of some rows, from which the others' are inferred
     LABEL = "label"
     WEIGHT = "weight"
     IGNORED = "ignored"
@@ -44,6 +46,13 @@ def _parse_roles(given: str | Iterable[str]) -> tuple[tuple[str, Role], ...]:
     if not all(name and role in UNFITTED_ROLES for name, _, role in pairs):
         raise InputError(f"Give --role as COL=NAME, with one of {', '.join(UNFITTED_ROLES)}.")
     return tuple((name, Role(role)) for name, _, role in pairs)
+
+
+def _parse_known_rows(given: str | Iterable[str]) -> tuple[tuple[str, str], ...]:
+    pairs = [str(each).rpartition("=") for each in ([given] if isinstance(given, str) else given)]
+    if not all(name.strip() and rows for name, _, rows in pairs):
+        raise InputError("Give --known-rows as CLASS=ROWS, as in healthy=3,7-12.")
+    return tuple((name, rows) for name, _, rows in pairs)
 
 
 def _parse_line(given: int | str) -> int:
@@ -75,7 +84,23 @@ class DataSettings:
         parse=parse_names,
         show=lambda names: names and list(names),
     )
-    label: str | None = option(None, "known classes to score against; '' for none (guessed)", "COL")
+    categorical: tuple[str, ...] | None = option(
+        None,
+        "columns to fit as categories (none, unless the table has no measurement)",
+        "A,B",
+        parse=parse_names,
+        show=lambda names: None if names is None else list(names),
+    )
+    known: str = option("", "the classes of some rows; those left blank are inferred", "COL")
+    known_rows: tuple[tuple[str, str], ...] = option(
+        (),
+        "give these rows a known class",
+        "CLASS=3,7-12",
+        parse=_parse_known_rows,
+        show=lambda pairs: [f"{name}={rows}" for name, rows in pairs],
+        repeats=True,
+    )
+    label: str | None = option(None, "true classes to score against; '' for none (guessed)", "COL")
     identifier: str | None = option(None, "the column that names rows (guessed)", "COL", name="id")
     roles: tuple[tuple[str, Role], ...] = option(
         (),
@@ -97,6 +122,7 @@ class DataSettings:
         repeats=True,
     )
     keep_codes: bool = option(False, "treat codes such as -999 as numbers")
+    rows: str = option("", "fit only these rows of data, counted from 1", "3,7-12")
     exclude_rows: str = option("", "rows of data to leave out, counted from 1", "3,7-12")
     transforms: Transforms = option(
         (),

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# The charts that can be saved by name.
+CHARTS = (
+    *("panes", "mixture", "profile", "profile-raw", "pairs"),
+    *("criterion", "inertia", "silhouette", "new-rows"),
+)
+
 
 class Plane(StrEnum):
     """The plane onto which three or more columns are projected."""
@@ -23,6 +29,14 @@ class Colouring(StrEnum):
     COLUMN = "column"
 
 
+class SecondPane(StrEnum):
+    """What is shown beside the mixture."""
+
+    KMEANS = "kmeans"
+    PROFILE = "profile"
+    NONE = "none"
+
+
 @dataclass(frozen=True)
 class View:
     """The projection, the colours and the overlays of the plots."""
@@ -37,5 +51,7 @@ class View:
     half_steps: bool = False
     truth: bool = False
     four_panes: bool = False
+    second_pane: SecondPane = SecondPane.KMEANS
+    standardised_profile: bool = True  # or else in the file's units
     lesson: str = ""
     scene: int = 0  # of the lesson

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.result import finish
 from gmmstudio.analysis.fit.run import plan
 from gmmstudio.analysis.notices import EQUAL_SIZES, KEEP_CODES, NO_NOISE
@@ -67,7 +68,7 @@ def test_a_giant_penguin_is_a_member_but_not_typical(fit, pytestconfig):
     rows[0, 3] = 100_000
     result = fit(rows, k=3)
     assert result.scores.labels[0] == NOISE
-    scored, _ = model.predict(result.dataset.table)
+    scored = NewRows.of(model, result.dataset.table).assignments
     assert scored["uncertainty"][0] < 1e-6
     assert scored["typicality"][0] < 1e-12
 

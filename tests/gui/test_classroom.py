@@ -221,7 +221,7 @@ def test_spraying_on_a_file_keeps_its_cells_as_written(user, tmp_path):
     user.command("spray")
     pane = user.plot_area.panes[0]
     user.click(pane.viewport(), QPoint(150, 150))
-    assert "only on columns" in user.message
+    assert "only on measurements" in user.message
     user.choose(user.window.view_bar.across, "bill_length")
     user.settle()
     user.drag(pane, [(55, 14), (56, 14), (57, 14)])

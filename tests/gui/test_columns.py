@@ -47,8 +47,8 @@ def test_each_column_shows_its_role_and_why(user, panel):
     )
     assert (len(length.histogram), len(channel.histogram)) == (14, 2)
     user.click(panel.columns.viewport(), user.column_box("Channel").topLeft() + QPoint(10, 10))
-    assert user.settle().dataset.columns == ("length", "mass", "third", "Channel")
-    assert user.command("undo").dataset.columns == ("length", "mass", "third")
+    assert user.settle().dataset.levels == {"Channel": ("1", "2")}
+    assert user.command("undo").dataset.fitted == ("length", "mass", "third")
     assert panel.columns.item(3).checkState() == Qt.CheckState.Unchecked
 
 

@@ -109,7 +109,7 @@ def test_a_notice_can_be_undone_by_its_button(user, tmp_path):
 
 def test_roles_can_be_changed(user):
     user.open(PENGUINS)
-    user.column_menu("island", "Known classes")
+    user.column_menu("island", "True classes")
     user.column_menu("body_mass_g", "Weight: counts")
     dataset = user.settle().dataset
     assert dataset.class_names == ("Biscoe", "Dream", "Torgersen")
@@ -197,7 +197,7 @@ def test_a_name_follows_its_cluster_when_k_changes(user):
 def test_a_model_applies_to_another_file_with_its_columns_in_any_order(user, tmp_path):
     labels = user.open(FAITHFUL).scores.labels
     pl.read_csv(FAITHFUL).select("waiting", "eruptions").write_csv(tmp_path / "other.csv")
-    user.command("apply_model", tmp_path / "other.csv", tmp_path / "scored.csv")
+    user.score(tmp_path / "other.csv", tmp_path / "scored.csv")
     np.testing.assert_array_equal(pl.read_csv(tmp_path / "scored.csv")["cluster"], labels + 1)
     user.command("export_model", tmp_path / "model")
     main(

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
@@ -132,7 +132,7 @@ def test_no_two_commands_share_a_key(user):
     for menu in (user.window.menuBar(), *user.window.findChildren(QMenu)):
         letters = re.findall(r"&(\w)", " ".join(each.text().lower() for each in menu.actions()))
         assert len(letters) == len(set(letters)), letters
-    keys = [key.toString() for a in user.window.findChildren(QAction) for key in a.shortcuts()]
+    keys = [key.toString() for action in user.window.actions() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
 
 

@@ -107,12 +107,12 @@ def test_a_model_applies_to_an_ambiguous_file_through_the_preview(user, tmp_path
     user.open(VERSION_1)
     rows = "".join(f"{2 + i % 3},{100 + 13 * i}\t{55 + i},{700 - 9 * i}\n" for i in range(30))
     (tmp_path / "odd.tsv").write_text("eruptions\twaiting\n" + rows)
-    user.command("apply_model", tmp_path / "odd.tsv", tmp_path / "scored.parquet")
+    user.command("apply_model", tmp_path / "odd.tsv")
     preview = user.window.findChild(PreviewDialog)
     user.choose(preview.choosers["decimal"], "Comma")
     user.settle()
     user.click(preview.open_button)
-    user.settle()
+    user.score(None, tmp_path / "scored.parquet")
     assert pl.read_parquet(tmp_path / "scored.parquet")["cluster"].unique().len() == 2
 
 

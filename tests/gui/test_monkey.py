@@ -18,15 +18,18 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QInputDialog,
     QMessageBox,
     QSlider,
     QSpinBox,
     QTabBar,
 )
 
+from gmmstudio.analysis.document.column_choices import with_role
 from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.data.generators import generate
 from gmmstudio.gui.workers.jobs import Jobs
+from gmmstudio.options.table_options import Role
 from gmmstudio.resources import SAMPLES
 from tests.gui.user import LEFT, PLAIN
 
@@ -42,7 +45,7 @@ class Monkey:
 
     def pop(self, _):
         """Stands in for the user's lists of paths and of answers."""
-        names = ["bad.csv", "work.gmmstudio", "rows.csv", "absent/x.csv", "out"]
+        names = ["bad.csv", "work.gmmstudio", "rows.csv", "absent/x.csv", "out", "odd.csv"]
         return self.random.choice([self.folder / name for name in names])
 
     def pick(self, kind):
@@ -77,6 +80,10 @@ class Monkey:
         X = (X + dice.choice([0, 1e6], d)) * 10.0 ** dice.choice([-40, *range(-7, 8), 40], d)
         X[dice.random(X.shape) < dice.choice([0, 0.2])] = np.nan
         table = pl.DataFrame(X, nan_to_null=True).with_columns(kind=np.array([*"abc"])[groups])
+        flags = {f"q{j}": dice.random(n) < 0.1 + 0.4 * groups for j in range(3)}
+        table = table.with_columns(**flags) if dice.random() < 0.5 else table
+        table = table.drop(table.columns[:d]) if dice.random() < 0.2 else table
+        table.write_csv(self.folder / "odd.csv")
         table.write_csv(path := self.folder / f"odd{dice.integers(10**9)}.csv")
         return path
 
@@ -88,6 +95,18 @@ class Monkey:
             opener.open_file(self.random.choice(list(SAMPLES.values())))
         else:
             opener.open_document(self.random.choice(list(lessons().values())).document)
+
+    def give_role(self):
+        if (document := self.user.session.document) and not document.recipe:
+            name = self.random.choice(document.table.cells.columns)
+            role = self.random.choice([Role.CATEGORICAL, Role.KNOWN, Role.CATEGORY])
+            self.user.session.change(with_role(document, name, role))
+
+    def select(self):
+        if result := self.user.session.result:
+            self.user.session.select(result.scores.labels == self.random.randrange(2))
+            commands = self.window.commands
+            self.random.choice([commands.drill, commands.label_rows, commands.profile]).trigger()
 
     def press(self):
         button = self.pick(QAbstractButton)
@@ -155,6 +174,7 @@ class Monkey:
 
     def act(self):
         moves = [self.trigger] * 6 + [self.press, self.choose, self.drag, self.type] * 3
+        moves += [self.give_role, self.select]
         self.random.choice([*moves, self.count, self.slide, self.poke, self.open, self.dismiss])()
         QTest.qWait(self.random.choice([0, 0, 2, 10, 60]))
 
@@ -166,6 +186,7 @@ def test_random_use_leaves_the_window_sound(user, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(user, "answer", lambda _: QMessageBox.StandardButton.Discard)
     monkeypatch.setattr(QDialog, "exec", lambda _: 0)
     monkeypatch.setattr("PySide6.QtWidgets.QColorDialog.getColor", lambda *_: QColor("teal"))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *given: (given[3][0], True))
     started, start = [], Jobs.start
     monkeypatch.setattr(Jobs, "start", lambda *given: started.append(given[1]) or start(*given))
     user.window.opener.open_file(SAMPLES["Iris"])

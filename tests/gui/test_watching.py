@@ -230,7 +230,7 @@ def test_every_way_of_looking_draws_something_different(user, columns):
         user.window.sidebar.columns.columns.item(2 + row).setCheckState(Qt.CheckState.Unchecked)
     assert len(user.settle().model.columns) == columns
     images = []
-    for name in ("Cluster", "Uncertainty", "Typicality", "Known class", "sex", "body_mass_g"):
+    for name in ("Cluster", "Uncertainty", "Typicality", "True class", "sex", "body_mass_g"):
         user.choose(user.window.view_bar.colour, name)
         user.settle()
         images.append(user.plot_area.frame.images[0])

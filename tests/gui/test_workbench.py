@@ -106,7 +106,7 @@ def test_the_analysts_journey(user, tmp_path):
     assert user.result.criteria.bic == pytest.approx(result.criteria.bic)
 
     pl.read_csv(PENGUINS).tail(5).write_csv(tmp_path / "new.csv")
-    user.command("apply_model", tmp_path / "new.csv", tmp_path / "scored.csv")
+    user.score(tmp_path / "new.csv", tmp_path / "scored.csv")
     assert pl.read_csv(tmp_path / "scored.csv")["cluster_name"].to_list() == ["Chinstrap"] * 5
 
 

@@ -73,6 +73,16 @@ class User:
     def open(self, path):
         return self.command("open", path)
 
+    def score(self, source, path):
+        """Apply the fit to another file, and export its rows."""
+        if source:
+            self.command("apply_model", source)
+        self.paths.append(path)
+        export = self.window.workbench.clusters.new_rows.export
+        self.wait(export.isVisible)
+        self.click(export)
+        self.settle()
+
     def example(self, title):
         menu = self.window.sidebar.examples.menu()
         next(action for action in menu.actions() if action.text() == title).trigger()

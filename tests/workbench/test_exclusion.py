@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gmmstudio import analyse
-from gmmstudio.analysis.prepare.exclusion import as_ranges, excluded_rows
+from gmmstudio.analysis.prepare.row_ranges import as_ranges, excluded_rows
 from gmmstudio.errors import InputError
 
 

@@ -14,6 +14,7 @@ from sklearn import metrics
 from sklearn.cluster import KMeans
 
 from gmmstudio import analyse
+from gmmstudio.analysis.document.tags import Tag
 from gmmstudio.analysis.summaries.choice_of_k import (
     compare_models,
     converge_leaders,
@@ -28,11 +29,14 @@ from gmmstudio.analysis.summaries.crosstab import Crosstab, Link, links_of
 from gmmstudio.analysis.summaries.crosstab import association as our_association
 from gmmstudio.analysis.summaries.listing import Field, Listing, Subset
 from gmmstudio.analysis.summaries.measures import normalised_mutual_information, silhouettes
+from gmmstudio.analysis.summaries.profile_lines import Measure, ProfileLine
 from gmmstudio.analysis.summaries.profiles import ClusterSummary, Profiles, profiles_of, rivals_of
 from gmmstudio.analysis.summaries.text import model_sentence
 from gmmstudio.data.generators import KINDS, Recipe
-from gmmstudio.drawing.charts.shaded_tables import profile_table
+from gmmstudio.drawing.charts.cluster_tables import profile_table
+from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.engine.agreement import contingency
+from gmmstudio.engine.model.functions import Function
 from gmmstudio.options.fit_options import Criterion
 from gmmstudio.resources import SAMPLE_DATA
 
@@ -110,10 +114,14 @@ def test_a_slight_link_that_chance_cannot_explain_is_not_called_none():
 
 
 def test_a_tight_cluster_keeps_its_decimals_beside_wide_ones():
-    means, spreads = np.array([[3.67], [150], [400]]), np.array([[1.0], [40], [90]])
-    outline = (ClusterSummary(50, 1 / 3, ""),) * 3
-    profiles = Profiles(("x",), outline, np.full(3, 1 / 3), means, spreads, 0 * means)
-    assert [profile_table(profiles, ()).text(0, k) for k in (0, 1)] == ["3.67\n± 1.00", "150\n± 40"]
+    means, spreads = np.array([3.67, 150, 400]), np.array([1.0, 40, 90])
+    line = ProfileLine("x", 0, Measure.MEAN, means, spreads, 0.9, Function(), 180, 170)
+    profiles = Profiles((ClusterSummary(50, 1 / 3, ""),) * 3, (line,))
+    styles = [ClusterStyle(c, c + 1, Tag("", "#000000"), frozendict()) for c in range(3)]
+    assert [profile_table(profiles, styles).text(0, k) for k in (0, 1)] == [
+        "3.67\n± 1.00",
+        "150\n± 40",
+    ]
 
 
 def test_short_runs_are_marked_and_the_leading_families_converge_to_a_full_search():
@@ -171,9 +179,10 @@ def test_profiles_are_in_the_files_units(result):
     profiles = profiles_of(result)
     mass = result.dataset.usable.take(result.dataset.table.column("body_mass_g").numbers)
     gentoo = mass[result.scores.labels == 1]
+    (line,) = (each for each in profiles.lines if each.name == "body_mass_g")
     assert profiles.outline[1].size == len(gentoo)
-    assert profiles.means[1, 3] == pytest.approx(gentoo.mean(), rel=1e-3)
-    assert profiles.spreads[1, 3] == pytest.approx(gentoo.std(), rel=1e-2)
+    assert line.centres[1] == pytest.approx(gentoo.mean(), rel=1e-3)
+    assert line.spreads[1] == pytest.approx(gentoo.std(), rel=1e-2)
     assert "high flipper_length_mm" in profiles.outline[1].traits
     assert rivals_of(result)[0].bic == pytest.approx(result.criteria.bic)
 

@@ -11,6 +11,7 @@ from gmmstudio import analyse
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.cli.main import main
 from gmmstudio.data.generators import Recipe
+from gmmstudio.drawing.export.findings import Findings
 from gmmstudio.drawing.export.report import report
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -37,7 +38,7 @@ def test_the_report_is_self_contained_and_its_command_gives_its_fit(
     options = ["-k", "2-3", "--covariance", "tied", "--exclude-rows", "1-5", "--sep", ","]
     main(["fit", str(penguins), *options, "--report", str(path)])
     page = Page(path.read_bytes())
-    assert len(page.addresses) == 5
+    assert len(page.addresses) == 6
     assert all(address.startswith("data:image/png") for address in page.addresses)
     assert {"Against island", "Leading models", "338 of 344"} <= set(page.texts)
 
@@ -54,7 +55,7 @@ def test_users_text_stays_text(tmp_path):
     columns[markup] = ["<u>one", "</table><u>"] * 40
     pl.DataFrame(columns).write_csv(path := tmp_path / "t.csv")
     result = analyse(path, k=2, covariance="diag", label=markup)
-    page = Page(report(result, Document(result.dataset.table, result.run.settings)))
+    page = Page(report(Findings(result, Document(result.dataset.table, result.run.settings))))
     assert "u" not in page.tags
     assert {f"{markup}0", "</table><u>", f"Against {markup}"} <= set(page.texts)
 
@@ -67,7 +68,9 @@ def test_users_text_stays_text(tmp_path):
 def test_unusual_fits_have_a_report(options):
     recipe = Recipe("blobs", n=400)
     result = analyse(recipe, covariance="spherical", **options)
-    page = Page(report(result, Document(result.dataset.table, result.run.settings, recipe)))
+    page = Page(
+        report(Findings(result, Document(result.dataset.table, result.run.settings, recipe)))
+    )
     assert f"Cluster {options['k']}" in page.texts
     assert ("Noise" in page.texts) == ("noise" in options)
     assert "nan" not in page.texts
@@ -76,7 +79,7 @@ def test_unusual_fits_have_a_report(options):
 def test_two_huge_columns_that_share_one_row_have_a_report(tmp_path):
     (path := tmp_path / "t.csv").write_text("a,b,c\n1e40,2e40,1.5\n3e40,,2.7\n,5e40,2.2\n")
     result = analyse(path, k=1, standardize=False)
-    page = Page(report(result, Document(result.dataset.table, result.run.settings)))
+    page = Page(report(Findings(result, Document(result.dataset.table, result.run.settings))))
     assert {"a", "b", "c", "Cluster 1"} <= set(page.texts)
 
 
@@ -86,7 +89,9 @@ def report_on(tmp_path, columns, **options):
     measured = {name: rng.normal(size=n) + 6 * (np.arange(n) % 2) for name in ("x", "y")}
     pl.DataFrame({**measured, **columns}).write_csv(path := tmp_path / "people.csv")
     result = analyse(path, **{"k": 2, **options})
-    return " ".join(Page(report(result, Document(result.dataset.table, result.run.settings))).texts)
+    return " ".join(
+        Page(report(Findings(result, Document(result.dataset.table, result.run.settings)))).texts
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from gmmstudio.analysis.prepare.weights import weight_type_of
 from gmmstudio.arrays import Floats
 from gmmstudio.data.roles import sample_of_text
 from gmmstudio.data.table import Column, Table
+from gmmstudio.engine.model.families import LATENT_CLASSES
+from gmmstudio.options.parsing import AUTO
 from gmmstudio.options.table_options import UNFITTED_ROLES, DataSettings, Role, WeightType
 
 _SAMPLE_ROWS = 20_000  # plenty for a small histogram, and quick enough to compute while painting
@@ -42,6 +44,8 @@ def summarise(table: Table, settings: DataSettings, column: Column) -> ColumnSum
     reason = column.reason if role is column.role else "your choice"
     if role is Role.MEASUREMENT:
         reason = f"{extent} {column.notation.unit}".strip()
+    elif role is Role.CATEGORICAL:
+        reason = ""
     elif role is Role.WEIGHT:
         counted = weight_type_of(table, settings) is WeightType.COUNTS
         reason = "counts" if counted else "survey weights"
@@ -66,17 +70,25 @@ def _extent(values: Floats, sampled: bool) -> str:
 def with_role(document: Document, name: str, role: Role) -> Document:
     """Give a column a role. Another column that had it, where only one can, loses it."""
     table, chosen = document.table, document.settings.data
-    data = with_defaults(table, chosen)
+    data = with_defaults(table, document.settings.preparation)
     fitted = {*(data.columns or ())} - {name} | ({name} if role is Role.MEASUREMENT else set())
+    categorical = {*(data.categorical or ())} - {name}
+    categorical |= {name} if role is Role.CATEGORICAL else set()
     roles = [pair for pair in data.roles if pair[0] != name]
     if role in UNFITTED_ROLES:
         roles.append((name, role))
+
+    in_order = tuple(column.name for column in table.columns if column.name in categorical)
+    if fitted and document.settings.covariance.upper() == LATENT_CLASSES.code:
+        document = document.with_settings(covariance=AUTO)
 
     def column_for(of: Role, now: str | None, given: str | None) -> str | None:
         return name if role is of else "" if now == name else given
 
     return document.with_data(
         columns=tuple(column.name for column in table.columns if column.name in fitted),
+        categorical=in_order if in_order or data.categorical else chosen.categorical,
+        known=column_for(Role.KNOWN, data.known, chosen.known),
         label=column_for(Role.LABEL, data.label, chosen.label),
         weights=column_for(Role.WEIGHT, data.weights, chosen.weights),
         identifier=column_for(Role.IDENTIFIER, data.identifier, chosen.identifier),

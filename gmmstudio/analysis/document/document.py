@@ -5,12 +5,23 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gmmstudio.analysis.document.tags import TaggedFit
+from gmmstudio.analysis.fit.gates import Gate
 from gmmstudio.analysis.fit.run import Run
 from gmmstudio.data.generators import Recipe
 from gmmstudio.data.table import Table
-from gmmstudio.options.fit_options import Settings
+from gmmstudio.options.fit_options import AFTER_EM, Settings
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.options.view import View
+
+
+@dataclass(frozen=True)
+class Level:
+    """One fit of a drill-down, as the user left it."""
+
+    gate: Gate
+    settings: Settings
+    view: View
+    tagged: tuple[TaggedFit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -23,18 +34,24 @@ class Document:
     overrides: Dialect = field(default_factory=Dialect)  # what the user said about its file
     view: View = field(default_factory=View)
     tagged: tuple[TaggedFit, ...] = ()  # the latest first
+    levels: tuple[Level, ...] = ()  # each fit of a drill-down, if there has been one
+
+    @property
+    def gates(self) -> tuple[Gate, ...]:
+        """The rows of each level."""
+        return tuple(level.gate for level in self.levels)
 
     def with_settings(self, **changes: Any) -> Document:
         """Change some settings, and reset the choices that only made sense under the old ones."""
         old = self.settings
         changed = {name for name, value in changes.items() if value != getattr(old, name)}
         data = changes.get("data", old.data)
-        units = data.columns, data.transforms
-        reset: dict[str, Any] = {} if changes.keys() == {"clusters"} else {"solution": 1}
-        if changed & {"k", "start", "seed"} or units != (old.data.columns, old.data.transforms):
+        units, old_units = ((x.columns, x.categorical, x.transforms) for x in (data, old.data))
+        reset: dict[str, Any] = {} if changes.keys() <= AFTER_EM else {"solution": 1}
+        if changed & {"k", "start", "seed"} or units != old_units:
             reset["begin"] = None
         # A list of joins is for one fit, and a count of clusters for one K.
-        if changed & {"k", "begin"} or (changed and isinstance(old.clusters, tuple)):
+        if changed & {"k", "begin"} or (changed - AFTER_EM and isinstance(old.clusters, tuple)):
             reset["clusters"] = None
         if changed & {"distribution"}:
             reset["dof"] = 0.0
@@ -67,6 +84,11 @@ class Document:
     def with_data(self, **changes: Any) -> Document:
         """Change some of the settings that choose and scale the rows and columns."""
         return self.with_settings(data=replace(self.settings.data, **changes))
+
+    def with_table(self, table: Table) -> Document:
+        """With other rows, and so without the choices that name rows by their numbers."""
+        cleared = self.with_data(rows="", exclude_rows="", known_rows=())
+        return replace(cleared, table=table, levels=())
 
     def with_view(self, **changes: Any) -> Document:
         """Change how the fit is shown, which needs no new fit."""

@@ -4,22 +4,26 @@ import csv
 import io
 import shlex
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any
 
 from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.fit.gates import inside, lineage
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Settings
-from gmmstudio.options.option import Option, changed_options, options_in
+from gmmstudio.options.option import Option, changed_options, options_in, to_options
 
 _LONGEST_ARGUMENT = 30_000  # Windows allows a command little more
 
 
 def as_command(document: Document, result: Result, with_folder: bool = True) -> str:
     """The shell command for a fit. Without its folder, the file is named as seen from inside it."""
-    if len(document.settings.data.exclude_rows) > _LONGEST_ARGUMENT:
-        raise InputError("Too many rows are excluded to list in a command; save a workspace.")
-    fit = _arguments(_options(document, result))
+    fit = []
+    for number, options in _steps(document, result):
+        fit += ["--within", str(number)] * bool(number) + _arguments(options)
+    if sum(map(len, fit)) > _LONGEST_ARGUMENT:
+        raise InputError("Too many rows are named to list in a command; save a workspace.")
     recipe = document.recipe
     if recipe is None:
         return shlex.join(["gmmstudio", "fit", _path(document, with_folder), *fit])
@@ -31,15 +35,17 @@ def as_command(document: Document, result: Result, with_folder: bool = True) -> 
 
 def as_python(document: Document, result: Result) -> str:
     """A Python script that repeats a fit with `gmmstudio.analyse`."""
-    options = _options(document, result)
+    (_, options), *inner = _steps(document, result)
     source = repr(_path(document)) if document.recipe is None else f"gmmstudio.{document.recipe!r}"
     if document.recipe:
         options["standardize"] = document.settings.data.standardize
-    arguments = [source, *(f"{name}={value!r}" for name, value in options.items())]
-    return (
-        "import gmmstudio\n\n"
-        "result = gmmstudio.analyse(\n" + "".join(f"    {each},\n" for each in arguments) + ")\n"
-        "print(result.criteria.log_likelihood, result.model.mixture.means)\n"
+    calls = [(source, options), *(("result", {"within": n, **each}) for n, each in inner)]
+    lines = ["import gmmstudio", ""]
+    for first, keywords in calls:
+        arguments = [first, *(f"{name}={value!r}" for name, value in keywords.items())]
+        lines += ["result = gmmstudio.analyse(", *(f"    {each}," for each in arguments), ")"]
+    return "\n".join(
+        [*lines, "print(result.criteria.log_likelihood, result.model.mixture.means)\n"]
     )
 
 
@@ -49,12 +55,29 @@ def _path(document: Document, with_folder: bool = True) -> str:
     return str(path.absolute()) if with_folder and path.exists() else path.name
 
 
-def _options(document: Document, result: Result) -> dict[str, Any]:
+def _steps(document: Document, result: Result) -> list[tuple[int, dict[str, Any]]]:
+    """The options of each fit that leads to this one, with the cluster that it lies within, or 0.
+
+    A fit of rows that were not a cluster lists those rows instead.
+    """
     settings, end = document.settings, result.end.em
     if end.ending is None:  # stopped by hand
         stopping = replace(settings.stopping, max_iterations=end.iteration)
         settings = replace(settings, stopping=stopping)
-    return changed_options(settings) | changed_options(document.overrides)
+    reading = changed_options(document.overrides)
+    gates = lineage(document.gates, settings.data.rows)
+    by_rows = {level.gate.rows: level.settings for level in document.levels}
+    chain = [*(by_rows[gate.rows] for gate in gates[:-1]), settings]
+    steps = [(0, changed_options(chain[0]) | reading)]
+    for (parent, gate), (outer, own) in zip(pairwise(gates), pairwise(chain), strict=True):
+        inherited = to_options(inside(outer, gate.rows))
+        options = {name: x for name, x in to_options(own).items() if x != inherited[name]}
+        clusters = [rows for _, rows in parent.clusters[:-1]]
+        # An option cannot be set back to having no value.
+        if gate.rows not in clusters or any(x in (None, []) for x in options.values()):
+            return [(0, changed_options(settings) | reading)]
+        steps.append((clusters.index(gate.rows) + 1, options))
+    return steps
 
 
 def _arguments(options: dict[str, Any]) -> list[str]:

@@ -3,11 +3,17 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.prepare.categories import (
+    Categorical,
+    indicator_names,
+    sizes_of,
+    with_indicators,
+)
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.agreement import contingency
@@ -47,24 +53,31 @@ class TaggedFit:
     grouping: Grouping
     transforms: Transforms = ()
     dof: float = 0.0  # of t components
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of categorical columns
 
     def __post_init__(self) -> None:
         clusters = self.grouping.clusters
-        if np.shape(self.mixture.means) != (len(clusters), len(self.columns)):
+        if np.shape(self.mixture.means) != (len(clusters), len(self.features)):
             raise ValueError("the clusters do not match the mixture")
         if set(clusters) != set(range(len(self.tags))):
             raise ValueError("the tags do not match the clusters")
 
     @property
+    def features(self) -> tuple[str, ...]:
+        """A name for each of the mixture's columns."""
+        return *self.columns, *indicator_names(self.levels)
+
+    @property
     def transform(self) -> Transform:
         """From the file's units to the mixture's."""
         functions = {self.columns.index(name): Function.named(f) for name, f in self.transforms}
-        return replace(Transform.identity(len(self.columns)), functions=frozendict(functions))
+        return replace(Transform.identity(len(self.features)), functions=frozendict(functions))
 
     @property
     def components(self) -> Mixture:
         """The mixture, ready to score rows."""
-        return replace(Mixture.from_values(self.mixture), dof=self.dof or math.inf)
+        mixture = Mixture.from_values(self.mixture)
+        return replace(mixture, dof=self.dof or math.inf, categories=sizes_of(self.levels))
 
 
 def find_tags(
@@ -96,7 +109,9 @@ def with_tags(
     )
     values, transforms = dataset.transform.unscaled(mixture).values, dataset.transforms.items()
     dof = mixture.dof if math.isfinite(mixture.dof) else 0.0
-    latest = TaggedFit(dataset.columns, values, tuple(new), grouping, tuple(transforms), dof)
+    latest = TaggedFit(
+        dataset.columns, values, tuple(new), grouping, tuple(transforms), dof, dict(dataset.levels)
+    )
     return latest, *(fit for fit in kept if any(tag and tag.name for tag in fit.tags))
 
 
@@ -112,7 +127,10 @@ def _matches(
     fit: TaggedFit, dataset: Dataset, mixture: Mixture, grouping: Grouping
 ) -> list[tuple[int, int]]:
     """The pairs of an old cluster and a new one that count as the same, the closest first."""
-    if (fit.columns, fit.mixture) != (dataset.columns, dataset.transform.unscaled(mixture).values):
+    if (fit.features, fit.mixture) != (
+        dataset.features,
+        dataset.transform.unscaled(mixture).values,
+    ):
         same = _overlaps(fit, dataset, mixture, grouping) >= _SAME_CLUSTER
         return [(old, new) for old, new in np.argwhere(same).tolist()]
     # Through joins and splits of the same components, a tag stays with its largest component.
@@ -128,12 +146,15 @@ def _overlaps(fit: TaggedFit, dataset: Dataset, mixture: Mixture, grouping: Grou
     old, transform, sample = fit.components, fit.transform, dataset.rows.sample_indices
     shape = len(fit.tags), grouping.n_clusters
     numeric = {column.name for column in dataset.table.columns if column.numbers is not None}
-    if not numeric >= set(fit.columns):
+    if not (numeric >= set(fit.columns) and set(dataset.table.cells.columns) >= set(fit.levels)):
         return np.zeros(shape)
+    part = dataset.table.take(dataset.usable.table_rows(sample)) if fit.levels else dataset.table
+    indices = (Categorical.like(part, c, (), own).column.values for c, own in fit.levels.items())
+    values = np.column_stack([dataset.measured(fit.columns, sample), *indices])
     with np.errstate(all="ignore"):  # a value that a function cannot take counts as missing
-        before = transform.applied(dataset.measured(fit.columns, sample))
+        before = transform.applied(with_indicators(values, fit.levels))
         after = dataset.rows.values[sample]
-        if fit.columns == dataset.columns:  # so that a cluster too small for the sample has a row
+        if fit.features == dataset.features:  # so that a cluster missing from the sample has a row
             before = np.vstack([before, old.means])
             after = np.vstack([after, dataset.transform.to_fit(transform.undone(old.means))])
     rows = [Rows(np.where(np.isfinite(x), x, np.nan)) for x in (before, after)]

@@ -32,6 +32,11 @@ def diagnose(run: Run, end: Step, labels: Integers, restarts: int) -> Iterator[N
         text = "EM reached the iteration limit before it converged, so the fit may still change."
         yield Notice(text, MORE_ITERATIONS)
     yield from _collapse(run, end)
+    if end.mixture.k > 1 and run.fit.problem.unidentified(end.mixture.k):
+        yield Notice(
+            "These classes have more parameters than there are patterns of answers, so quite "
+            "different ones fit as well; use fewer clusters or more columns."
+        )
     if restarts or (run.fit.solution and run.fit.solution.recovered):
         yield Notice("A component collapsed or emptied, and was restarted by splitting another.")
     if run.fit.problem.noise and run.settings.noise is Noise.AUTO:
@@ -67,11 +72,11 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
     rows, family = problem.rows, problem.family
     remedy = None if run.settings.covariance == AUTO else ANY_FAMILY
     if collapsed(problem, end).any():
-        if rows.n < family.rows_needed(k, rows.d):
+        if rows.n < family.rows_needed(k, rows.n_measured):
             simpler = "" if family.diagonal else ", or diagonal or spherical covariances"
             cause = (
                 f"{counted(rows.n, 'row')} are too few to estimate {family.name} covariances for "
-                f"{counted(rows.d, 'column')}, so the fit is unreliable; "
+                f"{counted(rows.n_measured, 'column')}, so the fit is unreliable; "
                 f"use fewer clusters{simpler}."
             )
         elif len(flat := flat_columns(problem, end)):

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.analysis.notices import Notice
+from gmmstudio.analysis.prepare.categories import Categorical, Levels, sizes_of, with_indicators
 from gmmstudio.analysis.prepare.measurements import (
     Measurement,
     UsableRows,
@@ -57,7 +59,7 @@ class Sizes(NamedTuple):
 class Model:
     """A fitted mixture, with its clusters and its components each in order of size."""
 
-    columns: tuple[str, ...]
+    columns: tuple[str, ...]  # the measurements
     codes: dict[str, tuple[float, ...]]  # the values of each column that mean "missing"
     transform: Transform
     family: Family
@@ -70,6 +72,22 @@ class Model:
     notations: dict[str, Notation] = field(default_factory=dict)  # of the columns that have one
     dialect: Dialect = field(default_factory=Dialect)  # the fitted file's separator and decimal
     sizes: Sizes = field(default_factory=Sizes)  # unknown for a model from a file
+    levels: Levels = frozendict()  # of each categorical column, whose indicators follow `columns`
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        """The columns that a table needs: the measurements, then the categorical ones."""
+        return *self.columns, *self.levels
+
+    @property
+    def probabilities(self) -> list[dict[str, dict[str, float]]]:
+        """For each cluster and categorical column, the probability of each level."""
+        return [self.by_level(means[len(self.columns) :]) for means in self.mixture.means]
+
+    def by_level(self, values: Floats) -> dict[str, dict[str, Any]]:
+        """A value for each indicator (L, …), by its column and its level."""
+        each = iter(values.tolist())
+        return {name: {level: next(each) for level in own} for name, own in self.levels.items()}
 
     @cached_property
     def scaled_mixture(self) -> Mixture:
@@ -102,37 +120,43 @@ class Model:
         }
         return {name: usable.spread(pl.Series(column)) for name, column in columns.items()}
 
-    def predict(
+    def rows_of(
         self, table: Table, missing: MissingCodes = ()
-    ) -> tuple[dict[str, pl.Series], list[Notice]]:
-        """The result columns for another table, whose columns are matched by name.
+    ) -> tuple[Rows, UsableRows, list[Notice]]:
+        """Another table's rows in the units of the fit. Its columns are matched by name.
 
         Only the model says how a cell is read, so a row scores the same in any table.
         `missing` has further codes, each for a column or ("") for all.
         """
-        if absent := [name for name in self.columns if name not in table.cells.columns]:
+        if absent := [name for name in self.fitted if name not in table.cells.columns]:
             raise InputError(
                 f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
             )
-        columns = [self._measure(table, j, missing) for j in range(len(self.columns))]
+        measured = [self._measure(table, j, missing) for j in range(len(self.columns))]
+        columns = measured + [
+            Categorical.like(table, name, self._codes_of(name, missing), levels).column
+            for name, levels in self.levels.items()
+        ]
         usable, values, row_notices = usable_rows(columns)
         notices = [
             *map(Notice, table.notices),
             *(notice for column in columns for notice in column.notices),
             *codes_read(columns),
-            *codes_in_doubt(table, columns),
+            *codes_in_doubt(table, measured),
             *row_notices,
         ]
-        if not len(values):  # any row will do to give the columns, whose cells are all empty
-            return self.assign(Rows(self.scaled_mixture.means), usable), notices
-        rows = Rows(self.transform.to_fit(values))
-        assigned = self.assign(rows, usable)
-        return assigned, notices + self._misfit(rows, assigned["typicality"])
+        scaled = self.transform.to_fit(with_indicators(values, self.levels))
+        # With no usable row, any will do to give the columns, whose cells are all empty.
+        scaled = scaled if len(scaled) else self.scaled_mixture.means
+        return Rows(scaled, None, sizes_of(self.levels)), usable, notices
+
+    def _codes_of(self, name: str, missing: MissingCodes) -> list[float]:
+        return [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
 
     def _measure(self, table: Table, j: int, missing: MissingCodes) -> Measurement:
         name, data = self.columns[j], self.settings.data
         values, unread = read_column(table, name, self.notations.get(name, Notation()))
-        codes = [*self.codes.get(name, ()), *(code for at, code in missing if at in ("", name))]
+        codes = self._codes_of(name, missing)
         if not data.keep_codes:
             codes += table.column(name).declared_codes
             low, high = self._plausible_range[:, j]
@@ -168,7 +192,7 @@ class Model:
         row_bytes = 70 + 16 * self.mixture.k + 8 * self.mixture.d
         require_memory(table.n_rows * row_bytes, f"score {table.n_rows:,} rows")
 
-    def _misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
+    def misfit(self, rows: Rows, typicality: pl.Series) -> list[Notice]:
         """A notice if scaled rows look unlike those that were fitted."""
         means, spreads = self.scaled_mixture.means, np.sqrt(self.scaled_mixture.variances)
         far = np.abs((rows.means - means) / spreads).min(axis=0) > _FAR
@@ -176,6 +200,7 @@ class Model:
         # A few rows can be close together by chance.
         narrow = (rows.scales < spreads.min(axis=0) / _NARROW) & (rows.n >= 20)
         suspect = np.flatnonzero((far | narrow) & ~np.isnan(rows.box[0]))
+        suspect = suspect[suspect < rows.n_measured]
         share = (typicality < _ATYPICAL).sum() / rows.n
         if not len(suspect) and share < _ATYPICAL_SHARE + self.mixture.noise_weight:
             return []
@@ -189,7 +214,14 @@ class Model:
         points, labels = sample_from(self.components, n, np.random.default_rng(seed))
         points, labels = self.transform.undone(points), self.grouping.labels_of(labels)
         label = "label"
-        while label in self.columns:
+        while label in self.fitted:
             label = f"true_{label}"
-        columns = dict(zip(self.columns, np.ascontiguousarray(points.T), strict=True))
-        return Table.of_numbers("Sample", columns, {label: labels + 1})
+        columns = dict(zip(self.columns, np.ascontiguousarray(points.T), strict=False))
+        edges = accumulate(sizes_of(self.levels), initial=len(self.columns))
+        words = {
+            name: pl.Series(levels).gather(points[:, first:last].argmax(axis=1))
+            for (name, levels), (first, last) in zip(
+                self.levels.items(), pairwise(edges), strict=True
+            )
+        }
+        return Table.of_numbers("Sample", columns, {**words, label: labels + 1})

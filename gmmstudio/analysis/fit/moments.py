@@ -1,6 +1,7 @@
-"""Each cluster's mean and covariance in the file's units, from its rows."""
+"""Each cluster's mean, covariance and quantiles in the file's units, from its rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -24,7 +25,7 @@ def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> 
 
     def sums_of(block: slice) -> Floats:
         """(3, C, d, d): the weights, offsets and products of offsets, for each pair of columns."""
-        scores = score_rows(mixture, Rows(rows.values[block]), True, grouping)
+        scores = score_rows(mixture, rows.take(block), True, grouping)
         values = transform.to_file(rows.values[block]).T
         seen = ~np.isnan(values)
         sums = np.empty((3, pooled.k, rows.d, rows.d))
@@ -45,3 +46,23 @@ def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> 
         box=None if pooled.box is None else transform.to_file(pooled.box),
         dof=math.inf,
     )
+
+
+def memberships(mixture: Mixture, grouping: Grouping, rows: Rows, weights: Floats) -> Floats:
+    """(C, N): each row's weight (N,), shared among the clusters by its probabilities."""
+    probabilities = score_rows(mixture, rows, True, grouping).probabilities
+    return np.asarray(probabilities.T[: grouping.n_clusters] * weights)
+
+
+class SortedColumn:
+    """A column (N,) that is sorted once, to give quantiles under many sets of weights."""
+
+    def __init__(self, values: Floats) -> None:
+        self._order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+        self._values = values[self._order]
+
+    def quantiles(self, weights: Floats, shares: Sequence[float]) -> Floats:
+        """(C, Q): the values under which lie these shares of each of the weights (C, N)."""
+        cumulative = np.cumsum(weights.take(self._order, axis=1), axis=1)
+        places = [np.searchsorted(each, np.multiply(shares, each[-1])) for each in cumulative]
+        return np.asarray(self._values[np.array(places)])

@@ -1,20 +1,24 @@
 """The outcome of a fit, from which every figure that users see is derived."""
 
-import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.analysis.fit.diagnosis import diagnose
+from gmmstudio.analysis.fit.gates import Gate, lineage, paths, ranges_of, with_clusters
 from gmmstudio.analysis.fit.model import Model, Sizes
-from gmmstudio.analysis.fit.moments import observed_moments
+from gmmstudio.analysis.fit.moments import memberships, observed_moments
+from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.run import IterationState, Run
+from gmmstudio.analysis.fit.uncertainty import Uncertainty, uncertainty_of
 from gmmstudio.analysis.fit.verdict import Verdict, verdict_on
 from gmmstudio.analysis.notices import Notice
 from gmmstudio.analysis.prepare.dataset import Dataset
-from gmmstudio.arrays import Floats, Integers
+from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.table import Notation
 from gmmstudio.engine.agreement import Agreement, agreement
 from gmmstudio.engine.clusters.cut_offs import CutOff, cut_offs
@@ -25,8 +29,16 @@ from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.criteria import Criteria
 from gmmstudio.engine.model.grouping import Grouping, Tree, default_name
 from gmmstudio.engine.model.mixture import Mixture
-from gmmstudio.engine.model.scoring import Scores, classification_entropy, score_rows
+from gmmstudio.engine.model.scoring import (
+    Scores,
+    classification_entropy,
+    relative_entropy,
+    score_rows,
+)
+from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.threads import parallel_map
+from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.table_options import Dialect
 
 
@@ -37,6 +49,10 @@ class Result:
     run: Run
     end: IterationState
     restarts: int = 0  # of components that collapsed or emptied on the way
+    gates: tuple[Gate, ...] = ()  # of a drill-down that led here
+    outer_settings: tuple[Settings, ...] = ()  # of the fit in each gate before the last
+    new_rows: NewRows | None = None  # of another table that the model was applied to
+    _resampled: dict[tuple[int, ...], Uncertainty] = field(default_factory=dict, init=False)
 
     @property
     def dataset(self) -> Dataset:
@@ -62,7 +78,7 @@ class Result:
             self.observed if transform.functions else grouping.pooled(components.as_gaussians),
             components,
             grouping,
-            tuple(map(default_name, range(1, count + 1))),
+            tuple(starmap(default_name, enumerate(dataset.known_names_of(scaled, grouping), 1))),
             transform.to_file(kmeans.centres[kmeans.by_size]),
             replace(self.run.settings, data=data),
             {c.name: c.notation for c in columns if c.notation != Notation()},
@@ -72,6 +88,7 @@ class Result:
                 _sizes(labels, scaled.k),
                 _sizes(self.kmeans_labels, count),
             ),
+            dataset.levels,
         )
 
     @cached_property
@@ -104,9 +121,25 @@ class Result:
     @cached_property
     def cut_offs(self) -> list[CutOff]:
         """For one column: where the likeliest cluster changes, in the file's own units."""
-        rows, to_file = self.dataset.rows, self.dataset.transform.to_file
-        found = cut_offs(*self._largest_first, *rows.box[:, 0]) if rows.d == 1 else []
-        return [cut._replace(value=to_file(np.array([cut.value])).item()) for cut in found]
+        to_file = self.dataset.transform.to_file
+        return [cut._replace(value=to_file(np.array([cut.value])).item()) for cut in self._cut_offs]
+
+    @cached_property
+    def _cut_offs(self) -> list[CutOff]:
+        rows = self.dataset.rows
+        return cut_offs(*self._largest_first, *rows.box[:, 0]) if rows.d == 1 else []
+
+    def uncertainty(self, monitor: Monitor = SILENT, medians: tuple[int, ...] = ()) -> Uncertainty:
+        """Bootstrap the weights, means and cut-offs, and the medians of some columns, once."""
+        known = (found for key, found in [*self._resampled.items()] if set(key) >= set(medians))
+        if (found := next(known, None)) is None:
+            found = uncertainty_of(self.run, *self._largest_first, self._cut_offs, medians, monitor)
+            self._resampled[medians] = found
+        return found
+
+    def memberships(self, rows: Rows) -> Floats:
+        """(C, n): the weight of each of some fitted rows, shared among the clusters."""
+        return memberships(*self._largest_first, rows, rows.weights_of())
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -134,17 +167,8 @@ class Result:
     @cached_property
     def entropy(self) -> float:
         """The clusters' relative entropy: 1 if each row is sure of its cluster, 0 if none is."""
-        (mixture, grouping), rows = self._largest_first, self.dataset.rows
-        count = grouping.n_clusters + (mixture.box is not None)
-
-        def of_block(block: slice) -> float:
-            shares = score_rows(mixture, Rows(rows.values[block]), True, grouping).probabilities
-            logs = np.log(np.maximum(shares, np.finfo(float).tiny))
-            return float(np.einsum("nc,nc,n", shares, logs, rows.weights_of(block)))
-
-        if count == 1:
-            return 1.0
-        return 1 + sum(map(of_block, rows.blocks())) / (rows.total_weight * math.log(count))
+        mixture, grouping = self._largest_first
+        return relative_entropy(mixture, self.dataset.rows, grouping)
 
     @cached_property
     def inertia(self) -> float:
@@ -180,9 +204,35 @@ class Result:
         _ = self.criteria, self.inertia, self.agreements, self.notices, self.model, self.verdict
         return self
 
-    def assignments(self, model: Model | None = None) -> dict[str, pl.Series]:
+    def assignments(
+        self, model: Model | None = None, gates: Sequence[Gate] = ()
+    ) -> dict[str, pl.Series]:
         """The columns that an export adds. `model` may be this one under other names."""
-        return (model or self.model).assign(self.dataset.rows, self.dataset.usable)
+        model, gates, dataset = model or self.model, gates or self.gates, self.dataset
+        columns = model.assign(dataset.rows, dataset.usable)
+        if gates:
+            columns["path"] = paths(self.all_gates(gates, model.names), dataset.table.n_rows)
+        return columns
+
+    def all_gates(self, gates: Sequence[Gate], names: Sequence[str]) -> tuple[Gate, ...]:
+        """The gates of a drill-down, with this fit's own holding its clusters under these names."""
+        return with_clusters(gates, self.dataset, self.scores.labels, names)
+
+    def with_gate(
+        self, chosen: Flags, gates: Sequence[Gate], names: Sequence[str]
+    ) -> tuple[tuple[Gate, ...], str]:
+        """`all_gates`, with one for some of these rows (N,); and those rows, written out."""
+        gates, own = self.all_gates(gates, names), self.dataset.settings.rows
+        if chosen.all() or np.count_nonzero(chosen) < 2:
+            raise InputError("To drill down, choose two rows or more, but not all of them.")
+        rows = ranges_of(self.dataset, chosen)
+        clusters = [each for _, each in lineage(gates, own)[-1].clusters]
+        if rows in clusters[:-1]:
+            new = Gate(rows, own, names[clusters.index(rows)], clusters.index(rows) + 1)
+        else:
+            count = sum(gate.parent == own and not gate.number for gate in gates)
+            new = Gate(rows, own, f"Selection {count + 1}")
+        return gates if any(gate.rows == rows for gate in gates) else (*gates, new), rows
 
 
 def _sizes(labels: Integers, k: int) -> tuple[int, ...]:

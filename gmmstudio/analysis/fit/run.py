@@ -58,11 +58,11 @@ class Run:
         return in_step(self.recorded or self.fit.steps(), kmeans, self.grouping)
 
     def can_regroup(self, dataset: Dataset, settings: Settings) -> bool:
-        """Whether other settings ask only for other clusters of the same components."""
+        """Whether other settings differ only in what is done once EM has ended."""
         return (
             dataset is self.dataset
-            and settings.clusters != self.settings.clusters
-            and replace(settings, clusters=self.settings.clusters) == self.settings
+            and settings != self.settings
+            and settings.search == self.settings.search
             and _fewest_components(settings) <= self.fit.start.k
             and not self.raised_k
         )

@@ -72,9 +72,10 @@ def _next_reading(run: Run, end: Step, tree: Tree) -> tuple[str, Remedy | None]:
     grouping, count = run.grouping, tree.n_clusters
     if grouping != tree.cut(count):
         supported = counted(count, "group") if count > 1 else "one population"
-        return f"The valleys in the data suggest {supported}.", show_clusters(
-            f"Show {count}", count
-        )
+        evidence = "valleys in the data suggest" if end.mixture.n_measured else "model has"
+        return f"The {evidence} {supported}.", show_clusters(f"Show {count}", count)
+    if not end.mixture.n_measured or end.mixture.classes:  # no valley decided these clusters
+        return "", None
     ranks = np.argsort(grouping.by_size(end.mixture))[list(grouping.clusters)] + 1
     made = end.mixture.k - count
     last, following = tree.joins[:made][-1:], tree.joins[made:][:1]

@@ -29,7 +29,7 @@ def numbers_in(table: Table, name: str) -> Floats:
     """A column's numbers, one for each row of the table. Raises InputError if it is text."""
     numbers = table.column(name).numbers
     if numbers is None:
-        raise InputError(f"Column {quoted(name)} does not hold numbers; choose one that does.")
+        raise InputError(f"Column {quoted(name)} does not hold numbers; fit it with --categorical.")
     return numbers
 
 
@@ -111,15 +111,17 @@ class UsableRows:
 
 
 def usable_rows(
-    columns: Sequence[Measurement], unwanted: Mapping[str, Flags] = frozendict()
+    columns: Sequence[Measurement],
+    unwanted: Mapping[str, Flags] = frozendict(),
+    outside: Flags | None = None,
 ) -> tuple[UsableRows, Floats, list[Notice]]:
     """The rows that have a value, their matrix (N, d), and notices about the others.
 
-    `unwanted` maps a reason to flags for more rows to leave out.
+    `unwanted` maps a reason to flags for more rows to leave out. Those `outside` get no notice.
     """
     gaps = sum(np.isnan(column.values).astype(np.int16) for column in columns)
     n, notices = len(columns[0].values), []
-    dropped = np.zeros(n, bool)
+    dropped = np.zeros(n, bool) if outside is None else outside.copy()
     reasons = {"no value in any fitted column": np.asarray(gaps == len(columns)), **unwanted}
     for reason, flags in reasons.items():
         if len(rows := np.flatnonzero(flags & ~dropped)):

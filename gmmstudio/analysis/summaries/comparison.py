@@ -85,7 +85,8 @@ def compare(result: Result, monitor: Monitor = SILENT) -> Comparison:
         MethodScores(widths[i], iterations, _class_scores(result, labellings[i], i))
         for i, iterations in enumerate((result.end.em.iteration, result.end.kmeans.iteration))
     )
-    in_empty_space = empty_share(result.model.scaled_mixture, points, monitor)
+    scaled = result.model.scaled_mixture
+    in_empty_space = 0.0 if scaled.categories else empty_share(scaled, points, monitor)
     n_disputed = int(np.count_nonzero(disputed))
     words = which_suits(result, n_disputed / len(disputed), in_empty_space)
     return Comparison(mixture, kmeans, table, partners, disputed, n_disputed, len(index), words)

@@ -6,13 +6,13 @@ from enum import StrEnum
 import numpy as np
 lazy import polars as pl
 
+from gmmstudio.analysis.fit.new_rows import ATYPICAL_BELOW
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.comparison import pair_up
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.data.cells import is_missing
 
 UNCERTAIN_BELOW = 0.8  # the probability of a row's likeliest cluster: odds of under 4 to 1
-ATYPICAL_BELOW = 0.01  # in typicality: 1% of the rows, if the model is right
 
 
 class Subset(StrEnum):

@@ -32,12 +32,13 @@ def anonymised(model: Model) -> Model:
     """
     transform, scaled, clusters = model.transform, model.scaled_mixture, model.mixture
     means, covariances = scaled.means.copy(), scaled.covariances.copy()
-    centres = model.kmeans_centres.copy()
+    centres, d = model.kmeans_centres.copy(), scaled.n_measured
     hidden = {*too_small(model.sizes.components)}
     hidden.update(k for c in too_small(model.sizes.clusters) for k in model.grouping.members[c])
     for k in hidden:
         means[k], spread = _blurred(scaled.means, k)
         covariances[k] = spread**2 * np.eye(scaled.d)
+        means[k, d:] = np.average(scaled.means[:, d:], axis=0, weights=scaled.weights)
     for k in too_small(model.sizes.kmeans):
         centres[k] = transform.to_file(_blurred(transform.to_fit(model.kmeans_centres), k)[0])
     components = model.components
@@ -48,12 +49,13 @@ def anonymised(model: Model) -> Model:
         box = components.means[0] + np.outer([-0.5, 0.5], np.ptp(components.box, axis=0))
         components = replace(components, box=box)
         clusters = replace(clusters, box=transform.undone(box))
+    data = replace(model.settings.data, rows="", known_rows=())
     return replace(
         model,
         mixture=clusters,
         components=components,
         kmeans_centres=centres,
-        settings=replace(model.settings, begin=None),  # a start may have rows for its means
+        settings=replace(model.settings, begin=None, data=data),  # a start's means may be rows
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.summaries.profile_lines import Measure, ProfileLine, profile_lines
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.cut_offs import CutOff
 from gmmstudio.words import shortened
@@ -32,14 +33,10 @@ class ClusterSummary(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """Each cluster's mean and spread in the file's own units, largest cluster first."""
+    """What each cluster is like, largest cluster first."""
 
-    columns: tuple[str, ...]
     outline: tuple[ClusterSummary, ...]  # one for each cluster, then one for any noise
-    weights: Floats  # (K,)
-    means: Floats  # (K, d)
-    spreads: Floats  # (K, d) standard deviations
-    contrasts: Floats  # (K, d) from the overall mean, in overall standard deviations
+    lines: tuple[ProfileLine, ...]
 
 
 @dataclass(frozen=True)
@@ -51,23 +48,19 @@ class Rival:
     collapsed: bool
 
 
-def profiles_of(result: Result) -> Profiles:
-    """Describe each cluster of a result by how it differs from the whole."""
-    mixture, columns = result.model.mixture, result.model.columns
-    if result.run.fit.problem.rests_on_floors(result.end.em.mixture):
-        mixture = result.observed  # a floor would overstate the spreads
+def profiles_of(result: Result, least_rows: int = 0) -> Profiles:
+    """Describe each cluster by how it differs from the whole, without levels of so few rows."""
+    model, rows = result.model, result.dataset.rows
+    counts = np.nansum(rows.values[:, rows.n_measured :], axis=0)
+    rare = rows.n_measured + np.flatnonzero(counts < least_rows)
+    lines = tuple(line for line in profile_lines(result) if line.feature not in rare)
+    mixture, fitted = model.mixture, model.grouping.pooled(model.components).measured
     noise, *sizes = np.bincount(result.scores.labels + 1, minlength=mixture.k + 1).tolist()
-    shares = mixture.weights / mixture.weights.sum()
-    variances = np.maximum(mixture.variances, 0)
-    offsets = mixture.means - shares @ mixture.means
-    contrasts = offsets / np.sqrt(shares @ (variances + offsets**2) + np.finfo(float).tiny)
-    widths = (
-        np.log(result.model.grouping.pooled(result.model.components).variances).mean(axis=1) / 2
-    )
+    widths = np.log(fitted.variances).sum(axis=1) / max(2 * fitted.d, 1)
     others = (widths.sum() - widths) / max(mixture.k - 1, 1)
     traits = [
-        _traits(columns, contrast, np.exp(width)) if mixture.k > 1 else "the only cluster"
-        for contrast, width in zip(contrasts, widths - others, strict=True)
+        _traits(lines, c, np.exp(width)) if mixture.k > 1 else "the only cluster"
+        for c, width in enumerate(widths - others)
     ]
     if result.cut_offs:
         traits = [_ranges(result.cut_offs, c) or "nowhere the likeliest" for c in range(mixture.k)]
@@ -77,8 +70,7 @@ def profiles_of(result: Result) -> Profiles:
     ]
     if mixture.box is not None:
         outline.append(ClusterSummary(noise, mixture.noise_weight, "far from every cluster"))
-    spreads = np.sqrt(variances)
-    return Profiles(columns, tuple(outline), mixture.weights, mixture.means, spreads, contrasts)
+    return Profiles(tuple(outline), lines)
 
 
 def _ranges(cut_offs: Sequence[CutOff], cluster: int) -> str:
@@ -99,18 +91,37 @@ def written_cut_offs(cut_offs: Sequence[CutOff]) -> list[str]:
     return values
 
 
-def _traits(columns: tuple[str, ...], contrasts: Floats, relative_spread: float) -> str:
+def _trait(line: ProfileLine, cluster: int, contrast: float) -> str:
+    name = shortened(line.name, 24)
+    if line.measure is Measure.SHARE:
+        return f"{line.centres[cluster]:.0%} {name}"
+    return f"{'very ' * (abs(contrast) > _STRIKING)}{'high' if contrast > 0 else 'low'} {name}"
+
+
+def _traits(lines: Sequence[ProfileLine], cluster: int, relative_spread: float) -> str:
+    contrasts = {line: float(line.standardised(line.centres)[cluster]) for line in lines}
     traits = [
-        f"{'very ' * bool(abs(contrasts[j]) > _STRIKING)}{'high' if contrasts[j] > 0 else 'low'} "
-        + shortened(columns[j], 24)
-        for j in np.argsort(-np.abs(contrasts), kind="stable")[:_MOST_TRAITS]
-        if abs(contrasts[j]) > _NOTABLE
+        _trait(line, cluster, contrasts[line])
+        for line in sorted(lines, key=lambda line: -abs(contrasts[line]))[:_MOST_TRAITS]
+        if abs(contrasts[line]) > _NOTABLE
     ] or ["near the overall mean"]
     if len(traits) < _MOST_TRAITS and relative_spread > _UNUSUAL_SPREAD:
         traits.append("widely spread")
     elif len(traits) < _MOST_TRAITS and relative_spread < 1 / _UNUSUAL_SPREAD:
         traits.append("tightly packed")
     return ", ".join(traits)
+
+
+def mean_probabilities(result: Result) -> Floats:
+    """(C, C): the mean probability of each cluster (across), in the rows of each (down)."""
+    rows, count = result.dataset.rows, result.model.mixture.k
+    sums, sizes = np.zeros((count + 1, count)), np.zeros(count + 1)
+    for block in rows.blocks():
+        labels = result.scores.labels[block] + 1
+        sizes += np.bincount(labels, rows.weights_of(block), count + 1)
+        for c, weights in enumerate(result.memberships(rows.take(block))):
+            sums[:, c] += np.bincount(labels, weights, count + 1)
+    return sums[1:] / np.where(sizes[1:] > 0, sizes[1:], np.nan)[:, None]
 
 
 def rivals_of(result: Result) -> tuple[Rival, ...]:

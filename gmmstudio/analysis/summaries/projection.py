@@ -49,8 +49,8 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
     """The projection that a view asks for. A separating plane parts the clusters of `guide`."""
     rows, transform = dataset.rows, dataset.transform
     if rows.d <= 2 or view.plane is Plane.COLUMNS:
-        names = axis_columns(dataset.columns, view)
-        index = [dataset.columns.index(name) for name in names]
+        names = axis_columns(dataset.features, view)
+        index = [dataset.features.index(name) for name in names]
         matrix = np.diag(transform.scales)[index]
         functions = (*(transform.functions.get(j, Function()) for j in index), Function())[:2]
         return Projection(matrix, transform.shifts[index], names, tuple(index), functions)
@@ -69,7 +69,7 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
     heaviest = np.abs(loadings).argmax(axis=1)
     matrix = matrix * np.sign(loadings[[0, 1], heaviest])[:, None]
     titles = (
-        f"{kind}, led by {shortened(dataset.columns[j], 22)}"
+        f"{kind}, led by {shortened(dataset.features[j], 22)}"
         for kind, j in zip(kinds, heaviest, strict=True)
     )
     return Projection(matrix, -matrix @ sample.mean(axis=0), tuple(titles))

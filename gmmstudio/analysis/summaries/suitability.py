@@ -24,6 +24,8 @@ def which_suits(result: Result, disputed: float, empty: float) -> str:
         return "With one cluster, there is nothing for the two methods to disagree on."
     standardised = result.dataset.settings.standardize
     violation = _centre_on_outliers(result) or _unlike_kmeans(mixture, standardised)
+    if mixture.categories:
+        violation = "K-means treats the levels of a category as places, and all as equally telling."
     if result.model.grouping.has_joins and not violation:
         violation = (
             "K-means assumes round clusters, but it takes several components to shape these."

@@ -1,13 +1,21 @@
 """A result as plain data and as plain text, in the file's own units."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
+from gmmstudio.analysis.fit.gates import SEPARATOR, path_of
 from gmmstudio.analysis.fit.model import Model
+from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.result import Result
+from gmmstudio.analysis.fit.uncertainty import Uncertainty
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
-from gmmstudio.analysis.summaries.profiles import written_cut_offs
+from gmmstudio.analysis.summaries.profile_lines import profile_lines
+from gmmstudio.analysis.summaries.profiles import mean_probabilities, written_cut_offs
+from gmmstudio.arrays import Floats
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.words import counted
 
@@ -30,9 +38,9 @@ def as_json(result: Result) -> dict[str, Any]:
     return {
         "rows": result.dataset.table.n_rows,
         "rows_fitted": result.dataset.rows.n,
-        "columns": list(model.columns),
+        "columns": list(model.fitted),
         "k": model.mixture.k,
-        "covariance": _family_as_asked(result),
+        "covariance": model.family.as_asked(result.run.settings.covariance),
         "seed": model.settings.seed,
         "converged": end.converged,
         "stopped_by": end.ending,
@@ -47,17 +55,21 @@ def as_json(result: Result) -> dict[str, Any]:
         "verdict": result.verdict.notice.with_option,
         "settled": result.verdict.settled,
         "weights": model.mixture.weights.tolist(),
-        "means": model.mixture.means.tolist(),
-        "covariances": model.mixture.covariances.tolist(),
+        "means": model.mixture.measured.means.tolist(),
+        "covariances": model.mixture.measured.covariances.tolist(),
+        "categories": model.probabilities if model.levels else [],
+        "names": list(model.names),
+        "mean_probabilities": np.nan_to_num(mean_probabilities(result)).tolist(),
+        "separation": {line.name: line.separation for line in profile_lines(result)},
         "steadiness": [None if math.isnan(x) else x for x in result.steadiness.tolist()],
         "components": described_components(model),
         "transforms": model.transforms,
         "distribution": model.distribution,
         "dof": model.components.dof if model.distribution is Distribution.T else None,
-        "cut_offs": [
-            {"value": cut.value, "interval": None, "below": cut.below + 1, "above": cut.above + 1}
-            for cut in result.cut_offs
-        ],
+        "cut_offs": _described_cut_offs(result),
+        **(_described_uncertainty(result) if result.run.settings.bootstrap else {}),
+        **({"new_rows": described_new_rows(result.new_rows)} if result.new_rows else {}),
+        "path": path_of(result.gates, result.dataset.settings.rows),
         "n": criteria.n,
         "noise_weight": model.mixture.noise_weight,
         "kmeans": {"centers": model.kmeans_centres.tolist(), "inertia": result.inertia},
@@ -66,23 +78,60 @@ def as_json(result: Result) -> dict[str, Any]:
     }
 
 
+def _described_cut_offs(result: Result) -> list[dict[str, Any]]:
+    intervals = result.uncertainty().cut_offs.intervals.tolist() if result.cut_offs else []
+    return [
+        {
+            "value": cut.value,
+            "interval": interval,
+            "below": cut.below + 1,
+            "above": cut.above + 1,
+            "errors": {"below": cut.too_high, "above": cut.too_low},
+        }
+        for cut, interval in zip(result.cut_offs, intervals, strict=True)
+    ]
+
+
+def _described_uncertainty(result: Result) -> dict[str, Any]:
+    found, model = result.uncertainty(), result.model
+
+    def described(weights: Floats, means: Floats) -> dict[str, Any]:
+        d = len(model.columns)
+        levels = (
+            {"categories": [model.by_level(each[d:]) for each in means]} if model.levels else {}
+        )
+        return {"weights": weights.tolist(), "means": means[:, :d].tolist(), **levels}
+
+    return {
+        "resamples": found.resamples,
+        "standard_errors": described(found.weights.errors, found.means.errors),
+        "intervals": described(found.weights.intervals, found.means.intervals),
+    }
+
+
+def described_new_rows(new: NewRows) -> dict[str, Any]:
+    """Each cluster's share of another table, its rows there, and how many of those are atypical."""
+    return {
+        "rows": len(new.labels),
+        "shares": new.shares[:-1].tolist(),
+        "counts": new.counts()[:-1].tolist(),
+        "atypical": int(np.count_nonzero(new.atypical)),
+    }
+
+
 def described_components(model: Model) -> list[dict[str, Any]]:
     """Each component's cluster, counting from 1, and its parameters in transformed units."""
-    mixture = model.components
+    mixture, d = model.components, len(model.columns)
     return [
         {
             "cluster": cluster + 1,
             "weight": float(mixture.weights[k]),
-            "mean": mixture.means[k].tolist(),
-            "covariance": mixture.covariances[k].tolist(),
+            "mean": mixture.means[k, :d].tolist(),
+            "covariance": mixture.covariances[k, :d, :d].tolist(),
+            **({"probabilities": mixture.means[k, d:].tolist()} if model.levels else {}),
         }
         for k, cluster in enumerate(model.grouping.clusters)
     ]
-
-
-def _family_as_asked(result: Result) -> str:
-    family = result.model.family
-    return family.alias if result.run.settings.covariance.lower() == family.alias else family.code
 
 
 def model_sentence(result: Result) -> str:
@@ -99,14 +148,34 @@ def model_sentence(result: Result) -> str:
     return f"{text} {choice_sentence(result)}" if run.fit.candidates else text
 
 
-def cut_off_sentence(result: Result) -> str:
-    """For one column, the values at which the likeliest cluster changes; or empty."""
-    cuts = result.cut_offs
-    changes = [
-        f"from {cut.below + 1} to {cut.above + 1} at {value}"
-        for cut, value in zip(cuts, written_cut_offs(cuts), strict=True)
-    ]
-    return f"Cut-offs: the likeliest cluster changes {', and '.join(changes)}." if cuts else ""
+def cut_off_sentence(result: Result, uncertainty: Uncertainty | None, names: Sequence[str]) -> str:
+    """For one column, each cut-off with its interval and the errors that it makes; or empty."""
+    sentences, written = [], written_cut_offs(result.cut_offs)
+    for i, cut in enumerate(result.cut_offs):
+        below, above, interval = names[cut.below], names[cut.above], ""
+        if uncertainty:
+            interval = f" (95% interval {written_interval(*uncertainty.cut_offs.intervals[i])})"
+        sentences.append(
+            f"Cut-off at {written[i]}{interval}, from {below} to {above}: {cut.too_high:.1%} of "
+            f"{below} is expected above it, and {cut.too_low:.1%} of {above} below."
+        )
+    return " ".join(sentences)
+
+
+def written_interval(low: float, high: float) -> str:
+    """Its ends, to two digits of its width."""
+    decimals = max(1 - math.floor(math.log10(high - low or 1)), 0)
+    return f"{low:z,.{decimals}f} to {high:z,.{decimals}f}"
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table of texts, with every column but the first aligned at the right."""
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = (
+        [row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)]
+        for row in cells
+    )
+    return ["  ".join(line).rstrip() for line in lines]
 
 
 def choice_sentence(result: Result) -> str:
@@ -141,17 +210,24 @@ def log_likelihood_note(log_likelihood: float) -> str:
 def as_text(result: Result) -> str:
     """The summary that the command line prints: the model, its clusters and its scores."""
     dataset, mixture, criteria = result.dataset, result.model.mixture, result.criteria
-    cells = [["cluster", "weight", *dataset.columns, "steady"]]
-    for c, (weight, steady) in enumerate(zip(mixture.weights, result.steadiness, strict=True)):
-        means = (f"{value:.5g}" for value in mixture.means[c])
-        cells.append([str(c + 1), f"{weight:.1%}", *means, f"{steady:.0%}" * bool(steady >= 0)])
+    names = result.model.names if dataset.known_names else map(str, range(1, mixture.k + 1))
+    cells = [["cluster", "weight", *dataset.features, "steady"]]
+    for c, (name, steady) in enumerate(zip(names, result.steadiness, strict=True)):
+        means = [f"{value:.5g}" for value in mixture.measured.means[c]]
+        means += [f"{value:.0%}" for value in mixture.means[c, len(means) :]]
+        cells.append(
+            [name, f"{mixture.weights[c]:.1%}", *means, f"{steady:.0%}" * bool(steady >= 0)]
+        )
     if mixture.box is not None:
         cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * (mixture.d + 1)])
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    uncertainty = result.uncertainty() if result.cut_offs else None
+    path = path_of(result.gates, dataset.settings.rows)
     units = "transformed" if dataset.transforms else "the file's"
     lines = [
         f"{dataset.table.name}: fitted {dataset.rows.n:,} of {dataset.table.n_rows:,} rows "
-        f"on {counted(len(dataset.columns), 'column')}.",
+        f"on {counted(len(dataset.fitted), 'column')}"
+        + f", within {SEPARATOR.join(path)}" * bool(path)
+        + ".",
         result.verdict.notice.with_option,
         model_sentence(result),
         ending_sentence(result),
@@ -160,9 +236,9 @@ def as_text(result: Result) -> str:
         "(lower is better).",
         *filter(None, [log_likelihood_note(criteria.log_likelihood)]),
         "",
-        *("  ".join(map(str.rjust, row, widths, strict=False)).rstrip() for row in cells),
+        *aligned(cells),
         "",
-        *filter(None, [cut_off_sentence(result)]),
+        *filter(None, [cut_off_sentence(result, uncertainty, result.model.names)]),
         f"K-means: inertia {result.inertia:.6g} in {units} units, after "
         f"{counted(result.end.kmeans.iteration, 'iteration')}.",
     ]

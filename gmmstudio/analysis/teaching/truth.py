@@ -27,8 +27,8 @@ def supervised_fit(dataset: Dataset, family: Family) -> Mixture:
     """Gaussian discriminant analysis: one M-step from the true labels."""
     classes, rows = dataset.classes, dataset.rows
     assert classes is not None
-    labelled = Rows(rows.values, rows.weights_of() * (classes >= 0))
-    problem = Problem(labelled, Gaussian(family))
+    labelled = Rows(rows.values, rows.weights_of() * (classes >= 0), rows.categories)
+    problem = Problem(labelled, Gaussian(family_named(family.code, rows.n_measured)))
     return start_from_labels(problem, classes.clip(0), len(dataset.class_names))
 
 
@@ -43,7 +43,8 @@ class Truth:
     def mixture(self) -> Mixture:
         """Each class's mean and covariance. For generated data, those of its whole population."""
         dataset, full = self.dataset, family_named("full")
-        if self.recipe is None or dataset.settings.label != "label" or dataset.transforms:
+        as_generated = dataset.settings.label == "label" and not dataset.settings.rows
+        if self.recipe is None or not as_generated or dataset.transforms:
             return supervised_fit(dataset, full)
         settings = DataSettings(dataset.columns, standardize=False)
         population = prepare(generate(replace(self.recipe, n=_POPULATION)), settings)

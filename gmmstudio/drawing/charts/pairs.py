@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from gmmstudio.analysis.fit.result import Result
-from gmmstudio.analysis.summaries.profiles import profiles_of
+from gmmstudio.analysis.summaries.profile_lines import profile_lines
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import Bounds, Viewport
 from gmmstudio.drawing.render.overlay import colour, polygon, sized
@@ -30,9 +30,9 @@ class Pairs:
     @classmethod
     def of(cls, result: Result) -> Pairs:
         """Sample a fit's rows. Of many columns, keep those on which the clusters differ most."""
-        dataset, profiles = result.dataset, profiles_of(result)
-        between = profiles.weights @ profiles.contrasts**2
-        chosen = np.sort(np.argsort(-between, kind="stable")[:_MOST_COLUMNS])
+        dataset = result.dataset
+        measured = (line.feature for line in profile_lines(result))
+        chosen = sorted([j for j in measured if j < len(dataset.columns)][:_MOST_COLUMNS])
         rows = np.setdiff1d(dataset.rows.sample_indices, dataset.isolated)
         rows = np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
         names = tuple(dataset.columns[j] for j in chosen)
@@ -62,17 +62,21 @@ class Pairs:
         image = QImage(self.size * ratio, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
         image.fill(colour(theme.background))
-        colours = [*(style.colour for style in styles), theme.unfitted]
         with QPainter(image) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(sized(painter.font(), 11))
-            for names, tile in self.tiles.items():
-                painter.setPen(QPen(colour(theme.line), 1))
-                painter.drawRoundedRect(tile, 4, 4)
-                self._paint_points(painter, names, tile, colours)
-                painter.setPen(colour(theme.muted))
-                self._paint_titles(painter, names, tile)
+            self.paint(painter, styles, theme)
         return image
+
+    def paint(self, painter: QPainter, styles: tuple[ClusterStyle, ...], theme: Theme) -> None:
+        """Paint all the plots from the painter's origin."""
+        colours = [*(style.colour for style in styles), theme.unfitted]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(sized(painter.font(), 11))
+        for names, tile in self.tiles.items():
+            painter.setPen(QPen(colour(theme.line), 1))
+            painter.drawRoundedRect(tile, 4, 4)
+            self._paint_points(painter, names, tile, colours)
+            painter.setPen(colour(theme.muted))
+            self._paint_titles(painter, names, tile)
 
     def _paint_points(
         self, painter: QPainter, names: tuple[str, str], tile: QRectF, colours: list[str]

@@ -10,7 +10,8 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.choice_of_k import RankedModel, leaders
 from gmmstudio.analysis.summaries.comparison import Comparison, MethodScores
 from gmmstudio.analysis.summaries.crosstab import Crosstab
-from gmmstudio.analysis.summaries.profiles import Profiles, Rival
+from gmmstudio.analysis.summaries.model_comparison import ModelComparison
+from gmmstudio.analysis.summaries.profiles import Rival
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, in_run_order
 from gmmstudio.drawing.theme import LIGHT, Theme, channels
@@ -18,7 +19,6 @@ from gmmstudio.engine.model.grouping import NOISE_NAME
 
 _HIGH, _LOW = "#f0653c", "#3f8fe0"
 _DEEPEST_TINT = 0.55  # the most colour in a cell, so that its text stays legible
-_FULL_CONTRAST = 1.8  # standard deviations from the overall mean that get the deepest tint
 _MEANINGS = {
     "Accuracy": "the share of rows in the cluster that is matched to their class",
     "ARI": "the adjusted Rand index against the classes; 0 is chance, and 1 is perfect",
@@ -38,6 +38,22 @@ class Header:
     meaning: str = ""  # explains a term that the user may not know
 
 
+_CRITERIA = ("aic", "bic", "sabic", "icl")
+_COMPARISON_COLUMNS = (
+    Header("Parameters"),
+    Header("Log-lik.", meaning="the log-likelihood"),
+    Header("AIC"),
+    Header("BIC"),
+    Header("SABIC", meaning="BIC adjusted for the size of the sample"),
+    Header("ICL", meaning="BIC, with a charge for overlap"),
+    Header("Entropy", meaning="1 if every row is sure of its class"),
+    Header("Smallest", meaning="the weight of the smallest class"),
+    Header("Starts", meaning="how many starts reached the best solution"),
+    Header("LRT", meaning="twice the gain in log-likelihood over K − 1"),
+    Header("p", meaning="of the bootstrap likelihood-ratio test against K − 1"),
+)
+
+
 @dataclass(frozen=True, eq=False)
 class ShadedTable:
     """A table of texts with shaded cells. A cell's second line, if any, is set smaller."""
@@ -47,6 +63,17 @@ class ShadedTable:
     text: Callable[[int, int], str]  # called on demand, as a table may be large
     shades: Floats | None = None  # (rows, columns), from -1 to 1
     diverging: bool = False  # red above 0 and blue below, instead of the accent colour
+
+    @classmethod
+    def of(
+        cls,
+        rows: Sequence[Header],
+        columns: Sequence[Header],
+        cells: Sequence[Sequence[str]],
+        shades: Floats | None = None,
+    ) -> ShadedTable:
+        """From the texts of all the cells."""
+        return cls(rows, columns, lambda i, j: cells[i][j], shades)
 
     def fill(self, row: int, column: int, theme: Theme) -> str:
         """A cell's background as "#rrggbb"."""
@@ -79,29 +106,6 @@ def kmeans_heads(result: Result, styles: Sequence[ClusterStyle]) -> list[Header]
     ]
 
 
-def profile_table(
-    profiles: Profiles, styles: Sequence[ClusterStyle], least_rows: int = 0
-) -> ShadedTable:
-    """Each cluster's mean ± SD. Clusters of fewer than `least_rows` rows show no figures."""
-
-    def text(j: int, k: int) -> str:
-        if profiles.outline[k].size < least_rows:
-            return "–"
-        mean, spread = profiles.means[k, j], profiles.spreads[k, j]
-        # Two digits of the spread, and three of a mean that is larger than the spread.
-        finest = min(spread, max(abs(mean), spread) / 10) or 1.0
-        decimals = max(1 - math.floor(math.log10(finest)), 0)
-        if decimals > 5 or abs(mean) >= 1e7:  # too long for a cell in fixed notation
-            return f"{mean:.3g}\n± {spread:.2g}".replace("-", "−")
-        return f"{number(mean, decimals)}\n± {number(spread, decimals)}"
-
-    rows, shades = (
-        [Header(name) for name in profiles.columns],
-        profiles.contrasts.T / _FULL_CONTRAST,
-    )
-    return ShadedTable(rows, cluster_heads(styles)[:-1], text, shades, diverging=True)
-
-
 def count_table(
     table: Crosstab,
     clusters: Sequence[Header],
@@ -120,6 +124,50 @@ def count_table(
         lambda i, j: f"{counts[i, j]:,.0f}" if counts[i, j] else "·",
         counts / np.maximum(counts.sum(axis=0), 1),
     )
+
+
+def comparison_table(comparison: ModelComparison, result: Result | None = None) -> ShadedTable:
+    """A line for each model. The best of each criterion is shaded, and a result's model marked."""
+    models, columns = comparison.models, _COMPARISON_COLUMNS[: None if comparison.samples else -2]
+    criteria = np.array([[getattr(one.criteria, name) for name in _CRITERIA] for one in models])
+    shades = np.zeros((len(models), len(columns)))
+    shades[criteria.round(4).argmin(axis=0), 2 + np.arange(len(_CRITERIA))] = 0.5
+    cells = [
+        [
+            str(one.criteria.n_parameters),
+            number(one.criteria.log_likelihood, 2) + "*" * (not one.converged),
+            *(number(value, 1) for value in values),
+            f"{one.entropy:.3f}" if one.k > 1 else "–",
+            f"{one.smallest_share:.1%}",
+            str(one.starts_at_best),
+            "–" if one.lrt_statistic is None else number(one.lrt_statistic, 2),
+            "–" if one.lrt_p is None else f"{max(one.lrt_p, 1e-5):.{3 + (one.lrt_p < 5e-4) * 2}f}",
+        ]
+        for one, values in zip(models, criteria, strict=True)
+    ]
+    rows = [
+        Header(
+            f"K = {one.k}, {one.family.code}"
+            + f" (model {one.family.lpa_model})" * bool(one.family.lpa_model)
+            + " ◂ this fit" * bool(result and one.is_that_of(result)),
+            meaning=". ".join(filter(None, (one.family.description, one.family.lpa_name))),
+        )
+        for one in models
+    ]
+    return ShadedTable.of(rows, columns, cells, shades)
+
+
+def comparison_key(comparison: ModelComparison) -> str:
+    """What a reader of `comparison_table` needs to know."""
+    families = dict.fromkeys(one.family for one in comparison.models)
+    parts = [
+        "Lower criteria are better. Starts: how many reached the best solution.",
+        "* Not converged." * any(not one.converged for one in comparison.models),
+        f"LRT and p: against K − 1, from {comparison.samples:,} samples."
+        * bool(comparison.samples),
+        *(f"{family.code}: {family.lpa_name}." for family in families if family.lpa_name),
+    ]
+    return " ".join(filter(None, parts))
 
 
 def rival_table(rivals: Sequence[Rival], shown: int) -> ShadedTable:
@@ -146,9 +194,7 @@ def _table_with_marked_row(
     names: Sequence[str], titles: Sequence[str], cells: Sequence[Sequence[str]], shown: int | None
 ) -> ShadedTable:
     shades = np.outer(np.arange(len(names)) == shown, np.full(len(titles), 0.4))
-    return ShadedTable(
-        [*map(Header, names)], [*map(Header, titles)], lambda i, j: cells[i][j], shades
-    )
+    return ShadedTable.of([*map(Header, names)], [*map(Header, titles)], cells, shades)
 
 
 def score_table(
@@ -175,7 +221,7 @@ def score_table(
     shades += [[0, 0]] * (len(cells) - len(shades))
     rows, columns = list(cells.values()), [Header("Mixture"), Header("K-means")]
     heads = [Header(name, meaning=_MEANINGS.get(name.split(",")[0], "")) for name in cells]
-    return ShadedTable(heads, columns, lambda i, j: rows[i][j], np.array(shades))
+    return ShadedTable.of(heads, columns, rows, np.array(shades))
 
 
 def _scores(side: MethodScores) -> dict[str, float]:

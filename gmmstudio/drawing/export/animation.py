@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage
 lazy from PIL import Image
 
 from gmmstudio.arrays import Floats
-from gmmstudio.drawing.export.figure import Figure
+from gmmstudio.drawing.export.figure import figure_of
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.drawing.scene.pictures import PICTURES
+from gmmstudio.drawing.scene.pictures import pictures_for
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.monitor import SILENT, Monitor
 
@@ -28,7 +28,9 @@ def animate(scene: Scene, bounds: Bounds | None = None, monitor: Monitor = SILEN
     for done, position in enumerate(shown):
         monitor.advance(done / len(shown))
         still = replace(scene, position=float(position))
-        images.append(Figure([picture(still) for picture in PICTURES], bounds).image(_SCALE))
+        images.append(
+            figure_of([picture(still) for picture in pictures_for(still)], bounds).image(_SCALE)
+        )
     return encode_gif(images)
 
 

@@ -4,11 +4,11 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from html import escape
 
-from PySide6.QtCore import QBuffer, QSize
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QImage
 
-from gmmstudio.drawing.charts.curves import Chart, paint_chart
 from gmmstudio.drawing.charts.shaded_tables import Header, ShadedTable
+from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.theme import LIGHT
 
 SCALE = 2.5  # of images, so that they print sharply
@@ -79,7 +79,7 @@ def table(grid: ShadedTable, brief: bool = False) -> str:
     return "".join(parts)
 
 
-def picture(image: QImage, description: str) -> str:
+def _picture(image: QImage, description: str) -> str:
     """An image drawn at SCALE, embedded as a PNG. `description` is its alternative text."""
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
@@ -87,11 +87,6 @@ def picture(image: QImage, description: str) -> str:
     return f'<img alt="{escape(description)}" width="{image.width() / SCALE:.0f}" src="{source}">'
 
 
-def chart(curves: Chart, width: int, height: int, description: str) -> str:
-    """A chart of this size in logical pixels, embedded as an image."""
-    image = QImage(QSize(width, height) * SCALE, QImage.Format.Format_RGB32)
-    image.fill(LIGHT.background)
-    with QPainter(image) as painter:
-        painter.scale(SCALE, SCALE)
-        paint_chart(painter, curves, (width, height), LIGHT)
-    return picture(image, description)
+def figure(drawing: Drawing) -> str:
+    """A drawing, embedded as an image."""
+    return _picture(drawing.image(SCALE), drawing.title)

@@ -11,11 +11,12 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.scene.pictures import Marker, Picture, Stroke
+from gmmstudio.drawing.scene.pictures import CutMark, Marker, Picture, Stroke
 from gmmstudio.drawing.theme import Theme
 
 # Qt cannot draw to very distant coordinates. Both limits, in pixels, are far beyond any screen.
 _FARTHEST_PIXEL, _BOUNDARY_REACH = 1e6, 2e4
+_MOST_RINGS = 2000  # more would be slow to paint, and no easier to see
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
@@ -59,7 +60,12 @@ def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> No
     painter.setClipRect(frame, Qt.ClipOperation.IntersectClip)
     if picture.boundaries is not None:
         _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
+    if picture.known is not None:
+        _paint_points(painter, viewport.to_pixels(picture.known.T), 2.2, theme.foreground)
     paint_marks(painter, picture.markers, picture.strokes, viewport, theme)
+    if picture.new_points:
+        _paint_rings(painter, viewport.to_pixels(picture.new_points.atypical.T), theme)
+    _paint_cuts(painter, picture.cuts, viewport, theme)
     painter.restore()
 
 
@@ -84,6 +90,38 @@ def paint_marks(
             _paint_label(painter, stroke, box, theme)
     for marker, trail in sorted(zip(markers, trails, strict=True), key=lambda m: not m[0].minor):
         _paint_marker(painter, marker, trail, theme)
+
+
+def _paint_points(painter: QPainter, pixels: Floats, width: float, name: str) -> None:
+    painter.setPen(QPen(colour(name), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+    painter.drawPoints(polygon(pixels[~np.isnan(pixels).any(axis=1)]))
+
+
+def _paint_rings(painter: QPainter, pixels: Floats, theme: Theme) -> None:
+    """Ring some points (n, 2). One beyond the frame is ringed at its edge."""
+    frame = painter.clipBoundingRect()
+    pixels = pixels[~np.isnan(pixels).any(axis=1)].clip(0, (frame.right(), frame.bottom()))
+    painter.setPen(QPen(colour(theme.danger), 1.2))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for x, y in pixels[:: len(pixels) // _MOST_RINGS + 1].tolist():
+        painter.drawEllipse(QPointF(x, y), 5, 5)
+
+
+def _paint_cuts(
+    painter: QPainter, cuts: Sequence[CutMark], viewport: Viewport, theme: Theme
+) -> None:
+    """Paint each cut-off as a line over the band of its interval, with its value."""
+    painter.setFont(sized(painter.font(), 11, bold=True))
+    for i, cut in enumerate(cuts):
+        places = np.column_stack([(cut.x, cut.low, cut.high), np.zeros(3)])
+        x, low, high = viewport.to_pixels(places)[:, 0].clip(-1e4, 1e4).tolist()
+        painter.fillRect(
+            QRectF(low, 0, high - low, viewport.height), colour(theme.foreground, 0.09)
+        )
+        painter.setPen(QPen(colour(theme.foreground, 0.6), 1))
+        painter.drawLine(QLineF(x, 0, x, viewport.height))
+        painter.setPen(colour(theme.foreground))
+        painter.drawText(QPointF(x + 4, 44 + 15 * (i % 3)), cut.label)
 
 
 def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Theme) -> None:

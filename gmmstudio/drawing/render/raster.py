@@ -54,7 +54,12 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
         compiled.draw_points(canvas, xy[0], xy[1], point_colours, to_corner, size, taps)
 
     radius, opacity = dot_style(scene.cloud, viewport)
-    if points and scene.selected is None:
+    if points and (new := picture.new_points):
+        draw(scene.visible_points.points, colours, radius, _UNSELECTED_OPACITY * opacity)
+        own = packed([*(style.colour for style in scene.styles), scene.theme.unfitted])
+        radius = min(dot_style(scene.cloud, viewport, max(len(new.labels), 1))[0], radius + 0.8)
+        draw(new.points, own[new.labels], radius, 0.95)
+    elif points and scene.selected is None:
         draw(scene.visible_points.points, colours, radius, opacity)
     elif points and scene.selected is not None:
         draw(scene.cloud.points, colours, radius, _UNSELECTED_OPACITY * opacity)

@@ -22,11 +22,12 @@ class ClusterStyle:
     number: int  # from 1, largest first
     tag: Tag
     components: frozendict[int, str]  # each with its colour before the join; the cluster's is first
+    known_class: str = ""
 
     @property
     def name(self) -> str:
-        """The name that the user gave, or else one such as "Cluster 2"."""
-        return self.tag.name or default_name(self.number)
+        """The name that the user gave, or that of its class, or else one such as "Cluster 2"."""
+        return self.tag.name or default_name(self.number, self.known_class)
 
     @property
     def colour(self) -> str:
@@ -49,12 +50,14 @@ def cluster_styles(
     given = {own[0]: tag.colour for own, tag in zip(members, found, strict=True) if tag}
     spare = iter(palette(mixture.k, list(given.values())))
     colours = {k: given.get(k) or next(spare) for k in order}
+    classes = dataset.known_names_of(mixture, grouping)
     return tuple(
         ClusterStyle(
             c,
             number,
             found[c] or Tag("", colours[members[c][0]]),
             frozendict({k: colours[k] for k in members[c]}),
+            classes[c],
         )
         for number, c in enumerate(grouping.by_size(mixture).tolist(), 1)
     )

@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gmmstudio.analysis.summaries.profiles import written_cut_offs
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import boundaries, ellipse
 from gmmstudio.drawing.scene import colouring
 from gmmstudio.drawing.scene.captions import kmeans_caption, mixture_caption
+from gmmstudio.drawing.scene.point_cloud import NewPoints
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.bound import Bound
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
-from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.model.scoring import score_rows, standard_log_density
+from gmmstudio.options.view import SecondPane
 
 MIXTURE, KMEANS = "Gaussian mixture", "K-means"
 CLASSES, UNLABELLED = "True classes", "What the algorithms see"
@@ -22,6 +25,7 @@ ENCLOSED_SHARES = (0.5, 0.95)  # of a component's probability, inside its two el
 
 _MOST_WITH_LABELS = 5  # components; with more, only the largest is labelled, to avoid clutter
 _MOST_WITH_TWO_ELLIPSES = 12  # components; with more, each has only its outer ellipse
+_MOST_MARKED = 600  # rows of known class; more marks would hide the points
 _FAR = 1e3  # times the data's size: where an unbounded K-means boundary ends
 
 
@@ -47,6 +51,16 @@ class Marker:
     minor: bool = False  # a lesser component of its cluster, which is drawn small
 
 
+@dataclass(frozen=True)
+class CutMark:
+    """A cut-off on the x axis, with the ends of its interval."""
+
+    x: float
+    low: float
+    high: float
+    label: str
+
+
 @dataclass(frozen=True, eq=False)
 class Regions:
     """Which cluster, or component, is the likeliest at each point of the plot."""
@@ -69,6 +83,9 @@ class Picture:
     density: Mixture | None = None  # to draw contours of, in the plot's coordinates
     regions: Regions | None = None  # to tint the background by
     value: float | None = None  # the log-likelihood of a draft, which no run has recorded
+    cuts: tuple[CutMark, ...] = ()
+    new_points: NewPoints | None = None
+    known: Floats | None = None  # (2, n): the rows whose class is known, if they are few
 
 
 def mixture_picture(scene: Scene) -> Picture:
@@ -102,10 +119,12 @@ def mixture_picture(scene: Scene) -> Picture:
         point_colours,
         _true_outlines(scene) + strokes if scene.view.truth else strokes,
         tuple(markers),
-        _cut_offs(scene),
         density=marginal if scene.view.contours and not cloud.has_one_column else None,
         regions=regions,
         value=_log_likelihood(scene, scene.draft) if scene.draft else None,
+        cuts=_cut_offs(scene),
+        new_points=scene.new_points,
+        known=_known_points(scene),
     )
 
 
@@ -139,6 +158,11 @@ def unlabelled_picture(scene: Scene) -> Picture:
 
 PICTURES = (mixture_picture, kmeans_picture)
 FOUR_PICTURES = (*PICTURES, classes_picture, unlabelled_picture)
+
+
+def pictures_for(scene: Scene) -> Sequence[Callable[[Scene], Picture]]:
+    """The mixture's pane and, unless the view hides it, that of K-means."""
+    return PICTURES if scene.view.second_pane is SecondPane.KMEANS else PICTURES[:1]
 
 
 def _log_likelihood(scene: Scene, mixture: Mixture) -> float:
@@ -191,9 +215,8 @@ def _densities(scene: Scene, marginal: Mixture, weights: Floats) -> tuple[Floats
     means, spreads = marginal.means, np.sqrt(marginal.covariances[:, 0])
     near_means = means + spreads * np.linspace(-4, 4, 33)
     xs = np.union1d(np.linspace(extent.left, extent.right, 120), near_means)
-    standard = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)), dof=marginal.dof)
-    logs = score_rows(standard, Rows(((xs - means) / spreads).reshape(-1, 1))).log_density
-    return xs, weights[:, None] / spreads * np.exp(logs).reshape(marginal.k, -1)
+    logs = standard_log_density((xs - means) / spreads, marginal.dof)
+    return xs, weights[:, None] / spreads * np.exp(logs)
 
 
 def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
@@ -205,13 +228,22 @@ def _curves(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     return (*_histogram(scene), *own, total)
 
 
-def _cut_offs(scene: Scene) -> Floats | None:
-    """(S, 2, 2): for one column and a finished fit, a line where the likeliest cluster changes."""
+def _known_points(scene: Scene) -> Floats | None:
+    known = scene.cloud.dataset.rows.known
+    if known is None or len(index := np.flatnonzero(known >= 0)) > _MOST_MARKED:
+        return None
+    return scene.cloud.points[:, index]
+
+
+def _cut_offs(scene: Scene) -> tuple[CutMark, ...]:
+    """For one column and a finished fit, where the likeliest cluster changes."""
     result = scene.result
     if not (result and result.cut_offs) or scene.draft or scene.state is not result.end:
-        return None
-    values = np.array([[cut.value] for cut in result.cut_offs])
-    return _upright_lines(scene, result.dataset.transform.applied(values)[:, 0])
+        return ()
+    values = np.array([cut.value for cut in result.cut_offs])
+    ends = scene.uncertainty.cut_offs[1:] if scene.uncertainty else (values, values)
+    places = result.dataset.transform.applied(np.array([values, *ends])[..., None])[..., 0]
+    return tuple(map(CutMark, *places.tolist(), written_cut_offs(result.cut_offs), strict=True))
 
 
 def _upright_lines(scene: Scene, xs: Floats) -> Floats:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.analysis.summaries.projection import Projection, project
 from gmmstudio.arrays import Flags, Floats, Integers
@@ -14,6 +15,7 @@ from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import Plane, View
 
+_JITTER = 0.1  # the standard deviation by which an indicator is moved, in the plot alone
 _PICK_RADIUS = 8  # pixels from the pointer within which a point counts as under it
 
 
@@ -49,7 +51,11 @@ class PointCloud:
     @cached_property
     def points(self) -> Floats:
         """(2, N): each row's position. A row that lacks a plotted column is NaN, and not drawn."""
-        rows, projection = self.dataset.rows, self.projection
+        return self.place(self.dataset.rows)
+
+    def place(self, rows: Rows) -> Floats:
+        """(2, n): the positions of the dataset's rows, or of others in its units."""
+        projection, rng = self.projection, np.random.default_rng(0)
         points = np.empty((2, rows.n))
         if projection.columns:
             for axis, j in enumerate(projection.columns):
@@ -57,10 +63,13 @@ class PointCloud:
         else:
             np.matmul(projection.matrix, self._imputed(rows).T, out=points)
         points[: len(projection.shift)] += projection.shift[:, None]
+        if rows.categories:  # or all the rows with the same answers would be one dot
+            reach = np.linalg.norm(projection.matrix[:, rows.n_measured :], axis=1, keepdims=True)
+            points += _JITTER * reach * rng.standard_normal(points.shape)
         if self.has_one_column:
-            edges, heights = self._histogram(points[0])
+            edges, heights = self.histogram
             bins = np.clip(np.searchsorted(edges, points[0], side="right") - 1, 0, len(heights) - 1)
-            points[1] = heights[bins] * np.random.default_rng(0).random(rows.n)
+            points[1] = heights[bins] * rng.random(rows.n)
         return points
 
     def _imputed(self, rows: Rows) -> Floats:
@@ -86,7 +95,7 @@ class PointCloud:
     @cached_property
     def histogram(self) -> tuple[Floats, Floats]:
         """For one column: the bins' edges (B + 1,), and their heights (B,) as a density."""
-        return self._histogram(self.points[0])
+        return self._histogram(self.projection.of_points(self.dataset.rows.values)[:, 0])
 
     @cached_property
     def extent(self) -> Bounds:
@@ -148,3 +157,26 @@ class PointCloud:
         band = np.flatnonzero((xs >= box.left) & (xs <= box.right))
         heights = ys[band]
         return band.compress((heights >= box.bottom) & (heights <= box.top))
+
+
+@dataclass(frozen=True, eq=False)
+class NewPoints:
+    """Where another table's rows lie in the plot. Computed on first use, off the GUI thread."""
+
+    cloud: PointCloud
+    new: NewRows
+
+    @cached_property
+    def points(self) -> Floats:
+        """(2, n)."""
+        return self.cloud.place(self.new.rows)[:, : len(self.labels)].copy()
+
+    @cached_property
+    def labels(self) -> Integers:
+        """(n,): each row's cluster, largest first, or -1 for noise."""
+        return self.new.labels
+
+    @cached_property
+    def atypical(self) -> Floats:
+        """(2, m): the positions of the atypical rows."""
+        return self.points[:, self.new.atypical]

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.fit.run import IterationState
+from gmmstudio.analysis.fit.uncertainty import Uncertainty
 from gmmstudio.analysis.teaching.truth import Truth
 from gmmstudio.arrays import Flags, Floats
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle, by_component, final_styles
-from gmmstudio.drawing.scene.point_cloud import PointCloud
+from gmmstudio.drawing.scene.point_cloud import NewPoints, PointCloud
 from gmmstudio.drawing.scene.visible_points import VisiblePoints
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.engine.model.grouping import Grouping
@@ -38,6 +40,8 @@ class Scene:
     draft: Mixture | None = None  # parameters that the user is editing, shown instead of the run
     truth: Truth | None = None
     thinned: VisiblePoints | None = None  # for one viewport, and never with a selection
+    uncertainty: Uncertainty | None = None  # of the result, for the intervals of its cut-offs
+    new_points: NewPoints | None = None  # of another table, drawn over the fitted rows
 
     @classmethod
     def at_end(cls, result: Result, document: Document, theme: Theme) -> Scene:
@@ -46,6 +50,10 @@ class Scene:
         cloud = PointCloud(result.dataset, view.plane, view.axes, mixture)
         styles = final_styles(result, document.tagged)
         return cls(cloud, view, theme, [result.end], styles, result)
+
+    def with_new_rows(self, new: NewRows | None) -> Scene:
+        """The same scene with another table's rows, or with none."""
+        return replace(self, new_points=NewPoints(self.cloud, new) if new else None)
 
     @property
     def visible_points(self) -> VisiblePoints:

@@ -43,8 +43,10 @@ class VisiblePoints:
         index = index[first:].copy()
         if not len(index):
             return cls.all_of(cloud)
-        values = cloud.dataset.rows.values.T.take(index, axis=1).T
-        return cls(Rows(values), cloud.points.take(index, axis=1), index)
+        rows = cloud.dataset.rows
+        values, known = rows.values.T.take(index, axis=1).T, rows.known
+        shown = Rows(values, None, rows.categories, None if known is None else known[index])
+        return cls(shown, cloud.points.take(index, axis=1), index)
 
     def take(self, values: np.ndarray) -> np.ndarray:
         """Select these points' entries from an array that has one for every row of the dataset."""

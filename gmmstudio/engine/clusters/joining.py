@@ -35,14 +35,8 @@ def join_components(mixture: Mixture, rows: Rows, monitor: Monitor = SILENT) -> 
     sample = Sample.of(mixture, rows)
     links = count_links(sample, rows.scales) if has_shapes(rows) else None
     builder = _Builder(sample, links, monitor)
-    while pair := builder.along_band():
-        builder.join(*pair, valley=1.0)
-    while pair := next(
-        filter(builder.belong_together, builder.closest_pairs(builder.shared)), None
-    ):
-        builder.join(*pair)
-    while pair := pile_to_join(sample, builder.grouping):
-        builder.join(*pair, valley=1.0)
+    if rows.n_measured:  # latent classes have no shape for several components to share
+        builder.join_supported()
     supported = builder.grouping.n_clusters
     # Clusters that share no rows are joined last, the nearest first.
     distances = separations(mixture)
@@ -65,6 +59,19 @@ class _Builder:
         self._seams = np.zeros(sample.mixture.k)  # the most links that a join of each has had
         self.joins: list[Join] = []
 
+    def join_supported(self) -> None:
+        """Make every join that the data supports."""
+        while pair := self._along_band():
+            self.join(*pair, valley=1.0)
+        while pair := next(filter(self._belong_together, self.closest_pairs(self.shared)), None):
+            self.join(*pair)
+        while (pair := pile_to_join(self._sample, self.grouping)) and not self._both_known(*pair):
+            self.join(*pair, valley=1.0)
+
+    def _both_known(self, *pair: int) -> bool:
+        classes = self.grouping.known_classes(self._sample.mixture)
+        return all(classes[self.grouping.clusters[k]] for k in pair)
+
     def closest_pairs(self, shared: Floats, least: float = _LEAST_OVERLAP) -> list[tuple[int, int]]:
         """The pairs of clusters that share over `least` of the smaller's rows, most first."""
         self._monitor.check()
@@ -73,7 +80,7 @@ class _Builder:
         overlaps = np.triu(members @ shared @ members.T / np.minimum.outer(sizes, sizes), 1)
         return self._ranked(overlaps, least)
 
-    def along_band(self) -> tuple[int, int] | None:
+    def _along_band(self) -> tuple[int, int] | None:
         """The pair with the widest neck, if it is wide enough and a band leads into it."""
         if not (links := self._links):
             return None
@@ -102,9 +109,9 @@ class _Builder:
         firsts = self._members().argmax(axis=1)[list(np.divmod(order, len(scores)))]
         return list(zip(*firsts.tolist(), strict=True))
 
-    def belong_together(self, pair: tuple[int, int]) -> bool:
+    def _belong_together(self, pair: tuple[int, int]) -> bool:
         """Whether no valley divides two clusters, and nothing else shows them to be two."""
-        if self._links and not self._touch(self._links, *pair):
+        if self._both_known(*pair) or (self._links and not self._touch(self._links, *pair)):
             return False
         valley, (first, second) = self._between(*pair), self._sides(*pair)
         return not (valley.divides or are_two_groups(self._sample, first, second, valley))

@@ -43,7 +43,7 @@ def steadiness(
     def of_resample(seed: int) -> Floats:
         rng = np.random.default_rng(seed)
         counts = rng.poisson(np.minimum(rows.weights_of(), _MOST_COUNT)).astype(float) + 1e-9
-        resampled = replace(problem, rows=Rows(rows.values, counts), whole=problem)
+        resampled = replace(problem, rows=rows.with_weights(counts), whole=problem)
         refit = _refitted(resampled, mixture, rng, monitor)
         return _jaccard(labels, as_clusters(refit, rows, labels, count), count)
 

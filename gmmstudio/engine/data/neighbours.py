@@ -18,7 +18,8 @@ _NEIGHBOURS = 8  # with fewer, chance gaps break a curve into many pieces
 def has_shapes(rows: Rows) -> bool:
     """Whether nearest neighbours can trace shapes in these rows: a few continuous columns."""
     smooth = rows.continuous & (rows.mode_shares < _PILE)
-    return 1 < rows.d <= MOST_COLUMNS and rows.n >= _LEAST_ROWS and bool(smooth.all())
+    traceable = 1 < rows.d <= MOST_COLUMNS and rows.n >= _LEAST_ROWS and bool(smooth.all())
+    return traceable and rows.known is None  # a known class is one component, which cannot bend
 
 
 class Stretches:

@@ -25,7 +25,7 @@ def isolated_rows(rows: Rows) -> Integers:
     A span is the width of a column's bulk, and far means over one span beyond it. Distances are in
     spans, so units do not matter.
     """
-    if rows.n < _LEAST_ROWS:
+    if rows.n < _LEAST_ROWS or not rows.n_measured:
         return np.zeros(0, int)
     low, high = _bulk(rows)
     spans = np.where(high > low, high - low, np.inf)
@@ -76,4 +76,4 @@ def without(rows: Rows, excluded: Integers) -> Rows:
         return rows
     weights = rows.weights_of().copy()
     weights[excluded] = 0
-    return Rows(rows.values, weights)
+    return rows.with_weights(weights)

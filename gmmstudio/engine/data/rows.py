@@ -22,12 +22,23 @@ _RELATIVE_FLOOR = 1e-10  # of a column's squared spread: above rounding, below a
 
 
 class Rows:
-    """N rows of d columns. NaN marks a missing cell. `values` is kept, not copied."""
+    """N rows of d columns. NaN marks a missing cell. `values` is kept, not copied.
 
-    def __init__(self, values: Floats, weights: Floats | None = None) -> None:
-        self.values = values
-        self.weights = weights
+    The measurements come first. Each categorical column follows as an indicator for each of its
+    levels, and `categories` says how many those are. `known` (N,) has each row's class, or -1.
+    """
+
+    def __init__(
+        self,
+        values: Floats,
+        weights: Floats | None = None,
+        categories: tuple[int, ...] = (),
+        known: Integers | None = None,
+    ) -> None:
+        self.values, self.weights = values, weights
+        self.categories, self.known = categories, known
         self.n, self.d = len(values), int(values.shape[1])
+        self.n_measured = self.d - sum(categories)
         self.total_weight = float(self.n if weights is None else weights.sum())
         self._tiles: Tiles | None = None
         self._tiling = threading.Lock()
@@ -86,10 +97,21 @@ class Rows:
         keys = np.einsum("nj,j->n", places, multiples)
         return np.argsort(keys) if self.weights is None else np.lexsort((self.weights, keys))
 
-    def take(self, index: Integers) -> Rows:
-        """A copy of these rows, with their weights."""
+    def take(self, index: Integers | slice) -> Rows:
+        """Some of these rows, with their weights and classes."""
         weights = None if self.weights is None else self.weights[index]
-        return Rows(self.values.take(index, axis=0), weights)
+        known = None if self.known is None else self.known[index]
+        part = self.values[index] if isinstance(index, slice) else self.values.take(index, axis=0)
+        return Rows(part, weights, self.categories, known)
+
+    def with_weights(self, weights: Floats) -> Rows:
+        """The same rows with other weights (N,)."""
+        return Rows(self.values, weights, self.categories, self.known)
+
+    @cached_property
+    def n_classes(self) -> int:
+        """How many classes are known for some of the rows."""
+        return 0 if self.known is None else int(self.known.max()) + 1
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
@@ -194,4 +216,7 @@ def _tile(rows: Rows) -> Tiles:
         has_missing[tiles] = np.isnan(cells[tiles]).any(axis=(1, 2))
 
     parallel_map(fill, range(0, rows.n_tiles, tiles_per_block))
-    return Tiles(cells, has_missing)
+    known = np.full((0 if rows.known is None else rows.n_tiles, 1, LANES), -1.0)
+    if rows.known is not None:
+        known.ravel()[: rows.n] = rows.known
+    return Tiles(cells, has_missing, known)

@@ -10,6 +10,8 @@ from gmmstudio.engine.model.component import density_of
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import gather_sums
 
+_TINY = np.finfo(float).tiny  # so that a log is finite
+
 
 @dataclass(frozen=True, eq=False)
 class Bound:
@@ -26,12 +28,12 @@ class Bound:
     @property
     def log_likelihood(self) -> float:
         """ℓ(θ₀), where the bound equals the log-likelihood."""
-        return float(self.sums[-1, 0, 0])
+        return float(self.sums[-1, -1, 0])
 
     @property
     def counts(self) -> Floats:
         """(K,): the sum of each component's responsibilities."""
-        return self.sums[:-1, -1, -1]
+        return self.sums[:-1, -2, self.origin.n_measured]
 
     def __call__(self, mixture: Mixture) -> float:
         """F(θ) at the parameters of a mixture."""
@@ -39,15 +41,17 @@ class Bound:
 
     def _expected(self, mixture: Mixture) -> float:
         """Q: the expected log-likelihood of the rows with their labels, less a constant."""
-        lower, first_moments = self.sums[:-1, :-1, :-1], self.sums[:-1, -1, :-1]
-        shifts = mixture.means - self.origin.means
+        d, sums, measured = mixture.n_measured, self.sums[:-1], mixture.measured
+        lower, first_moments = sums[:, :d, :d], sums[:, d, :d]
+        shifts = measured.means - self.origin.means[:, :d]
         crossed = first_moments[:, :, None] * shifts[:, None]
         scatters = (
             lower + np.tril(lower, -1).transpose(0, 2, 1) - crossed - crossed.transpose(0, 2, 1)
         )
-        masses = self.sums[:-1, 0, -1]  # the counts, but for t components with each row's weight
+        masses = sums[:, -1, 0]  # the counts, but for t components with each row's weight
         scatters += masses[:, None, None] * shifts[:, :, None] * shifts[:, None]
-        distances = np.trace(np.linalg.solve(mixture.covariances, scatters), axis1=1, axis2=2)
-        log_weights = np.log(np.maximum(mixture.all_weights, np.finfo(float).tiny))
-        spreads = self.counts @ np.linalg.slogdet(mixture.covariances)[1] + distances.sum()
-        return float(self.sums[:, -1, -1] @ log_weights - spreads / 2)
+        distances = np.trace(np.linalg.solve(measured.covariances, scatters), axis1=1, axis2=2)
+        log_weights = np.log(np.maximum(mixture.all_weights, _TINY))
+        spreads = self.counts @ np.linalg.slogdet(measured.covariances)[1] + distances.sum()
+        levels = np.sum(sums[:, d, d + 1 :] * np.log(np.maximum(mixture.means[:, d:], _TINY)))
+        return float(self.sums[:, d, d] @ log_weights - spreads / 2 + levels)

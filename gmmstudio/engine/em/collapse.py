@@ -39,7 +39,7 @@ def collapsed(problem: Problem, step: Step) -> Flags:
     if mixture.k == 1:
         return step.floored
     sizes, flat = _rows_in(problem, step), step.flat
-    least = problem.family.least_rows(mixture.d) - 0.01  # sizes are sums of probabilities
+    least = problem.family.least_rows(mixture.n_measured) - 0.01  # sizes are sums of probabilities
     suspect = step.floored | flat.any(axis=1) | (sizes < least)
     if not suspect.any():
         return suspect

@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.agreement import best_matching
+from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels import layout
 from gmmstudio.engine.model.component import SingularCovariance, density_of, pack, unpack
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Step
-from gmmstudio.engine.model.scoring import NO_LABELS, gather_sums
+from gmmstudio.engine.model.scoring import NO_LABELS, gather_sums, score_rows
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.threads import passes_per_call
 from gmmstudio.options.fit_options import Ending, Stopping
@@ -25,7 +27,6 @@ _RULES = {
 }
 # Require a full SQUAREM cycle below the tolerance: a single small step can be a plateau.
 _ACCELERATED_PATIENCE = 4
-_FIRST_MAX_STEP = 4.0  # of SQUAREM, where 1 is plain EM; the kernel adapts it from here
 
 
 class EMLoop:
@@ -34,18 +35,20 @@ class EMLoop:
     def __init__(
         self, problem: Problem, start: Mixture, stopping: Stopping, accelerate: bool = False
     ) -> None:
-        rows, self._box, self._rule = problem.rows, start.box, stopping.rule
+        rows, self._rule = problem.rows, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
         self._regularised = problem.regularised
-        start = replace(start, dof=problem.component.dof)
+        self._start = start = _with_classes(replace(start, dof=problem.component.dof), rows)
         packed = pack(start)
         mixtures = np.zeros((layout.HISTORY + 3 * accelerate, *packed.shape))
         mixtures[: layout.HISTORY] = packed
-        self._run = layout.EMState(
+        self.state = layout.EMState(
             mixtures,
             np.zeros((2, start.k), bool),
             np.full((2, start.k, start.d), np.inf),
-            np.array([(layout.RUNNING, -1, -math.inf, 0, 0, _FIRST_MAX_STEP)], layout.PROGRESS),
+            np.array(
+                [(layout.RUNNING, -1, -math.inf, 0, 0, layout.FIRST_MAX_STEP)], layout.PROGRESS
+            ),
             density_of(start, rows, problem.family.diagonal),
             problem.constraints,
             layout.Stop(
@@ -54,9 +57,9 @@ class EMLoop:
                 int(stopping.max_iterations),
                 _ACCELERATED_PATIENCE if accelerate else 1,
             ),
-            np.append(rows.scales, 1.0),
+            np.append(rows.scales[: rows.n_measured], 1.0),
         )
-        self._progress = self._run.progress[0]
+        self._progress = self.state.progress[0]
 
     @property
     def running(self) -> bool:
@@ -65,28 +68,42 @@ class EMLoop:
 
     def advance(self, skip_steps: bool, labels: Integers = NO_LABELS) -> None:
         """One iteration or, with `skip_steps`, as many as fit in one call of the kernel."""
-        sums = gather_sums(self._rows, self._run.density, labels)
+        sums = gather_sums(self._rows, self.state.density, labels)
         self.update(sums, passes_per_call(self._work) if skip_steps else 0)
 
     def update(self, sums: Floats, further_passes: int) -> None:
         """The M-step from an E-step's packed sums, then some further whole iterations."""
         rows = self._rows
-        compiled.iterate_em(rows.tiles, self._run, sums, rows.total_weight, further_passes)
+        compiled.iterate_em(rows.tiles, self.state, sums, rows.total_weight, further_passes)
 
     def mixture(self, which: int) -> Mixture:
         """A copy of the KEPT or the TRIAL mixture. Raises SingularCovariance if the run failed."""
         if self._progress["status"] == layout.SINGULAR:
             raise SingularCovariance
-        return unpack(self._run.mixtures[which].copy(), self._box, self._run.density.dof)
+        return unpack(self.state.mixtures[which].copy(), self._start)
 
     def step(self) -> Step:
         """The last accepted iteration."""
         status, iteration, log_likelihood = self._progress.item()[:3]
         ending = {layout.CONVERGED: self._rule, layout.CAPPED: Ending.CAP}.get(status)
         # Resting on a regularising floor is as intended, and no sign of a collapse.
-        floored = self._run.floored[layout.KEPT] & (not self._regularised)
-        flat = self._run.own_variances[layout.KEPT] < self._flat_below
+        floored = self.state.floored[layout.KEPT] & (not self._regularised)
+        flat = self.state.own_variances[layout.KEPT] < self._flat_below
         return Step(iteration, self.mixture(layout.KEPT), log_likelihood, floored, flat, ending)
+
+
+def _with_classes(start: Mixture, rows: Rows) -> Mixture:
+    """Give each known class to the component that suits its rows best, unless that is done."""
+    if rows.known is None or start.classes:
+        return start
+    labelled = rows.take(np.flatnonzero(rows.known >= 0))
+    shares = score_rows(start, labelled, probabilities=True).probabilities[:, : start.k]
+    logs = np.zeros((rows.n_classes, start.k))
+    np.add.at(logs, np.asarray(labelled.known), np.log(np.maximum(shares, 1e-100)))
+    classes, components = best_matching(logs)
+    owners = np.full(start.k, -1)
+    owners[components] = classes
+    return replace(start, classes=tuple(owners.tolist()))
 
 
 EVALUATE = Stopping(max_iterations=0)  # one pass, for the log-likelihood of the start itself
@@ -128,4 +145,4 @@ def fit_to_labels(problem: Problem, labels: Integers, guess: Mixture) -> Mixture
     padded[: len(labels)] = labels
     loop = EMLoop(problem, guess, Stopping(tolerance=0))
     loop.advance(skip_steps=False, labels=padded)
-    return loop.mixture(layout.TRIAL)
+    return replace(loop.mixture(layout.TRIAL), classes=())

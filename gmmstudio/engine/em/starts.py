@@ -43,21 +43,22 @@ def start_from_labels(
     rows = problem.rows
     near = np.tile(rows.means, (k, 1)) if centres is None else centres
     spread = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
-    guess = Mixture(np.full(k, 1 / k), near, spread, box=problem.box)
+    guess = Mixture(np.full(k, 1 / k), near, spread, box=problem.box, categories=rows.categories)
+    guess = guess.smoothed()
     labels = np.where(labels == NOISE, k, labels) if problem.noise else labels
     # Sums about distant means lose a tight cluster's digits, and common axes need a first guess.
     if centres is None or problem.family.shares_only_axes:
-        pooled = family_named("EEI" if problem.family.diagonal else "EEE")
+        pooled = family_named("EEI" if problem.family.diagonal else "EEE", rows.n_measured)
         component = Gaussian(pooled, None, problem.component.variance)
         guess = fit_to_labels(replace(problem, component=component), labels, guess)
-    return with_first_noise(problem, fit_to_labels(problem, labels, guess))
+    return with_first_noise(problem, fit_to_labels(problem, labels, guess).smoothed())
 
 
 def start_from_centres(problem: Problem, centres: Floats) -> Mixture:
     """The centres are the means; the rows nearest to each give its weight and covariance."""
     labels = nearest_centres(problem.rows, centres)
     fit = start_from_labels(problem, labels, len(centres), centres)
-    return replace(fit, means=centres)
+    return replace(fit, means=centres).smoothed()
 
 
 def with_first_noise(problem: Problem, mixture: Mixture) -> Mixture:

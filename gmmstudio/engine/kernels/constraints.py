@@ -35,7 +35,7 @@ def constrain(mixture: Floats, previous: Floats, family: Constraints, floored: F
     """
     count, d = len(mixture) - 1, mixture.shape[1] - 1
     diagonal = family.orientation == IDENTITY
-    work = floats((3, d + 1, d + 1))
+    work = floats((3, d + 1, mixture.shape[2]))
     if family.volume == EQUAL and family.shape != FREE and family.orientation != FREE:
         _pool(mixture)
     for k in range(count):

@@ -3,6 +3,11 @@
 import math
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.categorical import (
+    LEAST_PROBABILITY,
+    has_discrete_terms,
+    log_probability,
+)
 from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
     MissingCells,
@@ -57,6 +62,12 @@ def factorise(mixture: Floats, density: Density) -> bool:
             to_precision(density.precisions[k], d, density.diagonal)
             prepare_single_gaps(density.precisions[k])
         scale(whiteners[k], whiteners[k], math.sqrt(0.5))
+    for k in range(count + 1):
+        for j in range(d + 1, mixture.shape[2]):
+            probability = mixture[k, d, j]
+            whiteners[k, d, j] = math.log(
+                probability if probability > LEAST_PROBABILITY else LEAST_PROBABILITY
+            )
     whiteners[count, d, d] = math.log(mixture[count, d, d])
     for j in range(d):
         whiteners[count, d, d] -= density.log_widths[j]
@@ -74,7 +85,7 @@ def _fill_gaps(
         for j in range(d):
             offset = load(cells, tile, j) - density.whiteners[k, d, j]
             store(offsets, k, j, if_missing(offset, 0.0, offset))
-    find_gaps(cells, tile, gaps)
+    find_gaps(cells, tile, d, gaps)
     for lane in range(LANES):
         if gaps.columns[lane, d]:
             for k in range(count):
@@ -131,7 +142,15 @@ def evaluate_tile(
         store(scratch, k, JOINT, log_joint)
     if len(density.peak_excess):
         _to_student_t(density, has_missing, scratch)
+    if has_discrete_terms(tiles, density):
+        _add_discrete_terms(tiles, tile, density, scratch)
     _normalise(scratch, math.isfinite(whiteners[count, d, d]))
+
+
+@subroutine
+def _add_discrete_terms(tiles: Tiles, tile: int, density: Density, scratch: Floats) -> None:
+    for k in range(len(scratch) - 1):
+        store(scratch, k, JOINT, load(scratch, k, JOINT) + log_probability(tiles, tile, density, k))
 
 
 @subroutine

@@ -1,6 +1,7 @@
 """The E-step, fused with the sums that the M-step needs, so that no N × K array ever exists."""
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.categorical import count_levels
 from gmmstudio.engine.kernels.density import (
     JOINT,
     LOG_DENSITY,
@@ -31,7 +32,7 @@ def _use_labels(labels: Integers, tile: int, scratch: Floats) -> None:
 @subroutine
 def _add_gap_terms(density: Density, gaps: MissingCells, scratch: Floats, sums: Floats) -> None:
     """Add the conditional covariance of the missing cells to the second moments."""
-    count, d = len(sums) - 1, sums.shape[1] - 1
+    count, d = len(sums) - 1, len(density.log_widths)
     columns, covariance = gaps.columns, gaps.covariance
     for lane in range(LANES):
         for k in range(count if columns[lane, d] else 0):
@@ -49,8 +50,8 @@ def _accumulate(
 ) -> None:
     """Add a tile's weighted moments and log-likelihood to the sums."""
     count, d = offsets.shape[0], offsets.shape[1]
-    row_weights = load(tiles.cells, tile, d)
-    sums[count, 0, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
+    row_weights = load(tiles.cells, tile, tiles.cells.shape[1] - 1)
+    sums[count, d + 1, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
     store(scratch, count + 1, SCALE, row_weights * load(scratch, count + 1, SCALE))
     sums[count, d, d] += total(responsibility(scratch, count))
     for k in range(count):
@@ -60,7 +61,7 @@ def _accumulate(
         if len(density.peak_excess):
             share = share * load(scratch, k, TAIL_WEIGHT)
             mass = total(share)
-        sums[k, 0, d] += mass
+        sums[k, d + 1, 0] += mass
         for i in range(d):
             offset = offset_of(tiles, tile, density, offsets, k, i)
             weighted = share * offset
@@ -68,6 +69,13 @@ def _accumulate(
             sums[k, i, i] += total(weighted * offset)
             for j in range(0 if density.diagonal else i):
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
+
+
+@subroutine
+def _add_levels(cells: Floats, tile: int, scratch: Floats, sums: Floats) -> None:
+    d = sums.shape[1] - 2
+    for k in range(len(sums) - 1):
+        count_levels(cells, tile, responsibility(scratch, k), d, sums[k, d])
 
 
 @subroutine
@@ -88,6 +96,8 @@ def _e_step(
         if len(labels):
             _use_labels(labels, tile, scratch)
         _accumulate(tiles, tile, density, offsets, scratch, sums)
+        if len(density.categories):
+            _add_levels(tiles.cells, tile, scratch, sums)
         if tiles.has_missing[tile]:
             _add_gap_terms(density, gaps, scratch, sums)
 
@@ -96,13 +106,13 @@ def _e_step(
 def e_step(tiles: Tiles, first: int, last: int, density: Density, labels: Integers) -> Floats:
     """One pass over a range of tiles. Unless it is empty, `labels` replaces the responsibilities.
 
-    The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z and Σr, where z is a row less the
-    component's mean, which keeps them accurate far from the origin. The log-likelihood is in
-    [K, 0, 0]. For t components the first two also have each row's tail weight u, and Σr·u is in
-    [k, 0, d].
+    The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z, Σr and each level's count, where
+    z is a row less the component's mean, which keeps them accurate far from the origin. For t
+    components the first two also have each row's tail weight u. An extra line holds Σr·u in
+    [k, d + 1, 0], and the log-likelihood in [K, d + 1, 0].
     """
     count, d = len(density.whiteners) - 1, len(density.log_widths)
-    sums = floats((count + 1, d + 1, d + 1))
+    sums = floats((count + 1, d + 2, density.whiteners.shape[2]))
     offsets, scratch, gaps = tile_buffers(density)
     _e_step(tiles, first, last, density, labels, offsets, scratch, gaps, sums)
     return sums

@@ -1,5 +1,6 @@
 """The kernels that Python may call. `name as name` marks each as exported."""
 
+from gmmstudio.engine.kernels.batches import converge_each as converge_each
 from gmmstudio.engine.kernels.density import factorise as factorise
 from gmmstudio.engine.kernels.e_step import e_step as e_step
 from gmmstudio.engine.kernels.jit import THREADS as THREADS

@@ -25,9 +25,8 @@ class MissingCells(NamedTuple):
 
 
 @inlined_subroutine
-def find_gaps(cells: Floats, tile: int, gaps: MissingCells) -> None:
-    """List each row's missing columns in `gaps.columns`."""
-    d = cells.shape[1] - 1
+def find_gaps(cells: Floats, tile: int, d: int, gaps: MissingCells) -> None:
+    """List each row's missing measurements, of which there are d, in `gaps.columns`."""
     for lane in range(LANES):
         count = 0
         for j in range(d):  # without a branch, which could not be predicted

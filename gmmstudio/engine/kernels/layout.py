@@ -1,10 +1,12 @@
 """The arrays and codes that Python and the kernels exchange. Two layouts recur.
 
-tiles    (T, d + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line d holds
+tiles    (T, D + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line D holds
          the rows' weights, zero for the padding after the last row. A missing cell is NaN.
+packed   (K + 1, d + 1, D + 1): a mixture. [k, :d, :d] is a covariance, [k, d, :d] a mean, [k, d, d]
+         a weight and [k, d, d + 1:] the probability of each level. Entry K is the noise component.
 
-packed   (K + 1, d + 1, d + 1): a mixture. [k, :d, :d] is a covariance, [k, d, :d] a mean and
-         [k, d, d] a weight. Entry K is the noise component, which has only a weight.
+Of the D columns, the first d are measurements. The rest are indicators, one for each level of each
+categorical column.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gmmstudio.arrays import Flags, Floats
+from gmmstudio.arrays import Flags, Floats, Integers
 
 LANES = 32  # eight AVX2 registers: enough independent work to hide each instruction's latency
 PHASES = 4  # a sprite's positions within a pixel, each way
@@ -23,6 +25,7 @@ RUNNING, CONVERGED, CAPPED, SINGULAR = 0, 1, 2, 3  # a run's status; CAPPED is a
 
 # A run's last accepted mixture, the next to try, and three unconstrained M-steps for SQUAREM.
 KEPT, TRIAL, HISTORY = 0, 1, 2
+FIRST_MAX_STEP = 4.0  # of SQUAREM, where 1 is plain EM; a run adapts it from here
 
 # K-means' sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
 # [k, EXTRAS] holds the weight missing from each column, then the inertia.
@@ -43,15 +46,16 @@ PROGRESS = np.dtype(
 class Tiles(NamedTuple):
     """The rows, in the tiled layout."""
 
-    cells: Floats  # (T, d + 1, LANES)
+    cells: Floats  # (T, D + 1, LANES)
     has_missing: Flags  # (T,) whether the tile has a missing cell
+    known: Floats  # (T, 1, LANES) each row's class, or -1; empty where no class is known
 
 
 class Density(NamedTuple):
     """A mixture in the form that is quick to evaluate."""
 
     # Packed, with log peak heights for weights. For a covariance it has the W such that the log
-    # density falls by |W·z|² at an offset z from the mean.
+    # density falls by |W·z|² at an offset z from the mean. For a probability it has the log.
     whiteners: Floats
     precisions: Floats  # packed, and see `prepare_single_gaps`; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
@@ -60,6 +64,8 @@ class Density(NamedTuple):
     # (d + 1,): how much higher a t's log peak is than a Gaussian's, for a row that lacks this many
     # cells. Empty for Gaussians.
     peak_excess: Floats
+    categories: Integers  # how many levels each categorical column has
+    classes: Floats  # (K + 1,) each component's known class, or -1; empty where none has one
 
 
 class Constraints(NamedTuple):
@@ -87,9 +93,9 @@ class EMState(NamedTuple):
 
     mixtures: Floats  # 2 packed mixtures, or 5 to accelerate
     floored: Flags  # (2, K): the components that rest on the floor, in KEPT and TRIAL
-    own_variances: Floats  # (2, K, d): likewise, before the family or the floor changed them
+    own_variances: Floats  # (2, K, D): likewise, before the family or the floor changed them
     progress: NDArray[Any]  # one PROGRESS record
     density: Density  # of the trial
     constraints: Constraints
     stop: Stop
-    scales: Floats  # (d + 1,): each column's spread, then 1
+    scales: Floats  # (d + 1,): each measurement's spread, then 1

@@ -3,6 +3,7 @@
 import math
 
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.categorical import LEAST_PROBABILITY, normalise_levels
 from gmmstudio.engine.kernels.constraints import constrain
 from gmmstudio.engine.kernels.density import factorise
 from gmmstudio.engine.kernels.e_step import e_step
@@ -27,19 +28,21 @@ _LEAST_WEIGHT = 1e-300  # an empty component keeps this much, so that its log is
 
 @subroutine
 def _m_step(sums: Floats, centred_on: Floats, out: Floats) -> None:
-    """Each component's weight, mean and unconstrained covariance, from the E-step's sums."""
-    count, d = len(sums) - 1, sums.shape[1] - 1
+    """Each component's weight, mean, unconstrained covariance and levels' counts."""
+    count, d = len(sums) - 1, out.shape[1] - 1
     total = 0.0
     for k in range(count + 1):
         total += sums[k, d, d]
     out[count, d, d] = sums[count, d, d] / total
     for k in range(count):
-        mass, tail_mass = sums[k, d, d], sums[k, 0, d]  # equal, for a Gaussian
+        mass, tail_mass = sums[k, d, d], sums[k, d + 1, 0]  # equal, for a Gaussian
         if mass < _LEAST_WEIGHT * total or not tail_mass > 0:
             copy_into(out[k], centred_on[k])
             out[k, d, d] = _LEAST_WEIGHT
             continue
         out[k, d, d] = mass / total
+        for j in range(d + 1, out.shape[2]):
+            out[k, d, j] = sums[k, d, j] / mass + LEAST_PROBABILITY
         for i in range(d):
             shift = sums[k, d, i] / tail_mass
             out[k, d, i] = centred_on[k, d, i] + shift
@@ -73,6 +76,9 @@ def _movement(before: Floats, after: Floats, scales: Floats, means_only: bool) -
                 change = abs(after[k, i, j] - before[k, i, j]) / (scales[i] * scales[j])
                 if change > largest:
                     largest = change
+        for j in range(d + 1, before.shape[2]):
+            if abs(after[k, d, j] - before[k, d, j]) > largest:
+                largest = abs(after[k, d, j] - before[k, d, j])
     return largest
 
 
@@ -88,8 +94,8 @@ def _extrapolate(run: EMState) -> bool:
     step_squares = curve_squares = 0.0
     for k in range(len(trial)):
         for i in range(d + 1):
-            for j in range(i + 1):
-                unit = run.scales[i] * run.scales[j]
+            for j in range(i + 1 if i < d else trial.shape[2]):
+                unit = run.scales[i] * run.scales[j if j < d else d]
                 step = (second[k, i, j] - first[k, i, j]) / unit
                 curve = (third[k, i, j] - second[k, i, j]) / unit - step
                 step_squares += step * step
@@ -102,11 +108,14 @@ def _extrapolate(run: EMState) -> bool:
         valid = True
         for k in range(len(trial)):
             for i in range(d + 1):
-                for j in range(d + 1):
+                for j in range(d + 1 if i < d else trial.shape[2]):
                     step = second[k, i, j] - first[k, i, j]
                     curve = third[k, i, j] - second[k, i, j] - step
                     trial[k, i, j] = first[k, i, j] + length * (2 * step + length * curve)
             valid = valid and trial[k, d, d] >= 0.1 * third[k, d, d]  # weights regrow slowly
+            for j in range(d + 1, trial.shape[2]):  # as do probabilities
+                if trial[k, d, j] < 0.1 * third[k, d, j]:
+                    trial[k, d, j] = 0.1 * third[k, d, j]
         for k in range(len(trial) - 1):
             work = run.density.whiteners[k]
             copy_into(work, trial[k])
@@ -114,6 +123,7 @@ def _extrapolate(run: EMState) -> bool:
                 work[i, i] += run.constraints.floors[i]
             valid = valid and not math.isnan(cholesky(work, d, run.density.diagonal))
         if valid:
+            normalise_levels(trial, run.density.categories)
             return True
         length = (length + 1) / 2
     return False
@@ -157,11 +167,12 @@ def _advance(run: EMState, sums: Floats, total_weight: float) -> None:
     """Take the sums of a pass with the trial mixture, and set up the next trial."""
     progress, mixtures = run.progress[0], run.mixtures
     kept, trial = mixtures[KEPT], mixtures[TRIAL]
-    accepted = _accept_trial(run, sums[len(sums) - 1, 0, 0], total_weight)
+    accepted = _accept_trial(run, sums[len(sums) - 1, len(run.scales), 0], total_weight)
     if progress.status != RUNNING:
         return
     if accepted:
         _m_step(sums, kept, trial)
+        normalise_levels(trial, run.density.categories)
         if run.density.diagonal:
             _drop_correlations(trial)
     else:

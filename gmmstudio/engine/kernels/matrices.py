@@ -97,7 +97,7 @@ def eigen(matrix: Floats, axes: Floats) -> None:
     """Put the eigenvectors in the rows of `axes`, and leave the eigenvalues on the diagonal."""
     d = len(matrix) - 1
     copy_into(axes, matrix)
-    _syevd(_DOUBLE, _VECTORS_TOO, _UPPER, d, axes.ctypes, d + 1, axes[d].ctypes)
+    _syevd(_DOUBLE, _VECTORS_TOO, _UPPER, d, axes.ctypes, axes.shape[1], axes[d].ctypes)
     for i in range(d):
         for j in range(d):
             matrix[i, j] = axes[d, i] if i == j else 0.0

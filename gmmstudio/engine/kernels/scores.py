@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.engine.kernels.categorical import has_discrete_terms, log_probability
 from gmmstudio.engine.kernels.density import (
     JOINT,
     LOG_DENSITY,
@@ -57,9 +58,10 @@ def score(
         for k in range(count + 1):
             share = responsibility(scratch, k)
             store(shares, clusters[k], 0, load(shares, clusters[k], 0) + share)
-            height = if_less(
-                best, share, log_height(density, k, tiles.has_missing[tile], scratch), height
-            )
+            peak = log_height(density, k, tiles.has_missing[tile], scratch)
+            if has_discrete_terms(tiles, density):  # so that the fall is of the measurements alone
+                peak += log_probability(tiles, tile, density, k)
+            height = if_less(best, share, peak, height)
             best = maximum(share, best)
         log_density = load(scratch, count + 1, LOG_DENSITY)
         store(planes, 2, tile, height - log_density + log(1.0 / best))

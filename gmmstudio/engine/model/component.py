@@ -6,9 +6,10 @@ Densities and M-steps run in the kernels, which take a `Density` and `Constraint
 import math
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
-lazy from scipy.special import betainc, chdtrc
+lazy from scipy.special import betainc, chdtrc, stdtr
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
@@ -48,8 +49,8 @@ class Gaussian:
         """What the M-step kernel needs to fit the covariances of these rows."""
         if self.ridge is not None:
             return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge), self.variance)
-        floors = np.maximum(rows.floors, self.floors or 0)
-        floors = np.full(rows.d, floors.max()) if self.family.spherical else floors
+        floors = np.maximum(rows.floors, self.floors or 0)[: rows.n_measured]
+        floors = np.full_like(floors, floors.max(initial=0)) if self.family.spherical else floors
         return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 
 
@@ -77,10 +78,22 @@ def tail_shares(falls: Floats, d: int | Integers, dof: float) -> Floats:
     return np.asarray(betainc(dof / 2, d / 2, np.exp(-2 * falls / (dof + d))))
 
 
+def standard_cdf(z: Floats, dof: float) -> Floats:
+    """The share of a standard Gaussian or t that lies below each of a few values."""
+    if math.isinf(dof):  # without SciPy, which is slow to import
+        return np.asarray(np.vectorize(math.erfc)(-z / math.sqrt(2)) / 2)
+    return np.asarray(stdtr(dof, z))
+
+
 def squared_radius(share: float, dof: float) -> float:
     """The squared Mahalanobis distance that encloses a share of a two-dimensional component."""
     gaussian = -2 * math.log1p(-share)
     return gaussian if math.isinf(dof) else dof * math.expm1(gaussian / dof)
+
+
+def n_categorical_parameters(k: int, categories: tuple[int, ...]) -> int:
+    """The free probabilities of K components, in columns with these numbers of levels."""
+    return k * (sum(categories) - len(categories))
 
 
 class Uniform:
@@ -90,38 +103,50 @@ class Uniform:
 
     @staticmethod
     def log_widths(mixture: Mixture) -> Floats:
-        """(d,): the log density is minus their sum, over the cells that a row has."""
+        """(d,): the log density is minus their sum, over the measurements that a row has."""
         if mixture.box is None:
-            return np.zeros(mixture.d)
-        widths = mixture.box[1] - mixture.box[0]
+            return np.zeros(mixture.n_measured)
+        widths = (mixture.box[1] - mixture.box[0])[: mixture.n_measured]
         return np.log(np.where(widths > 0, widths, 1.0))
 
 
 def pack(mixture: Mixture) -> Floats:
-    """(K + 1, d + 1, d + 1): the layout that `kernels.layout` describes."""
-    k, d = mixture.means.shape
-    packed = np.zeros((k + 1, d + 1, d + 1))
-    packed[:k, :d, :d], packed[:k, d, :d] = mixture.covariances, mixture.means
+    """(K + 1, d + 1, D + 1): the layout that `kernels.layout` describes."""
+    k, d = mixture.k, mixture.n_measured
+    packed = np.zeros((k + 1, d + 1, mixture.d + 1))
+    packed[:k, :d, :d], packed[:k, d, :d] = mixture.covariances[:, :d, :d], mixture.means[:, :d]
     packed[:k, d, d], packed[k, d, d] = mixture.weights, mixture.noise_weight
+    if sizes := mixture.categories:
+        packed[:k, d, d + 1 :] = mixture.means[:, d:]
+        packed[k, d, d + 1 :] = 1 / np.repeat(sizes, sizes)
     return packed
 
 
-def unpack(packed: Floats, box: Floats | None, dof: float) -> Mixture:
-    """The inverse of `pack`. The mixture's arrays are views of the packed one."""
+def unpack(packed: Floats, like: Mixture) -> Mixture:
+    """The inverse of `pack`. What EM does not fit is taken from another mixture."""
     packed.flags.writeable = False
-    parts = packed[:-1, -1, -1], packed[:-1, -1, :-1], packed[:-1, :-1, :-1]
-    return Mixture(*parts, float(packed[-1, -1, -1]), box, dof)
+    d = packed.shape[1] - 1
+    parts = packed[:-1, d, d], packed[:-1, d, :d], packed[:-1, :d, :d]
+    mixture = Mixture(*parts, float(packed[-1, d, d]), like.box, like.dof, (), like.classes)
+    edges = accumulate(like.categories, initial=d + 1)
+    return mixture.with_probabilities([packed[:-1, d, a:b] for a, b in pairwise(edges)])
 
 
 def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> Density:
     """A mixture in the form that the kernels evaluate on these rows."""
+    packed, d = pack(mixture), mixture.n_measured
     if diagonal is None:
-        diagonal = np.count_nonzero(mixture.covariances) == mixture.k * mixture.d
-    packed = pack(mixture)
-    precisions = np.zeros(packed.shape if rows.has_missing else (0, 0, 0))
-    log_widths = Uniform.log_widths(mixture)
-    tails = float(mixture.dof), _peak_excess(mixture.dof, mixture.d)
-    density = Density(np.zeros(packed.shape), precisions, log_widths, bool(diagonal), *tails)
+        diagonal = np.count_nonzero(packed[:, :d, :d]) == mixture.k * d
+    density = Density(
+        np.zeros(packed.shape),
+        np.zeros(packed.shape if rows.has_missing else (0, 0, 0)),
+        Uniform.log_widths(mixture),
+        bool(diagonal),
+        float(mixture.dof),
+        _peak_excess(mixture.dof, d),
+        np.array(mixture.categories, np.int64),
+        np.array(mixture.classes and (*mixture.classes, -1), float),
+    )
     if not compiled.factorise(packed, density):
         raise SingularCovariance
     return density
@@ -139,16 +164,25 @@ def _peak_excess(dof: float, d: int) -> Floats:
 
 def sample_from(mixture: Mixture, n: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
     """Points (n, d), and the component (n,) that each was drawn from."""
-    shares = mixture.all_weights
+    shares, measured = mixture.all_weights, mixture.measured
     labels = rng.choice(mixture.k + 1, n, p=shares / shares.sum())
-    points = rng.standard_normal((n, mixture.d))
+    points = rng.standard_normal((n, measured.d))
     if math.isfinite(mixture.dof):
         points /= np.sqrt(rng.chisquare(mixture.dof, (n, 1)) / mixture.dof)
-    for k, factor in enumerate(np.linalg.cholesky(mixture.covariances)):
+    for k, factor in enumerate(np.linalg.cholesky(measured.covariances)):
         chosen = np.flatnonzero(labels == k)
-        points[chosen] = points[chosen] @ factor.T + mixture.means[k]
-    if mixture.box is not None:
-        chosen = np.flatnonzero(labels == mixture.k)
-        points[chosen] = rng.uniform(mixture.box[0], mixture.box[1], (len(chosen), mixture.d))
-        labels[chosen] = NOISE
-    return points, labels
+        points[chosen] = points.take(chosen, axis=0) @ factor.T + measured.means[k]
+    noise = np.flatnonzero(labels == mixture.k)
+    if measured.box is not None:
+        points[noise] = rng.uniform(measured.box[0], measured.box[1], (len(noise), measured.d))
+    indicators = [_sample_levels(each, labels, rng) for each in mixture.probabilities]
+    labels[noise] = NOISE
+    return np.hstack([points, *indicators]) if indicators else points, labels
+
+
+def _sample_levels(probabilities: Floats, labels: Integers, rng: np.random.Generator) -> Floats:
+    """(n, levels): indicators drawn for these components (n,), of which K is the noise."""
+    size = probabilities.shape[1]
+    cumulative = np.vstack([probabilities, np.full(size, 1 / size)]).cumsum(axis=1)
+    levels = (cumulative[labels, :-1] < rng.random((len(labels), 1))).sum(axis=1)
+    return np.asarray(np.eye(size)[levels])

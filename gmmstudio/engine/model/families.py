@@ -7,6 +7,7 @@ from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY
 from gmmstudio.errors import InputError
 
 _LETTERS = {"I": IDENTITY, "E": EQUAL, "V": FREE}
+_LPA_WORDS = {IDENTITY: "zero", EQUAL: "equal", FREE: "varying"}
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,13 @@ class Family:
     code: str  # volume, shape and orientation: each the Identity, Equal or Variable
     plain_name: str
     alias: str = ""  # scikit-learn's name
+    lpa_model: int = 0  # tidyLPA's number, for the families of latent profile analysis
 
     @cached_property
     def freedoms(self) -> tuple[int, int, int]:
         """IDENTITY, EQUAL or FREE for the volume, the shape and the orientation."""
-        volume, shape, orientation = (_LETTERS[letter] for letter in self.code.ljust(3, "I"))
+        letters = "III" if self is LATENT_CLASSES else self.code.ljust(3, "I")
+        volume, shape, orientation = (_LETTERS[letter] for letter in letters)
         return volume, shape, orientation
 
     @property
@@ -53,6 +56,19 @@ class Family:
         """For menus and summaries, such as "Everything free (full, VVV)"."""
         return f"{self.plain_name} ({', '.join(filter(None, (self.alias, self.code)))})"
 
+    @property
+    def lpa_name(self) -> str:
+        """As tidyLPA's and Mplus's users know it, or empty."""
+        if not self.lpa_model:
+            return ""
+        variances, _, covariances = (_LPA_WORDS[part] for part in self.freedoms)
+        model = f"tidyLPA model {self.lpa_model}" + ", Mplus's default" * (self.lpa_model == 1)
+        return f"{variances} variances, {covariances} covariances ({model})"
+
+    def as_asked(self, asked: str) -> str:
+        """The code or, if it was asked for by scikit-learn's name, that name."""
+        return self.alias if self.alias and self.alias in asked.lower().split(",") else self.code
+
     def n_covariance_parameters(self, k: int, d: int) -> int:
         """The free parameters of K covariances."""
         copies = {IDENTITY: 0, EQUAL: 1, FREE: k}
@@ -75,31 +91,37 @@ class Family:
 MULTIVARIATE = (
     Family("EII", "Round, one size"),
     Family("VII", "Round, own sizes", "spherical"),
-    Family("EEI", "Upright, all alike"),
+    Family("EEI", "Upright, all alike", lpa_model=1),
     Family("VEI", "Upright, own sizes"),
     Family("EVI", "Upright, own shapes"),
-    Family("VVI", "Upright, own sizes and shapes", "diag"),
-    Family("EEE", "Tilted, all alike", "tied"),
+    Family("VVI", "Upright, own sizes and shapes", "diag", 2),
+    Family("EEE", "Tilted, all alike", "tied", 3),
     Family("VEE", "One tilt, own sizes"),
     Family("EVE", "One tilt, own shapes"),
     Family("VVE", "One tilt, own sizes and shapes"),
     Family("EEV", "Own tilts, otherwise alike"),
     Family("VEV", "Own tilts and sizes"),
     Family("EVV", "Own tilts and shapes"),
-    Family("VVV", "Everything free", "full"),
+    Family("VVV", "Everything free", "full", 6),
 )
-UNIVARIATE = (Family("E", "One spread"), Family("V", "Own spreads"))
+UNIVARIATE = (Family("E", "One spread", lpa_model=1), Family("V", "Own spreads", lpa_model=2))
+LATENT_CLASSES = Family("LCA", "Latent classes")  # with no measurement, there is no covariance
 
 _BY_NAME = {
     name.lower(): family
-    for family in (*MULTIVARIATE, *UNIVARIATE)
+    for family in (*MULTIVARIATE, *UNIVARIATE, LATENT_CLASSES)
     for name in (family.code, family.name)
-}
+} | {f"model{family.lpa_model}": family for family in MULTIVARIATE if family.lpa_model}
 
 
 def families_for(d: int) -> tuple[Family, ...]:
-    """The families for d columns. In one dimension the 14 come down to E and V."""
-    return UNIVARIATE if d == 1 else MULTIVARIATE
+    """The families for d measurements. In one dimension the 14 come down to E and V."""
+    return {0: (LATENT_CLASSES,), 1: UNIVARIATE}.get(d, MULTIVARIATE)
+
+
+def lpa_families(d: int) -> tuple[Family, ...]:
+    """Those that latent profile analysis compares, for d measurements."""
+    return tuple(family for family in families_for(d) if family.lpa_model or not d)
 
 
 def family_named(name: str, d: int | None = None) -> Family:
@@ -111,6 +133,10 @@ def family_named(name: str, d: int | None = None) -> Family:
             f"“{name}” is not a covariance family; use full, tied, diag, spherical "
             f"or one of {codes}."
         )
+    if d == 0:
+        return LATENT_CLASSES
+    if family is LATENT_CLASSES and d:
+        raise InputError("LCA is for categories alone; choose a covariance family, or auto.")
     if family in UNIVARIATE and d not in (1, None):
         raise InputError(
             f"Family {family.code} is for one column; with {d}, use a code such as "

@@ -11,9 +11,9 @@ from gmmstudio.engine.model.mixture import NOISE, Mixture
 NOISE_NAME = "Noise"
 
 
-def default_name(number: int) -> str:
+def default_name(number: int, known_class: str = "") -> str:
     """For a cluster that the user has not named."""
-    return f"Cluster {number}"
+    return known_class or f"Cluster {number}"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,12 @@ class Grouping:
         offsets = mixture.means - means[list(self.clusters)]
         scatters = mixture.covariances + offsets[:, :, None] * offsets[:, None]
         covariances = np.tensordot(shares, scatters, 1)
-        return replace(mixture, weights=weights, means=means, covariances=covariances)
+        return replace(mixture, weights=weights, means=means, covariances=covariances, classes=())
+
+    def known_classes(self, mixture: Mixture) -> list[list[int]]:
+        """The known classes that each cluster's components have."""
+        classes = mixture.classes or (-1,) * mixture.k
+        return [sorted(classes[k] for k in own if classes[k] >= 0) for own in self.members]
 
     def by_size(self, mixture: Mixture) -> Integers:
         """(C,): the clusters, largest first."""

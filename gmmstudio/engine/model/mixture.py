@@ -1,7 +1,9 @@
 """A mixture's parameters, by name. Only the kernels see them packed into one array."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -9,12 +11,18 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.options.parsing import MixtureValues
 
 NOISE = -1  # the label of the noise component
+_INDICATOR_VARIANCE = 0.01  # added to each indicator's, since those of one column add up to 1
+_SMOOTHING = 0.1  # the share of a start's probabilities that is spread evenly over the levels
 _PER_COMPONENT = ("weights", "means", "covariances")  # the fields whose first axis is K
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """K Gaussian or t components and, if there is a `box`, a uniform one. Arrays never change."""
+    """K Gaussian or t components and, if there is a `box`, a uniform one. Arrays never change.
+
+    The last columns may be indicators, as in `Rows`. An indicator's mean is the probability of its
+    level. Its covariances follow from the means, and serve only to draw and compare components.
+    """
 
     weights: Floats  # (K,), which with the noise weight add up to 1
     means: Floats  # (K, d)
@@ -22,6 +30,8 @@ class Mixture:
     noise_weight: float = 0.0
     box: Floats | None = None  # (2, d): the corners of the noise component
     dof: float = math.inf  # the degrees of freedom that t components share; infinite for Gaussians
+    categories: tuple[int, ...] = ()  # how many levels each categorical column has
+    classes: tuple[int, ...] = ()  # (K,) each component's known class, or -1; empty if none has one
 
     @classmethod
     def from_values(cls, values: MixtureValues) -> Mixture:
@@ -44,6 +54,22 @@ class Mixture:
         return int(self.means.shape[1])
 
     @property
+    def n_measured(self) -> int:
+        """The number of columns that are not indicators."""
+        return self.d - sum(self.categories)
+
+    @property
+    def measured(self) -> Mixture:
+        """The mixture of the measurements alone."""
+        return self.marginal(np.arange(self.n_measured)) if self.categories else self
+
+    @property
+    def probabilities(self) -> list[Floats]:
+        """For each categorical column, (K, levels): the probability of each of its levels."""
+        edges = accumulate(self.categories, initial=self.n_measured)
+        return [self.means[:, first:last] for first, last in pairwise(edges)]
+
+    @property
     def all_weights(self) -> Floats:
         """(K + 1,), with that of the noise last."""
         return np.append(self.weights, self.noise_weight)
@@ -58,7 +84,8 @@ class Mixture:
         """Gaussians with the same means and covariances. A t's exceed its scale matrices."""
         if math.isinf(self.dof):
             return self
-        covariances = self.covariances * self.dof / (self.dof - 2)
+        covariances, d = self.covariances.copy(), self.n_measured
+        covariances[:, :d, :d] = covariances[:, :d, :d] * self.dof / (self.dof - 2)
         return replace(self, covariances=covariances, dof=math.inf)
 
     @property
@@ -79,22 +106,49 @@ class Mixture:
             raise ValueError("a covariance is not symmetric")
         if not self.dof > 2:
             raise ValueError("a t has no covariance")
+        if any(p.min() < 0 or abs(p.sum(axis=1) - 1).max() > 1e-6 for p in self.probabilities):
+            raise ValueError("the probabilities are not shares")
         np.linalg.cholesky(covariances)
 
     def reordered(self, order: Integers) -> Mixture:
         """These components, in this order."""
-        return replace(self, **{name: getattr(self, name)[order] for name in _PER_COMPONENT})
+        arrays = {name: getattr(self, name)[order] for name in _PER_COMPONENT}
+        classes = self.classes and tuple(self.classes[k] for k in order)
+        return replace(self, **arrays, classes=classes)
 
     def marginal(self, columns: Integers) -> Mixture:
-        """The mixture of these columns alone."""
+        """The mixture of these columns alone, with any indicators taken for measurements."""
         covariances = self.covariances[:, columns[:, None], columns]
         box = None if self.box is None else self.box[:, columns]
-        return replace(self, means=self.means[:, columns], covariances=covariances, box=box)
+        means = self.means[:, columns]
+        return replace(self, means=means, covariances=covariances, box=box, categories=())
+
+    def with_probabilities(self, probabilities: Sequence[Floats]) -> Mixture:
+        """The same measurements, and categorical columns with these probabilities (K, levels)."""
+        if not probabilities:
+            return self
+        first = self.n_measured
+        means = np.hstack([self.means[:, :first], *probabilities])
+        covariances = np.zeros((*means.shape, means.shape[1]))
+        covariances[:, :first, :first] = self.covariances[:, :first, :first]
+        for p in probabilities:
+            own = slice(first, first := first + p.shape[1])
+            diagonal = (p + _INDICATOR_VARIANCE)[:, None] * np.eye(p.shape[1])
+            covariances[:, own, own] = diagonal - p[:, None] * p[:, :, None]
+        categories = tuple(p.shape[1] for p in probabilities)
+        return replace(self, means=means, covariances=covariances, categories=categories)
+
+    def smoothed(self) -> Mixture:
+        """With every probability well above 0, as a start needs: EM raises a tiny one slowly."""
+        clipped = (np.maximum(p, 1e-9) for p in self.probabilities)
+        shares = (p / p.sum(axis=1, keepdims=True) for p in clipped)
+        return self.with_probabilities([p + _SMOOTHING * (1 / p.shape[1] - p) for p in shares])
 
     def with_components(self, weights: Floats, means: Floats, covariances: Floats) -> Mixture:
-        """The noise stays as it is, and the weights are scaled to share the rest."""
+        """A start with other components. The noise stays, and the weights share the rest."""
         weights = weights * (1 - self.noise_weight) / weights.sum()
-        return replace(self, weights=weights, means=means, covariances=covariances)
+        changed = replace(self, weights=weights, means=means, covariances=covariances, classes=())
+        return changed.smoothed()
 
     def with_noise(self, weight: float, box: Floats) -> Mixture:
         """With a noise component, whose weight is taken from the others in proportion."""

@@ -1,5 +1,6 @@
 """Which components to fit to which rows."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import LANES, Constraints
-from gmmstudio.engine.model.component import Gaussian, Uniform, with_dof
+from gmmstudio.engine.model.component import Gaussian, Uniform, n_categorical_parameters, with_dof
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 
@@ -41,14 +42,15 @@ class Problem:
         Other starts then reach optima that are likelier, by chance, but are no groups.
         """
         rows = (self.whole or self).rows
-        return self.regularised and rows.n < _ROWS_PER_ENTRY * rows.d**2
+        return self.regularised and rows.n < _ROWS_PER_ENTRY * rows.n_measured**2
 
     def rests_on_floors(self, mixture: Mixture) -> bool:
         """Whether a regularising floor holds up any of a mixture's covariances."""
         if not self.regularised:
             return False
         roots = np.sqrt(self.constraints.floors)
-        return bool(np.linalg.eigvalsh(mixture.covariances / np.outer(roots, roots)).min() < 1.001)
+        multiples = np.linalg.eigvalsh(mixture.measured.covariances / np.outer(roots, roots))
+        return bool(np.any(multiples < 1.001))
 
     def in_canonical_order(self) -> Problem:
         """The problem with its rows in canonical order, if it is regularised.
@@ -96,13 +98,19 @@ class Problem:
 
     def n_parameters(self, k: int) -> int:
         """Of a mixture of K components, with their weights and any noise."""
-        own = self.component.n_parameters(k, self.rows.d)
+        own = self.component.n_parameters(k, self.rows.n_measured)
+        own += n_categorical_parameters(k, self.rows.categories)
         return (k - 1) + own + Uniform.N_PARAMETERS * self.noise
 
     def short_of_rows(self, k: int) -> bool:
         """Whether the rows are too few to estimate K components."""
         rows = (self.whole or self).rows
-        return max(rows.n, rows.total_weight) < self.family.rows_needed(k, rows.d)
+        return max(rows.n, rows.total_weight) < self.family.rows_needed(k, rows.n_measured)
+
+    def unidentified(self, k: int) -> bool:
+        """Whether K latent classes have more parameters than there are patterns of answers."""
+        rows = self.rows
+        return not rows.n_measured and self.n_parameters(k) >= math.prod(rows.categories)
 
     def work(self, k: int) -> int:
         """Roughly the multiply-adds in one E-step."""
@@ -111,4 +119,5 @@ class Problem:
 
 def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
     """Roughly the multiply-adds in one E-step. `exp` costs about 20."""
-    return rows.n_tiles * LANES * k * (20 + rows.d * (3 if diagonal else 2 + rows.d))
+    d = rows.n_measured
+    return rows.n_tiles * LANES * k * (20 + 3 * (rows.d - d) + d * (3 if diagonal else 2 + d))

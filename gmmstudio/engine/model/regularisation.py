@@ -21,8 +21,8 @@ _CENTRAL_80 = 2.563  # the width of the central 80% of a Gaussian, in standard d
 
 def regularising_floors(rows: Rows) -> Floats:
     """(d,): the least variance that a component should have along each column."""
-    n = max(rows.n, rows.total_weight)
-    share = _SHARE_PER_COLUMN * min(rows.d, _NARROW_COLUMNS) * rows.d**2 / n
+    n, d = max(rows.n, rows.total_weight), rows.n_measured
+    share = _SHARE_PER_COLUMN * min(d, _NARROW_COLUMNS) * d**2 / n
     return np.maximum(min(share, _MOST_SHARE) * _spreads(rows) ** 2, tie_variances(rows))
 
 

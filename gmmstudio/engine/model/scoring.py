@@ -1,5 +1,6 @@
 """Applies a mixture to rows."""
 
+import math
 from dataclasses import dataclass
 from functools import reduce
 
@@ -33,8 +34,10 @@ class Scores:
         """(N,): the share of its own component that lies farther out than each row; 0 for noise."""
 
         def of_block(block: slice) -> Floats:
-            seen = rows.d - np.isnan(rows.values[block]).sum(axis=1) if rows.has_missing else rows.d
+            d = rows.n_measured
+            seen = d - np.isnan(rows.values[block, :d]).sum(axis=1) if rows.has_missing else d
             shares = tail_shares(np.maximum(self._falls[block], 0), seen, self._dof)
+            shares = np.where(seen, shares, 1.0)  # with no measurement, nothing lies far out
             return np.where(self.labels[block] == NOISE, 0.0, shares)
 
         return np.concatenate(parallel_map(of_block, rows.blocks()))
@@ -68,6 +71,12 @@ def score_rows(
     return Scores(labels, confidence, log_density, by_row, falls, mixture.dof)
 
 
+def standard_log_density(z: Floats, dof: float) -> Floats:
+    """That of a standard Gaussian or t, at each of some values of any shape."""
+    standard = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)), dof=dof)
+    return score_rows(standard, Rows(z.reshape(-1, 1))).log_density.reshape(z.shape)
+
+
 def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:
     """Each row's mix, as 0xRRGGBB, of a palette (K + 1, 3) whose last colour is for noise."""
     density = density_of(mixture, rows)
@@ -80,3 +89,17 @@ def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:
 def classification_entropy(scores: Scores, rows: Rows) -> float:
     """Minus the weighted sum of each row's log-probability of its likeliest component, for ICL."""
     return -float((np.log(scores.confidence) * rows.weights_of()).sum())
+
+
+def relative_entropy(mixture: Mixture, rows: Rows, grouping: Grouping | None = None) -> float:
+    """1 if every row is sure of its cluster, and 0 if none has any preference."""
+    count = (grouping.n_clusters if grouping else mixture.k) + (mixture.box is not None)
+
+    def of_block(block: slice) -> float:
+        shares = score_rows(mixture, rows.take(block), True, grouping).probabilities
+        logs = np.log(np.maximum(shares, np.finfo(float).tiny))
+        return float(np.einsum("nc,nc,n", shares, logs, rows.weights_of(block)))
+
+    if count == 1:
+        return 1.0
+    return 1 + sum(map(of_block, rows.blocks())) / (rows.total_weight * math.log(count))

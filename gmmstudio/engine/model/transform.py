@@ -46,6 +46,15 @@ class Transform:
                 shifts[j] = column[seen].mean()
         return cls(scales, shifts)
 
+    def with_indicators(self, count: int) -> Transform:
+        """For so many more columns, which stay as they are."""
+        scales = np.append(self.scales, np.ones(count))
+        return replace(self, scales=scales, shifts=np.append(self.shifts, np.zeros(count)))
+
+    def first(self, d: int) -> Transform:
+        """For the first d columns alone."""
+        return replace(self, scales=self.scales[:d], shifts=self.shifts[:d])
+
     def applied(self, values: Floats) -> Floats:
         """Points (…, d) from the file's units to transformed ones."""
         return self._by_column(values, Function.__call__)

@@ -104,7 +104,9 @@ def _start(
     rng = np.random.default_rng([seed, index])
     turn, space = index // len(spaces), spaces[index % len(spaces)]
     codes = _FIRST_DIAGONAL_FAMILIES if problem.family.diagonal else _FIRST_FAMILIES
-    first_family = codes[turn % len(codes)]
+    first_family = codes[turn % len(codes)] if problem.rows.n_measured else ""
+    if problem.rows.known is not None and turn % 3 == 0:
+        return _Start(space.from_known(k, rng), first_family)
     if turn == 0 or k > _MOST_WITHOUT_SWAPS:
         return _Start(space.from_best_kmeans(k, rng, monitor), first_family)
     # With few rows for the parameters, the optima that plain seeds lead to are mostly spurious.
@@ -168,7 +170,7 @@ def _split_and_merge(problem: Problem, best: Solution, monitor: Monitor) -> list
     found: list[Solution] = []
     k = best.end.mixture.k
     # Each of the 2K components should have twice the fewest rows that its family needs.
-    enough_rows = rows.n >= 4 * k * problem.family.least_rows(rows.d)
+    enough_rows = rows.n >= 4 * k * problem.family.least_rows(rows.n_measured)
     for _ in range(k - 2 if enough_rows else 0):
         halves = split_components(best.end.mixture, np.arange(k), rows.scales)
         doubled = run_in_family(problem, halves, monitor)

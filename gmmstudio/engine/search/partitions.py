@@ -65,6 +65,13 @@ class Space:
         _, end = best_kmeans(self.rows, k, rng, restarts=3, swaps=3, monitor=monitor)
         return self._partition(end.centres)
 
+    def from_known(self, k: int, rng: np.random.Generator) -> Partition:
+        """Give each row to the nearest of the known classes' means, and of seeds for the rest."""
+        known, values = self.inliers.known, self.rows.values
+        classes = (np.nan_to_num(values[known == c]) for c in range(self.inliers.n_classes))
+        means = np.array([each.sum(axis=0) / max(len(each), 1) for each in classes])
+        return self._partition(kmeans_plus_plus(self.rows, k, rng, keep=means))
+
     def from_stretches(self, k: int) -> Partition:
         """K stretches along the graph of nearest neighbours, for curves that K-means would cut."""
         centres = np.tile(self.inliers.means, (k, 1))
@@ -87,7 +94,8 @@ def spaces_for(problem: Problem) -> list[Space]:
     rows = problem.rows
     inliers = without(rows, isolated_rows(rows)) if problem.noise else rows
     spaces = [_standardised(inliers)]
-    if 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2) and not problem.wide:
+    few_columns = 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2)
+    if few_columns and not (problem.wide or rows.categories):
         spaces.append(_whitened(spaces[0]))
     repeated = rows.mode_shares > _REPEATED_SHARE
     if repeated.any() and not repeated.all():
@@ -98,10 +106,12 @@ def spaces_for(problem: Problem) -> list[Space]:
 
 
 def _standardised(inliers: Rows, ignored: Flags | None = None) -> Space:
-    scores = (inliers.values - inliers.means) / inliers.scales
+    scales = inliers.scales.copy()
+    scales[inliers.n_measured :] = 1  # or a rare level would lie far from all else
+    scores = (inliers.values - inliers.means) / scales
     if ignored is not None:
         scores[:, ignored] = 0
-    return Space(inliers, Rows(scores, inliers.weights), np.diag(inliers.scales))
+    return Space(inliers, Rows(scores, inliers.weights), np.diag(scales))
 
 
 def _whitened(standardised: Space) -> Space:

@@ -145,7 +145,9 @@ class _Chooser:
         unique: dict[object, Partition] = {}
         for partition in parallel_map(best, range(len(self._spaces))):
             unique.setdefault(partition.signature, partition)
-        if k not in FIRST_RANGE and self._follows_shapes:
+        if self._rows.known is not None:
+            unique[None] = self._spaces[0].from_known(k, np.random.default_rng(self._seed))
+        elif k not in FIRST_RANGE and self._follows_shapes:
             unique[None] = self._spaces[0].from_stretches(k)
         return list(unique.values())
 
@@ -210,7 +212,7 @@ class _Chooser:
         while (ranked := self._table.ranked) and (ranked[0].k, ranked[0].family) not in tried:
             leader, scales = ranked[0], self._rows.scales
             tried.add((leader.k, leader.family))
-            if leader.k > 1:
+            if leader.k > max(self._rows.n_classes, 1):
                 self._try_start(merge_down(leader.mixture, leader.k - 1), leader.family)
             if leader.k + 1 in FIRST_RANGE:
                 for source in by_scatter(leader.mixture, scales)[:_SPLITS, None]:
@@ -267,7 +269,7 @@ class _Chooser:
             problem = self._whole[one.family]
             solutions = _searched(problem, one, self._seed, stopping, self._monitor)
             self._found[one.k, one.family] = solutions
-            self._table.record([_searched_candidate(problem, solutions[0])])
+            self._table.record([searched_candidate(problem, solutions[0])])
         return next(one for one in self._table.ranked if (one.k, one.family) in self._found)
 
     def _worth_other_families(self, best: Candidate) -> bool:
@@ -303,7 +305,7 @@ def search_candidate(
     """Give the full search to a candidate that has had only a short run."""
     problem = problem.with_family(candidate.family)
     best = _searched(problem, candidate, seed, stopping, monitor)[0]
-    new = _searched_candidate(problem, best)
+    new = searched_candidate(problem, best)
     return replace(new, reason=_SUBDIVIDES) if candidate.reason == _SUBDIVIDES else new
 
 
@@ -322,7 +324,8 @@ def _searched(
     return solutions
 
 
-def _searched_candidate(problem: Problem, solution: Solution) -> Candidate:
+def searched_candidate(problem: Problem, solution: Solution) -> Candidate:
+    """The candidate whose full search ended in this solution."""
     return replace(_candidate(problem, solution, problem.rows), converged=solution.end.converged)
 
 

@@ -43,7 +43,7 @@ def _mixture(fit: Selection) -> Mixture:
 
 def has_catch_all_component(mixture: Mixture) -> bool:
     """Whether a minor component is, in some direction, far wider than a major one."""
-    minor = mixture.weights < _MOST_NOISE
+    mixture, minor = mixture.measured, mixture.weights < _MOST_NOISE
     wider = _WIDER + _WIDER_BY_WEIGHT * mixture.weights[minor, None]
     for major in mixture.by_size[:2]:  # the heaviest may itself be the catch-all
         whitener = np.linalg.inv(np.linalg.cholesky(mixture.covariances[major]))

@@ -14,17 +14,26 @@ _FAR_BEHIND = 1.0  # in the criterion per row: a gap that one more component is 
 BOUNDING_FAMILIES = (family_named("EEE"), family_named("VVV"))
 
 
+def reason_it_cannot_fit(problem: Problem, k: int) -> str:
+    """Why the rows cannot determine K components of the problem's family; or empty."""
+    if problem.short_of_rows(k):
+        return "too few rows for its parameters"
+    if k > 1 and problem.unidentified(k):
+        return "more parameters than there are patterns of answers"
+    return ""
+
+
 def reason_to_skip(problem: Problem, k: int, table: ModelTable) -> str:
     """Why not to fit K components in the problem's family, given the table so far; or empty."""
     family, rows = problem.family, (problem.whole or problem).rows
-    if problem.short_of_rows(k):
-        return "too few rows for its parameters"
+    if reason := reason_it_cannot_fit(problem, k):
+        return reason
     has_bounds = set(BOUNDING_FAMILIES) <= set(table.families)
     in_between = has_bounds and not family.diagonal and family not in BOUNDING_FAMILIES
     most_columns = _MOST_REGULARISED_COLUMNS if problem.regularised else _MOST_COLUMNS_FOR_AXES
-    if in_between and family.seeks_axes and rows.d > most_columns:
+    if in_between and family.seeks_axes and rows.n_measured > most_columns:
         return "not tried, as it is slow with so many columns"
-    if problem.work(k) + _WORK_PER_ENTRY * k * rows.d**2 <= _HEAVY_WORK:
+    if problem.work(k) + _WORK_PER_ENTRY * k * rows.n_measured**2 <= _HEAVY_WORK:
         return ""
     if in_between and all(one.family.diagonal for one in table.ranked_at(k)[:1]):
         return "not tried, as tilting the clusters did not pay"

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 lazy import msgspec
 
 from gmmstudio.analysis.fit.model import Model
+from gmmstudio.analysis.prepare.categories import sizes_of
 from gmmstudio.analysis.summaries.privacy import anonymised, too_small
 from gmmstudio.analysis.summaries.text import described_components
 from gmmstudio.data.table import Notation
@@ -31,6 +33,7 @@ class _Cluster:
     weight: float
     mean: Any
     covariance: Any
+    probabilities: Any = ()  # of each level of each categorical column, in order
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class _Component:
     weight: float
     mean: Any
     covariance: Any
+    probabilities: Any = ()
 
 
 @dataclass(frozen=True)
@@ -57,22 +61,24 @@ class _ModelFile:
     components: tuple[_Component, ...] | None = None  # None where they are the clusters
     transforms: dict[str, str] = field(default_factory=dict)
     dof: float | None = None  # None for Gaussians
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of categorical columns
 
 
 def write_model(path: Path, model: Model) -> None:
     """Write a model, less anything in it that is one row's values."""
     model = anonymised(model)
-    mixture, names, weights = model.mixture, model.names, model.mixture.weights.tolist()
+    mixture, d = model.mixture, len(model.columns)
+    parts = mixture.measured.means, mixture.measured.covariances, mixture.means[:, d:]
     approximate = ([k + 1 for k in too_small(sizes)] for sizes in model.sizes)
     box, heavy = model.components.box, model.distribution is Distribution.T
     components = tuple(_Component(**each) for each in described_components(model))
     stored = _ModelFile(
         model.columns,
         model.family.code,
-        tuple(map(_Cluster, names, weights, mixture.means, mixture.covariances, strict=True)),
+        tuple(map(_Cluster, model.names, mixture.weights.tolist(), *parts, strict=True)),
         None if box is None else {"weight": mixture.noise_weight, "box": box},
         model.kmeans_centres,
-        records.stored_scaling(model.transform),
+        records.stored_scaling(model.transform.first(d)),
         model.codes,
         to_options(model.settings),
         model.notations,
@@ -81,6 +87,7 @@ def write_model(path: Path, model: Model) -> None:
         components if heavy or model.transforms or model.grouping.has_joins else None,
         model.transforms,
         model.components.dof if heavy else None,
+        dict(model.levels),
     )
     write_bytes(path, records.dumps("model", VERSION, stored))
 
@@ -101,6 +108,7 @@ def _model(stored: _ModelFile) -> Model:
     components = _mixture(stored, stored.components or stored.clusters)
     components = replace(components, dof=math.inf if stored.dof is None else stored.dof)
     transform = records.read_transform(stored.scaling, stored.columns, stored.transforms)
+    transform = transform.with_indicators(sum(clusters.categories))
     numbers = [each.cluster - 1 for each in stored.components or ()] or range(clusters.k)
     grouping = records.read_grouping(numbers, components.k)
     if grouping.n_clusters != clusters.k:
@@ -118,6 +126,7 @@ def _model(stored: _ModelFile) -> Model:
         records.read_settings(stored.settings),
         stored.notations,
         stored.dialect,
+        levels=stored.levels,
     )
     components.check()
     records.check_mixture(model.scaled_mixture)
@@ -127,10 +136,14 @@ def _model(stored: _ModelFile) -> Model:
 
 def _mixture(stored: _ModelFile, parts: Sequence[_Cluster | _Component]) -> Mixture:
     k, d, noise = len(parts), len(set(stored.columns)), stored.noise
+    sizes = sizes_of(stored.levels)
+    if 0 in sizes or not d + len(sizes):
+        raise ValueError("a column has no levels, or there is no column")
+    probabilities = read_array([each.probabilities for each in parts], k, sum(sizes))
     return Mixture(
         read_array([each.weight for each in parts], k),
         read_array([each.mean for each in parts], k, len(stored.columns)),
         read_array([each.covariance for each in parts], k, d, d),
         float(noise["weight"]) if noise else 0.0,
-        read_array(noise["box"], 2, d) if noise else None,
-    )
+        read_array(noise["box"], 2, d + sum(sizes)) if noise else None,
+    ).with_probabilities(np.split(probabilities, np.cumsum(sizes, dtype=int), axis=1)[:-1])

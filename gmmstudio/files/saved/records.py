@@ -63,6 +63,7 @@ def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:
 def read_array(value: Any, *shape: int) -> Floats:
     """A value as a float array. Raises ValueError unless it is finite and of this shape."""
     array = np.array(value, dtype=float)
+    array = array.reshape(shape) if not array.size and 0 in shape else array
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError(f"expected finite numbers of shape {shape}")
     return array
@@ -76,7 +77,7 @@ def stored_scaling(transform: Transform) -> dict[str, Floats]:
 def read_transform(scaling: Any, columns: Sequence[str], names: Mapping[str, str]) -> Transform:
     """A transform from its saved `scales` (d,) and `shifts` (d,), and its functions by column."""
     scales, shifts = (read_array(scaling[key], len(columns)) for key in ("scales", "shifts"))
-    if scales.min() <= 0:
+    if np.any(scales <= 0):
         raise ValueError("a scale is not positive")
     functions = {columns.index(column): Function.named(names[column]) for column in names}
     return Transform(scales, shifts, frozendict(functions))

@@ -101,6 +101,7 @@ class StoredRun:
     dof: float | None = None  # None for Gaussians
     clusters: tuple[int, ...] = ()  # of each component; empty where each is its own
     tree: Tree | None = None
+    classes: tuple[tuple[int, ...], ...] = ()  # of each mixture's components, if any are known
 
 
 def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, dict[str, Floats]]:
@@ -108,9 +109,10 @@ def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, 
     em = list(dict.fromkeys(state.em for state in timeline))
     kmeans = list(dict.fromkeys(state.kmeans for state in timeline))
     rivals, compared = run.fit.rivals, run.fit.candidates
+    mixtures = [step.mixture for step in em] + [m for r in rivals for m in (r.start, r.end.mixture)]
     stored = StoredRun(
         run.dataset.columns,
-        stored_scaling(run.dataset.transform),
+        stored_scaling(run.dataset.transform.first(len(run.dataset.columns))),
         run.fit.problem.family.code,
         run.fit.problem.noise,
         tuple(map(_Step.of, em)),
@@ -122,8 +124,8 @@ def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, 
         run.fit.component_options["dof"] or None,
         run.grouping.clusters,
         run.tree,
+        tuple(each.classes for each in mixtures) if run.dataset.known_names else (),
     )
-    mixtures = [step.mixture for step in em] + [m for r in rivals for m in (r.start, r.end.mixture)]
     arrays = {name: np.array([getattr(each, name) for each in mixtures]) for name in _PARAMETERS}
     return stored, arrays | {"centres": np.array([step.centres for step in kmeans])}
 
@@ -132,14 +134,16 @@ def restore_run(
     stored: StoredRun, arrays: Mapping[str, Any], table: Table, settings: Settings
 ) -> tuple[Run, list[IterationState]]:
     """The run and its timeline, on the columns and in the units that it was fitted in."""
-    k, d = len(stored.em[0].floored), len(stored.columns)
     transform = read_transform(stored.transform, stored.columns, stored.transforms)
     dataset = prepare(table, settings.preparation, Preparation(stored.columns, transform))
     if dataset.columns != stored.columns:
         raise ValueError("the run is of other columns")
     check_points(dataset.rows.box)
+    rows, k, d = dataset.rows, len(stored.em[0].floored), dataset.rows.d
     floors = tuple(np.abs(read_array(stored.floors, d)).tolist()) if stored.floors else ()
-    component = Gaussian(family_named(stored.family, d), None, settings.variance, floors)
+    component = Gaussian(
+        family_named(stored.family, rows.n_measured), None, settings.variance, floors
+    )
     dof = math.inf if stored.dof is None else stored.dof
     problem = Problem(dataset.rows, component, stored.noise).with_dof(dof)
     grouping = read_grouping(stored.clusters or range(k), k)
@@ -148,10 +152,14 @@ def restore_run(
     count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), (k, d, d), ())
     parts = (read_array(arrays[a], count, *b) for a, b in zip(_PARAMETERS, shapes, strict=True))
     mixtures = [
-        Mixture(a, b, c, float(w), problem.box, dof) for a, b, c, w in zip(*parts, strict=True)
+        Mixture(a, b, c, float(w), problem.box, dof, rows.categories, classes)
+        for a, b, c, w, classes in zip(*parts, stored.classes or [()] * count, strict=True)
     ]
     for mixture in mixtures:
         check_mixture(mixture)
+        own = sorted(c for c in mixture.classes if c >= 0)
+        if mixture.classes and (len(mixture.classes), own) != (k, [*range(rows.n_classes)]):
+            raise ValueError("the components do not match the known classes")
     em = list(map(_Step.with_mixture, stored.em, mixtures, strict=False))
     rivals = tuple(
         Solution(start, r.end.with_mixture(end), r.collapsed, r.reached, r.recovered)

@@ -42,6 +42,7 @@ def options(settings: Any) -> dict[str, Any]:
     names = {"identifier": "id", "excluded": "exclude_rows"}
     names |= {"rule": "stop", "tolerance": "tol", "max_iterations": "max_iter"}
     flat |= {"k": show_k(flat["k"]), "keep_codes": not flat.pop("missing_codes")}
+    flat["categorical"] = []
     if not settings["k"] or len(set(settings["k"])) > 1:
         flat["clusters"] = COMPONENTS
     if flat["covariance"] == AUTO or "clusters" in flat:  # any other model is plain by default

@@ -11,8 +11,9 @@ from zipfile import ZipFile
 import numpy as np
 lazy import msgspec
 
-from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.document.document import Document, Level
 from gmmstudio.analysis.document.tags import TaggedFit
+from gmmstudio.analysis.fit.gates import Gate
 from gmmstudio.analysis.fit.result import Result, finish
 from gmmstudio.analysis.fit.run import IterationState, Run, plan
 from gmmstudio.analysis.prepare.dataset import prepare
@@ -73,6 +74,14 @@ class Workspace:
 
 
 @dataclass(frozen=True)
+class _Level:
+    gate: Gate
+    settings: dict[str, Any]
+    view: View
+    tagged: tuple[TaggedFit, ...]
+
+
+@dataclass(frozen=True)
 class _WorkspaceFile:
     table: StoredTable
     recipe: Recipe | None
@@ -82,6 +91,7 @@ class _WorkspaceFile:
     tagged: tuple[TaggedFit, ...]
     camera: Camera | None
     run: StoredRun | None
+    levels: tuple[_Level, ...] = ()
 
 
 def write_workspace(path: Path, workspace: Workspace) -> None:
@@ -98,6 +108,7 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
         document.tagged,
         workspace.camera,
         run,
+        tuple(_Level(x.gate, to_options(x.settings), x.view, x.tagged) for x in document.levels),
     )
     with atomic_write(path) as file, ZipFile(file, "w") as archive:
         archive.writestr(_DOCUMENT, records.dumps("workspace", VERSION, stored))
@@ -133,8 +144,13 @@ def _workspace(contents: Any, arrays: dict[str, Any], archive: ZipFile, path: Pa
         stored.table, lambda name: load_parquet(archive.read(f"{name}.parquet")), path.parent
     )
     settings, recipe = read_settings(stored.settings), stored.recipe
-    document = Document(table, settings, recipe, stored.overrides, stored.view, stored.tagged)
-    for each in stored.tagged:
+    levels = tuple(
+        Level(x.gate, read_settings(x.settings), x.view, x.tagged) for x in stored.levels
+    )
+    document = Document(
+        table, settings, recipe, stored.overrides, stored.view, stored.tagged, levels
+    )
+    for each in (*stored.tagged, *(tags for level in levels for tags in level.tagged)):
         check_mixture(each.transform.scaled(each.components))
     if recipe:  # it must be able to generate its data again
         check_row_count(1 if recipe.n is None else recipe.n)

@@ -1,7 +1,8 @@
 """Write every row of a table as it came, with results beside it."""
 
 import codecs
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -18,6 +19,7 @@ from gmmstudio.files.tables.write_xlsx import write_xlsx
 from gmmstudio.options.table_options import Role
 
 WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_LONGEST_SHEET_NAME = 26  # of Excel's 31 characters, which leaves room for a number
 _FORMULA = r"^\s*[-+=@]"
 
 
@@ -26,14 +28,25 @@ def write_table(path: Path, table: Table, extra: Mapping[str, pl.Series] = froze
     check_target(path, WRITE_SUFFIXES)
     suffix = path.suffix.lower()
     table = _with_columns(table, extra)
-    headings = [c.name if c.heading is None else c.heading for c in table.columns]
     with atomic_write(path) as file:
         if suffix == ".parquet":
             write_parquet(file, table.cells)
         elif suffix == ".xlsx":
-            write_xlsx(file, headings, table)
+            write_xlsx(file, {"Sheet1": table})
         else:
-            _write_text(file, headings, table, _separator(table, suffix))
+            _write_text(file, table, _separator(table, suffix))
+
+
+def write_sheets(path: Path, tables: Sequence[Table]) -> None:
+    """Write a workbook with a sheet for each table, under as much of its name as Excel allows."""
+    check_target(path, (".xlsx",))
+    sheets: dict[str, Table] = {}
+    for number, table in enumerate(tables, 1):
+        name = re.sub(r"[\[\]:*?/\\'\s]+", " ", table.name)[:_LONGEST_SHEET_NAME].strip()
+        taken = name.casefold() in map(str.casefold, sheets)
+        sheets[f"{name} {number}" if taken else name] = table
+    with atomic_write(path) as file:
+        write_xlsx(file, sheets)
 
 
 def _with_columns(table: Table, extra: Mapping[str, pl.Series]) -> Table:
@@ -54,8 +67,10 @@ def _separator(table: Table, suffix: str) -> str:
     return ";" if table.dialect.decimal == "," else ","
 
 
-def _write_text(file: BinaryIO, headings: list[str], table: Table, separator: str) -> None:
-    header = _escaped(pl.Series([name or None for name in headings], dtype=pl.String)).to_frame()
+def _write_text(file: BinaryIO, table: Table, separator: str) -> None:
+    header = _escaped(
+        pl.Series([name or None for name in table.headings], dtype=pl.String)
+    ).to_frame()
     body = pl.DataFrame([_escaped(table.cells[column.name], column) for column in table.columns])
     if table.dialect.encoding not in (None, "utf-8") or table.dialect.sheet:
         # Such files come from Excel, which needs the mark to see that this is UTF-8.

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections.abc import Mapping
 from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -23,11 +24,12 @@ _PLAIN_NUMBER = re.compile(
 )
 
 
-def write_xlsx(file: BinaryIO, headings: list[str], table: Table) -> None:
-    """Write a table as one sheet. Raises InputError if it is too large for one."""
-    _check_fits(table.cells)
+def write_xlsx(file: BinaryIO, sheets: Mapping[str, Table]) -> None:
+    """Write each table as a sheet of that name. Raises InputError if one is too large."""
+    for table in sheets.values():
+        _check_fits(table.cells)
     try:
-        packed = _packed(headings, table)
+        packed = _packed(sheets)
     except OSError as error:
         raise InputError(
             f"Cannot put the workbook together in the temporary folder ({cause_of(error)}); "
@@ -36,13 +38,14 @@ def write_xlsx(file: BinaryIO, headings: list[str], table: Table) -> None:
     file.write(packed)
 
 
-def _packed(headings: list[str], table: Table) -> bytes:
+def _packed(sheets: Mapping[str, Table]) -> bytes:
     """The workbook's bytes, made in memory: XlsxWriter leaves its zip open if a write fails."""
     # Rows stream through a scratch file, which must go even if writing fails.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
-        _fill(book, headings, table)
+        for name, table in sheets.items():
+            _fill(book, name, table)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -60,14 +63,14 @@ def _check_fits(cells: pl.DataFrame) -> None:
         )
 
 
-def _fill(book: Any, headings: list[str], table: Table) -> None:
+def _fill(book: Any, name: str, table: Table) -> None:
     @cache
     def number_format(decimals: int) -> Any:
         return book.add_format({"num_format": "0." + "0" * decimals}) if decimals else None
 
-    sheet = book.add_worksheet()
+    sheet = book.add_worksheet(name)
     sheet.freeze_panes(1, 0)
-    for at, heading in enumerate(headings):
+    for at, heading in enumerate(table.headings):
         sheet.write_string(0, at, heading)
     for row, written in enumerate(table.cells.iter_rows()):
         for at, (cell, column) in enumerate(zip(written, table.columns, strict=True)):

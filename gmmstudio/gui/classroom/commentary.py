@@ -27,7 +27,8 @@ _SUM = f"∑{_symbol('', 'i')}"
 
 
 def _joint(k: str, density: str) -> str:
-    return f"{_symbol('π', k)} {density}({_X} | {_symbol('μ', k)}, Σ{_symbol('', k)})"
+    parameters = _symbol("θ", k) if density == "f" else f"{_symbol('μ', k)}, Σ{_symbol('', k)}"
+    return f"{_symbol('π', k)} {density}({_X} | {parameters})"
 
 
 def _equations(theme: Theme, *fractions: tuple[str, str, str]) -> str:
@@ -56,14 +57,18 @@ def heading(step: Explanation) -> str:
 def formula(step: Explanation, theme: Theme) -> str:
     """Return the equations of the E-step, or of the M-step for this covariance family."""
     heavy = math.isfinite(step.mixture.dof)
+    measured, categorical = bool(step.mixture.n_measured), bool(step.mixture.categories)
     if not step.after_m_step:
-        joints = (_joint(index, "t" if heavy else "N") for index in "kj")
+        joints = (_joint(index, "f" if categorical else "t" if heavy else "N") for index in "kj")
         return _equations(theme, (_R, next(joints), f"∑{_symbol('', 'j')} {next(joints)}"))
-    offset = f"({_X} − {_symbol('μ', 'k')})"
     weight = _symbol("π", "k"), _N, _symbol("n")
+    level = _symbol("p", "kl"), f"{_SUM} {_R} [{_X} = {_symbol('l')}]", _N
+    if not measured:
+        return _equations(theme, weight, level)
+    offset = f"({_X} − {_symbol('μ', 'k')})"
     share = f"{_R} {_symbol('u', 'ik')}" if heavy else _R
     mean = _symbol("μ", "k"), f"{_SUM} {share} {_X}", f"{_SUM} {share}" if heavy else _N
-    weight_and_mean = _equations(theme, weight, mean)
+    weight_and_mean = _equations(theme, weight, mean) + _equations(theme, level) * categorical
     scatter = f"{_SUM} {share} {offset}{offset}<sup>T</sup>"
     if step.family.freedoms == (FREE, FREE, FREE) or step.family.code == "V":
         return weight_and_mean + _equations(theme, (_SIGMA, scatter, _N))

@@ -26,7 +26,10 @@ class Actions:
         self.export_animation = add("Export a&nimation…")
         self.export_report = add("Export repor&t…", "Ctrl+R", "Save one web page about this fit")
         self.export_selection = add("Export se&lection…", tip="Save the selected rows")
-        self.apply_model = add("A&pply to another file…")
+        self.apply_model = add(
+            "A&pply to another file…", tip="See another table's rows under this fit"
+        )
+        self.export_tables = add("Export ta&bles…", tip="Save the report's tables as a workbook")
         self.quit = add("&Quit", "Ctrl+Q")
 
         self.undo = add("&Undo", "Ctrl+Z")
@@ -34,6 +37,10 @@ class Actions:
         self.deselect = add("Select &nothing", "Ctrl+Shift+A")
         self.exclude = add("E&xclude selected rows", "Ctrl+Delete", "Fit again without these rows")
         self.restore = add("&Bring back excluded rows")
+        self.label_rows = add("&Label selected rows…", "N", "Say which class these rows are in")
+        self.drill = add("&Drill down", "Ctrl+Down", "Fit only the selected rows")
+        self.drill_back = add("Come bac&k up", "Ctrl+Up", "Go back to the fit before", "back")
+        self.copy_methods = add("Copy the &methods paragraph")
         self.copy_figure = add("Copy &figure", "Ctrl+Shift+C")
         self.copy_command = add("Copy as &command")
         self.copy_python = add("Copy as P&ython")
@@ -51,10 +58,13 @@ class Actions:
         self.home = add("Show &all the data", "0", icon_name="home")
         self.zoom_in = add("Zoom &in", "+")
         self.zoom_out = add("Zoom &out", "-")
-        self.layers = add("Layers", tip="Trails, contours and regions", icon_name="layers")
+        self.layers = add("Layers", tip="Trails, contours, regions and panes", icon_name="layers")
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
         self.regions = add("&Decision regions", "D")
+        self.kmeans = add("K-m&eans pane", "K")
+        self.profile = add("Pro&file plot", "F", "See each cluster across the columns")
+        self.compare_models = add("Table of &models…", "Ctrl+T", "Criteria and tests for each K")
         self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
         self.workbench = add("&Workbench", "W", "Clusters, Compare, Choose K and Rows", "panel")
         self.tabs = (
@@ -63,7 +73,14 @@ class Actions:
             add("Choose &K", "Ctrl+3", "How many clusters, and of what shape"),
             add("Row&s", "Ctrl+4", "Every row with its result"),
         )
-        for action in (self.workbench, self.trails, self.contours, self.regions):
+        for action in (
+            self.workbench,
+            self.trails,
+            self.contours,
+            self.regions,
+            self.kmeans,
+            self.profile,
+        ):
             action.setCheckable(True)
         self.present = add("&Present", "F11", "Full screen, with large type")
 

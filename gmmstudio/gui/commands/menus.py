@@ -45,14 +45,14 @@ def fill_menu_bar(
             [a.open, _recent_menu(bar, opener)],
             [a.save, a.save_as],
             [a.export_rows, a.export_selection, a.export_model, a.apply_model],
-            [a.export_report, a.export_figure, a.export_animation],
+            [a.export_report, a.export_tables, a.export_figure, a.export_animation],
             [a.quit],
         ],
         "&Edit": [
             [a.undo, a.redo],
             [a.paste],
-            [a.deselect, a.exclude, a.restore],
-            [a.copy_figure, a.copy_command, a.copy_python],
+            [a.deselect, a.label_rows, a.exclude, a.restore],
+            [a.copy_figure, a.copy_methods, a.copy_command, a.copy_python],
         ],
         "&Data": [
             [examples, a.resample],
@@ -62,6 +62,7 @@ def fill_menu_bar(
         ],
         "F&it": [
             [a.find_best, a.new_start],
+            [a.compare_models, a.drill, a.drill_back],
             [a.play, a.stop],
             [a.back, a.forward, a.first, a.last],
             [a.steer, a.components],
@@ -69,7 +70,7 @@ def fill_menu_bar(
         "&View": [
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
             [a.trails, a.contours, a.regions],
-            [a.pairs, a.workbench],
+            [a.kmeans, a.profile, a.pairs, a.workbench],
             [*a.tabs],
             [_appearance_menu(bar, appearance)],
         ],

@@ -38,7 +38,9 @@ class WorkspaceController(QObject):
         if now is None or kept is None:
             return bool(now and now.table.n_rows)
         playing = now.recipe is not None and self.path is None
-        return now.tagged != kept.tagged or not (playing or now.fits_like(kept))
+        return (now.tagged, now.gates) != (kept.tagged, kept.gates) or not (
+            playing or now.fits_like(kept)
+        )
 
     def guard(self, proceed: Callable[[], None]) -> None:
         """Call `proceed` once any unsaved work is saved or discarded, unless the user cancels."""

@@ -6,32 +6,57 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QWidget
 
-from gmmstudio.drawing.export.figure import MOST_SCALE, Figure
+from gmmstudio.drawing.export.drawing import MOST_SCALE, Drawing
+from gmmstudio.drawing.export.figure import figure_of
+from gmmstudio.drawing.export.findings import Findings
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.drawing.scene.pictures import KMEANS, MIXTURE, PICTURES
+from gmmstudio.drawing.scene.pictures import KMEANS, MIXTURE, PICTURES, pictures_for
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import DARK, LIGHT
 from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, column, label, row, text_button
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
+from gmmstudio.options.view import SecondPane
 
 SAVE, COPY = 1, 2  # the dialog's result codes
 
 _PANES = {PICTURES: "Both panes", PICTURES[:1]: MIXTURE, PICTURES[1:]: KMEANS}
+_CHARTS = {
+    "profile": "Profile plot",
+    "profile-raw": "Profile plot, raw",
+    "pairs": "Pairs of columns",
+    "criterion": "Criterion by K",
+    "inertia": "Inertia by K",
+    "silhouette": "Silhouette by K",
+}
 _THEMES = {LIGHT: "Light", DARK: "Dark"}
-_PREVIEW_SCALE = 0.7  # of the figure's own size, to fit the dialog
+_PREVIEW = 830, 350  # pixels
 
 
 class FigureDialog(QDialog):
     """Previews a figure. `exec` returns SAVE, COPY, or 0 if cancelled."""
 
-    def __init__(self, parent: QWidget, jobs: Jobs, scene: Scene, bounds: Bounds | None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        scene: Scene,
+        bounds: Bounds | None,
+        findings: Findings | None,
+    ) -> None:
+        """With the `findings` of a finished fit, its charts are offered too."""
         super().__init__(parent)
         self.setWindowTitle("Export figure")
-        self.figure: Figure | None = None
+        self._findings = findings
+        self.figure: Drawing | None = None
         self._latest, self._scene, self._bounds = LatestJob(jobs, self), scene, bounds
-        self.panes = Chooser("Which panes to draw", lambda _: self._draw(), "Panes")
-        self.panes.offer(_PANES, PICTURES)
+        self.panes = Chooser("What to draw", lambda _: self._draw(), "Figure")
+        charts = dict(_CHARTS) if findings else {}
+        if len(scene.cloud.dataset.columns) < 2:
+            charts.pop("pairs", None)
+        profile = "profile" if scene.view.standardised_profile else "profile-raw"
+        shows_profile = findings and scene.view.second_pane is SecondPane.PROFILE
+        self.panes.offer({**_PANES, **charts}, profile if shows_profile else pictures_for(scene))
         self.background = Chooser("The background", lambda _: self._draw(), "Background")
         self.background.offer(_THEMES, LIGHT)
         self.scale = QDoubleSpinBox(minimum=0.5, maximum=MOST_SCALE, value=2, singleStep=0.5)
@@ -42,7 +67,7 @@ class FigureDialog(QDialog):
         self.scale.valueChanged.connect(self._show_size)
         self._size = label(style="muted")
         self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self._preview.setMinimumSize(830, 350)
+        self._preview.setMinimumSize(*_PREVIEW)
         self.copy = text_button("Copy", lambda: self.done(COPY))
         self.save = text_button("Save…", lambda: self.done(SAVE), "primary")
         self.save.setDefault(True)
@@ -58,9 +83,18 @@ class FigureDialog(QDialog):
         panes, bounds = self.panes.value, self._bounds
         ratio = self.devicePixelRatioF()
 
-        def draw(_: Job) -> tuple[Figure, QImage]:
-            figure = Figure([picture(scene) for picture in panes], bounds)
-            image = figure.image(_PREVIEW_SCALE * ratio)
+        findings, is_chart = self._findings, isinstance(panes, str)
+        self.background.setEnabled(not is_chart)
+
+        def draw(job: Job) -> tuple[Drawing, QImage]:
+            if findings and is_chart:
+                figure = replace(findings, monitor=job).figure(panes)
+            else:
+                figure = figure_of([picture(scene) for picture in panes], bounds)
+            size = figure.size
+            image = figure.image(
+                ratio * min(_PREVIEW[0] / size.width(), _PREVIEW[1] / size.height(), 1)
+            )
             image.setDevicePixelRatio(ratio)
             return figure, image
 
@@ -68,7 +102,7 @@ class FigureDialog(QDialog):
             button.setEnabled(False)
         self._latest.start(draw, lambda outcome: self._show(*outcome))
 
-    def _show(self, figure: Figure, image: QImage) -> None:
+    def _show(self, figure: Drawing, image: QImage) -> None:
         self.figure = figure
         self._preview.setPixmap(QPixmap.fromImage(image))
         self._show_size()

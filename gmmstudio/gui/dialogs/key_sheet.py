@@ -21,7 +21,18 @@ class KeySheet(QDialog):
         watch = a.play, a.back, a.forward, a.first, a.last, a.stop, a.new_start, a.find_best
         teach = a.lessons, a.next_scene, a.half_steps, a.truth, a.four_panes, a.present
         view = a.zoom_in, a.zoom_out, a.home, a.trails, a.contours, a.regions, a.pairs, a.workbench
-        analyse = *a.tabs, a.deselect, a.exclude, a.export_rows, a.export_report
+        panes = a.kmeans, a.profile
+        analyse = (
+            *a.tabs,
+            a.compare_models,
+            a.deselect,
+            a.label_rows,
+            a.drill,
+            a.drill_back,
+            a.exclude,
+            a.export_rows,
+            a.export_report,
+        )
         move = (
             ("Tab", "Go to the next control or pane"),
             ("Arrows", "Move within it"),
@@ -31,7 +42,7 @@ class KeySheet(QDialog):
         )
         groups = (
             (_group("WATCH", *watch), _group("TEACH", *teach)),
-            (_group("LOOK", *view), _group("HANDS ON", *a.tools)),
+            (_group("LOOK", *view, *panes), _group("HANDS ON", *a.tools)),
             (_group("ANALYSE", *analyse), _group("WITHOUT A POINTER", *move)),
         )
         columns = row(*(column(*pair, None, spacing=16) for pair in groups), spacing=32)

@@ -16,7 +16,9 @@ from gmmstudio.options.table_options import Role
 ROLE_NAMES = {
     Role.MEASUREMENT: "Measurement",
     Role.CATEGORY: "Category",
-    Role.LABEL: "Known classes",
+    Role.CATEGORICAL: "Fitted category",
+    Role.KNOWN: "Partly known",
+    Role.LABEL: "True classes",
     Role.IDENTIFIER: "Identifier",
     Role.WEIGHT: "Weight",
     Role.IGNORED: "Ignored",
@@ -107,7 +109,7 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
         columns, theme = self._columns, self._columns.appearance.theme
         summary, box = columns.summary(index.row()), option.rect
-        fitted = summary.role is Role.MEASUREMENT
+        fitted = summary.role in (Role.MEASUREMENT, Role.CATEGORICAL)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):

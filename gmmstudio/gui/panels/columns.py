@@ -14,9 +14,11 @@ from gmmstudio.analysis.document.column_choices import (
     with_role,
 )
 from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.prepare.categories import default_categories
 from gmmstudio.analysis.prepare.dataset import Dataset, with_defaults
 from gmmstudio.analysis.prepare.functions import transform_asked
 from gmmstudio.analysis.prepare.weights import weight_type_of
+from gmmstudio.data.roles import has_few_codes
 from gmmstudio.data.table import Column, Table
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.errors import InputError
@@ -38,11 +40,14 @@ _LEAST_ROWS_SHOWN, _FEW_COLUMNS = 3, 6  # few columns are quick to tick without 
 _State = Qt.CheckState
 _USES = {
     Role.MEASUREMENT: "fitted",
+    Role.CATEGORICAL: "helps to make the clusters",
     Role.CATEGORY: "describes the clusters",
+    Role.KNOWN: "the classes of some rows; infer the rest",
     Role.LABEL: "to score the clusters against",
     Role.IDENTIFIER: "names rows; kept out of reports",
     Role.IGNORED: "only exported",
 }
+_MAY_BE_FITTED = (Role.CATEGORY, Role.LABEL)  # of the columns that hold words
 _TRANSFORMS = {
     AUTO: "Auto",
     NO_TRANSFORM: "None",
@@ -88,8 +93,8 @@ class ColumnsPanel(Panel):
             return
         if table is not self._table or document.settings.data != self._cleared:
             self._cleared = None
-        data = with_defaults(table, document.settings.data)
-        data = replace(data, columns=()) if self._cleared else data
+        data = with_defaults(table, document.settings.preparation)
+        data = replace(data, columns=(), categorical=()) if self._cleared else data
         current = fit if fit and fit.dataset.settings == replace(data, transforms=()) else None
         set_aside = _set_aside(current.dataset) if current else set()
         transforms = current.dataset.transforms if current else {}
@@ -105,14 +110,16 @@ class ColumnsPanel(Panel):
             self._table = table
             self.columns.clear()
             self.columns.addItems([each.name for each in table.columns])
-        fitted, height = set(self._data.columns or ()), 0
+        fitted, height = {*(self._data.columns or ()), *(self._data.categorical or ())}, 0
         for index, each in enumerate(table.columns):
             item = self.columns.item(index)
             why = f"Not fitted by default: {each.reason}" * bool(each.reason)
             item.setToolTip(plain_tip("\n".join(filter(None, (each.name, each.description, why)))))
-            if each.numbers is None:
+            if each.numbers is None and each.role not in _MAY_BE_FITTED and each.name not in fitted:
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+                item.setData(Qt.ItemDataRole.CheckStateRole, None)
             else:
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
                 item.setCheckState(_State.Checked if each.name in fitted else _State.Unchecked)
                 may_have = each.codes or each.doubtful_codes or each.codes_under(self._data)
                 item.setData(HAS_CODES, bool(may_have and self._summary(index).codes))
@@ -190,7 +197,9 @@ class ColumnsPanel(Panel):
         self.session.change(self.document.with_transforms({name: transform}))
 
     def _set_role(self, name: str, role: Role) -> None:
-        document = self.document.with_data(columns=()) if self._cleared else self.document
+        document = (
+            self.document.with_data(columns=(), categorical=()) if self._cleared else self.document
+        )
         self._cleared = None
         self.session.change(with_role(document, name, role))
 
@@ -220,7 +229,15 @@ class ColumnsPanel(Panel):
         # An unticked column goes back to the role that it came with, if that is not to be fitted.
         unfitted = Role.CATEGORY if each.role is Role.MEASUREMENT else each.role
         ticked = item.checkState() == _State.Checked
-        self._set_role(each.name, Role.MEASUREMENT if ticked else unfitted)
+        # Words, and a few codes that were never taken for a measurement, are fitted as levels.
+        levels = each.numbers is None or (has_few_codes(each) and self._codes_are_levels(each))
+        fitted = Role.CATEGORICAL if levels else Role.MEASUREMENT
+        self._set_role(each.name, fitted if ticked else unfitted)
+
+    def _codes_are_levels(self, each: Column) -> bool:
+        return each.role is not Role.MEASUREMENT or bool(
+            default_categories(self.document.table, DataSettings())
+        )
 
     def _clear(self) -> None:
         self._cleared = self.document.settings.data
@@ -228,7 +245,11 @@ class ColumnsPanel(Panel):
 
     def _tick_all(self) -> None:
         table = self.document.table
-        data, self._cleared = with_defaults(table, self.document.settings.data), None
+        data, self._cleared = with_defaults(table, self.document.settings.preparation), None
+        if categories := default_categories(table, replace(data, columns=None, roles=())):
+            self.session.change(self.document.with_data(columns=(), categorical=categories))
+            self.display(self.document)
+            return
         free = (Role.MEASUREMENT, Role.CATEGORY)
         numeric = (each for each in table.columns if each.numbers is not None)
         names = tuple(each.name for each in numeric if each.role_under(data) in free)
@@ -238,4 +259,5 @@ class ColumnsPanel(Panel):
 
 def _set_aside(dataset: Dataset) -> set[str]:
     """The chosen columns that are constant, or that others determine."""
-    return set(dataset.settings.columns or ()) - set(dataset.columns)
+    settings = dataset.settings
+    return {*(settings.columns or ()), *(settings.categorical or ())} - set(dataset.fitted)

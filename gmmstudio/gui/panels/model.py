@@ -78,12 +78,13 @@ class ModelPanel(Panel):
     def display(self, document: Document) -> None:
         settings, fit = document.settings, self.session.fit
         asked = None if settings.covariance == AUTO else family_named(settings.covariance)
-        families = families_for(fit.dataset.rows.d if fit else 2)
+        families = families_for(fit.dataset.rows.n_measured if fit else 2)
         families = tuple(dict.fromkeys([*reversed(families), *filter(None, [asked])]))
         options = {AUTO: "Auto", **{family.name: family.description for family in families}}
         if self.shape.offer(options, asked.name if asked else AUTO):
             for index, family in enumerate(families, 1):
                 self.shape.setItemIcon(index, family_icon(family))
+        self.shape.setEnabled(not fit or bool(fit.dataset.columns))
         run = self.session.run
         self.k.show_count(settings.fixed_k or 0, run.fit.start.k if run else 0)
         self.clusters.show_count(

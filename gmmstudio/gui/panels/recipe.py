@@ -63,5 +63,5 @@ class RecipePanel(Panel):
         self.session.derive(
             "Generating",
             replace(document, recipe=recipe),
-            lambda old: replace(old, table=generate(recipe)).with_data(exclude_rows=""),
+            lambda old: old.with_table(generate(recipe)),
         )

@@ -13,7 +13,7 @@ from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import label, row, tool_button
 from gmmstudio.gui.widgets.fields import Chooser
-from gmmstudio.options.view import Colouring, Plane
+from gmmstudio.options.view import Colouring, Plane, SecondPane
 
 _ROOM_FOR_CAPTIONS = 560  # pixels; a narrower bar hides them
 _PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
@@ -31,6 +31,10 @@ class ViewBar(Panel):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
         self._layers = {name: getattr(actions, name) for name in ("trails", "contours", "regions")}
+        self._second_panes = {
+            SecondPane.KMEANS: actions.kmeans,
+            SecondPane.PROFILE: actions.profile,
+        }
         self._columns: tuple[str, ...] = ()
         tip = "The plane to show, or the column to plot across"
         self.across = Chooser(tip, self._set_across, "Across")
@@ -45,8 +49,13 @@ class ViewBar(Panel):
         for name, action in self._layers.items():
             action.setEnabled(False)
             action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
+        for pane, action in self._second_panes.items():
+            action.setEnabled(False)
+            action.triggered.connect(lambda on, pane=pane: self._switch_pane(pane, on))
         menu = QMenu(self)
         menu.addActions([*self._layers.values(), actions.truth, actions.four_panes])
+        menu.addSeparator()
+        menu.addActions([*self._second_panes.values()])
         actions.layers.setMenu(menu)
         layers = tool_button(actions.layers)
         layers.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -77,7 +86,7 @@ class ViewBar(Panel):
             for chooser, name in zip((self.across, self.up), names, strict=False):
                 chooser.offer({name: name}, name)
             return
-        columns = self._columns = fit.dataset.columns
+        columns = self._columns = fit.dataset.features
         axes = axis_columns(columns, view)
         planes = _PLANES if len(columns) > 2 else {}
         by_columns = view.plane not in planes
@@ -90,14 +99,22 @@ class ViewBar(Panel):
 
         colourings = {(colouring, ""): name for colouring, name in _COLOURINGS.items()}
         if fit.dataset.classes is not None:
-            colourings[Colouring.CLASS, ""] = "Known class"
+            colourings[Colouring.CLASS, ""] = "True class"
         colourings |= {(Colouring.COLUMN, name): name for name in document.table.cells.columns}
         self.colour.offer(colourings, (view.colouring, view.colour_column))
         for name, action in self._layers.items():
             action.setChecked(getattr(view, name))
+        for pane, action in self._second_panes.items():
+            action.setEnabled(True)
+            action.setChecked(view.second_pane is pane)
         self._layers["trails"].setEnabled(True)
         self._layers["regions"].setEnabled(len(columns) <= 2)
         self._layers["contours"].setEnabled(len(columns) > 1)
+
+    def _switch_pane(self, pane: SecondPane, wanted: bool) -> None:
+        """Closing the profile plot brings K-means back, and closing that leaves the mixture."""
+        otherwise = SecondPane.NONE if pane is SecondPane.KMEANS else SecondPane.KMEANS
+        self.set_view(second_pane=pane if wanted else otherwise, four_panes=False)
 
     def _set_across(self, choice: Plane | tuple[str]) -> None:
         if isinstance(choice, Plane):

@@ -33,10 +33,11 @@ class Card(QFrame):
         self.footing = boxed(column(readout, self.trace, spacing=4))
         self.why.hide()
         self.pane.setAccessibleName(f"{title} scatter plot")
+        self.trace.setAccessibleName(f"{title} by iteration")
         self.trace.setToolTip("Click to go to an iteration")
         self.trace.setMinimumHeight(76)
-        header = row(label(title, "title"), (self.caption, 1), margins=_TEXT_MARGINS)
-        parts = header, (self.pane, 15), (self.footing, 4)
+        self.header = row(label(title, "title"), (self.caption, 1), margins=_TEXT_MARGINS)
+        parts = self.header, (self.pane, 15), (self.footing, 4)
         self.setLayout(column(*parts, spacing=4, margins=(5, 7, 8, 5)))
 
     def _show_note(self) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 from gmmstudio.drawing.scene.cluster_styles import by_component, in_run_order
 from gmmstudio.drawing.scene.colouring import label_colours
 from gmmstudio.drawing.scene.scene import Scene
-from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.words import shortened
@@ -66,7 +65,7 @@ def describe_row(scene: Scene, row: int) -> str:
         return f'<tr><td>{left}</td><td align="right">&nbsp;&nbsp;{right}</td></tr>'
 
     identifier, label = dataset.settings.identifier, dataset.settings.label
-    names = [*dataset.columns[:_MOST_COLUMNS], *([label] if label else [])]
+    names = [*dataset.fitted[:_MOST_COLUMNS], *([label] if label else [])]
     lines = [pair(f'<font color="{muted}">{escape(shortened(n))}</font>', cell(n)) for n in names]
     if scene.result:  # by then the kernel is compiled, so this cannot hold up the window
         lines += [pair(*line) for line in _responsibilities(scene, row)]
@@ -77,12 +76,12 @@ def describe_row(scene: Scene, row: int) -> str:
 def _responsibilities(scene: Scene, row: int) -> Iterator[tuple[str, str]]:
     """Yield (cluster, responsibility) as text. In half steps, show the arithmetic too."""
     dataset, mixture = scene.cloud.dataset, scene.mixture_at(scene.colours_at)
-    values = dataset.rows.values[[row]]
+    own = dataset.rows.take(np.array([row]))
     grouping = scene.shown_grouping
-    scores = score_rows(mixture, Rows(values), True, grouping)
+    scores = score_rows(mixture, own, True, grouping)
     shares = scores.probabilities[0]
     weights = (grouping.pooled(mixture) if grouping else mixture).all_weights
-    log_density = scores.log_density[0] - dataset.transform.log_jacobians(Rows(values))[0]
+    log_density = scores.log_density[0] - dataset.transform.log_jacobians(own)[0]
     density = np.exp(np.clip(log_density, -700, 700))  # exp overflows a float past 709
     parts = (
         f"Part of {style.name}" if len(style.components) > 1 else style.name

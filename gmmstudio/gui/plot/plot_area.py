@@ -16,6 +16,7 @@ from gmmstudio.gui.plot.pane import Pane
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.scene_builder import SceneBuilder
 from gmmstudio.gui.workers.renderer import RenderedFrame, Renderer, Request
+from gmmstudio.options.view import SecondPane
 
 _ZOOM_STEP = 1.4  # two steps about double the scale
 _CANVAS = Bounds(-10, 10, -10, 10)  # the view of a blank canvas
@@ -27,8 +28,12 @@ class PlotArea(QWidget):
 
     failed = Signal(object)
 
-    def __init__(self, scene_builder: SceneBuilder, appearance: Appearance) -> None:
+    def __init__(
+        self, scene_builder: SceneBuilder, appearance: Appearance, profile: QWidget
+    ) -> None:
+        """`profile` takes the place of the K-means card when the view asks for it."""
         super().__init__()
+        self.profile = profile
         self.scene_builder, self._appearance = scene_builder, appearance
         self.cards = (
             Card(pictures.MIXTURE, lambda state: (state.em.iteration, state.em.log_likelihood)),
@@ -57,6 +62,8 @@ class PlotArea(QWidget):
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             grid.addWidget(card, *place)
             self._connect_pane(card.pane)
+        profile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        grid.addWidget(profile, 1, 1)
         self.setMinimumSize(380, 320)
         scene_builder.changed.connect(self._pending.start)
         scene_builder.replotted.connect(self._reframe)
@@ -112,9 +119,10 @@ class PlotArea(QWidget):
         for card in self.cards:
             card.set_theme(self._appearance.theme, self._appearance.magnification)
 
-    def _arrange(self, four: bool) -> None:
+    def _arrange(self, four: bool, second: SecondPane = SecondPane.KMEANS) -> None:
+        self.profile.setVisible(second is SecondPane.PROFILE and not four)
         for index, card in enumerate(self.cards):
-            card.setVisible(four or index < len(pictures.PICTURES))
+            card.setVisible(four or index <= (second is SecondPane.KMEANS))
             card.footing.setVisible(not four)
 
     def _reframe(self, provisional: bool) -> None:
@@ -127,9 +135,9 @@ class PlotArea(QWidget):
         if scene is None:
             self._show_canvas()
             return
-        self._arrange(scene.four_panes)
+        self._arrange(scene.four_panes, scene.view.second_pane)
         ratio = self.devicePixelRatioF() * self._appearance.magnification
-        panes = pictures.FOUR_PICTURES if scene.four_panes else pictures.PICTURES
+        panes = pictures.FOUR_PICTURES if scene.four_panes else pictures.pictures_for(scene)
         request = Request(scene, panes, self.bounds, viewport.width, viewport.height, ratio)
         if request != self._requested:
             self._requested = request

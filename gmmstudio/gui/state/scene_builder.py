@@ -6,11 +6,13 @@ from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.analysis.teaching.truth import Truth, has_truth
 from gmmstudio.drawing.scene.cluster_styles import for_draft
-from gmmstudio.drawing.scene.point_cloud import PointCloud
+from gmmstudio.drawing.scene.point_cloud import NewPoints, PointCloud
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.new_table import NewTable
 from gmmstudio.gui.state.player import Player
+from gmmstudio.gui.state.resampling import Resampling
 from gmmstudio.gui.state.session import FitProgress, Session
 from gmmstudio.options.view import Plane, View
 
@@ -21,15 +23,29 @@ class SceneBuilder(QObject):
     changed = Signal()
     replotted = Signal(object)  # the points lie elsewhere; True if the fit will move them again
 
-    def __init__(self, session: Session, player: Player, appearance: Appearance) -> None:
+    def __init__(
+        self,
+        session: Session,
+        player: Player,
+        appearance: Appearance,
+        resampling: Resampling,
+        new_table: NewTable,
+    ) -> None:
         super().__init__(session)
         self.scene: Scene | None = None
         self._session, self._player, self._appearance = session, player, appearance
+        self._resampling, self._new_table = resampling, new_table
         self._draft: tuple[Dataset, Mixture] | None = None
         self._dragging = False
         session.began.connect(self._drop_draft)
         session.jobs.changed.connect(self._drop_orphaned_draft)
-        for signal in (session.scene_changed, player.moved, appearance.changed):
+        for signal in (
+            session.scene_changed,
+            player.moved,
+            appearance.changed,
+            resampling.changed,
+            new_table.changed,
+        ):
             signal.connect(self._rebuild)
         session.stepped.connect(self.changed)
 
@@ -70,8 +86,9 @@ class SceneBuilder(QObject):
         styles = (
             for_draft(self._session.styles, draft.k) if draft and drafted is fit.dataset else None
         )
+        cloud = self._cloud(fit, document.view, old.cloud if old else None)
         return Scene(
-            self._cloud(fit, document.view, old.cloud if old else None),
+            cloud,
             document.view,
             self._appearance.theme,
             fit.timeline,
@@ -82,7 +99,15 @@ class SceneBuilder(QObject):
             min(self._player.position, self._player.last),
             draft if styles else None,
             old.truth if old else truth,
+            uncertainty=self._resampling.uncertainty,
+            new_points=self._new_points(cloud, old.new_points if old else None),
         )
+
+    def _new_points(self, cloud: PointCloud, old: NewPoints | None) -> NewPoints | None:
+        """A selection is of the fitted rows, so it takes the place of any new ones."""
+        if not (new := self._new_table.rows) or self._session.selection is not None:
+            return None
+        return old if old and (old.cloud, old.new) == (cloud, new) else NewPoints(cloud, new)
 
     def _cloud(self, fit: FitProgress, view: View, old: PointCloud | None) -> PointCloud:
         """The plane is kept through plain runs, so that they can be compared with each other."""

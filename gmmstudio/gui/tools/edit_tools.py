@@ -78,8 +78,8 @@ class EditTools(QObject):
     def _brush(self, pane: Pane, pixel: Floats) -> Gesture | None:
         if not self._is_current(pane):
             return None
-        painting = Painting(self._session, self._plot_area, pane)
         try:
+            painting = Painting(self._session, self._plot_area, pane)
             if self._tools.carry.isChecked():
                 return painting.move(pixel)
             return painting.spray() if self._tools.spray.isChecked() else painting.erase()

@@ -7,7 +7,7 @@ import numpy as np
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.prepare.dataset import with_defaults
-from gmmstudio.analysis.prepare.exclusion import as_ranges, excluded_rows
+from gmmstudio.analysis.prepare.row_ranges import as_ranges, rows_named
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.editing import with_rows, with_values, without_rows
 from gmmstudio.drawing.scene.point_cloud import PointCloud
@@ -26,6 +26,8 @@ class Painting:
 
     def __init__(self, session: Session, plot_area: PlotArea, pane: Pane) -> None:
         assert session.document
+        if session.document.levels or session.document.settings.data.rows:
+            raise InputError("Points cannot be painted in a drill-down; discard it first.")
         self._session, self._plot_area, self._table = session, plot_area, session.document.table
         self._viewport, self._scene = pane.frame_viewport, pane.picture and pane.picture.scene
 
@@ -39,8 +41,8 @@ class Painting:
     def _axes(self) -> tuple[str, ...]:
         if not self._scene:
             return tuple(self._table.cells.columns)
-        if not self._cloud.projection.columns:
-            raise InputError("Points can be painted only on columns; choose two under View.")
+        if max(self._cloud.projection.columns, default=np.inf) >= len(self._cloud.dataset.columns):
+            raise InputError("Points can be painted only on measurements; choose two under View.")
         return self._cloud.projection.titles
 
     def spray(self) -> Gesture:
@@ -89,14 +91,20 @@ class Painting:
         if scene and scene.timeline and session.fit and session.fit.dataset is scene.cloud.dataset:
             document = starting_from(session, scene.mixture)
         # Painting must not change which columns are fitted.
-        data = with_defaults(self._table, document.settings.data)
+        data = with_defaults(self._table, document.settings.preparation)
+        data = replace(data, transforms=document.settings.data.transforms)
         document = document.with_settings(data=data, begin=document.settings.begin)
         self._plot_area.open_at(self._viewport.bounds)
         session.derive("Painting", replace(document, recipe=None), edit)
 
 
 def _erased(document: Document, rows: Integers) -> Document:
-    """Rows that were excluded stay so, under their new numbers."""
-    excluded = excluded_rows(document.settings.data.exclude_rows, document.table.n_rows)
+    """Rows that were excluded, or given a class, stay so under their new numbers."""
+    data = document.settings.data
+
+    def renumbered(ranges: str) -> str:
+        return as_ranges(np.delete(rows_named(ranges, document.table.n_rows), rows))
+
+    known = tuple((name, left) for name, old in data.known_rows if (left := renumbered(old)))
     shorter = replace(document, table=without_rows(document.table, rows))
-    return shorter.with_data(exclude_rows=as_ranges(np.delete(excluded, rows)))
+    return shorter.with_data(exclude_rows=renumbered(data.exclude_rows), known_rows=known)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from html import escape
 
 from PySide6.QtCore import QCoreApplication, QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen, QStatusTipEvent
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPen, QStatusTipEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.resources import ASSETS
 
 type _Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 type _Margins = tuple[int, int, int, int]
@@ -141,6 +142,16 @@ def link(text: str, tip: str, on_click: Callable[[], object]) -> QToolButton:
     button = tab_only(styled(QToolButton(), "link", tip))
     button.setText(text)
     button.clicked.connect(lambda: on_click())
+    return button
+
+
+def close_button(tip: str, on_click: Callable[[], object]) -> QToolButton:
+    """Make a small cross."""
+    button = link("", tip, on_click)
+    button.setObjectName("slight")
+    button.setAccessibleName(tip)
+    button.setIcon(QIcon(str(ASSETS / "icons" / "close.svg")))
+    button.setIconSize(QSize(12, 12))
     return button
 
 

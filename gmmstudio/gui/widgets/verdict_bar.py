@@ -1,20 +1,25 @@
 """The line above the plots that says how many groups there are, and how sure that is."""
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+import numpy as np
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
 
+from gmmstudio.analysis.fit.gates import ALL_ROWS, SEPARATOR, path_of
 from gmmstudio.analysis.fit.verdict import Verdict
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import Line, label, link, row
+from gmmstudio.gui.widgets.builders import Line, boxed, label, link, plain_tip, row, tool_button
+from gmmstudio.words import shortened
 
-_HEIGHT = (
-    32  # pixels, for two lines; fixed, so that the plots keep their size from one fit to the next
-)
+_HEIGHT = 32  # pixels, for two lines; fixed, so that the plots keep their size from fit to fit
 
 
 class VerdictBar(QFrame):
-    """Shows the verdict, with a link to the next most reasonable reading."""
+    """Shows the verdict, with a link to the next most reasonable reading.
 
-    def __init__(self, session: Session) -> None:
+    The level of any drill-down comes first. Selected rows put their commands in the link's place.
+    """
+
+    def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
         self.presenting = False
@@ -22,7 +27,18 @@ class VerdictBar(QFrame):
         # The detail takes what room is left, on two lines if need be.
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.remedy = link("", "Undo brings this reading back", self._apply_remedy)
-        parts = self.headline, (self.detail, 1000), self.remedy, None
+        self.back, self.level = (
+            tool_button(actions.drill_back, "slight"),
+            link("", "", lambda: None),
+        )
+        self.level.setMenu(QMenu(self))
+        self.level.setPopupMode(self.level.ToolButtonPopupMode.InstantPopup)
+        self.drill = link("Drill down", actions.drill.toolTip(), actions.drill.trigger)
+        self.label = link("Label…", actions.label_rows.toolTip(), actions.label_rows.trigger)
+        self.selected = label(style="muted")
+        self._levels = boxed(row(self.back, self.level, spacing=0))
+        self._selection = boxed(row(self.selected, self.drill, self.label))
+        parts = self._levels, self.headline, (self.detail, 1000), self.remedy, None, self._selection
         self.setLayout(row(*parts, spacing=8, margins=(4, 0, 0, 0)))
         self.setFixedHeight(_HEIGHT)
         for signal in (session.edited, session.scene_changed, session.jobs.changed):
@@ -43,6 +59,9 @@ class VerdictBar(QFrame):
         self.headline.setText(verdict.headline if verdict else "")
         self.headline.setVisible(bool(verdict))
         waiting = "Looking for groups…" * bool(session.busy and session.fit)
+        self._show_level()
+        if self._show_selection():
+            verdict, waiting = None, ""
         self.detail.setText(verdict.detail if verdict else waiting)
         self.detail.setToolTip(self.detail.text())
         one_line = self.detail.fontMetrics().horizontalAdvance(self.detail.text())
@@ -50,6 +69,23 @@ class VerdictBar(QFrame):
         self.remedy.setText(verdict.remedy.button if verdict and verdict.remedy else "")
         self.remedy.setVisible(bool(self.remedy.text()))
         self.remedy.setEnabled(not session.busy)
+
+    def _show_level(self) -> None:
+        document = self._session.document
+        self._levels.setVisible(bool(document and document.levels))
+        if document and document.levels:
+            path = path_of(document.gates, document.settings.data.rows)
+            self.level.setText(f"{shortened([ALL_ROWS, *path][-1], 22)} ▾".replace("&", "&&"))
+            self.level.setToolTip(plain_tip(SEPARATOR.join([ALL_ROWS, *path])))
+
+    def _show_selection(self) -> bool:
+        """False if no row is selected."""
+        selection = self._session.selection
+        self._selection.setVisible(selection is not None)
+        if selection is not None:
+            self.selected.setText(f"{np.count_nonzero(selection):,} selected")
+            self.drill.setEnabled(bool(self._session.result) and not self._session.busy)
+        return selection is not None
 
     def _apply_remedy(self) -> None:
         verdict, document = self._verdict, self._session.document

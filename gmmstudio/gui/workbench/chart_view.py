@@ -36,6 +36,12 @@ class ChartView(QWidget):
         self.update()
 
     @property
+    def shown(self) -> Chart:
+        """The chart, for a view that is known to have one."""
+        assert self.chart
+        return self.chart
+
+    @property
     def _dots(self) -> list[Dot]:
         """The dots in view."""
         if not (chart := self.chart):

@@ -19,10 +19,20 @@ from gmmstudio.analysis.summaries.choice_of_k import (
 )
 from gmmstudio.drawing.charts.curves import CRITERION_KEY, Dot, criterion_chart, elbow_charts
 from gmmstudio.drawing.charts.shaded_tables import candidate_table
+from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.results import Candidate
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import boxed, column, label, row, tab_only, text_button
+from gmmstudio.gui.widgets.builders import (
+    boxed,
+    column,
+    label,
+    push_button,
+    row,
+    tab_only,
+    text_button,
+)
 from gmmstudio.gui.workbench.chart_view import ChartView
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
@@ -33,7 +43,7 @@ from gmmstudio.options.fit_options import Settings
 class ChooseKTab(Tab):
     """Charts the criterion of every candidate model, and K-means' elbow and silhouette."""
 
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+    def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
         super().__init__(session, appearance)
         self._elbow: BackgroundValue[Elbow] = self.derived()
         self._candidates: tuple[Candidate, ...] = ()  # of the last finished comparison
@@ -63,7 +73,8 @@ class ChooseKTab(Tab):
         header = row(self.title, None, key)
         mixtures = section(header, self.best, self.criterion, legend, self.leaders)
         self._charts = boxed(column(mixtures, self._kmeans, spacing=14))
-        self.set_body(column(self._offer, self._charts, None))
+        self.table = push_button(actions.compare_models, "Table for a paper, with tests…")
+        self.set_body(column(self._offer, self._charts, self.table, None, spacing=14))
 
         session.tabulated.connect(self._follow_fit)
         session.ended.connect(self._keep_table)
@@ -196,8 +207,12 @@ class ChooseKTab(Tab):
         self.refresh()
 
     def _load(self, choice: Dot | RankedModel) -> None:
-        if document := self.session.document:
-            family = choice.family.name if choice.family else document.settings.covariance
-            k = choice.k, choice.k
-            document = document.pinned_to(self.session.run, floors=True)
-            self.session.change(document.with_settings(k=k, covariance=family, start=None))
+        load_model(self.session, choice.k, choice.family)
+
+
+def load_model(session: Session, k: int, family: Family | None) -> None:
+    """Fit this K and family, with the transforms, tails and floors of the fit on show."""
+    if document := session.document:
+        name = family.name if family else document.settings.covariance
+        document = document.pinned_to(session.run, floors=True)
+        session.change(document.with_settings(k=(k, k), covariance=name, start=None))

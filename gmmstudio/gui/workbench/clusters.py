@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QMenu
 
@@ -11,32 +12,66 @@ from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.document.regrouping import with_joined, with_split
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.summaries.crosstab import Link, links_of
-from gmmstudio.analysis.summaries.profiles import Profiles, profiles_of, rivals_of
+from gmmstudio.analysis.summaries.profiles import (
+    Profiles,
+    mean_probabilities,
+    profiles_of,
+    rivals_of,
+)
+from gmmstudio.analysis.summaries.text import cut_off_sentence
+from gmmstudio.arrays import Floats
+from gmmstudio.drawing.charts.cluster_tables import (
+    cut_off_table,
+    profile_key,
+    profile_table,
+    size_table,
+)
 from gmmstudio.drawing.charts.shaded_tables import (
+    ShadedTable,
     cluster_heads,
     count_table,
-    profile_table,
     rival_table,
 )
 from gmmstudio.drawing.scene.cluster_styles import retagged
 from gmmstudio.drawing.theme import palette
 from gmmstudio.engine.model.mixture import NOISE
+from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.new_table import NewTable
+from gmmstudio.gui.state.resampling import Resampling
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import column, label, link, styled
+from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, Line, column, label, link
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.workbench.cluster_list import ClusterList, Entry
+from gmmstudio.gui.workbench.new_rows_section import NewRowsSection
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
+from gmmstudio.gui.workbench.sureness_section import SurenessSection
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab, heading, section
 from gmmstudio.words import counted, shortened
 
 
-class ClustersTab(Tab):
-    """Shows sizes, profiles, cross-tabulations with other columns, and rival solutions."""
+def _describe(result: Result, _job: object) -> tuple[Profiles, Floats]:
+    _ = result.entropy, result.cut_offs  # computed here, off the window's thread
+    return profiles_of(result), mean_probabilities(result)
 
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+
+class ClustersTab(Tab):
+    """Shows sizes, profiles, cross-tabulations, uncertainty and rival solutions."""
+
+    new_rows_wanted = Signal()  # to export them
+
+    def __init__(
+        self,
+        session: Session,
+        appearance: Appearance,
+        actions: Actions,
+        resampling: Resampling,
+        new_table: NewTable,
+    ) -> None:
         super().__init__(session, appearance)
-        self._profiles: BackgroundValue[Profiles] = self.derived()
+        self._resampling, self._new_table = resampling, new_table
+        self._described: BackgroundValue[tuple[Profiles, Floats]] = self.derived()
+        self.sizes = ShadedTable.of((), (), ())  # what the list of clusters shows, to be copied
         self._links: BackgroundValue[tuple[Link, ...]] = self.derived()
         self._link: Link | None = None
         self._wanted_column = ""
@@ -63,30 +98,55 @@ class ClustersTab(Tab):
         self.rivals.clicked.connect(self._show_rival)
         self.rivals_note = label(style="muted", wrap=True)
 
-        key = styled(label("mean ± SD"), "muted", "Red is above the overall mean, blue below")
+        self.key = Line("muted", ALIGN_RIGHT)
+        self.plot = link("Plot", actions.profile.toolTip(), actions.profile.trigger)
+        self.cut_offs, self.cut_words = ShadedTableView("Cut-offs", brief=True), label(wrap=True)
+        self._cuts = section(heading("CUT-OFFS"), self.cut_offs, self.cut_words)
+        self.sureness = SurenessSection(resampling)
+        self.new_rows = NewRowsSection(self.new_rows_wanted.emit, lambda: new_table.show(None))
         self._linked = section(heading("AGAINST OTHER COLUMNS"), self.against, self.crosstab)
         self._rivalry = section(heading("RIVAL SOLUTIONS"), self.rivals_note, self.rivals)
         links = self.rename, self.recolour, self.join, self.split
         sizes = section(heading("CLUSTERS", *links), self.cluster_list)
-        profile = section(heading("PROFILE", key), self.profile)
-        self.set_body(column(sizes, profile, self._linked, self._rivalry, None, spacing=16))
+        profile = section(heading("PROFILE", self.key, self.plot), self.profile)
+        parts = (
+            self.new_rows,
+            sizes,
+            self._cuts,
+            profile,
+            self._linked,
+            self.sureness,
+            self._rivalry,
+        )
+        self.set_body(column(*parts, None, spacing=16))
+        for signal in (resampling.changed, new_table.changed):
+            signal.connect(self.refresh)
         session.selected.connect(self._follow_selection)
 
     def display(self) -> bool:
         result, styles = self.session.result, self.session.styles
         if not result:
             return False
-        profiles = self._profiles.get(result, lambda _: profiles_of(result))
+        described = self._described.get(result, partial(_describe, result))
         links = self._links.get(result, partial(links_of, result))
-        if profiles and self.differs(profiles, links, self._wanted_column):
+        uncertainty, new = self._resampling.uncertainty, self._new_table.rows
+        shown = links, self._wanted_column, uncertainty, self._resampling.running, new
+        if described and self.differs(described[0], *shown):
+            profiles, self.sizes = described[0], size_table(described[0], styles)
+            self.new_rows.display(new, cluster_heads(styles), self.theme)
             self.cluster_list.display(self._entries(profiles), self.theme)
             self.profile.display(profile_table(profiles, styles), self.theme)
+            self.key.setText(profile_key(profiles))
+            self._cuts.setVisible(bool(result.cut_offs))
+            self.cut_offs.display(cut_off_table(result, uncertainty, styles), self.theme)
+            self.cut_words.setText(cut_off_sentence(result, None, [each.name for each in styles]))
+            self.sureness.display(result, *described, styles, self.theme)
             self._display_rivals(result)
             self._enable_links()
             self._linked.setEnabled(links is not None)
             if links is not None:
                 self._display_links(links)
-        return profiles is not None
+        return described is not None
 
     def _entries(self, profiles: Profiles) -> list[Entry]:
         heads = cluster_heads(self.session.styles)

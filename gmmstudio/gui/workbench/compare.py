@@ -41,7 +41,7 @@ class CompareTab(Tab):
         for side, view in enumerate(self.confusions):
             view.clicked.connect(partial(self._select_class, side))
         self._confused = [
-            section(heading(f"KNOWN CLASSES AND {title}"), view)
+            section(heading(f"TRUE CLASSES AND {title}"), view)
             for title, view in zip(("THE MIXTURE", "K-MEANS"), self.confusions, strict=True)
         ]
         key = label("the mixture's clusters across", "muted")

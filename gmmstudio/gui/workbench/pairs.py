@@ -34,7 +34,7 @@ class PairsPopup(QWidget):
 
     def _enable(self) -> None:
         fit = self._session.fit
-        wide = bool(fit and fit.dataset.rows.d > 2)
+        wide = bool(fit and len(fit.dataset.columns) > 2)
         self._button.setVisible(wide)
         self._action.setEnabled(wide and self._session.result is not None)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import Qt
 
-from gmmstudio.analysis.summaries.listing import ATYPICAL_BELOW, UNCERTAIN_BELOW, Listing, Subset
+from gmmstudio.analysis.fit.new_rows import ATYPICAL_BELOW
+from gmmstudio.analysis.summaries.listing import UNCERTAIN_BELOW, Listing, Subset
 from gmmstudio.arrays import Flags, Integers
-from gmmstudio.drawing.charts.shaded_tables import cluster_heads, kmeans_heads
+from gmmstudio.drawing.charts.shaded_tables import Header, ShadedTable, cluster_heads, kmeans_heads
 from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
@@ -18,6 +19,7 @@ from gmmstudio.gui.workbench.row_table import RowTable
 from gmmstudio.gui.workbench.tab import BackgroundValue, Tab
 from gmmstudio.words import counted
 
+_MOST_COPIED = 20_000  # cells; more would hold up the window, and Export has them all
 _FILTER_TIP = (
     f"Uncertain: no cluster has a probability of {UNCERTAIN_BELOW:.0%}.\n"
     f"Atypical: farther out than {1 - ATYPICAL_BELOW:.0%} of its cluster.\n"
@@ -93,6 +95,21 @@ class RowsTab(Tab):
         self.table.viewport().update()
         self._describe(listing)
         return True
+
+    def as_table(self) -> ShadedTable:
+        """The selected rows that are listed or, with none, the first of all that are listed."""
+        model = self.table.rows
+        assert model.listing
+        rows = model.order if model.selection is None else model.order[model.selection[model.order]]
+        rows, columns = (
+            rows[: _MOST_COPIED // len(model.listing.columns) + 1],
+            model.listing.columns,
+        )
+        return ShadedTable(
+            [Header(model.text(row, 0)) for row in rows],
+            [*map(Header, columns[1:])],
+            lambda i, j: model.text(rows[i], j + 1),
+        )
 
     def _describe(self, listing: Listing) -> None:
         result, selection = listing.result, self.session.selection

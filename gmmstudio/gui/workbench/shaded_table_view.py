@@ -28,12 +28,21 @@ class ShadedTableView(QAbstractScrollArea):
     clicked = Signal(int, int)  # the column is -1 on a row's head
 
     def __init__(
-        self, name: str, does: str = "", most_rows: int = 12, by_row: bool = False
+        self,
+        name: str,
+        does: str = "",
+        most_rows: int = 12,
+        by_row: bool = False,
+        brief: bool = False,
     ) -> None:
-        """`does` completes "Click to …", for a table that can be clicked."""
+        """`does` completes "Click to …", for a table that can be clicked.
+
+        With `brief`, rows have their short headers, as columns do.
+        """
         super().__init__()
         self.content = ShadedTable((), (), lambda *_: "")
         self._theme, self._most_rows, self._by_row = LIGHT, most_rows, by_row
+        self._brief = brief
         self._hint = does and f"Click to {does}"
         self.current = 0, 0  # the keyboard's cell
         self._left = self._width = self._height = self._least_left = self._least_width = 1
@@ -54,11 +63,14 @@ class ShadedTableView(QAbstractScrollArea):
         widths = [advance(line) for text in texts for line in text.split("\n")]
         widths += [advance(h.brief or h.text) + _DOT * bool(h.colour) for h in content.columns[-9:]]
         self._least_width = max(widths, default=0) + 8
-        head_widths = [advance(head.text) + _DOT * bool(head.colour) for head in rows]
+        head_widths = [advance(self._row_text(head)) + _DOT * bool(head.colour) for head in rows]
         self._least_left = max(head_widths, default=0) + 6
         self._height = _TWO_LINES if any("\n" in text for text in texts) else _LINE
         self.current = self._within(*self.current)
         self._lay_out()
+
+    def _row_text(self, head: Header) -> str:
+        return (self._brief and head.brief) or head.text
 
     def cell_rect(self, row: int, column: int) -> QRect:
         """Return a cell's rectangle in the viewport."""
@@ -138,7 +150,7 @@ class ShadedTableView(QAbstractScrollArea):
         text = ", ".join(heads)
         if len(heads) == 2:
             text += ": " + self.content.text(row, column).replace("\n", " ") + f"\n{self._hint}"
-        elif row >= 0 and (meaning := self.content.rows[row].meaning):
+        elif meaning := "".join(each[i].meaning for each, i in places if i >= 0):
             text += f": {meaning}"
         QToolTip.showText(event.globalPos(), text and plain_tip(text.strip()), self)
         return True
@@ -161,7 +173,8 @@ class ShadedTableView(QAbstractScrollArea):
             painter.setClipRect(frame.adjusted(0, _HEAD, 0, 0))
             for i in rows:
                 box = QRect(0, self.cell_rect(i, 0).y(), self._left - 4, self._height)
-                self._paint_head(painter, content.rows[i], box, False)
+                head = content.rows[i]
+                self._paint_head(painter, Header(self._row_text(head), head.colour), box, False)
             painter.setClipRect(frame.adjusted(self._left, _HEAD, 0, 0))
             for i in rows:
                 for j in columns:

@@ -3,9 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBar
 
+from gmmstudio.data.table import Table
 from gmmstudio.files.saved.workspaces import Workspace
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
+from gmmstudio.gui.state.new_table import NewTable
+from gmmstudio.gui.state.resampling import Resampling
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import boxed, column
 from gmmstudio.gui.workbench.choose_k import ChooseKTab
@@ -20,15 +23,22 @@ _WIDTH, _LEAST_WIDTH = 324, 300  # pixels
 class Workbench(QFrame):
     """Holds the four tabs. It opens for a table from a file, and closes for a lesson."""
 
-    def __init__(self, session: Session, appearance: Appearance, actions: Actions) -> None:
+    def __init__(
+        self,
+        session: Session,
+        appearance: Appearance,
+        actions: Actions,
+        resampling: Resampling,
+        new_table: NewTable,
+    ) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setMinimumWidth(_LEAST_WIDTH)
         self._session, self._toggle = session, actions.workbench
         self._taught: tuple[str, bool] | None = None
-        self.clusters = ClustersTab(session, appearance)
+        self.clusters = ClustersTab(session, appearance, actions, resampling, new_table)
         self.compare = CompareTab(session, appearance)
-        self.choose_k = ChooseKTab(session, appearance)
+        self.choose_k = ChooseKTab(session, appearance, actions)
         self.rows = RowsTab(session, appearance, actions)
         self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -44,6 +54,8 @@ class Workbench(QFrame):
         self.setLayout(column(self.tabs, self.pages, spacing=0))
         self.hide()
         self._toggle.toggled.connect(self.setVisible)
+        new_table.changed.connect(lambda: self._show_new_rows(new_table))
+        self._new_table: Table | None = None
         session.opened.connect(self._open_for_files)
         session.edited.connect(self._close_for_teaching)
 
@@ -61,6 +73,13 @@ class Workbench(QFrame):
         self._toggle.setChecked(True)
         self.tabs.setCurrentIndex(index)
         self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_new_rows(self, new_table: NewTable) -> None:
+        """Once for each table, so that a refit leaves the tabs as they are."""
+        if new_table.rows and new_table.rows.table is not self._new_table:
+            self._new_table = new_table.rows.table
+            self._go_to(0)
+            self.clusters.scroller.verticalScrollBar().setValue(0)
 
     def _open_for_files(self, workspace: Workspace) -> None:
         table = workspace.document.table

@@ -1,0 +1,1 @@
+"""How sure a fit is: the bootstrap, and the tests and criteria that compare models."""

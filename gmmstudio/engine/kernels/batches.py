@@ -1,0 +1,74 @@
+"""Many runs of EM in one call, for resamples so small that calling from Python would cost more."""
+
+import math
+
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.kernels.density import factorise
+from gmmstudio.engine.kernels.e_step import e_step
+from gmmstudio.engine.kernels.jit import integers, kernel, subroutine
+from gmmstudio.engine.kernels.layout import (
+    FIRST_MAX_STEP,
+    KEPT,
+    RUNNING,
+    SINGULAR,
+    TRIAL,
+    EMState,
+    Tiles,
+)
+from gmmstudio.engine.kernels.m_step import iterate_em
+from gmmstudio.engine.kernels.matrices import copy_into
+
+
+@subroutine
+def _begin(run: EMState, start: Floats) -> None:
+    progress = run.progress[0]
+    for k in range(len(start)):
+        copy_into(run.mixtures[KEPT, k], start[k])
+        copy_into(run.mixtures[TRIAL, k], start[k])
+    progress.status, progress.iteration, progress.log_likelihood = RUNNING, -1, -math.inf
+    progress.small_steps, progress.n_history, progress.max_step = 0, 0, FIRST_MAX_STEP
+
+
+@subroutine
+def _record(run: EMState, end: Floats, outcome: Floats) -> None:
+    progress = run.progress[0]
+    outcome[1] = -math.inf if progress.status == SINGULAR else progress.log_likelihood
+    for k in range(len(end)):
+        copy_into(end[k], run.mixtures[KEPT, k])
+    for k in range(len(end) - 1):
+        outcome[2] += run.floored[KEPT, k]
+
+
+@kernel
+def converge_each(
+    tiles: Tiles,
+    cells: Floats,
+    run: EMState,
+    mixtures: Floats,
+    outcomes: Floats,
+    first: int,
+    passes: int,
+) -> int:
+    """Run EM on each of B sets of cells, from the `first`, for about so many passes in all.
+
+    Gives the number of sets that are done; `run` carries an unfinished one to the next call. The
+    sets are laid out as `tiles`. `mixtures` (B, …) go in as packed starts and come out as the ends.
+    `outcomes` (B, 3) has each set's total weight, and gains its log-likelihood and its number of
+    components on the floor.
+    """
+    progress, no_labels = run.progress[0], integers((0,))
+    for b in range(first, len(cells)):
+        own = Tiles(cells[b], tiles.has_missing, tiles.known)
+        if progress.status != RUNNING:
+            _begin(run, mixtures[b])
+            if not factorise(mixtures[b], run.density):
+                progress.status = SINGULAR
+        while progress.status == RUNNING:
+            if passes <= 0:
+                return b
+            before = progress.iteration
+            sums = e_step(own, 0, len(own.cells), run.density, no_labels)
+            iterate_em(own, run, sums, outcomes[b, 0], passes - 1)
+            passes -= progress.iteration - before + 1
+        _record(run, mixtures[b], outcomes[b])
+    return len(cells)
