@@ -124,10 +124,8 @@ class Window(QMainWindow):
     def _offer_sharing(self) -> None:
         exporter, workbench = self.exporter, self.workbench
         offer_all_in(exporter, workbench)
-        offer_table(
-            exporter, workbench.clusters.cluster_list, lambda: workbench.clusters.sizes, False
-        )
-        offer_table(exporter, workbench.rows.table, workbench.rows.as_table, False)
+        offer_table(exporter, workbench.clusters.cluster_list, lambda: workbench.clusters.sizes)
+        offer_table(exporter, workbench.rows.table, workbench.rows.as_table)
         offer_chart(exporter, self.profile.page.view, self.profile.figure)
         plots: list[QWidget] = [card.trace for card in self.plot_area.cards[:2]]
         plots += self.classroom.findChildren(BoundPlot)

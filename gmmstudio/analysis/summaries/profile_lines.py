@@ -68,7 +68,10 @@ def skewed_columns(result: Result) -> tuple[int, ...]:
             SortedColumn(values).quantiles(own, [0.5])[:, 0] - own @ np.nan_to_num(values) / sizes
         )
         counts = sizes * sample.n / sample.total_weight + _TINY
-        return bool(np.any(np.abs(gaps) > spreads * (_SKEWED + _BY_CHANCE / np.sqrt(counts))))
+        rounding = np.diff(sample.levels[j][0]).min() / 2  # moves a median this far
+        return bool(
+            np.any(np.abs(gaps) - rounding > spreads * (_SKEWED + _BY_CHANCE / np.sqrt(counts)))
+        )
 
     functions, continuous = dataset.transform.functions, sample.continuous
     return tuple(

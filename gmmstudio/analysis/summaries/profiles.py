@@ -94,7 +94,7 @@ def written_cut_offs(cut_offs: Sequence[CutOff]) -> list[str]:
 def _trait(line: ProfileLine, cluster: int, contrast: float) -> str:
     name = shortened(line.name, 24)
     if line.measure is Measure.SHARE:
-        return f"{line.centres[cluster]:.0%} {name}"
+        return f"{name} in {line.centres[cluster]:.0%}"
     return f"{'very ' * (abs(contrast) > _STRIKING)}{'high' if contrast > 0 else 'low'} {name}"
 
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from gmmstudio.options.table_options import Role
 from gmmstudio.words import shortened
 
 _FULL_CONTRAST = 1.8  # standard deviations from the overall mean that get the deepest tint
-_KEYS = {Measure.MEAN: "mean ± SD", Measure.MEDIAN: "median (quartiles)", Measure.SHARE: "share"}
+_KEYS = {Measure.MEAN: "mean ± SD", Measure.MEDIAN: "median, quartiles", Measure.SHARE: "share"}
 _HIDDEN = "–"
 _MOST_ATYPICAL = 100  # rows that are listed; an export has them all
 
@@ -48,8 +50,9 @@ def size_table(profiles: Profiles, styles: Sequence[ClusterStyle]) -> ShadedTabl
 
 
 def profile_key(profiles: Profiles) -> str:
-    """What the cells of the profile hold, such as "mean ± SD; share"."""
+    """What the cells of the profile hold, such as "mean ± SD". Percentages speak for themselves."""
     used = {line.measure for line in profiles.lines}
+    used = used - {Measure.SHARE} or used
     return "; ".join(key for measure, key in _KEYS.items() if measure in used)
 
 
@@ -60,14 +63,13 @@ def profile_table(
     lines, count = profiles.lines, len(styles)
 
     def text(i: int, c: int) -> str:
-        if c == count:
-            return f"{lines[i].separation:.2f}"
         return _HIDDEN if profiles.outline[c].size < least_rows else _profile_cell(lines[i], c)
 
-    shades = [[*line.standardised(line.centres) / _FULL_CONTRAST, 0] for line in lines]
-    rows = [Header(line.name, meaning=_KEYS[line.measure]) for line in lines]
-    columns = [*cluster_heads(styles)[:-1], *[Header("η²", meaning=SEPARATION)] * (count > 1)]
-    return ShadedTable(rows, columns, text, np.array(shades), diverging=True)
+    shades = [line.standardised(line.centres) / _FULL_CONTRAST for line in lines]
+    rows = [Header(x.name, meaning=f"{_KEYS[x.measure]}. The bar is {SEPARATION}") for x in lines]
+    bars = Header("η²"), np.array([line.separation for line in lines])
+    columns = cluster_heads(styles)[:-1]
+    return ShadedTable(rows, columns, text, np.array(shades), True, bars if count > 1 else None)
 
 
 def _profile_cell(line: ProfileLine, cluster: int) -> str:
@@ -77,11 +79,38 @@ def _profile_cell(line: ProfileLine, cluster: int) -> str:
     if line.measure is Measure.MEDIAN:
         # Three digits of the median, and two of the gap between the quartiles.
         finest = min(x for x in (spread[1] - spread[0], abs(centre) / 10, math.inf) if x > 0)
-        median, low, high = _written([centre, *spread], finest if finest < math.inf else 10)
-        return f"{median}\n({low}{' to ' if spread[0] < 0 else '–'}{high})"
+        whole = np.allclose([centre, *spread], np.rint([centre, *spread]), rtol=0, atol=1e-9)
+        median, low, high = _written([centre, *spread], 10 if whole else finest)
+        return f"{median}\n{low}{' to ' if spread[0] < 0 else '–'}{high}"
     # Two digits of the spread, and three of a mean that is larger than the spread.
     mean, deviation = _written([centre, spread], min(spread, max(abs(centre), spread) / 10))
     return f"{mean}\n± {deviation}"
+
+
+class _Quantity(NamedTuple):
+    name: str
+    estimates: Floats  # (C,)
+    sampling: Sampling
+    is_share: bool
+
+    def cells(self, cluster: int) -> list[str]:
+        """The estimate, its standard error and the ends of its interval."""
+        figures = [float(each[cluster]) for each in (self.estimates, *self.sampling)]
+        return [*map(percent, figures)] if self.is_share else _written(figures, figures[1])
+
+
+def _quantities(result: Result, profiles: Profiles, uncertainty: Uncertainty) -> list[_Quantity]:
+    """The weight, then each line of the profile. A median has its mean beside it."""
+    mixture = result.model.mixture
+    found = [_Quantity("weight", mixture.weights, uncertainty.weights, True)]
+    for line in sorted(profiles.lines, key=lambda line: line.feature):
+        if line.measure is Measure.MEDIAN:
+            means = mixture.means[:, line.feature], uncertainty.means.of_column(line.feature)
+            found.append(_Quantity(f"mean {line.name}", *means, False))
+        is_share = line.measure is Measure.SHARE
+        name = line.name if is_share else f"{line.measure} {line.name}"
+        found.append(_Quantity(name, line.centres, line.sampling(uncertainty), is_share))
+    return found
 
 
 def estimate_table(
@@ -91,31 +120,34 @@ def estimate_table(
     styles: Sequence[ClusterStyle],
     least_rows: int = 0,
 ) -> ShadedTable:
-    """Each weight, mean, median and share, with its standard error and 95% interval."""
-    model = result.model
-    quantities = [("weight", model.mixture.weights, uncertainty.weights, True)]
-    for line in profiles.lines:
-        if line.measure is Measure.MEDIAN:
-            means = model.mixture.means[:, line.feature], uncertainty.means.of_column(line.feature)
-            quantities.append((f"mean {line.name}", *means, False))
-        is_share = line.measure is Measure.SHARE
-        name = line.name if is_share else f"{line.measure} {line.name}"
-        quantities.append((name, line.centres, line.sampling(uncertainty), is_share))
+    """A line for each weight, mean, median and share, with its standard error and 95% interval."""
     shown = [c for c in range(len(styles)) if profiles.outline[c].size >= least_rows]
-    rows = [
-        Header(f"{styles[c].name}: {name}", styles[c].colour, name)
-        for name, *_ in quantities
-        for c in shown
+    pairs = list(product(_quantities(result, profiles, uncertainty), shown))
+    rows = [Header(f"{styles[c].name}: {x.name}", styles[c].colour, x.name) for x, c in pairs]
+    columns = [
+        Header("Estimate", brief="Est."),
+        Header("SE", meaning="the bootstrap standard error"),
     ]
-    cells = [_estimate_cells(*each[1:], c) for each in quantities for c in shown]
-    columns = [Header("Estimate"), Header("SE", meaning="the bootstrap standard error")]
     columns += [Header(end, meaning="an end of the 95% interval") for end in ("2.5%", "97.5%")]
-    return ShadedTable.of(rows, columns, cells)
+    return ShadedTable.of(rows, columns, [each.cells(c) for each, c in pairs])
 
 
-def _estimate_cells(values: Floats, sampling: Sampling, is_share: bool, c: int) -> list[str]:
-    figures = [float(each[c]) for each in (values, *sampling)]
-    return [*map(percent, figures)] if is_share else _written(figures, figures[1])
+def interval_table(
+    result: Result,
+    profiles: Profiles,
+    uncertainty: Uncertainty,
+    styles: Sequence[ClusterStyle],
+    least_rows: int = 0,
+) -> ShadedTable:
+    """The figures of `estimate_table` in less room, with a column for each cluster."""
+    quantities = _quantities(result, profiles, uncertainty)
+
+    def text(i: int, c: int) -> str:
+        estimate, error, low, high = quantities[i].cells(c)
+        shown = profiles.outline[c].size >= least_rows
+        return f"{estimate} ({error})\n{low} to {high}" if shown else _HIDDEN
+
+    return ShadedTable([Header(each.name) for each in quantities], cluster_heads(styles)[:-1], text)
 
 
 def probability_table(probabilities: Floats, styles: Sequence[ClusterStyle]) -> ShadedTable:
@@ -140,17 +172,17 @@ def cut_off_table(
         )
         for i, cut in enumerate(cuts)
     ]
-    rows = [
-        Header(f"{low.name} to {high.name}", brief=f"{low.number} | {high.number}")
+    columns = [
+        Header(f"{low.name} to {high.name}", brief=f"{low.number} to {high.number}")
         for low, high in ((styles[cut.below], styles[cut.above]) for cut in cuts)
     ]
-    columns = [
+    rows = [
         Header("Cut-off", meaning="where the two clusters are equally likely"),
         Header("95% interval"),
-        Header("Too high", meaning="the share of the lower cluster that is expected above it"),
-        Header("Too low", meaning="the share of the upper cluster that is expected below it"),
+        Header("Lower cluster above it"),
+        Header("Upper cluster below it"),
     ]
-    return ShadedTable.of(rows, columns, cells)
+    return ShadedTable(rows, columns, lambda i, j: cells[j][i])
 
 
 def new_rows_table(new: NewRows, heads: Sequence[Header]) -> ShadedTable:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -16,19 +16,18 @@ from gmmstudio.drawing.render.axes import tick_label, ticks
 from gmmstudio.drawing.render.overlay import colour, polygon, sized
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.theme import Theme
-from gmmstudio.words import counted
 
 MOST_LINES = 24  # more could not be labelled across a page
 _ALIKE = 3.0  # columns share an axis if together they span at most so many times each one's range
 _LINE = 14  # pixels: the height of a line of text
-_LEAST_ROW, _LEAST_ROW_WITH_TICKS, _MOST_ROW = 30, 44, 84  # pixels, with the columns listed down
+_LEAST_ROW, _LEAST_ROW_WITH_TICKS, _MOST_ROW = 30, 44, 130  # pixels, with the columns listed down
 _SLANT = 35  # degrees, of names that are too long to lie flat
 _Align = Qt.AlignmentFlag
 
 
 @dataclass(frozen=True, eq=False)
 class ProfilePlot:
-    """The figures to plot, for P lines and C clusters."""
+    """The figures to plot, for P lines and C clusters. Lines are ranked, until `leading`."""
 
     lines: Sequence[ProfileLine]
     styles: Sequence[ClusterStyle]
@@ -60,13 +59,19 @@ class ProfilePlot:
         own, count = [styles[c] for c in shown], uncertainty.resamples if uncertainty else 0
         return cls(lines, own, values, standardised, count, len(profiles.lines))
 
-    def caption(self, n_shown: int = MOST_LINES) -> str:
+    def leading(self, count: int) -> ProfilePlot:
+        """The lines that best part the clusters, in the order of the columns."""
+        chosen = sorted(range(len(self.lines))[:count], key=lambda i: self.lines[i].feature)
+        return replace(self, lines=[self.lines[i] for i in chosen], values=self.values[chosen])
+
+    @property
+    def caption(self) -> str:
         """What the dots and the bars are, and which columns are there."""
         measures = [f"{m}s" for m in Measure if any(line.measure is m for line in self.lines)]
         text = " and ".join(filter(None, [", ".join(measures[:-1]), *measures[-1:]])).capitalize()
         text += ", standardised" * self.standardised + ", with 95% intervals" * bool(self.resamples)
-        shown = min(n_shown, len(self.lines))
-        best = f". The {shown} of {counted(self.n_lines, 'line')} that best part the clusters"
+        shown = len(self.lines)
+        best = f". The {shown} of {self.n_lines:,} that best part the clusters"
         return text + best * (shown < self.n_lines)
 
     @property
@@ -115,11 +120,14 @@ def paint_down(
     painter: QPainter, plot: ProfilePlot, size: tuple[float, float], theme: Theme
 ) -> None:
     """Paint with the columns listed downwards, which suits a narrow pane."""
-    count, shared = lines_that_fit(plot, size[1]), plot.shares_an_axis
+    count, shared = len(plot.lines), plot.shares_an_axis
     left, length = 12, size[0] - 26
     pitch = min((size[1] - _LINE - 6) / max(count, 1), _MOST_ROW)
     middles = pitch * np.arange(count) + (pitch + _LINE * shared) / 2
     painter.setFont(sized(painter.font(), 11))
+    for i in range(0, count, 2):
+        band = QRectF(0, i * pitch - 2, size[0], pitch)
+        painter.fillRect(band, colour(theme.hover, 0.4))
     for i in range(min(count, 1) if shared else count):
         top, bottom = (0, count * pitch) if shared else (i * pitch + _LINE, (i + 1) * pitch - _LINE)
         for share, text in plot.ticks(i, length / 55).items():
@@ -137,7 +145,6 @@ def paint_down(
             plot.name(i), Qt.TextElideMode.ElideMiddle, int(length)
         )
         box = QRectF(left - 4, i * pitch, painter.fontMetrics().horizontalAdvance(name) + 8, _LINE)
-        painter.fillRect(box, colour(theme.background, 0.8))
         painter.drawText(box, _Align.AlignCenter, name)
 
 

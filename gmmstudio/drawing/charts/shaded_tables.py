@@ -63,6 +63,9 @@ class ShadedTable:
     text: Callable[[int, int], str]  # called on demand, as a table may be large
     shades: Floats | None = None  # (rows, columns), from -1 to 1
     diverging: bool = False  # red above 0 and blue below, instead of the accent colour
+    bars: tuple[Header, Floats] | None = (
+        None  # from 0 to 1, drawn on screen under each row's header
+    )
 
     @classmethod
     def of(
@@ -74,6 +77,20 @@ class ShadedTable:
     ) -> ShadedTable:
         """From the texts of all the cells."""
         return cls(rows, columns, lambda i, j: cells[i][j], shades)
+
+    @property
+    def for_print(self) -> ShadedTable:
+        """With any bars as a last column of numbers."""
+        if not self.bars:
+            return self
+        (head, lengths), last = self.bars, len(self.columns)
+        return ShadedTable(
+            self.rows,
+            [*self.columns, head],
+            lambda i, j: self.text(i, j) if j < last else f"{lengths[i]:.2f}",
+            None if self.shades is None else np.pad(self.shades, ((0, 0), (0, 1))),
+            self.diverging,
+        )
 
     def fill(self, row: int, column: int, theme: Theme) -> str:
         """A cell's background as "#rrggbb"."""

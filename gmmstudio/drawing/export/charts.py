@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QPainter
 
 from gmmstudio.drawing.charts.curves import Chart, paint_chart
 from gmmstudio.drawing.charts.pairs import Pairs
-from gmmstudio.drawing.charts.profile_plot import ProfilePlot, paint_across
+from gmmstudio.drawing.charts.profile_plot import MOST_LINES, ProfilePlot, paint_across
 from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.render.legend import legend_size, paint_legend
 from gmmstudio.drawing.render.overlay import colour, sized
@@ -17,7 +17,8 @@ from gmmstudio.drawing.scene.colouring import Legend
 from gmmstudio.drawing.theme import LIGHT
 
 _MARGIN, _HEADING = 10, 24  # pixels
-_PROFILE_HEIGHT, _LEAST_PROFILE_WIDTH = 380, 420  # pixels
+_PROFILE_HEIGHT, _LEAST_PROFILE_WIDTH, _MOST_PROFILE_WIDTH, _PITCH = 400, 420, 780, 100  # pixels
+_MOST_OWN_AXES = 8  # lines, where each has its own axis and so needs more room
 
 
 def curve_figure(chart: Chart, title: str, width: int = 520, height: int = 360) -> Drawing:
@@ -39,15 +40,14 @@ def pairs_figure(pairs: Pairs, styles: Sequence[ClusterStyle]) -> Drawing:
 
 def profile_figure(plot: ProfilePlot) -> Drawing:
     """The profile plot, with its caption and the clusters' names."""
+    plot = plot.leading(MOST_LINES if plot.shares_an_axis else _MOST_OWN_AXES)
     legend = Legend("", tuple((style.colour, style.name) for style in plot.styles))
-    pitch = (110 if len(plot.lines) <= 6 else 50) if plot.shares_an_axis else 110
-    width = max(60 + pitch * len(plot.lines), _LEAST_PROFILE_WIDTH)
-    width = min(width, 740) if plot.shares_an_axis else width
+    width = min(max(60 + _PITCH * len(plot.lines), _LEAST_PROFILE_WIDTH), _MOST_PROFILE_WIDTH)
 
     def paint(painter: QPainter, _scale: float | None) -> None:
         painter.setPen(colour(LIGHT.muted))
         painter.setFont(sized(painter.font(), 12))
-        painter.drawText(QRectF(_MARGIN, 4, width + 200, _HEADING), plot.caption())
+        painter.drawText(QRectF(_MARGIN, 4, width + 200, _HEADING), plot.caption)
         painter.translate(0, _HEADING)
         paint_across(painter, plot, (width, _PROFILE_HEIGHT - _HEADING), LIGHT)
         paint_legend(painter, legend, QPointF(width + _MARGIN, 4), LIGHT)

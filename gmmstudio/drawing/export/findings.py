@@ -34,13 +34,13 @@ from gmmstudio.drawing.export.charts import curve_figure, pairs_figure, profile_
 from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.export.figure import figure_of
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
-from gmmstudio.drawing.scene.pictures import PICTURES, pictures_for
+from gmmstudio.drawing.scene.pictures import PICTURES
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.monitor import SILENT, CancelOnly, Monitor
 from gmmstudio.errors import InputError
-from gmmstudio.options.view import CHARTS
+from gmmstudio.options.view import CHARTS, SecondPane
 
 # Limits on the cells of the data, past which unasked searches would take many seconds.
 _MOST_CELLS_TO_CONVERGE, _MOST_CELLS_TO_COMPARE = 20_000, 400_000
@@ -150,7 +150,8 @@ class Findings:
             if name == "new-rows" and not self.new_rows:
                 raise InputError("That chart needs new rows; give --apply a table.")
             scene = self.scene.with_new_rows(self.new_rows) if name == "new-rows" else self.scene
-            panes = pictures_for(scene) if name == "panes" else PICTURES[:1]
+            both = name == "panes" and scene.view.second_pane is not SecondPane.NONE
+            panes = PICTURES if both else PICTURES[:1]
             return figure_of([picture(scene) for picture in panes])
         if name.startswith("profile"):
             parts = self.profiles, self.styles, self.uncertainty

@@ -61,6 +61,7 @@ def head(header: Header, brief: bool = False) -> str:
 
 def table(grid: ShadedTable, brief: bool = False) -> str:
     """A shaded table: with short headers if `brief`, or else split by columns to fit the paper."""
+    grid = grid.for_print
 
     def cell(i: int, j: int) -> str:
         value, _, second_line = grid.text(i, j).partition("\n")

@@ -134,8 +134,8 @@ def _sureness_section(findings: Findings) -> str:
         parts.append(block("Average posterior probabilities", muted(key), table(grid)))
     if uncertainty := findings.uncertainty:
         estimates = result, findings.profiles, uncertainty, styles, LEAST_ROWS
-        key = f"From {uncertainty.resamples:,} bootstrap resamples."
-        grid = cluster_tables.estimate_table(*estimates)
+        key = f"Estimate (standard error) and interval, from {uncertainty.resamples:,} resamples."
+        grid = cluster_tables.interval_table(*estimates)
         parts.append(block("Standard errors and 95% intervals", muted(key), table(grid)))
     return section("How sure", *parts) if parts else ""
 

@@ -19,12 +19,19 @@ _NOTHING = {"·": "0", "–": ""}  # how a table on screen shows a count of zero
 
 def cells_of(table: ShadedTable) -> Cells:
     """The table as it reads, with each cell on one line."""
+    table = table.for_print
     top = ["", *(head.text for head in table.columns)]
     body = [
         [head.text, *(table.text(i, j) for j in range(len(table.columns)))]
         for i, head in enumerate(table.rows)
     ]
-    return [[" ".join(cell.split()) for cell in row] for row in (top, *body)]
+    return [[*map(_on_one_line, row)] for row in (top, *body)]
+
+
+def _on_one_line(cell: str) -> str:
+    first, _, second = cell.partition("\n")
+    second = second if second.startswith("±") or not second else f"({second})"
+    return " ".join(f"{first} {second}".split())
 
 
 def _plain(cell: str) -> str:
@@ -62,6 +69,7 @@ def as_html(cells: Cells) -> str:
 
 def as_sheet(title: str, table: ShadedTable) -> Table:
     """For writing to a file. A cell's second line gets a column, so that numbers stay numbers."""
+    table = table.for_print
     columns = [("", [head.text for head in table.rows])]
     for j, head in enumerate(table.columns):
         parts = [table.text(i, j).partition("\n") for i in range(len(table.rows))]

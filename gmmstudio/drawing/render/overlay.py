@@ -101,7 +101,7 @@ def _paint_rings(painter: QPainter, pixels: Floats, theme: Theme) -> None:
     """Ring some points (n, 2). One beyond the frame is ringed at its edge."""
     frame = painter.clipBoundingRect()
     pixels = pixels[~np.isnan(pixels).any(axis=1)].clip(0, (frame.right(), frame.bottom()))
-    painter.setPen(QPen(colour(theme.danger), 1.2))
+    painter.setPen(QPen(colour(theme.foreground), 1.3))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for x, y in pixels[:: len(pixels) // _MOST_RINGS + 1].tolist():
         painter.drawEllipse(QPointF(x, y), 5, 5)

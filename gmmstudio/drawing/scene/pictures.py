@@ -15,6 +15,7 @@ from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.bound import Bound
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.model.families import LATENT_CLASSES
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows, standard_log_density
 from gmmstudio.options.view import SecondPane
@@ -91,8 +92,9 @@ class Picture:
 def mixture_picture(scene: Scene) -> Picture:
     """The mixture's pane: ellipses, or density curves for one column, and the means."""
     point_colours = colouring.mixture_colours(scene)
+    title = MIXTURE if scene.cloud.dataset.columns else LATENT_CLASSES.plain_name
     if not scene.styles:
-        return Picture(scene, MIXTURE, "", point_colours)
+        return Picture(scene, title, "", point_colours)
     cloud, mixture = scene.cloud, scene.mixture
     marginal = cloud.projection.of_mixture(mixture)
     strokes = _curves(scene, marginal) if cloud.has_one_column else _ellipses(scene, marginal)
@@ -114,7 +116,7 @@ def mixture_picture(scene: Scene) -> Picture:
     )
     return Picture(
         scene,
-        MIXTURE,
+        title,
         mixture_caption(scene),
         point_colours,
         _true_outlines(scene) + strokes if scene.view.truth else strokes,
@@ -187,6 +189,10 @@ def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
 def _ellipses(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     shares = ENCLOSED_SHARES[marginal.k > _MOST_WITH_TWO_ELLIPSES :]
     labelled = scene.styles if marginal.k <= _MOST_WITH_LABELS else scene.styles[:1]
+    if (
+        scene.mixture.categories
+    ):  # the ellipses have its spread, but enclose only about those shares
+        labelled = ()
     leaders = {next(iter(style.components)) for style in labelled}
     colours = colouring.component_colours(scene)
     return tuple(

@@ -62,7 +62,7 @@ class Actions:
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
         self.regions = add("&Decision regions", "D")
-        self.kmeans = add("K-m&eans pane", "K")
+        self.kmeans = add("K-mea&ns pane", "K")
         self.profile = add("Pro&file plot", "F", "See each cluster across the columns")
         self.compare_models = add("Table of &models…", "Ctrl+T", "Criteria and tests for each K")
         self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
@@ -106,7 +106,7 @@ class Actions:
         self.end_lesson = add("&Close the lesson", icon_name="close")
         self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
         self.truth = add("Show the true &ellipses", "G")
-        self.four_panes = add("&Four panes", "4")
+        self.four_panes = add("Fo&ur panes", "4")
         self.supervise = add("&Start from the true classes")
         for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
             action.setCheckable(True)

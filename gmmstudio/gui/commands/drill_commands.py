@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.document.drilling import drilled, left, moved_to, without_level
-from gmmstudio.analysis.fit.gates import ALL_ROWS, lineage, path_of
+from gmmstudio.analysis.fit.gates import ALL_ROWS, SEPARATOR, lineage, path_of
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.workers.jobs import Job
@@ -47,7 +47,7 @@ class DrillCommands(QObject):
             return
         paths = {gate.rows: path_of(document.gates, gate.rows) for gate in document.gates}
         for rows, path in sorted(paths.items(), key=lambda pair: pair[1]):
-            text = "    " * len(path) + shortened([ALL_ROWS, *path][-1]).replace("&", "&&")
+            text = shortened(SEPARATOR.join(path) or ALL_ROWS, 90).replace("&", "&&")
             action = self._menu.addAction(text, partial(self._go_to, rows))
             action.setCheckable(True)
             action.setChecked(rows == document.settings.data.rows)

@@ -43,7 +43,7 @@ class ShareButton(QToolButton):
         return False
 
 
-def _offer(widget: QWidget, commands: Mapping[str, Callable[[], None]], at_left: bool) -> None:
+def _offer(widget: QWidget, commands: Mapping[str, Callable[[], None]]) -> None:
     """The first command also takes the key that copies."""
     for text, command in commands.items():
         action = QAction(text, widget, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
@@ -51,18 +51,15 @@ def _offer(widget: QWidget, commands: Mapping[str, Callable[[], None]], at_left:
         widget.addAction(action)
     widget.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-    ShareButton(widget, at_left)
 
 
-def offer_table(
-    exporter: Exporter, widget: QWidget, table: Callable[[], ShadedTable], at_left: bool = True
-) -> None:
+def offer_table(exporter: Exporter, widget: QWidget, table: Callable[[], ShadedTable]) -> None:
     """Let the user copy and export what a widget shows."""
     commands = {
         "Copy table": lambda: exporter.copy_cells(cells_of(table())),
         "Export table…": lambda: exporter.export_table(widget.accessibleName(), table()),
     }
-    _offer(widget, commands, at_left)
+    _offer(widget, commands)
 
 
 def offer_chart(exporter: Exporter, widget: QWidget, figure: Callable[[], Drawing]) -> None:
@@ -73,7 +70,8 @@ def offer_chart(exporter: Exporter, widget: QWidget, figure: Callable[[], Drawin
         exporter.copy_drawing(lambda: drawing)
 
     commands = {"Copy figure": copy, "Save figure…": lambda: exporter.save_drawing(figure())}
-    _offer(widget, commands, at_left=False)
+    _offer(widget, commands)
+    ShareButton(widget, at_left=False)
 
 
 def offer_all_in(exporter: Exporter, parent: QWidget) -> None:
@@ -81,6 +79,7 @@ def offer_all_in(exporter: Exporter, parent: QWidget) -> None:
 
     def for_table(view: ShadedTableView) -> None:
         offer_table(exporter, view, lambda: view.content)
+        ShareButton(view, at_left=True)
 
     def for_chart(view: ChartView) -> None:
         offer_chart(exporter, view, lambda: curve_figure(view.shown, view.accessibleName()))

@@ -27,7 +27,7 @@ from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.fit_options import RESAMPLES
 
 _OWN, _LPA, _ALL = "This fit's shape", "Latent profile models 1, 2, 3 and 6", "Every shape"
-_WIDTH, _MOST_ROWS = 1000, 16  # pixels, and lines in view
+_WIDTH, _MOST_ROWS = 1000, 14  # pixels, and lines in view
 
 
 class ModelTableDialog(QDialog):
@@ -127,6 +127,7 @@ class ModelTableDialog(QDialog):
             self.table.display(comparison_table(comparison, result), self._appearance.theme)
             notices = (notice.text for notice in comparison.notices)
             self.key.setText(" ".join([comparison_key(comparison), *notices]))
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         elif not self._job:
             self.key.setText("There is no table for this fit.")
 

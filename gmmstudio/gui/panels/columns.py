@@ -181,6 +181,10 @@ class ColumnsPanel(Panel):
             action = menu.addAction(text, choose)
             action.setCheckable(True)
             action.setChecked(asked.partition(":")[0] == transform)
+        menu.addSeparator()
+        every = dict.fromkeys(self._data.columns or (), asked)
+        text = "The same for every measurement"
+        menu.addAction(text, lambda: self.session.change(self.document.with_transforms(every)))
 
     def _set_transform(self, name: str, transform: str) -> None:
         if transform == "arcsinh":

@@ -8,7 +8,7 @@ from gmmstudio.analysis.fit.run import Run
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
 from gmmstudio.analysis.summaries.text import choice_sentence
 from gmmstudio.engine.data.rows import MOST_COMPONENTS
-from gmmstudio.engine.model.families import families_for, family_named
+from gmmstudio.engine.model.families import Family, families_for, family_named
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.session import Session
@@ -80,7 +80,7 @@ class ModelPanel(Panel):
         asked = None if settings.covariance == AUTO else family_named(settings.covariance)
         families = families_for(fit.dataset.rows.n_measured if fit else 2)
         families = tuple(dict.fromkeys([*reversed(families), *filter(None, [asked])]))
-        options = {AUTO: "Auto", **{family.name: family.description for family in families}}
+        options = {AUTO: "Auto", **{family.name: _described(family) for family in families}}
         if self.shape.offer(options, asked.name if asked else AUTO):
             for index, family in enumerate(families, 1):
                 self.shape.setItemIcon(index, family_icon(family))
@@ -138,6 +138,11 @@ class ModelPanel(Panel):
 
     def _find_best(self) -> None:
         self.session.change(self.document.with_settings(start=None), refit=True)
+
+
+def _described(family: Family) -> str:
+    mplus = ", Mplus's default" * (family.lpa_model == 1)
+    return family.description + f" · tidyLPA {family.lpa_model}{mplus}" * bool(family.lpa_model)
 
 
 def _clusters_asked(settings: Settings, run: Run | None) -> int:

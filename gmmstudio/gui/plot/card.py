@@ -36,7 +36,8 @@ class Card(QFrame):
         self.trace.setAccessibleName(f"{title} by iteration")
         self.trace.setToolTip("Click to go to an iteration")
         self.trace.setMinimumHeight(76)
-        self.header = row(label(title, "title"), (self.caption, 1), margins=_TEXT_MARGINS)
+        self.title = label(title, "title")
+        self.header = row(self.title, (self.caption, 1), margins=_TEXT_MARGINS)
         parts = self.header, (self.pane, 15), (self.footing, 4)
         self.setLayout(column(*parts, spacing=4, margins=(5, 7, 8, 5)))
 
@@ -52,6 +53,7 @@ class Card(QFrame):
         """Show a frame's picture and caption. `drawn` is the region that the image covers."""
         self.pane.show_picture(picture, image, drawn)
         self.pane.fit_left_axis(*picture.scene.cloud.extent[2:])
+        self.title.setText(picture.title)
         self.caption.setText(picture.caption, brief=picture.caption.split(" · ")[-1])
 
     def follow(self, quantity: str, scene: Scene, offset: float = 0.0) -> None:

@@ -141,7 +141,7 @@ class Pane(Plot):
             painter.drawImage(QRectF(QPointF(*corners[0]), QPointF(*corners[1])), self._image)
         paint_overlay(painter, picture, viewport)
         legend = picture.point_colours.legend
-        names = {style.tag.name for style in picture.scene.styles}
+        names = {style.tag.name or style.known_class for style in picture.scene.styles}
         if not legend.title:  # the markers' numbers say as much as "Cluster 3" would
             legend = replace(legend, swatches=tuple(s for s in legend.swatches if s[1] in names))
         if legend.swatches or legend.ends:

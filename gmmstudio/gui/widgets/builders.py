@@ -152,6 +152,7 @@ def close_button(tip: str, on_click: Callable[[], object]) -> QToolButton:
     button.setAccessibleName(tip)
     button.setIcon(QIcon(str(ASSETS / "icons" / "close.svg")))
     button.setIconSize(QSize(12, 12))
+    button.setFixedSize(16, 16)  # no taller than a title
     return button
 
 

@@ -6,7 +6,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from gmmstudio.drawing.render.overlay import colour
 from gmmstudio.drawing.theme import palette
-from gmmstudio.engine.model.families import Family
+from gmmstudio.engine.model.families import LATENT_CLASSES, Family
 from gmmstudio.resources import ASSETS
 
 FAMILY_ICON_SIZE = QSize(54, 18)  # pixels
@@ -37,6 +37,8 @@ def icon(name: str, hex_colour: str) -> QIcon:
 
 def family_icon(family: Family) -> QIcon:
     """Three ellipses that differ in just the ways that the family allows."""
+    if family is LATENT_CLASSES:
+        return QIcon()
     volume, shape, orientation = list(family.code.ljust(3, "I"))
     sizes = {"E": (5.6, 5.6, 5.6), "V": (6.4, 3.6, 5.2)}[volume]
     stretches = {"I": (1, 1, 1), "E": (1.45, 1.45, 1.45), "V": (1.15, 1.9, 0.66)}[shape]

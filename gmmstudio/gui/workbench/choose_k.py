@@ -25,7 +25,6 @@ from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import (
-    boxed,
     column,
     label,
     push_button,
@@ -61,7 +60,7 @@ class ChooseKTab(Tab):
         self._offer = section(why, tab_only(self.start))
 
         self.title, self.best = label(style="heading"), label(wrap=True)
-        self.criterion = ChartView("Criterion against K", 196)
+        self.criterion = ChartView("Criterion against K", 184)
         self.leaders = ShadedTableView("Leading models", "load this model", by_row=True)
         self.leaders.clicked.connect(lambda i, _: self._load(self._ranked[i]))
         self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
@@ -71,10 +70,9 @@ class ChooseKTab(Tab):
         self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
         legend = label(CRITERION_KEY, "key_line", wrap=True)
         header = row(self.title, None, key)
-        mixtures = section(header, self.best, self.criterion, legend, self.leaders)
-        self._charts = boxed(column(mixtures, self._kmeans, spacing=14))
+        self._charts = section(header, self.best, self.criterion, legend, self.leaders)
         self.table = push_button(actions.compare_models, "Table for a paper, with tests…")
-        self.set_body(column(self._offer, self._charts, self.table, None, spacing=14))
+        self.set_body(column(self._offer, self._charts, self.table, self._kmeans, None, spacing=10))
 
         session.tabulated.connect(self._follow_fit)
         session.ended.connect(self._keep_table)
@@ -96,6 +94,7 @@ class ChooseKTab(Tab):
         self._offer.setVisible(not ranked)
         self.start.setEnabled(not self._sweep)
         self._charts.setVisible(bool(ranked))
+        self._kmeans.setVisible(bool(ranked))
         if ranked:
             self._display_charts(ranked, dataset, settings)
             self._converge()

@@ -18,7 +18,6 @@ from gmmstudio.analysis.summaries.profiles import (
     profiles_of,
     rivals_of,
 )
-from gmmstudio.analysis.summaries.text import cut_off_sentence
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.charts.cluster_tables import (
     cut_off_table,
@@ -100,8 +99,8 @@ class ClustersTab(Tab):
 
         self.key = Line("muted", ALIGN_RIGHT)
         self.plot = link("Plot", actions.profile.toolTip(), actions.profile.trigger)
-        self.cut_offs, self.cut_words = ShadedTableView("Cut-offs", brief=True), label(wrap=True)
-        self._cuts = section(heading("CUT-OFFS"), self.cut_offs, self.cut_words)
+        self.cut_offs = ShadedTableView("Cut-offs")
+        self._cuts = section(heading("CUT-OFFS"), self.cut_offs)
         self.sureness = SurenessSection(resampling)
         self.new_rows = NewRowsSection(self.new_rows_wanted.emit, lambda: new_table.show(None))
         self._linked = section(heading("AGAINST OTHER COLUMNS"), self.against, self.crosstab)
@@ -139,7 +138,6 @@ class ClustersTab(Tab):
             self.key.setText(profile_key(profiles))
             self._cuts.setVisible(bool(result.cut_offs))
             self.cut_offs.display(cut_off_table(result, uncertainty, styles), self.theme)
-            self.cut_words.setText(cut_off_sentence(result, None, [each.name for each in styles]))
             self.sureness.display(result, *described, styles, self.theme)
             self._display_rivals(result)
             self._enable_links()

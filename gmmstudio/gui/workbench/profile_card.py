@@ -21,22 +21,24 @@ class _ProfileView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.plot: ProfilePlot | None = None
+        self._shown: ProfilePlot | None = None  # as much of it as there is room for
         self.theme = LIGHT
         self.caption = label(style="muted", wrap=True)
         self.setAccessibleName("Profile plot")
 
     def describe(self) -> None:
         if self.plot:
-            self.caption.setText(self.plot.caption(lines_that_fit(self.plot, self.height())))
+            self._shown = self.plot.leading(lines_that_fit(self.plot, self.height()))
+            self.caption.setText(self._shown.caption)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.describe()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        if self.plot:
+        if self._shown:
             with QPainter(self) as painter:
                 painter.setOpacity(1 if self.isEnabled() else 0.45)
-                paint_down(painter, self.plot, (self.width(), self.height()), self.theme)
+                paint_down(painter, self._shown, (self.width(), self.height()), self.theme)
 
 
 class _ProfilePage(Tab):

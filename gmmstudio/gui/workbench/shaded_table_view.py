@@ -1,5 +1,7 @@
 """Shows a `ShadedTable`. Only the cells in view are ever formatted or painted."""
 
+import textwrap
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFontMetrics,
@@ -60,7 +62,9 @@ class ShadedTableView(QAbstractScrollArea):
         advance = QFontMetrics(sized(self.font(), 12)).horizontalAdvance
         rows, columns = content.rows[:_MEASURED], content.columns[:_MEASURED]
         texts = [content.text(i, j) for i in range(min(len(rows), 8)) for j in range(len(columns))]
-        widths = [advance(line) for text in texts for line in text.split("\n")]
+        small = QFontMetrics(sized(self.font(), 10)).horizontalAdvance
+        lines = [text.partition("\n") for text in texts]
+        widths = [max(advance(first), small(second) - 2) for first, _, second in lines]
         widths += [advance(h.brief or h.text) + _DOT * bool(h.colour) for h in content.columns[-9:]]
         self._least_width = max(widths, default=0) + 8
         head_widths = [advance(self._row_text(head)) + _DOT * bool(head.colour) for head in rows]
@@ -173,8 +177,7 @@ class ShadedTableView(QAbstractScrollArea):
             painter.setClipRect(frame.adjusted(0, _HEAD, 0, 0))
             for i in rows:
                 box = QRect(0, self.cell_rect(i, 0).y(), self._left - 4, self._height)
-                head = content.rows[i]
-                self._paint_head(painter, Header(self._row_text(head), head.colour), box, False)
+                self._paint_row_head(painter, i, box)
             painter.setClipRect(frame.adjusted(self._left, _HEAD, 0, 0))
             for i in rows:
                 for j in columns:
@@ -195,6 +198,23 @@ class ShadedTableView(QAbstractScrollArea):
             painter.drawEllipse(QPointF(box.x() + indent + 4.5, QRectF(box).center().y()), 4, 4)
         painter.setPen(colour(self._theme.muted if centred else self._theme.foreground))
         painter.drawText(box.adjusted(indent + dot, 0, 0, 0), _Align.AlignVCenter, text)
+
+    def _paint_row_head(self, painter: QPainter, row: int, box: QRect) -> None:
+        """A long name takes both lines, where rows have two."""
+        head, bars = self.content.rows[row], self.content.bars
+        text, metrics = self._row_text(head), painter.fontMetrics()
+        letters = max(box.width() // metrics.averageCharWidth(), 1)
+        wraps = self._height == _TWO_LINES and metrics.horizontalAdvance(text) > box.width()
+        wrapped = textwrap.fill(text.replace("_", "_ "), letters, break_long_words=False)
+        first, _, rest = wrapped.replace("_ ", "_").partition("\n")
+        lines = {-8: first, 4: rest} if wraps and rest else {-2 * bool(bars): text}
+        for shift, line in lines.items():
+            self._paint_head(painter, Header(line, head.colour), box.translated(0, shift), False)
+        if bars:
+            whole = QRectF(0, box.center().y() + max(lines) + 10, min(box.width(), 64), 2)
+            painter.fillRect(whole, colour(self._theme.line))
+            whole.setWidth(bars[1][row] * whole.width())
+            painter.fillRect(whole, colour(self._theme.unfitted))
 
     def _paint_cell(self, painter: QPainter, row: int, column: int) -> None:
         box = QRectF(self.cell_rect(row, column)).adjusted(1, 1, -1, -1)

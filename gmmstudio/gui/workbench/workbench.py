@@ -78,7 +78,8 @@ class Workbench(QFrame):
         """Once for each table, so that a refit leaves the tabs as they are."""
         if new_table.rows and new_table.rows.table is not self._new_table:
             self._new_table = new_table.rows.table
-            self._go_to(0)
+            self._toggle.setChecked(True)
+            self.tabs.setCurrentIndex(0)
             self.clusters.scroller.verticalScrollBar().setValue(0)
 
     def _open_for_files(self, workspace: Workspace) -> None:
