@@ -1,6 +1,7 @@
 """Each feature through the library."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,9 +11,10 @@ from sklearn import cluster, mixture
 from benchmarks.cases import Case
 from benchmarks.peers import mclust, script
 from benchmarks.timing import Timing, against, best_times, each_iteration, race
-from gmmstudio import GaussianMixture, KMeans, select_model
+from gmmstudio import GaussianMixture, KMeans, analyse, compare, select_model
 from gmmstudio.engine.model.families import families_for
 from gmmstudio.files.tables import read_table, write_table
+from gmmstudio.options.fit_options import RESAMPLES
 
 SKLEARN = "scikit-learn"
 
@@ -96,6 +98,25 @@ def choice(case: Case) -> Iterator[Timing]:
     yield from against_mclust("choice of K", ours, case.X)
 
 
+def bootstrap(case: Case) -> Iterator[Timing]:
+    """Larger cases would take both sides many minutes."""
+    if mclust.installed() and case.X.size <= 40_000 and case.n > 20 * case.d:
+        family = "VVV" if case.d > 1 else "V"
+        fit = analyse(case.X, k=case.k, covariance=family, noise="off", bootstrap=RESAMPLES)
+        (ours,) = best_times(lambda: replace(fit).uncertainty())
+        peer = mclust.bootstrap(case.X, case.k, family, RESAMPLES)
+        yield Timing("bootstrap", ours, peer, "mclust", target=10)
+
+
+def tests(case: Case) -> Iterator[Timing]:
+    if mclust.installed() and case.X.size <= 4_000 and case.n > 20 * case.d:
+        for family in ("EEE", "VVV") if case.d > 1 else "EV":
+            options = {"k": f"1-{case.k}", "covariance": family, "noise": "off", "lrt": RESAMPLES}
+            (ours,) = best_times(partial(compare, case.X, **options))
+            peer = mclust.tests(case.X, case.k, family, RESAMPLES)
+            yield Timing(f"tests of K, {family}", ours, peer, "mclust", target=10)
+
+
 def predict(case: Case) -> Iterator[Timing]:
     models = GaussianMixture(case.k, random_state=0).fit(case.X[:20_000]), sklearn_models(case)[0]
     yield race("predict", *(partial(model.predict_proba, case.X) for model in models), SKLEARN)
@@ -116,4 +137,16 @@ def export(case: Case) -> Iterator[Timing]:
     )
 
 
-FEATURES = (load, iteration, families, noise, kmeans, search, choice, predict, export)
+FEATURES = (
+    load,
+    iteration,
+    families,
+    noise,
+    kmeans,
+    search,
+    choice,
+    bootstrap,
+    tests,
+    predict,
+    export,
+)

@@ -8,13 +8,18 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QImage, QPainter
 
+from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.drawing.export.animation import encode_gif, positions
 from gmmstudio.drawing.scene.cluster_styles import retagged
+from gmmstudio.files.saved.workspaces import Workspace
+from gmmstudio.files.tables import read_table
 from gmmstudio.gui.application import create_application
 from gmmstudio.gui.commands.opener import OPENING_RECIPE
 from gmmstudio.gui.window import Window
-from gmmstudio.resources import SAMPLE_DATA
+from gmmstudio.options.fit_options import settings_from
+from gmmstudio.options.view import Plane
+from gmmstudio.resources import JOBS, SAMPLE_DATA
 
 IMAGES = Path(__file__).parent / "images"
 GAP = 12
@@ -77,22 +82,64 @@ def classroom(window):
     save("classroom", window.grab())
 
 
-def guide(window):
-    session, bench = window.session, window.workbench
-    window.opener.open_file(SAMPLE_DATA / "penguins.csv")
+def open_file(window, path, **options):
+    """Without the question about unsaved work."""
+    document = Document(read_table(path), settings_from(**options))
+    window.session.open("", lambda _: Workspace(document))
     settle(window)
+
+
+def change(window, document):
+    window.session.change(document)
+    settle(window)
+
+
+def name(window, *names):
+    session = window.session
+    for number, text in enumerate(names, 1):
+        change(window, retagged(session.document, session.result, number, name=text))
+
+
+def workbench(window):
+    open_file(window, SAMPLE_DATA / "penguins.csv")
     window.appearance.choose("dark")
     settle(window)
     save("window", window.grab())
     window.appearance.choose("light")
-    save("guide-clusters", tab(window, 0), tab(window, 2))
+    save("workbench", tab(window, 0), tab(window, 2))
+    tab(window, 0)
 
-    for number, name in enumerate(("Adelie", "Gentoo", "Chinstrap"), 1):
-        session.change(retagged(session.document, session.result, number, name=name))
-    tab(window, 1)
-    bench.compare.disputed.click()
+
+def guide(window):
+    session, commands = window.session, window.commands
+    open_file(window, JOBS["Customers"], categorical="Channel,Newsletter")
+    name(window, "Occasional", "Regulars", "In store", "Big spenders")
+    commands.profile.trigger()
+    window.new_table.show(read_table(SAMPLE_DATA / "customers-new.csv"))
     settle(window)
-    save("guide-compare", window.grab())
+    save("guide-customers", window.grab())
+
+    open_file(window, JOBS["Survey"], k=3, covariance="EEI", lrt=999)
+    commands.compare_models.trigger()
+    settle(window)
+    save("guide-models", window.model_table.grab())
+    window.model_table.reject()
+
+    open_file(window, JOBS["Cytometry"], columns="FSC-A,SSC-A")
+    name(window, "Lymphocytes")
+    session.select(session.result.scores.labels == 0)
+    commands.drill.trigger()
+    settle(window)
+    markers = session.document.with_data(columns=("CD3", "CD4", "CD8"))
+    change(window, markers.with_transforms({"": "arcsinh:150"}))
+    name(window, "CD4 T", "CD8 T", "B and NK")
+    change(window, session.document.with_view(plane=Plane.COLUMNS, axes=("CD4", "CD8")))
+    save("guide-gating", window.grab())
+
+    open_file(window, JOBS["Biomarker"], known="Confirmed")
+    commands.kmeans.trigger()
+    settle(window)
+    save("guide-cut-off", window.grab())
 
 
 def main():
@@ -106,7 +153,7 @@ def main():
         window = Window()
         window.appearance.choose("light")
         window.show()
-        for shoot in (opening, classroom, guide):
+        for shoot in (opening, classroom, workbench, guide):
             shoot(window)
         window.hide()
         window.session.jobs.close()

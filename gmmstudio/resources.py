@@ -15,3 +15,11 @@ SAMPLES = {
     "Iris": SAMPLE_DATA / "iris.csv",
     "Wine": SAMPLE_DATA / "wine.csv",
 }
+
+# Generated files, one for each job in the guide.
+JOBS = {
+    "Customers": SAMPLE_DATA / "customers.csv",
+    "Survey": SAMPLE_DATA / "survey.csv",
+    "Cytometry": SAMPLE_DATA / "cytometry.csv",
+    "Biomarker": SAMPLE_DATA / "titres.csv",
+}

@@ -70,5 +70,20 @@ def iteration(X: np.ndarray, labels: np.ndarray, family: str, noise: bool = Fals
     return _run(np.c_[X, labels], script)[0]
 
 
+def bootstrap(X: np.ndarray, k: int, family: str, resamples: int) -> float:
+    """The seconds that `MclustBootstrap` takes, without the fit."""
+    fit = f"fit <- Mclust(x, {k}, '{family}', verbose = FALSE)"
+    job = f"MclustBootstrap(fit, {resamples}, verbose = FALSE)"
+    return _run(X, f"{fit}; cat(best(function() {job})$seconds)")[0]
+
+
+def tests(X: np.ndarray, k: int, family: str, samples: int) -> float:
+    """The seconds that `mclustBootstrapLRT` takes to test each number of components up to K."""
+    job = (
+        f"mclustBootstrapLRT(x, '{family}', {samples}, level = 1, maxG = {k - 1}, verbose = FALSE)"
+    )
+    return _run(X, f"cat(best(function() {job})$seconds)")[0]
+
+
 def whole_process(path: Path) -> list[str]:
     return ["Rscript", "-e", f"library(mclust); Mclust(read.csv('{path}'), verbose = FALSE)"]

@@ -17,7 +17,7 @@ _MOST_CHUNKS = 32  # more would use more cores, but each has its own sums to add
 _WORK_PER_CALL = 100_000_000  # 10 ms in a kernel, which cannot be cancelled meanwhile
 _MOST_PARTIAL_SUMS = 2**25  # floats (256 MB) for the sums of all the chunks
 _BATCH_CELLS = 2**18  # floats (2 MB), to stay in the processor's cache
-_LEAST_BATCHES = 8  # so that the cores share even a small job
+_LEAST_BATCHES, _LEAST_BATCH = 4, 32  # so that cores share a small job, in parts worth a call
 _MOST_CELLS_AT_ONCE = 2**26  # floats (512 MB) in the batches of all the threads
 _LEAST_PARALLEL_WORK = 60_000  # with less in a pass, most of the time is spent holding the GIL
 
@@ -92,7 +92,7 @@ def map_batches[Outcome](
 
     The parts never depend on the number of threads. `done` is told the share that is finished.
     """
-    size = max(min(_BATCH_CELLS // cells, -(-count // _LEAST_BATCHES)), 1)
+    size = max(min(_BATCH_CELLS // cells, max(-(-count // _LEAST_BATCHES), _LEAST_BATCH)), 1)
     batches = [range(first, min(first + size, count)) for first in range(0, count, size)]
     finished = itertools.count(1)
 

@@ -83,23 +83,26 @@ def uncertainty_of(
     by_rows = _ByRows(transform, grouping, medians)
 
     def statistic(refits: Refits) -> Floats:
-        """(B, P): the weights, means, medians and cut-offs, side by side."""
+        """(B, P): the weights, means and medians, and the parameters that give any cut-offs."""
         weights = refits.weights @ members
         means = members.T @ (refits.weights[:, :, None] * refits.means) / weights[:, :, None]
         means = by_rows(refits, means * transform.scales + transform.shifts)
-        parts = [weights, means.reshape(len(weights), -1)]
-        for i, cut in enumerate(cuts):
-            own = refits.weights, refits.means[:, :, 0], np.sqrt(refits.variances[:, :, 0])
-            moved = moved_cut_off(cut, grouping, *own, mixture.dof, edges[[i, i + 2]])
-            parts.append(transform.to_file(moved[:, None]))
-        return np.hstack(parts)
+        one_column = refits.weights, refits.means[:, :, 0], refits.variances.sum(axis=2)
+        return np.hstack([weights, means.reshape(len(weights), -1), *one_column * bool(cuts)])
 
     count, counted = settings.bootstrap or RESAMPLES, run.dataset.has_counts
     found = bootstrap(run.fit.problem, mixture, statistic, count, settings.seed, counted, monitor)
     if len(found) < 2:
         raise InputError("No resample could be fitted; use fewer clusters or a simpler family.")
     c, d = grouping.n_clusters, mixture.d
-    weights, centres, cut_offs = np.split(found, [c, c + c * (d + len(medians))], axis=1)
+    weights, centres, parameters = np.split(found, [c, c + c * (d + len(medians))], axis=1)
+    cut_offs, (shares, means, variances) = (
+        np.empty((len(found), len(cuts))),
+        np.split(parameters, 3, 1),
+    )
+    for i, cut in enumerate(cuts):
+        own = shares, means, np.sqrt(variances), mixture.dof, edges[[i, i + 2]]
+        cut_offs[:, i : i + 1] = transform.to_file(moved_cut_off(cut, grouping, *own)[:, None])
     centres = centres.reshape(len(found), c, -1)
     return Uncertainty(
         len(found),

@@ -172,7 +172,7 @@ def prepare(table: Table, chosen: DataSettings, saved: Preparation | None = None
     # In bytes: three float64 copies of each cell (raw, scaled, tiled), two more in canonical order
     # while a search runs, and each row's scores.
     require_memory(table.n_rows * (40 * width + 60), "fit these columns")
-    weights = weights_in(table, settings)
+    weights = weights_in(table, settings, outside)
     unwanted = {"excluded": excluded}
     if weights is not None:
         unwanted["no weight"] = np.isnan(weights)

@@ -4,7 +4,7 @@ import numpy as np
 
 from gmmstudio.analysis.notices import Notice, read_weights_as
 from gmmstudio.analysis.prepare.measurements import measure, numbers_in
-from gmmstudio.arrays import Floats
+from gmmstudio.arrays import Flags, Floats
 from gmmstudio.data.name_hints import names_count
 from gmmstudio.data.table import Table
 from gmmstudio.data.table_kinds import are_counts, counts_column
@@ -13,8 +13,11 @@ from gmmstudio.options.table_options import DataSettings, WeightType
 from gmmstudio.words import in_rows, quoted
 
 
-def weights_in(table: Table, settings: DataSettings) -> Floats | None:
-    """(N,): counts as they are, or sampling weights scaled to average 1. NaN where missing."""
+def weights_in(table: Table, settings: DataSettings, outside: Flags | None) -> Floats | None:
+    """(N,): counts as they are, or sampling weights that average 1 but for the rows `outside`.
+
+    A missing weight is NaN.
+    """
     if not (name := settings.weights):
         return None
     # A count of 99 or 999 is no code, so only those that are given for this column apply.
@@ -25,7 +28,8 @@ def weights_in(table: Table, settings: DataSettings) -> Floats | None:
             f"Weights in {quoted(name)} are negative or infinite ({in_rows(bad)}); correct them."
         )
     weights = measure(name, weights, given).values
-    if not len(positive := weights[weights > 0]):
+    inside = weights if outside is None else weights[~outside]
+    if not len(positive := inside[inside > 0]):
         raise InputError(f"No weight in {quoted(name)} is above zero; choose another column.")
     if weight_type_of(table, settings) is WeightType.COUNTS:
         return weights

@@ -73,7 +73,8 @@ def links_of(result: Result, monitor: Monitor = SILENT) -> tuple[Link, ...]:
     dataset, links = result.dataset, []
     for column in dataset.table.columns:
         monitor.check()
-        if column.name in dataset.fitted or (column.name, Role.IGNORED) in dataset.settings.roles:
+        seen = column.name in (*dataset.fitted, dataset.settings.known)
+        if seen or (column.name, Role.IGNORED) in dataset.settings.roles:
             continue
         if grouped := _grouped(dataset, column):
             table = Crosstab.of(*grouped, result.scores.labels, result.model.mixture.k)

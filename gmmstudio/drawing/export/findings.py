@@ -160,12 +160,14 @@ class Findings:
             if len(self.result.dataset.columns) < 2:
                 raise InputError("A chart of pairs needs two measurements or more.")
             return pairs_figure(Pairs.of(self.result), self.styles)
-        if self.curves:
-            return curve_figure(self.curves[name], name)
-        swept = replace(self, candidates=compare_models(self.result, self.monitor))
-        if not swept.curves:
+        if not (curves := self.curves or self._swept_curves):
             raise InputError("Only one K can be fitted to this data, so there is no curve to draw.")
-        return swept.figure(name)
+        return curve_figure(curves[name], name)
+
+    @cached_property
+    def _swept_curves(self) -> dict[str, Chart]:
+        """For a fit whose K was given."""
+        return replace(self, candidates=compare_models(self.result, self.monitor)).curves
 
     def tables(self) -> dict[str, ShadedTable]:
         """Every table, by its title."""

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from gmmstudio.arrays import Flags, Floats, Integers
+from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.model.component import standard_cdf
 from gmmstudio.engine.model.grouping import Grouping
@@ -15,9 +16,9 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows, standard_log_density
 
 _POINTS = 1025  # across the range, and again across each component, however narrow it is
-_HALVINGS = 40  # of the step between two of those points, which leaves only rounding
-_STRIDES = np.geomspace(2**-20, 1, 21)  # shares of the way to a limit, each twice the last
-_SIMILAR_HALVINGS = 8  # which give a cut-off's shift to within 0.2%
+_ROUNDS, _PARTS = 5, 256  # cuts of the step between two of those points, which leave only rounding
+_STRIDES = np.append(0, np.geomspace(4.0**-6, 1, 7))  # shares of the way to a limit
+_EVEN_STEPS = 7  # between two strides, over each of which the log odds are nearly straight
 
 
 class CutOff(NamedTuple):
@@ -44,10 +45,10 @@ def cut_offs(mixture: Mixture, grouping: Grouping, low: float, high: float) -> l
     if not len(changes):
         return []
     left, right = grid[changes], grid[changes + 1]
-    for _ in range(_HALVINGS):
-        middle = (left + right) / 2
-        same = likeliest(middle) == labels[changes]
-        left, right = np.where(same, middle, left), np.where(same, right, middle)
+    for _ in range(_ROUNDS):
+        steps = np.linspace(left, right, _PARTS + 1)
+        differs = likeliest(steps[1:].ravel()).reshape(_PARTS, -1) != labels[changes]
+        left, right = np.take_along_axis(steps, differs.argmax(axis=0) + np.array([[0], [1]]), 0)
     sides = labels[changes].tolist(), labels[changes + 1].tolist()
     edges = [-math.inf, *left.tolist(), math.inf]
     return [
@@ -83,22 +84,26 @@ def moved_cut_off(
     It is at one of the `limits` (2,) where the two clusters do not change places within them.
     """
 
-    def above_wins(values: Floats) -> Flags:
-        """(B, P), for values (B, P)."""
-        z = (values[:, None] - means[:, :, None]) / spreads[:, :, None]
-        logs = standard_log_density(z, dof) + np.log(weights / spreads)[:, :, None]
-        below, above = (logs[:, list(grouping.members[c])] for c in (cut.below, cut.above))
-        return np.asarray(np.logaddexp.reduce(above, axis=1) > np.logaddexp.reduce(below, axis=1))
+    sides = [list(grouping.members[c]) for c in (cut.below, cut.above)]
+    weights, means, spreads = (x.T[[*sides[0], *sides[1]], None] for x in (weights, means, spreads))
+    heights = np.log(weights / spreads)
 
-    # From the old place, step towards the cluster that wins less, in ever longer strides.
-    near = np.full((len(means), 1), cut.value)
-    first = above_wins(near)
-    steps = near + (np.where(first, *limits) - near) * np.append(0, _STRIDES)
-    crossed = above_wins(steps) != first
-    last = np.where(crossed.any(axis=1), crossed.argmax(axis=1), len(_STRIDES))[:, None]
-    near, far = (np.take_along_axis(steps, index, axis=1) for index in (last - 1, last))
-    for _ in range(_SIMILAR_HALVINGS):
-        middle = (near + far) / 2
-        same = above_wins(middle) == first
-        near, far = np.where(same, middle, near), np.where(same, far, middle)
-    return np.asarray((near + far)[:, 0] / 2)
+    def log_odds(values: Floats) -> Floats:
+        """Of the cluster above against the one below, at values (P, B)."""
+        logs = heights + standard_log_density((values - means) / spreads, dof)
+        below, above = (reduce(np.logaddexp, side) for side in np.split(logs, [len(sides[0])]))
+        return np.asarray(above - below)
+
+    def first_crossing(steps: Floats) -> tuple[Floats, Floats]:
+        """(2, B) each: the steps (P, B) on either side of it, or the last two, and their odds."""
+        odds = log_odds(steps)
+        crossed = (odds > 0) != (odds[0] > 0)
+        pair = np.where(crossed.any(axis=0), crossed.argmax(axis=0), len(steps) - 1) - [[1], [0]]
+        return np.take_along_axis(steps, pair, 0), np.take_along_axis(odds, pair, 0)
+
+    # From the old place, stride towards the cluster that has lost ground, then take even steps.
+    old = np.full((1, means.shape[2]), cut.value)
+    ends, _ = first_crossing(old + (np.where(log_odds(old) > 0, *limits) - old) * _STRIDES[:, None])
+    (near, far), (before, after) = first_crossing(np.linspace(ends[0], ends[1], _EVEN_STEPS))
+    share = np.divide(before, before - after, np.ones_like(near), where=(before > 0) != (after > 0))
+    return np.asarray(near + share * (far - near))

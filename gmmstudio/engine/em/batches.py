@@ -1,5 +1,6 @@
 """EM on each of many variants of the rows, such as resamples."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,36 +18,39 @@ lazy from gmmstudio.engine.kernels import compiled
 
 
 class Ends(NamedTuple):
-    """Where each of B runs ended."""
+    """Where each run ended, for S starts and B sets of cells."""
 
-    packed: Floats  # (B, …) the mixtures
-    log_likelihoods: Floats  # (B,) minus infinity where a covariance turned singular
-    collapsed: Flags  # (B,) whether a component is on the variance floor, or on too few rows
+    packed: Floats  # (S, B, …) the mixtures
+    log_likelihoods: Floats  # (S, B) minus infinity where a covariance turned singular
+    collapsed: Flags  # (S, B) whether a component is on the variance floor, or on too few rows
 
 
 def converge_each(
     problem: Problem,
     cells: Floats,
-    start: Mixture,
+    starts: Sequence[Mixture],
     stopping: Stopping,
     monitor: Monitor,
     begun: Floats | None = None,
 ) -> Ends:
-    """Accelerated EM on each set of cells (B, …), which has the layout and gaps of the problem's.
+    """Accelerated EM from each start on each set of cells (B, …), which has the problem's gaps.
 
-    Every run begins at `start`, unless `begun` has a packed mixture like it for each.
+    `begun` (S, B, …) may hold packed mixtures like the starts, to go on from in their place.
     """
-    packed = np.repeat(pack(start)[None], len(cells), axis=0) if begun is None else begun.copy()
-    outcomes = np.zeros((len(cells), 3))
-    outcomes[:, 0] = cells[:, :, -1].sum(axis=(1, 2))
-    state = EMLoop(problem, start, stopping, accelerate=True).state
+    shape, like = (len(starts), len(cells)), starts[0]
+    begun = np.array([*map(pack, starts)])[:, None] if begun is None else begun
+    packed = np.broadcast_to(begun, shape + begun.shape[2:]).copy()
+    outcomes = np.zeros((*shape, 3))
+    outcomes[..., 0] = cells[:, :, -1].sum(axis=(1, 2))
+    state = EMLoop(problem, like, stopping, accelerate=True).state
     state.progress["status"] = CONVERGED  # no run is under way
-    done, passes, tiles = 0, passes_between_checks(problem.work(start.k)), problem.rows.tiles
-    while done < len(cells):
+    runs = packed.reshape(-1, *packed.shape[2:]), outcomes.reshape(-1, 3)
+    done, passes = 0, passes_between_checks(problem.work(like.k))
+    while done < len(runs[0]):
         monitor.check()
-        done = compiled.converge_each(tiles, cells, state, packed, outcomes, done, passes)
-    d = start.n_measured
-    sizes = packed[:, :-1, d, d] * np.maximum(outcomes[:, :1], problem.rows.n)
-    too_few = sizes.min(axis=1) < problem.family.least_rows(d)
-    floored = (outcomes[:, 2] > 0) & (not problem.regularised)
-    return Ends(packed, outcomes[:, 1], too_few | floored)
+        done = compiled.converge_each(problem.rows.tiles, cells, state, *runs, done, passes)
+    d = like.n_measured
+    sizes = packed[:, :, :-1, d, d] * np.maximum(outcomes[..., :1], problem.rows.n)
+    too_few = sizes.min(axis=2) < problem.family.least_rows(d)
+    floored = (outcomes[..., 2] > 0) & (not problem.regularised)
+    return Ends(packed, outcomes[..., 1], too_few | floored)

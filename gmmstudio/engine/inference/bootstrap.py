@@ -18,7 +18,7 @@ from gmmstudio.engine.threads import map_batches
 from gmmstudio.options.fit_options import Stopping
 
 # In log-likelihood. A refit gains about half its number of parameters, so this is next to nothing.
-_LEAST_GAIN = 2e-3
+_LEAST_GAIN = 0.01
 _MOST_ITERATIONS = 500
 _BINS = (
     2048  # a longer single column is rounded to about so many values, which hardly changes a fit
@@ -82,7 +82,9 @@ def bootstrap(
         weights = _drawn(rows, len(batch), np.random.default_rng([seed, batch.start]), are_counts)
         cells = np.repeat(tiles[None], len(batch), axis=0)
         cells[:, :, -1] = weights.reshape(len(batch), -1, LANES)
-        packed, log_likelihoods, _ = converge_each(problem, cells, mixture, stopping, monitor)
+        (packed,), (log_likelihoods,), _ = converge_each(
+            problem, cells, [mixture], stopping, monitor
+        )
         sound = np.isfinite(log_likelihoods)
         refits = Refits(mixture, rows, weights[sound, : rows.n], packed[sound])
         return statistic(_relabelled(refits)) if sound.any() else None

@@ -49,16 +49,16 @@ def converge_each(
     first: int,
     passes: int,
 ) -> int:
-    """Run EM on each of B sets of cells, from the `first`, for about so many passes in all.
+    """Make each of R runs of EM, from the `first`, for about so many passes in all.
 
-    Gives the number of sets that are done; `run` carries an unfinished one to the next call. The
-    sets are laid out as `tiles`. `mixtures` (B, …) go in as packed starts and come out as the ends.
-    `outcomes` (B, 3) has each set's total weight, and gains its log-likelihood and its number of
-    components on the floor.
+    Gives the number of runs that are done; `run` carries an unfinished one to the next call. The
+    runs take turns at the sets of `cells`, which are laid out as `tiles`. `mixtures` (R, …) go in
+    as packed starts and come out as the ends. `outcomes` (R, 3) has each run's total weight, and
+    gains its log-likelihood and its number of components on the floor.
     """
     progress, no_labels = run.progress[0], integers((0,))
-    for b in range(first, len(cells)):
-        own = Tiles(cells[b], tiles.has_missing, tiles.known)
+    for b in range(first, len(mixtures)):
+        own = Tiles(cells[b % len(cells)], tiles.has_missing, tiles.known)
         if progress.status != RUNNING:
             _begin(run, mixtures[b])
             if not factorise(mixtures[b], run.density):
@@ -71,4 +71,4 @@ def converge_each(
             iterate_em(own, run, sums, outcomes[b, 0], passes - 1)
             passes -= progress.iteration - before + 1
         _record(run, mixtures[b], outcomes[b])
-    return len(cells)
+    return len(mixtures)

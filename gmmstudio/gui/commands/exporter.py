@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QObject, QStringListModel, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -214,7 +214,10 @@ class Exporter(QObject):
 
     def copy_cells(self, cells: Cells) -> None:
         """Copy a table, in the forms that documents and spreadsheets paste."""
-        contents = QMimeData()
+        # Made by Qt: one made in Python can crash at exit, when the clipboard deletes it.
+        model = QStringListModel([""])
+        contents = model.mimeData([model.index(0)])
+        contents.clear()
         contents.setText(as_tab_separated(cells))
         contents.setHtml(as_html(cells))
         QGuiApplication.clipboard().setMimeData(contents)
