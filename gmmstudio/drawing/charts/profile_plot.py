@@ -82,7 +82,8 @@ class ProfilePlot:
             return True
         spans = [4 * line.unit for line in self.lines]  # which hold nearly all of its rows
         plain = shares == {False} and not any(line.function for line in self.lines)
-        return plain and max(np.ptp(self.values), max(spans)) <= _ALIKE * min(spans)
+        whole = np.ptp(self.values) if self.values.size else 0
+        return plain and max(whole, *spans) <= _ALIKE * min(spans)
 
     def limits(self, i: int) -> tuple[float, float]:
         """The ends of a line's axis."""
