@@ -120,10 +120,10 @@ def test_every_chart_and_table_is_written_and_the_report_says_what_was_done(cli,
     fit = cli.fit(*CUSTOMERS, *more, *figures, "--tables", "t.xlsx", "--report", "r.html")
     assert len({Path(f"{name}.svg").read_text() for name in CHARTS}) == len(CHARTS) - 1
     assert "Channel = Store" in Path("profile.svg").read_text()
-    book = CalamineWorkbook.from_path("t.xlsx", load_merged_cells=False)
-    weight = book.get_sheet_by_name("Estimates").to_python()[1]
+    book = CalamineWorkbook.from_path("t.xlsx")
+    weight = book.get_sheet_by_name("Estimates", load_merged_cells=False).to_python()[1]
     assert weight[2] == f"{fit['standard_errors']['weights'][0]:.1%}"
-    models = book.get_sheet_by_name("Models").to_python()
+    models = book.get_sheet_by_name("Models", load_merged_cells=False).to_python()
     assert models[4][4] == round(fit["bic"], 1) == round(fit["comparison"][3]["bic"], 1)
     page = unescape(Path("r.html").read_text())
     assert page.index(fit["verdict"][:20]) < page.index('alt="Profile plot"') < page.index("<h2>")
