@@ -18,6 +18,7 @@ commands:
   gmmstudio compare FILE                 tabulate every K and family, with tests
   gmmstudio predict MODEL.json FILE      apply a model, or a workspace's, to a table
   gmmstudio generate NAME|MODEL.json     make data
+  gmmstudio segment IMAGE                reduce a picture to K colours
 Add --help to a command for its options."""
 
 
@@ -57,6 +58,7 @@ def parse(argv: Sequence[str]) -> tuple[str, dict[str, Any]]:
         "compare": _compare_parser,
         "predict": _predict_parser,
         "generate": _generate_parser,
+        "segment": _segment_parser,
     }
     if argv and argv[0] in parsers:
         return argv[0], vars(parsers[argv[0]]().parse_args(argv[1:]))
@@ -144,6 +146,22 @@ def _generate_parser() -> _Parser:
     add("--overlap", type=float, metavar="X", help="from 0, well apart, to 1 (0.3)")
     add("--seed", type=int, metavar="N", help="(0)")
     add("-o", dest="output", type=Path, metavar="OUT", help=".csv, .xlsx or .parquet")
+    return parser
+
+
+def _segment_parser() -> _Parser:
+    about = "Cluster a picture's pixels, and give each the mean colour of its cluster."
+    parser = _Parser("segment", "IMAGE -o OUT.png", about)
+    add = parser.add_argument
+    add("image", type=Path, metavar="IMAGE", help="a JPEG, PNG, TIFF, WebP, AVIF, GIF or BMP")
+    add("-k", type=int, metavar="N", help="how many clusters (6)")
+    add("--method", choices=("gmm", "kmeans"), metavar="gmm|kmeans", help="(gmm)")
+    add("--position", action="store_true", help="cluster by x and y as well as by colour")
+    add("--soft", action="store_true", help="mix the mean colours by the responsibilities")
+    add("--masks", action="store_true", help="also write a mask for each cluster: OUT-1.png, ...")
+    add("--seed", type=int, metavar="N", help="(0)")
+    add("-o", dest="output", type=Path, metavar="OUT.png", required=True, help="the new picture")
+    add("--force", action="store_true", help="allow an output to replace the input file")
     return parser
 
 
