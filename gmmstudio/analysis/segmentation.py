@@ -143,7 +143,7 @@ def _of_other_colours(photo: Photo, indices: Integers) -> Integers:
     """One visible pixel of each colour that none of these pixels has."""
 
     def codes_of(indices: Integers) -> Integers:
-        return photo.pixels.take(indices, axis=0) @ np.array([256**2, 256, 1])
+        return np.asarray(photo.pixels.take(indices, axis=0) @ np.array([256**2, 256, 1]))
 
     seen = np.zeros(256**_CHANNELS, bool)
     seen[codes_of(indices)] = True
