@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,15 @@ from gmmstudio.cli.console import (
 from gmmstudio.cli.streams import print_output
 from gmmstudio.drawing import FIGURE_SUFFIXES, REPORT_SUFFIXES
 from gmmstudio.drawing.charts.cluster_tables import estimate_table
+from gmmstudio.drawing.export.slide_options import (
+    AnimationOptions,
+    chosen_iterations,
+    parse_iterations,
+    parse_size,
+)
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.drawing.scene.cluster_styles import final_styles
+from gmmstudio.errors import InputError
 from gmmstudio.files.saved.models import write_model
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.options.fit_options import split_dialect
@@ -36,7 +44,10 @@ def run(
     output: Path | None = None,
     model_path: Path | None = None,
     figures: Sequence[tuple[str, Path]] = (),
+    iterations: str | None = None,
     animation: Path | None = None,
+    animation_size: str | None = None,
+    animation_curve: bool = False,
     report: Path | None = None,
     tables: Path | None = None,
     outer: Sequence[tuple[dict[str, Any], int]] = (),
@@ -50,6 +61,13 @@ def run(
 
     `outer` has the options of each earlier fit, with the cluster that the next lies within.
     """
+    if iterations is not None and "iterations" not in dict(figures):
+        raise InputError("--iterations is for a strip of them; add --figure iterations=S.svg.")
+    if (animation_size is not None or animation_curve) and not animation:
+        flag = "--animation-curve" if animation_curve else "--animation-size"
+        raise InputError(f"{flag} is for an animation; add --animation A.gif.")
+    wanted = parse_iterations(iterations or "")
+    size = None if animation_size is None else parse_size(animation_size)
     drawn = [(animation, (".gif",)), (report, REPORT_SUFFIXES), (tables, (".xlsx",))]
     outputs = [(output, WRITE_SUFFIXES), (model_path, ()), *drawn]
     outputs += [(path, FIGURE_SUFFIXES) for _, path in figures]
@@ -64,6 +82,7 @@ def run(
         for (_, number), own in zip(outer, inner, strict=True):
             result = analyse(result, within=number, monitor=ConsoleProgress(), **own)
         result = analyse(result, apply=apply)
+        chosen_iterations(wanted, result.end)  # so that a refusal comes before any output
         if model_path:  # first, as it is the least likely to run out of room
             write_model(model_path, result.model)
         if output:
@@ -72,6 +91,8 @@ def run(
             write_table(output, table, result.assignments())
         if exports:
             findings = findings_of(result, dialect, kmeans, ConsoleProgress("Preparing the export"))
+            animated = AnimationOptions(size, animation_curve)
+            findings = replace(findings, iterations=wanted, animation=animated)
             for chart, path in exports:
                 write_findings(findings, path, chart)
         print_notices((*result.notices, *(result.new_rows.notices if result.new_rows else ())))

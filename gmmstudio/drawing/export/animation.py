@@ -1,7 +1,7 @@
 """A run as an animated GIF."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,28 +10,28 @@ from PySide6.QtGui import QImage
 lazy from PIL import Image
 
 from gmmstudio.arrays import Floats
-from gmmstudio.drawing.export.figure import figure_of
+from gmmstudio.drawing.export.frame import frame_of
+from gmmstudio.drawing.export.slide_options import AnimationOptions
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.drawing.scene.pictures import pictures_for
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.monitor import SILENT, Monitor
 
 _MOST_FRAMES = 60  # bounds the file's size and the time to draw it
 _FRAME_MS, _FIRST_MS, _LAST_MS = 110, 900, 2500  # the ends are held, so that they can be read
-_SCALE = 0.8  # of the figure's size, for a smaller file
 _COLOURS, _EXACT_COLOURS = 256, 8  # GIF's limit, and how many of those are kept exact
+_NEAR = 6  # levels of 255 in each channel
 
 
-def animate(scene: Scene, bounds: Bounds | None = None, monitor: Monitor = SILENT) -> bytes:
-    """The scene's timeline as the bytes of a GIF, with the mixture beside K-means."""
-    shown, images = positions(len(scene.timeline) - 1), []
-    for done, position in enumerate(shown):
-        monitor.advance(done / len(shown))
-        still = replace(scene, position=float(position))
-        images.append(
-            figure_of([picture(still) for picture in pictures_for(still)], bounds).image(_SCALE)
-        )
-    return encode_gif(images)
+def animate(
+    scene: Scene, options: AnimationOptions, bounds: Bounds | None = None, monitor: Monitor = SILENT
+) -> bytes:
+    """The scene's timeline as the bytes of a GIF."""
+    shown = positions(len(scene.timeline) - 1).tolist()
+
+    def draw(i: int) -> QImage:
+        return frame_of(replace(scene, position=shown[i]), options, bounds).image(1)
+
+    return _encode(draw, len(shown), monitor)
 
 
 def positions(last: int, most: int = _MOST_FRAMES) -> Floats:
@@ -40,21 +40,40 @@ def positions(last: int, most: int = _MOST_FRAMES) -> Floats:
 
 
 def encode_gif(images: Sequence[QImage]) -> bytes:
-    """A looping GIF of RGB32 images. They share a palette, so unchanged pixels are stored once."""
-    size = images[0].width(), images[0].height()
-    frames = [
-        Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX") for image in images
-    ]
-    samples = Image.fromarray(np.vstack([np.asarray(frames[i]) for i in (0, len(frames) // 3, -1)]))
-    # The commonest colours are backgrounds, in which the quantiser's slightest error would show.
-    counts: list[Any] = sorted(samples.getcolors(1 << 24) or [])
-    exact = [rgb for _, rgb in counts[-_EXACT_COLOURS:]]
-    blended = samples.quantize(_COLOURS - _EXACT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
-    palette = Image.new("P", (1, 1))
-    palette.putpalette([*np.ravel(exact).tolist(), *(blended or ())][: 3 * _COLOURS])
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    """A looping GIF of RGB32 images."""
+    return _encode(images.__getitem__, len(images), SILENT)
+
+
+def _encode(draw: Callable[[int], QImage], count: int, monitor: Monitor) -> bytes:
+    """The frames share a palette, so unchanged pixels are stored once."""
+    samples = {i: _as_rgb(draw(i)) for i in (0, count // 3, count - 1)}
+    palette, frames = _palette(list(samples.values())), []
+    for i in range(count):  # each is reduced to the palette at once, to a quarter of the memory
+        monitor.advance(i / count)
+        frame = samples[i] if i in samples else _as_rgb(draw(i))
+        frames.append(frame.quantize(palette=palette, dither=Image.Dither.NONE))
+    first, *rest = frames
     durations = [_FIRST_MS, *[_FRAME_MS] * len(rest)]
     durations[-1] = _LAST_MS
     file = io.BytesIO()
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
+
+
+def _as_rgb(image: QImage) -> Image.Image:
+    size = image.width(), image.height()
+    return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+
+
+def _palette(frames: Sequence[Image.Image]) -> Image.Image:
+    samples = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames]))
+    # The commonest colours are backgrounds, in which the quantiser's slightest error would show.
+    counts: list[Any] = sorted(samples.getcolors(1 << 24) or [])
+    exact = np.array([rgb for _, rgb in reversed(counts[-_EXACT_COLOURS:])])
+    found = samples.quantize(_COLOURS - _EXACT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
+    colours = np.vstack([exact, np.reshape(found or [], (-1, 3))])[:_COLOURS]
+    # Pillow matches colours only roughly, so one that is near a commoner one would replace it.
+    near = np.abs(colours[:, None] - exact).max(axis=2) <= _NEAR
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(colours[~np.tril(near, -1).any(axis=1)].ravel().tolist())
+    return palette

@@ -1,6 +1,6 @@
 """A figure for a paper: panes with titles, axes and a legend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,40 +14,58 @@ from gmmstudio.drawing.render.legend import legend_size, paint_legend
 from gmmstudio.drawing.render.overlay import colour, paint_overlay, sized
 from gmmstudio.drawing.render.raster import dot_style, rasterise
 from gmmstudio.drawing.scene.pictures import Picture
+from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.drawing.theme import Theme
 
-_PLOT_WIDTH, _PLOT_HEIGHT = 440, 400  # logical pixels
-_LEFT, _RIGHT, _TOP, _BOTTOM = 76, 16, 34, 50  # the margins of each plot
-_MOST_VECTOR_POINTS = 20_000  # more would make an SVG or PDF large and slow to open
+PLOT = QSize(440, 400)  # logical pixels
+LEFT, RIGHT, TOP, BOTTOM = 76, 16, 34, 50  # the margins of each plot
+# More points in one plot, or in a whole figure, would make an SVG or PDF large and slow to open.
+_MOST_VECTOR_POINTS, _MOST_VECTOR_POINTS_IN_ALL = 20_000, 60_000
 _EMBEDDED_SCALE = 3  # of an image inside an SVG or PDF: 288 dots an inch
 _Align = Qt.AlignmentFlag
 
 
-def figure_of(pictures: Sequence[Picture], bounds: Bounds | None = None) -> Drawing:
+def figure_of(
+    pictures: Sequence[Picture], bounds: Bounds | None = None, plot: QSize = PLOT
+) -> Drawing:
     """Pictures side by side, with the legend of the first. Without `bounds`, all the data shows."""
-    scene, legend = pictures[0].scene, pictures[0].point_colours.legend
-    width = len(pictures) * (_LEFT + _PLOT_WIDTH + _RIGHT) + legend_size(legend, QFont())[0]
+    scene, width, height = pictures[0].scene, plot.width(), plot.height()
 
     def paint(painter: QPainter, scale: float | None) -> None:
-        """Points are vector shapes in SVG and PDF, unless they are too many."""
-        shown = scene.cloud.view_bounds(_PLOT_WIDTH, _PLOT_HEIGHT, bounds)
-        viewport = Viewport(shown, _PLOT_WIDTH, _PLOT_HEIGHT)
-        painter.translate(_LEFT, _TOP)
+        viewport = Viewport(scene.cloud.view_bounds(width, height, bounds), width, height)
+        painter.translate(LEFT, TOP)
         for picture in pictures:
-            _paint_points(painter, picture, viewport, scale)
-            paint_overlay(painter, picture, viewport)
-            _paint_frame(painter, picture, viewport)
-            painter.translate(_PLOT_WIDTH + _RIGHT + _LEFT, 0)
-        paint_legend(painter, legend, QPointF(-_LEFT - 8, 0), scene.theme)
+            paint_plot(painter, picture, viewport, scale, len(pictures))
+            paint_axes(painter, axes_of(scene, viewport), height, scene.theme)
+            paint_heading(painter, picture.title, picture.caption, width, scene.theme)
+            painter.translate(width + RIGHT + LEFT, 0)
+        paint_legend(painter, pictures[0].point_colours.legend, QPointF(-LEFT - 8, 0), scene.theme)
 
     title = " and ".join(picture.title for picture in pictures)
-    return Drawing(title, QSize(round(width), _TOP + _PLOT_HEIGHT + _BOTTOM), paint, scene.theme)
+    size = margins_of(pictures) + QSize(len(pictures) * width, height)
+    return Drawing(title, size, paint, scene.theme)
+
+
+def margins_of(pictures: Sequence[Picture]) -> QSize:
+    """The size of these pictures' figure, less that of its plots."""
+    legend = legend_size(pictures[0].point_colours.legend, QFont())[0]
+    return QSize(round(len(pictures) * (LEFT + RIGHT) + legend), TOP + BOTTOM)
+
+
+def paint_plot(
+    painter: QPainter, picture: Picture, viewport: Viewport, scale: float | None, plots: int
+) -> None:
+    """Paint the points and the lines of one of a figure's `plots`."""
+    _paint_points(painter, picture, viewport, scale, plots)
+    paint_overlay(painter, picture, viewport)
 
 
 def _paint_points(
-    painter: QPainter, picture: Picture, viewport: Viewport, scale: float | None
+    painter: QPainter, picture: Picture, viewport: Viewport, scale: float | None, plots: int
 ) -> None:
+    """Points are vector shapes in SVG and PDF, unless they are too many."""
     scene, frame = picture.scene, QRectF(0, 0, viewport.width, viewport.height)
-    few = scene.cloud.dataset.rows.n <= _MOST_VECTOR_POINTS
+    few = scene.cloud.dataset.rows.n <= min(_MOST_VECTOR_POINTS, _MOST_VECTOR_POINTS_IN_ALL / plots)
     as_shapes = scale is None and few and scene.selected is None and scene.new_points is None
     if not as_shapes or picture.regions or picture.density:
         image = rasterise(picture, viewport, scale or _EMBEDDED_SCALE, points=not as_shapes)
@@ -63,22 +81,31 @@ def _paint_points(
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
-def _paint_frame(painter: QPainter, picture: Picture, viewport: Viewport) -> None:
-    theme, bounds = picture.scene.theme, viewport.bounds
-    x_title, y_title = picture.scene.cloud.titles
-    for_print = replace(theme, line=theme.muted)  # the screen's lines are too faint on paper
-    across, up = picture.scene.cloud.projection.functions
-    y_axis = Axis(*bounds[2:], viewport.height, True, y_title, function=up)
-    y_axis.paint(painter, for_print, _LEFT - 4)
-    painter.translate(0, viewport.height)
-    x_axis = Axis(*bounds[:2], viewport.width, False, x_title, function=across)
-    x_axis.paint(painter, for_print, _BOTTOM - 8)
-    painter.translate(0, -viewport.height)
+def axes_of(scene: Scene, viewport: Viewport) -> tuple[Axis, Axis]:
+    """The x axis and the y axis of a plot."""
+    (x_title, y_title), (across, up) = scene.cloud.titles, scene.cloud.projection.functions
+    return (
+        Axis(*viewport.bounds[:2], viewport.width, False, x_title, function=across),
+        Axis(*viewport.bounds[2:], viewport.height, True, y_title, function=up),
+    )
 
-    heading = QRectF(0, -_TOP, viewport.width, _TOP - 7)
+
+def paint_axes(painter: QPainter, axes: Iterable[Axis], height: float, theme: Theme) -> None:
+    """Paint axes from the top left corner of a plot of this height."""
+    for_print = replace(theme, line=theme.muted)  # the screen's lines are too faint on paper
+    for axis in axes:
+        down, room = (0, LEFT - 4) if axis.vertical else (height, BOTTOM - 8)
+        painter.translate(0, down)
+        axis.paint(painter, for_print, room)
+        painter.translate(0, -down)
+
+
+def paint_heading(painter: QPainter, title: str, caption: str, width: float, theme: Theme) -> None:
+    """Paint a title and a caption above a plot of this width, from its top left corner."""
+    heading = QRectF(0, -TOP, width, TOP - 7)
     painter.setPen(colour(theme.muted))
     painter.setFont(sized(painter.font(), 11))
-    painter.drawText(heading, _Align.AlignRight | _Align.AlignBottom, picture.caption)
+    painter.drawText(heading, _Align.AlignRight | _Align.AlignBottom, caption)
     painter.setPen(colour(theme.foreground))
     painter.setFont(sized(painter.font(), 14, bold=True))
-    painter.drawText(heading, _Align.AlignBottom, picture.title)
+    painter.drawText(heading, _Align.AlignBottom, title)

@@ -1,7 +1,7 @@
 """The tables and figures of a fit that are made to be passed on, each worked out when wanted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gmmstudio.analysis.document.document import Document
@@ -33,6 +33,8 @@ from gmmstudio.drawing.charts.shaded_tables import Header, ShadedTable
 from gmmstudio.drawing.export.charts import curve_figure, pairs_figure, profile_figure
 from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.export.figure import figure_of
+from gmmstudio.drawing.export.slide_options import AnimationOptions
+from gmmstudio.drawing.export.strip import strip_of
 from gmmstudio.drawing.scene.cluster_styles import ClusterStyle
 from gmmstudio.drawing.scene.pictures import PICTURES
 from gmmstudio.drawing.scene.scene import Scene
@@ -55,12 +57,19 @@ class Findings:
     candidates: Sequence[Candidate] = ()  # the models compared before the user picked this one
     new_rows: NewRows | None = None
     monitor: Monitor = SILENT
+    iterations: Sequence[int] = ()  # for the strip, which otherwise chooses its own
+    animation: AnimationOptions = field(default_factory=AnimationOptions)
 
     @cached_property
     def scene(self) -> Scene:
         """The end of the fit."""
         scene = Scene.at_end(self.result, self.document, LIGHT)
         return replace(scene, uncertainty=self.uncertainty if self.result.cut_offs else None)
+
+    @cached_property
+    def whole_run(self) -> Scene:
+        """The same scene with every iteration on its timeline."""
+        return replace(self.scene, timeline=list(self.result.run.timeline()))
 
     @cached_property
     def styles(self) -> tuple[ClusterStyle, ...]:
@@ -153,6 +162,8 @@ class Findings:
             both = name == "panes" and scene.view.second_pane is not SecondPane.NONE
             panes = PICTURES if both else PICTURES[:1]
             return figure_of([picture(scene) for picture in panes])
+        if name == "iterations":
+            return strip_of(self.whole_run, self.iterations)
         if name.startswith("profile"):
             parts = self.profiles, self.styles, self.uncertainty
             return profile_figure(ProfilePlot.of(*parts, name == "profile", LEAST_ROWS))

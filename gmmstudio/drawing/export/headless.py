@@ -1,7 +1,5 @@
 """Exports that need Qt, though no window."""
 
-from dataclasses import replace
-
 from PySide6.QtGui import QGuiApplication
 
 from gmmstudio.drawing.export.animation import animate
@@ -14,4 +12,4 @@ _APPLICATION = QGuiApplication.instance() or QGuiApplication(["gmmstudio"])
 
 def animation(findings: Findings) -> bytes:
     """The whole run, as a GIF."""
-    return animate(replace(findings.scene, timeline=list(findings.result.run.timeline())))
+    return animate(findings.whole_run, findings.animation)

@@ -36,6 +36,7 @@ from gmmstudio.files.tables import (
     write_sheets,
     write_table,
 )
+from gmmstudio.gui.dialogs.animation import AnimationDialog
 from gmmstudio.gui.dialogs.figure import COPY, SAVE, FigureDialog
 from gmmstudio.gui.dialogs.paths import ask_to_open, ask_to_save, confirm
 from gmmstudio.gui.dialogs.preview import PreviewDialog, best_guess
@@ -173,7 +174,7 @@ class Exporter(QObject):
         dialog = FigureDialog(
             self._window, self._session.jobs, still, self._plot_area.bounds, findings
         )
-        outcome, figure, scale = dialog.exec(), dialog.figure, dialog.scale.value()
+        outcome, figure, scale = dialog.exec(), dialog.preview.drawing, dialog.scale.value()
         dialog.deleteLater()
         if figure and outcome == COPY:
             self.copy_drawing(lambda: figure, scale)
@@ -186,12 +187,18 @@ class Exporter(QObject):
             self.write(path, lambda: write_bytes(path, figure.encoded(path.suffix, scale)))
 
     def export_animation(self) -> None:
-        """Save the run as an animated GIF."""
-        scene, bounds = self._plot_area.scene, self._plot_area.bounds
-        assert scene
-        if path := self.ask("Export animation", "run", {".gif": "Animated GIF"}):
-            job = Job("Drawing the run", lambda job: write_bytes(path, animate(scene, bounds, job)))
-            self._start_writing(path, job)
+        """Ask for a size, then save the run as an animated GIF."""
+        shown, bounds = self._plot_area.scene, self._plot_area.bounds
+        assert shown
+        dialog = AnimationDialog(self._window, self._session.jobs, shown, bounds)
+        accepted, scene, options = dialog.exec(), dialog.scene, dialog.options
+        dialog.deleteLater()
+        if accepted and (path := self.ask("Export animation", "run", {".gif": "Animated GIF"})):
+
+            def write(job: Job) -> None:
+                write_bytes(path, animate(scene, options, bounds, job))
+
+            self._start_writing(path, Job("Drawing the run", write))
 
     def copy_figure(self) -> None:
         """Copy the panes to the clipboard as an image."""

@@ -1,27 +1,32 @@
 """Chooses what a figure holds, with a preview, before it is saved or copied."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLabel, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QLineEdit, QWidget
 
 from gmmstudio.drawing.export.drawing import MOST_SCALE, Drawing
 from gmmstudio.drawing.export.figure import figure_of
 from gmmstudio.drawing.export.findings import Findings
+from gmmstudio.drawing.export.slide_options import chosen_iterations, parse_iterations
+from gmmstudio.drawing.export.strip import strip_of
 from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.scene.pictures import KMEANS, MIXTURE, PICTURES, pictures_for
 from gmmstudio.drawing.scene.scene import Scene
-from gmmstudio.drawing.theme import DARK, LIGHT
+from gmmstudio.drawing.theme import DARK, LIGHT, Theme
+from gmmstudio.gui.dialogs.drawing_preview import DrawingPreview
 from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, column, label, row, text_button
 from gmmstudio.gui.widgets.fields import Chooser
-from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
+from gmmstudio.gui.workers.jobs import Job, Jobs
 from gmmstudio.options.view import SecondPane
 
 SAVE, COPY = 1, 2  # the dialog's result codes
 
 _PANES = {PICTURES: "Both panes", PICTURES[:1]: MIXTURE, PICTURES[1:]: KMEANS}
+_STRIP = "iterations"
 _CHARTS = {
+    _STRIP: "Strip of iterations",
     "profile": "Profile plot",
     "profile-raw": "Profile plot, raw",
     "pairs": "Pairs of columns",
@@ -30,7 +35,15 @@ _CHARTS = {
     "silhouette": "Silhouette by K",
 }
 _THEMES = {LIGHT: "Light", DARK: "Dark"}
-_PREVIEW = 830, 350  # pixels
+_PREVIEW = QSize(880, 400)  # pixels
+
+
+def background_chooser(theme: Theme, on_choice: Callable[[], None]) -> Chooser:
+    """Make the choice between a light and a dark background, which starts at `theme`."""
+    chooser = Chooser("The background", lambda _: on_choice(), "Background")
+    chooser.offer(_THEMES, theme)
+    chooser.setMinimumWidth(90)
+    return chooser
 
 
 class FigureDialog(QDialog):
@@ -47,9 +60,9 @@ class FigureDialog(QDialog):
         """With the `findings` of a finished fit, its charts are offered too."""
         super().__init__(parent)
         self.setWindowTitle("Export figure")
-        self._findings = findings
-        self.figure: Drawing | None = None
-        self._latest, self._scene, self._bounds = LatestJob(jobs, self), scene, bounds
+        self._findings, self._scene, self._bounds = findings, scene, bounds
+        self.preview = DrawingPreview(jobs, _PREVIEW)
+        self.preview.changed.connect(self._refresh)
         self.panes = Chooser("What to draw", lambda _: self._draw(), "Figure")
         charts = dict(_CHARTS) if findings else {}
         if len(scene.cloud.dataset.columns) < 2:
@@ -57,59 +70,54 @@ class FigureDialog(QDialog):
         profile = "profile" if scene.view.standardised_profile else "profile-raw"
         shows_profile = findings and scene.view.second_pane is SecondPane.PROFILE
         self.panes.offer({**_PANES, **charts}, profile if shows_profile else pictures_for(scene))
-        self.background = Chooser("The background", lambda _: self._draw(), "Background")
-        self.background.offer(_THEMES, LIGHT)
+        self.iterations = QLineEdit()
+        self.iterations.setAccessibleName("Iterations")
+        self.iterations.setFixedWidth(160)
+        self.iterations.setToolTip("The iterations to draw, such as 0-2, 5, last")
+        if findings:
+            usual = ", ".join(map(str, chosen_iterations((), findings.result.end)))
+            self.iterations.setText(usual)
+            self.iterations.setPlaceholderText(usual)
+        self.iterations.textEdited.connect(self._draw)
+        self.background = background_chooser(LIGHT, self._draw)
         self.scale = QDoubleSpinBox(minimum=0.5, maximum=MOST_SCALE, value=2, singleStep=0.5)
         self.scale.setDecimals(1)
         self.scale.setAccessibleName("Scale")
         self.scale.setSuffix("×")
         self.scale.setToolTip("For PNG and the clipboard. SVG and PDF are sharp at any size.")
-        self.scale.valueChanged.connect(self._show_size)
+        self.scale.valueChanged.connect(self._refresh)
         self._size = label(style="muted")
-        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self._preview.setMinimumSize(*_PREVIEW)
         self.copy = text_button("Copy", lambda: self.done(COPY))
         self.save = text_button("Save…", lambda: self.done(SAVE), "primary")
         self.save.setDefault(True)
         self.panes.setMinimumWidth(160)
-        self.background.setMinimumWidth(90)
-        buttons = text_button("Cancel", self.reject), self.copy, self.save
-        controls = row(self.panes, self.background, self.scale, self._size, None, *buttons)
-        self.setLayout(column(self._preview, controls, spacing=12, margins=DIALOG_MARGINS))
+        choices = self.panes, self.iterations, self.background, self.scale, self._size
+        controls = row(*choices, None, text_button("Cancel", self.reject), self.copy, self.save)
+        self.setLayout(column((self.preview, 1), controls, spacing=12, margins=DIALOG_MARGINS))
         self._draw()
 
     def _draw(self) -> None:
         scene = replace(self._scene, theme=self.background.value)
-        panes, bounds = self.panes.value, self._bounds
-        ratio = self.devicePixelRatioF()
-
-        findings, is_chart = self._findings, isinstance(panes, str)
+        choice, bounds, iterations = self.panes.value, self._bounds, self.iterations.text()
+        findings, is_chart = self._findings, isinstance(choice, str) and choice != _STRIP
         self.background.setEnabled(not is_chart)
+        self.iterations.setVisible(choice == _STRIP)
 
-        def draw(job: Job) -> tuple[Drawing, QImage]:
+        def make(job: Job) -> Drawing:
+            if choice == _STRIP:
+                return strip_of(scene, parse_iterations(iterations), bounds)
             if findings and is_chart:
-                figure = replace(findings, monitor=job).figure(panes)
-            else:
-                figure = figure_of([picture(scene) for picture in panes], bounds)
-            size = figure.size
-            image = figure.image(
-                ratio * min(_PREVIEW[0] / size.width(), _PREVIEW[1] / size.height(), 1)
-            )
-            image.setDevicePixelRatio(ratio)
-            return figure, image
+                return replace(findings, monitor=job).figure(choice)
+            return figure_of([picture(scene) for picture in choice], bounds)
 
+        self.preview.draw(make)
+
+    def _refresh(self) -> None:
+        figure = self.preview.drawing
         for button in (self.copy, self.save):
-            button.setEnabled(False)
-        self._latest.start(draw, lambda outcome: self._show(*outcome))
-
-    def _show(self, figure: Drawing, image: QImage) -> None:
-        self.figure = figure
-        self._preview.setPixmap(QPixmap.fromImage(image))
-        self._show_size()
-        for button in (self.copy, self.save):
-            button.setEnabled(True)
-
-    def _show_size(self) -> None:
-        if self.figure:
-            size = self.figure.size * self.scale.value()
+            button.setEnabled(figure is not None)
+        if figure:
+            size = figure.size * self.scale.value()
             self._size.setText(f"{size.width():,} × {size.height():,} pixels")
+        elif self.preview.text():
+            self._size.clear()
