@@ -11,7 +11,14 @@ from sklearn import cluster, mixture
 from benchmarks.cases import Case
 from benchmarks.peers import mclust, script
 from benchmarks.timing import Timing, against, best_times, each_iteration, race
-from gmmstudio import GaussianMixture, KMeans, analyse, compare, select_model
+from gmmstudio import (
+    BayesianGaussianMixture,
+    GaussianMixture,
+    KMeans,
+    analyse,
+    compare,
+    select_model,
+)
 from gmmstudio.engine.model.families import families_for
 from gmmstudio.files.tables import read_table, write_table
 from gmmstudio.options.fit_options import RESAMPLES
@@ -76,6 +83,18 @@ def kmeans(case: Case, **more) -> Iterator[Timing]:
     options = {"init": case.X[: case.k], "tol": 0, "max_iter": 20}
     fits = (partial(each(case.k, **options).fit, case.X) for each in (KMeans, cluster.KMeans))
     yield race("K-means from a start", *fits, SKLEARN, **more)
+
+
+def variational(case: Case, **more) -> Iterator[Timing]:
+    """From the same start."""
+    options = {"init_params": "random_from_data", "random_state": 0}
+
+    def fit(estimator: type, iterations: int) -> None:
+        estimator(n_components=case.k, tol=0, max_iter=iterations, **options).fit(case.X)
+
+    estimators = BayesianGaussianMixture, mixture.BayesianGaussianMixture
+    times = (each_iteration(partial(fit, each)) for each in estimators)
+    yield Timing("iteration, variational", *times, SKLEARN, **more)
 
 
 def search(case: Case) -> Iterator[Timing]:
@@ -143,6 +162,7 @@ FEATURES = (
     families,
     noise,
     kmeans,
+    variational,
     search,
     choice,
     bootstrap,

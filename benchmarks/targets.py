@@ -36,6 +36,9 @@ def iteration(seed: int, folder: Path) -> Iterator[Timing]:
         yield _named(case, timing(peer, library.SKLEARN, target))
         if armadillo.installed():
             yield _named(case, timing(armadillo.iteration(case), "Armadillo", 2))
+    for n in (200_000, 1_000_000):
+        case = Case(n, 2, seed, folder, 10)
+        yield _named(case, next(library.variational(case, target=20)))
 
 
 def kmeans(seed: int, folder: Path) -> Iterator[Timing]:

@@ -11,7 +11,7 @@ from gmmstudio.engine.em.starts import seed_centres, start_from_centres, start_f
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.errors import InputError
-from gmmstudio.estimators.inputs import as_array
+from gmmstudio.estimators.inputs import as_array, require_positive_definite
 from gmmstudio.options.fit_options import Seeding
 
 
@@ -60,9 +60,7 @@ def _covariances(given: ArrayLike, k: int, d: int, diagonal: bool) -> Floats:
     precisions = as_array(given, "precisions_init", (k, d, d), *shorter)
     if diagonal and precisions.ndim < 3:
         precisions = precisions.reshape(k, 1, -1) * np.eye(d)
-    symmetric = np.allclose(precisions, np.swapaxes(precisions, -1, -2))
-    if not symmetric or np.linalg.eigvalsh(precisions).min() <= 0:
-        raise InputError("precisions_init must be symmetric and positive definite.")
+    require_positive_definite(precisions, "precisions_init")
     return np.broadcast_to(np.linalg.inv(precisions), (k, d, d))
 
 

@@ -80,6 +80,27 @@ def not_negative(given: Any, name: str) -> float:
     return float(given)
 
 
+def above(given: Any, name: str, limit: int) -> float:
+    """The parameter `name` as a float, checked to be finite and above `limit`."""
+    if not isinstance(given, numbers.Real) or not limit < float(given) < np.inf:
+        raise InputError(f"{name} must be a number above {limit}, not {given!r}.")
+    return float(given)
+
+
+def one_of[T](given: T, name: str, choices: tuple[T, ...]) -> T:
+    """The parameter `name`, checked to be one of the choices."""
+    if not np.isscalar(given) or given not in choices:
+        *others, last = map(repr, choices)
+        raise InputError(f"{name} must be {', '.join(others)} or {last}, not {given!r}.")
+    return choices[choices.index(given)]
+
+
+def require_positive_definite(matrices: Floats, name: str) -> None:
+    """Refuse the parameter `name` unless its matrices (..., d, d) could be covariances."""
+    if not np.allclose(matrices, matrices.mT) or np.linalg.eigvalsh(matrices).min() <= 0:
+        raise InputError(f"{name} must be symmetric and positive definite.")
+
+
 def noise_from(given: Any) -> Noise:
     """The Noise option for an estimator's `noise` parameter: True, False or "auto"."""
     if given not in (True, False, "auto"):
@@ -94,3 +115,10 @@ def seed_from(random_state: RandomState) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))
     return whole_number(random_state, "random_state", 0)
+
+
+def legacy_generator(random_state: RandomState) -> np.random.RandomState:
+    """The generator that scikit-learn would draw from, given an integer or a RandomState."""
+    if isinstance(random_state, np.random.RandomState):
+        return random_state
+    return np.random.RandomState(seed_from(random_state) % 2**32)
