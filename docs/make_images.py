@@ -9,9 +9,9 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtGui import QImage, QPainter
 
 from gmmstudio.analysis.document.document import Document
-from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.drawing.export.animation import encode_gif, positions
 from gmmstudio.drawing.scene.cluster_styles import retagged
+from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.files.saved.workspaces import Workspace
 from gmmstudio.files.tables import read_table
 from gmmstudio.gui.application import create_application

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from gmmstudio import __version__
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.option import options_in
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.options.view import CHARTS
+from gmmstudio.version import __version__
 
 _COMMANDS = """\
 commands:

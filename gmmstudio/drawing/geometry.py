@@ -94,6 +94,23 @@ def ellipse(mean: Floats, covariance: Floats, share: float, dof: float = math.in
     return np.asarray(mean + radius * _CIRCLE @ factor)
 
 
+def ellipsoid_arcs(covariance: Floats, share: float, dof: float) -> Floats:
+    """(3, M, 2): the near halves of the principal sections of a 3-D Gaussian's ellipsoid.
+
+    It is centred on the origin and seen along the third axis, where its outline is `ellipse`.
+    """
+    variances, axes = np.linalg.eigh(covariance)
+    spreads = np.sqrt(np.maximum(variances, 1e-300))
+    half_axes = math.sqrt(squared_radius(share, dof)) * (axes * spreads).T[:, :2]
+    facing = axes[2] / spreads  # the line of sight, where the ellipsoid is a sphere
+    first, second = [0, 0, 1], [1, 2, 2]
+    nearest = np.arctan2(facing[second], facing[first])
+    angles = (nearest[:, None] + np.linspace(-np.pi / 2, np.pi / 2, 33))[..., None]
+    return np.asarray(
+        np.cos(angles) * half_axes[first, None] + np.sin(angles) * half_axes[second, None]
+    )
+
+
 def boundaries(centres: Floats, reach: float) -> Floats:
     """(S, 2, 2): the ends of the Voronoi edges of centres (K, 2), cut off at distance `reach`."""
     first, second = np.triu_indices(len(centres), 1)

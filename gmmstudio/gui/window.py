@@ -8,13 +8,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
 
-from gmmstudio import __version__
 from gmmstudio.analysis.document.reproduce import as_command, as_python
 from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.drawing.geometry import Bounds
-from gmmstudio.files.saved.workspaces import Camera, Workspace
+from gmmstudio.files.saved.camera import Camera
+from gmmstudio.files.saved.workspaces import Workspace
 from gmmstudio.gui.classroom.bound_plot import BoundPlot
 from gmmstudio.gui.classroom.classroom import Classroom
+from gmmstudio.gui.classroom.lesson_editor import LessonEditor
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.commands.drill_commands import DrillCommands
 from gmmstudio.gui.commands.exporter import Exporter
@@ -25,6 +26,7 @@ from gmmstudio.gui.commands.selection_commands import SelectionCommands
 from gmmstudio.gui.commands.sharing import as_drawn, offer_all_in, offer_chart, offer_table
 from gmmstudio.gui.commands.workspace_controller import WorkspaceController
 from gmmstudio.gui.dialogs.model_table import ModelTableDialog
+from gmmstudio.gui.dialogs.paths import confirm
 from gmmstudio.gui.panels.sidebar import Sidebar
 from gmmstudio.gui.panels.view_bar import ViewBar
 from gmmstudio.gui.plot.plot_area import PlotArea
@@ -43,9 +45,11 @@ from gmmstudio.gui.workbench.pairs import PairsPopup
 from gmmstudio.gui.workbench.profile_card import ProfileCard
 from gmmstudio.gui.workbench.workbench import Workbench
 from gmmstudio.resources import ASSETS
+from gmmstudio.version import __version__
 
 _NAME = "GMM Studio"
 _PRESENTING = "Space plays, ← and → step, R takes a new start, Page Down goes on, Esc leaves."
+_SET_ASIDE = "Work that you left unsaved while presenting is under File ▸ Open recent."
 _ABOUT = (
     f"<h3>{_NAME} {__version__}</h3>"
     "<p>Watch EM fit a Gaussian mixture, live, beside K-means.</p>"
@@ -84,9 +88,8 @@ class Window(QMainWindow):
         hide.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot_area.cards[1].header.addWidget(hide)
         self._edit_tools = EditTools(self.session, self.player, self.plot_area, self.commands)
-        trace = self.plot_area.cards[0].trace
         self.classroom = Classroom(
-            self.session, self.player, self.appearance, self.commands, self.opener, trace
+            self.session, self.player, self.appearance, self.commands, self.opener, self.plot_area
         )
         self.transport = Transport(self.session, self.player, self.commands)
         self.verdict, self.messages = (
@@ -120,6 +123,13 @@ class Window(QMainWindow):
     def model_table(self) -> ModelTableDialog:
         """Made when it is first wanted, and then kept with its table."""
         return ModelTableDialog(self, self.session, self.appearance, self.exporter)
+
+    @cached_property
+    def lesson_editor(self) -> LessonEditor:
+        """Made when it is first wanted, and then kept with its scenes."""
+        editor = LessonEditor(self, self.session, self._camera)
+        editor.remarked.connect(self.messages.remark)
+        return editor
 
     def _offer_sharing(self) -> None:
         exporter, workbench = self.exporter, self.workbench
@@ -168,6 +178,7 @@ class Window(QMainWindow):
             a.zoom_in: lambda: plot_area.zoom(1),
             a.zoom_out: lambda: plot_area.zoom(-1),
             a.present: lambda: self._present(a.present.isChecked()),
+            a.save_lesson: lambda: self.lesson_editor.show(),
             a.export_animation: exporter.export_animation,
             a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
         }
@@ -199,7 +210,7 @@ class Window(QMainWindow):
         has_run = bool(session.fit and session.fit.timeline)
         finished = session.result and not session.busy
         for enabled, actions in (
-            (session.fit, (a.save, a.save_as, a.find_best, a.new_start)),
+            (session.fit, (a.save, a.save_as, a.save_lesson, a.find_best, a.new_start)),
             (session.fit, (a.export_figure, a.copy_figure, a.home, a.zoom_in, a.zoom_out)),
             (has_run, (a.play, a.back, a.forward, a.first, a.last)),
             (has_run or session.busy, (a.stop,)),
@@ -237,7 +248,11 @@ class Window(QMainWindow):
         state = self.windowState() & ~Qt.WindowState.WindowFullScreen
         self.setWindowState(state | Qt.WindowState.WindowFullScreen if wanted else state)
         self.appearance.magnify(max(1.25, self.screen().size().height() / 640) if wanted else 1.0)
-        self.messages.remark(_PRESENTING if wanted else "")
+        self.player.autoplay, self.workspace_controller.presenting = not wanted, wanted
+        self.messages.set_presenting(wanted)
+        aside = self.workspace_controller.set_aside
+        self.messages.remark(_PRESENTING if wanted else _SET_ASIDE * bool(aside))
+        aside.clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.commands.present.isChecked():
@@ -264,8 +279,16 @@ class Window(QMainWindow):
         self.opener.open_file(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        editor = self.findChild(LessonEditor)
+        unsaved_lesson = editor and editor.unsaved and not self._may_close
+        if unsaved_lesson and not confirm(self, "Your lesson has not been saved.", "Discard it"):
+            event.ignore()
+            self.lesson_editor.show()
+            return
         if self.workspace_controller.unsaved and not self._may_close:
             event.ignore()
+            if self.commands.present.isChecked():
+                self._present(False)
             self.workspace_controller.guard(self._close_later)
             return
         self.hide()  # a kernel that is being compiled cannot be interrupted

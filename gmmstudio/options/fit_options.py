@@ -15,9 +15,11 @@ from gmmstudio.options.parsing import (
     MixtureValues,
     parse_clusters,
     parse_k,
+    parse_numbers,
     parse_start,
     show_clusters,
     show_k,
+    show_numbers,
     show_start,
 )
 from gmmstudio.options.table_options import DataSettings, Dialect
@@ -195,6 +197,13 @@ class Settings(Spec):
         parse=parse_start,
         show=show_start,
     )
+    numbers: tuple[int, ...] | None = option(
+        None,
+        "number the components of --begin like this, not by size",
+        "2,1,3",
+        parse=parse_numbers,
+        show=show_numbers,
+    )
 
     bootstrap: int = option(
         0, "resamples for standard errors and intervals, or 0", "N", label="Resamples"
@@ -225,6 +234,10 @@ def settings_from(defaults: Settings | None = None, /, **options: Any) -> Settin
     settings = from_options(defaults or Settings(), options)
     if settings.bootstrap == 1 or max(settings.bootstrap, settings.lrt) > MOST_RESAMPLES:
         raise InputError(f"Give from 2 to {MOST_RESAMPLES:,} resamples; {RESAMPLES} is usual.")
+    if settings.numbers and len(settings.numbers) != len(
+        settings.begin.weights if settings.begin else ()
+    ):
+        raise InputError("--numbers needs --begin, and one number for each of its components.")
     if settings.begin:
         k = settings.k or (len(settings.begin.weights),) * 2
         return replace(settings, k=k, start=settings.start or Seeding.RANDOM_ROWS)

@@ -160,3 +160,16 @@ def show_clusters(clusters: Clusters | None) -> int | str | None:
     if isinstance(clusters, tuple):
         return ",".join("+".join(str(k + 1) for k in each) for each in clusters)
     return clusters
+
+
+def parse_numbers(given: str) -> tuple[int, ...]:
+    """Each of 1 to K once, in any order, as in "2,1,3"."""
+    parts = [part.strip() for part in str(given).split(",")]
+    if set(parts) != {str(number) for number in range(1, len(parts) + 1)}:
+        raise InputError("--numbers must list each of 1 to K once, as in 2,1,3.")
+    return tuple(map(int, parts))
+
+
+def show_numbers(numbers: tuple[int, ...] | None) -> str | None:
+    """The inverse of `parse_numbers`."""
+    return ",".join(map(str, numbers)) if numbers else None

@@ -1,13 +1,17 @@
 """How a fit is shown. Nothing here changes the fit."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
 # The charts that can be saved by name.
 CHARTS = (
     *("panes", "mixture", "profile", "profile-raw", "pairs"),
-    *("criterion", "inertia", "silhouette", "new-rows"),
+    *("criterion", "inertia", "silhouette", "new-rows", "iterations"),
 )
+
+TURN = (30.0, 20.0)  # degrees: the 3-D view's turn about its upright axis, and its tilt
+THRESHOLD = 0.02  # the anomaly threshold until it is dragged
 
 
 class Plane(StrEnum):
@@ -16,6 +20,7 @@ class Plane(StrEnum):
     SEPARATING = "separating"
     PRINCIPAL = "principal"
     COLUMNS = "columns"
+    SPACE = "3-d"  # three axes, turned by `View.turn`
 
 
 class Colouring(StrEnum):
@@ -48,10 +53,19 @@ class View:
     trails: bool = True
     contours: bool = False
     regions: bool = False
+    heat_map: bool = False
+    sample: bool = False  # whether to show points drawn from the mixture
+    threshold: float = 0.0  # the mixture's probability below the anomaly threshold; 0 for none
+    turn: tuple[float, float] = TURN
     half_steps: bool = False
+    grey_start: bool = False  # whether half steps begin before the first E-step
     truth: bool = False
     four_panes: bool = False
     second_pane: SecondPane = SecondPane.KMEANS
     standardised_profile: bool = True  # or else in the file's units
     lesson: str = ""
     scene: int = 0  # of the lesson
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.threshold < 1 and all(map(math.isfinite, self.turn))):
+            raise ValueError("the threshold or the turn is out of range")

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from gmmstudio import GaussianMixture
 from gmmstudio.analysis.fit.result import finish
 from gmmstudio.analysis.fit.run import plan
 from gmmstudio.analysis.prepare.dataset import prepare
-from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.cli.main import main
 from gmmstudio.engine.em.collapse import collapsed
+from gmmstudio.files.saved.lessons import lessons
 
 CLAIMS = {}
 
@@ -92,9 +93,13 @@ def _(poor, good):
 
 
 @claim("collapse")
-def _(result):
+def _(result, *_):
     steps = [state.em for state in result.run.timeline()]
     restart = next(i for i, step in enumerate(steps) if step.reseeded)
+    shown = [scene.iteration for scene in lessons()["collapse"].scenes]
+    spreads = [np.sqrt(steps[at].mixture.variances[2].max()) for at in shown]
+    assert spreads[0] > spreads[1] > 1 > 0.01 > spreads[2]
+    assert shown[3] == restart
     spike = steps[restart - 1]
     assert spike.floored.tolist() == [False, False, True]
     np.testing.assert_allclose(spike.mixture.means[2], [0, 4], atol=0.05)
@@ -126,9 +131,49 @@ def _(moons, rings, *fine):
         assert many.criteria.log_likelihood - one_blob > 0.7 * len(points)
 
 
+@claim("old-faithful")
+def _(result):
+    gains = np.diff(iterate_em(result))
+    lull = gains[: gains[2:].argmax() + 2].min()
+    assert 0 < 10 * lull < gains[2:].max()
+    assert result.criteria.log_likelihood == pytest.approx(-1130.264, abs=0.01)  # as mclust's
+
+
+@claim("covariance-shapes")
+def _(*results):
+    round_, upright, tied, full = (result.criteria for result in results)
+    assert full.bic + 100 < tied.bic < min(round_.bic, upright.bic)
+
+
+@claim("outliers")
+def _(gaussian, t):
+    assert gaussian.end.em.mixture.variances.max() > 4 * t.end.em.mixture.variances.max()
+    np.testing.assert_allclose(left_to_right(t).means, [[-3, 0], [3, 0]], atol=0.2)
+
+
+@claim("components-and-clusters")
+def _(components, clusters):
+    assert (components.run.grouping.n_clusters, clusters.run.grouping.n_clusters) == (8, 2)
+    assert components.criteria.log_likelihood == clusters.criteria.log_likelihood
+    assert components.agreements[0].ari < 0.4 < 0.95 < clusters.agreements[0].ari
+
+
+@claim("density")
+def _(result, *_):
+    assert result.criteria.log_likelihood == pytest.approx(-1130.264, abs=0.01)
+
+
+@claim("three-dimensions")
+def _(result):
+    assert result.dataset.rows.d == 3
+    species = result.dataset.usable.take(result.dataset.table.classes("species")[0])
+    assert adjusted_rand_score(species, result.scores.labels) > 0.85
+
+
 def test_the_lessons_data_can_be_generated(tmp_path, capsys):
     main(["generate", "--list"])
-    kinds = {scene.recipe.kind for lesson in lessons().values() for scene in lesson.scenes}
+    recipes = {scene.data.recipe for lesson in lessons().values() for scene in lesson.scenes}
+    kinds = {recipe.kind for recipe in recipes if recipe}
     assert kinds <= set(capsys.readouterr().out.split())
     assert main(["generate", "one-dimension", "-o", str(tmp_path / "one.csv")]) == 0
     lines = (tmp_path / "one.csv").read_text().splitlines()

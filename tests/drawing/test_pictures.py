@@ -113,7 +113,7 @@ def test_figures_from_the_command_line(tmp_path):
         assert main(["fit", str(source), "-k", "2", "--figure", str(tmp_path / f"f.{suffix}")]) == 0
     drawing = ElementTree.parse(tmp_path / "f.svg")
     texts = {element.text for element in drawing.iterfind(".//{*}text")}
-    assert {"<b>wait & see", "eruptions", "K-means", "Cluster 2", "95%", "80"} <= texts
+    assert {"<b>wait & see", "eruptions", "K-means", "Cluster 2", "80"} <= texts
     assert len(drawing.findall(".//{*}circle")) > 2 * 272
     assert QImage(str(tmp_path / "f.png")).width() > 2000
     assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")

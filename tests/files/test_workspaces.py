@@ -10,7 +10,8 @@ from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.drawing.scene.cluster_styles import cluster_styles
 from gmmstudio.errors import InputError
-from gmmstudio.files.saved.workspaces import Camera, Workspace, read_workspace, write_workspace
+from gmmstudio.files.saved.camera import Camera
+from gmmstudio.files.saved.workspaces import Workspace, read_workspace, write_workspace
 from gmmstudio.files.tables import read_table
 from tests.mutations import with_value
 

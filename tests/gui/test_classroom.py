@@ -13,12 +13,12 @@ from PySide6.QtTest import QTest
 
 from gmmstudio import Recipe, analyse
 from gmmstudio.analysis.teaching.explanation import explain
-from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.cli.main import main
 from gmmstudio.drawing.geometry import ellipse
 from gmmstudio.drawing.theme import LIGHT
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.monitor import SILENT
+from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.gui.classroom import commentary
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
@@ -54,12 +54,14 @@ def changes(before, after):
 def test_half_steps_move_one_thing_at_a_time_both_ways(user):
     open_lesson(user, "two-blobs")
     explainer = user.window.classroom.explainer
-    start, moved = half_step(user, "first"), half_step(user, "forward")
+    grey, start, moved = (half_step(user, name) for name in ("first", "forward", "forward"))
+    assert len({*grey["colours"], *grey["labels"]}) == 1
+    assert changes(grey, start) == {"colours", "labels"}
     assert changes(start, moved) == {"ellipses", "centres"}
     assert explainer.heading.text() == "M-step 1"
     first, second = (state.em for state in user.session.fit.timeline[:2])
     gain = second.log_likelihood - first.log_likelihood
-    assert f"the likelihood by {gain:.3g}." in explainer.sentence.text()
+    assert f"the log-likelihood by {gain:.3g}." in explainer.sentence.text()
     raised = user.plot_area.cards[0].trace.heights[0]
     assert first.log_likelihood < raised < second.log_likelihood
     curves = explainer.plot.step
@@ -292,7 +294,8 @@ def test_presenting_is_large_and_driven_by_keys(user):
     assert title.fontMetrics().height() == small
 
 
-def test_a_run_is_exported_as_an_animation(user, tmp_path):
+def test_a_run_is_exported_as_an_animation(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("PySide6.QtWidgets.QDialog.exec", lambda _: 1)
     last = user.example("Blobs").end.iteration
     user.command("export_animation", tmp_path / "window")
     main(

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from gmmstudio.analysis.teaching.lessons import lessons
+from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.gui.classroom.designer import Designer
 from gmmstudio.gui.classroom.gallery import Gallery
 from gmmstudio.gui.dialogs.preview import PreviewDialog

@@ -26,8 +26,8 @@ from PySide6.QtWidgets import (
 )
 
 from gmmstudio.analysis.document.column_choices import with_role
-from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.data.generators import generate
+from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.gui.workers.jobs import Jobs
 from gmmstudio.options.table_options import Role
 from gmmstudio.resources import SAMPLES

@@ -35,6 +35,7 @@ class Document:
     view: View = field(default_factory=View)
     tagged: tuple[TaggedFit, ...] = ()  # the latest first
     levels: tuple[Level, ...] = ()  # each fit of a drill-down, if there has been one
+    lesson_file: str = ""  # the contents of the lesson on show, unless it is built in
 
     @property
     def gates(self) -> tuple[Gate, ...]:
@@ -55,6 +56,8 @@ class Document:
             reset["clusters"] = None
         if changed & {"distribution"}:
             reset["dof"] = 0.0
+        if "begin" in changed or "begin" in reset:
+            reset["numbers"] = None
         if "covariance" in changed:
             reset["variance"] = 0.0
         return replace(self, settings=replace(old, **{**reset, **changes}))

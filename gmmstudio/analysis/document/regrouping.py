@@ -11,14 +11,14 @@ from gmmstudio.engine.model.grouping import Grouping
 def with_joined(document: Document, result: Result, clusters: Iterable[int]) -> Document:
     """Make these clusters one."""
     grouping = result.run.grouping
-    chosen = grouping.by_size(result.end.em.mixture)[list(clusters)]
+    chosen = grouping.by_number(result.end.em.mixture)[list(clusters)]
     return _with_grouping(document, result, grouping.joined(chosen.tolist()))
 
 
 def with_split(document: Document, result: Result, cluster: int) -> Document:
     """Cut a cluster of several components in two, where the tree of joins first parts them."""
     grouping = result.run.grouping
-    chosen = int(grouping.by_size(result.end.em.mixture)[cluster])
+    chosen = int(grouping.by_number(result.end.em.mixture)[cluster])
     return _with_grouping(document, result, result.tree.split(grouping, chosen))
 
 

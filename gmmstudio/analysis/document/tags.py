@@ -137,7 +137,7 @@ def _matches(
     members = fit.grouping.members
     return [
         (old, grouping.clusters[max(members[old], key=mixture.weights.__getitem__)])
-        for old in fit.grouping.by_size(mixture).tolist()
+        for old in fit.grouping.by_number(mixture).tolist()
     ]
 
 

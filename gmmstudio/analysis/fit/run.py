@@ -52,6 +52,9 @@ class Run:
     tree: Tree | None = None  # None where K was given and nothing is joined
     recorded: tuple[Step, ...] = ()  # EM's steps, if they have been taken already
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "grouping", replace(self.grouping, numbers=self.settings.numbers))
+
     def timeline(self) -> Iterator[IterationState]:
         """The start, then each iteration until both algorithms have ended, then any joins."""
         kmeans = kmeans_steps(self.dataset.rows, self.kmeans_start, TOLERANCE)

@@ -76,7 +76,7 @@ def _next_reading(run: Run, end: Step, tree: Tree) -> tuple[str, Remedy | None]:
         return f"The {evidence} {supported}.", show_clusters(f"Show {count}", count)
     if not end.mixture.n_measured or end.mixture.classes:  # no valley decided these clusters
         return "", None
-    ranks = np.argsort(grouping.by_size(end.mixture))[list(grouping.clusters)] + 1
+    ranks = np.argsort(grouping.by_number(end.mixture))[list(grouping.clusters)] + 1
     made = end.mixture.k - count
     last, following = tree.joins[:made][-1:], tree.joins[made:][:1]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gmmstudio import __version__
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.fit.uncertainty import Uncertainty
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
@@ -12,6 +11,7 @@ from gmmstudio.analysis.summaries.model_comparison import ModelComparison
 from gmmstudio.engine.clusters.steadiness import RESAMPLES
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.options.parsing import AUTO
+from gmmstudio.version import __version__
 from gmmstudio.words import counted
 
 _MOST_NAMED = 12  # columns; more are only counted

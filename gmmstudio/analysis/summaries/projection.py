@@ -13,6 +13,20 @@ from gmmstudio.words import shortened
 
 
 @dataclass(frozen=True, eq=False)
+class Space:
+    """The three axes of the 3-D view, on which most of the data lies within 1 of the origin."""
+
+    axes: Floats  # (3, d)
+    titles: tuple[str, ...]
+    rotation: Floats  # (3, 3): from those axes to rightward, upward and towards the viewer
+
+    @property
+    def matrix(self) -> Floats:
+        """(3, d): from scaled rows to rightward, upward and towards the viewer."""
+        return self.rotation @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
 class Projection:
     """Takes scaled rows to the plot's coordinates: one axis for one column, else two."""
 
@@ -21,6 +35,7 @@ class Projection:
     titles: tuple[str, ...]
     columns: tuple[int, ...] = ()  # the columns that the axes are, if they are columns
     functions: tuple[Function, ...] = (Function(), Function())  # of those columns, for x and y
+    space: Space | None = None  # in the 3-D view
 
     def of_points(self, points: Floats) -> Floats:
         """The plot's coordinates (N, axes) of scaled points (N, d)."""
@@ -58,6 +73,10 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
     sample = rows.values[np.setdiff1d(rows.sample_indices, dataset.isolated)]
     sample = np.where(np.isnan(sample), rows.means, sample)
     total = np.cov(sample.T)
+    if view.plane is Plane.SPACE:
+        space = _space(dataset, sample, total, view.turn)
+        matrix = space.matrix[:2]
+        return Projection(matrix, -matrix @ sample.mean(axis=0), ("", ""), space=space)
     if view.plane is Plane.SEPARATING and guide is not None and guide.k > 1:
         matrix = _separating(guide, total)
         kinds = ["Separation 1", "Separation 2"]
@@ -73,6 +92,22 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
         for kind, j in zip(kinds, heaviest, strict=True)
     )
     return Projection(matrix, -matrix @ sample.mean(axis=0), tuple(titles))
+
+
+def _space(dataset: Dataset, sample: Floats, total: Floats, turn: tuple[float, float]) -> Space:
+    """Three columns as they are or, of more, the first three principal components."""
+    if dataset.rows.d == 3:
+        axes = np.diag(1 / dataset.rows.scales)
+        titles = [shortened(name, 22) for name in dataset.features]
+    else:
+        variances, vectors = np.linalg.eigh(total)
+        axes, shares = vectors.T[:-4:-1], variances[:-4:-1] / variances.sum()
+        titles = [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
+    reach = np.quantile(np.linalg.norm((sample - sample.mean(axis=0)) @ axes.T, axis=1), 0.995)
+    (cos_a, cos_b), (sin_a, sin_b) = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+    about_upright = np.array([[cos_a, 0, sin_a], [0, 1, 0], [-sin_a, 0, cos_a]])
+    tilt = np.array([[1, 0, 0], [0, cos_b, -sin_b], [0, sin_b, cos_b]])
+    return Space(axes / (reach or 1), tuple(titles), tilt @ about_upright)
 
 
 def _separating(mixture: Mixture, total: Floats) -> Floats:

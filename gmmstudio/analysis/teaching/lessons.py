@@ -1,66 +1,80 @@
-"""The lessons: each a few scenes of data and a start, and what to watch for."""
+"""A lesson: a text about one idea, and a few scenes of data, a start and a view."""
 
-import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from functools import cached_property
+from typing import Literal
 
 from gmmstudio.analysis.document.document import Document
-from gmmstudio.data.generators import Recipe, generate
-from gmmstudio.options.fit_options import Settings, settings_from
+from gmmstudio.analysis.document.tags import TaggedFit
+from gmmstudio.analysis.fit.result import Result, finish
+from gmmstudio.analysis.fit.run import plan
+from gmmstudio.analysis.prepare.dataset import prepare
+from gmmstudio.data.generators import Recipe
+from gmmstudio.data.table import Table
+from gmmstudio.engine.monitor import SILENT, Monitor
+from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.view import View
-from gmmstudio.resources import ASSETS
 
-_DEFAULTS = {"covariance": "full", "start": "random", "noise": "off", "standardize": False}
+OWN = "own"  # the name of every lesson that is not built in
+
+# What the lesson's card shows of all its scenes at once: their criteria against K, or their fits.
+type Overview = Literal["", "criteria", "pictures"]
+
+
+@dataclass(frozen=True, eq=False)
+class LessonData:
+    """A table that one or more scenes use. It is made when it is first wanted."""
+
+    make: Callable[[], Table]
+    recipe: Recipe | None = None
+
+    @cached_property
+    def table(self) -> Table:
+        """The same object for every scene, so that a change of scene keeps the plot still."""
+        return self.make()
 
 
 @dataclass(frozen=True)
 class LessonScene:
-    """One example in a lesson: the data to generate, and how to fit it."""
+    """One example in a lesson."""
 
     label: str
-    recipe: Recipe
-    options: dict[str, Any]  # those of `gmmstudio fit`
+    text: str  # shown after the lesson's own
+    data: LessonData
+    settings: Settings
+    view: View
+    tagged: tuple[TaggedFit, ...]
+    iteration: int | None  # at which to open, paused; None to play the run
+    bounds: tuple[float, float, float, float] | None  # of the plot; None for all the data
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lesson:
     """A text about one idea, and the scenes that show it."""
 
     name: str
     title: str
     text: str
-    view: View
     scenes: tuple[LessonScene, ...]
-    outcome: str  # how each scene that has been seen is summed up
+    outcome: str  # how each scene that has been seen is summed up, with fields such as $bic
     pictured: int  # the scene in the gallery
-
-    def settings(self, scene: int) -> Settings:
-        """How a scene is fitted."""
-        return settings_from(**{**_DEFAULTS, **self.scenes[scene].options})
+    overview: Overview
+    contents: str  # of its file, unless it is built in
 
     def document(self, scene: int = 0) -> Document:
         """A scene, ready to be shown."""
-        recipe, view = self.scenes[scene].recipe, replace(self.view, scene=scene)
-        return Document(generate(recipe), self.settings(scene), recipe, view=view)
+        own = self.scenes[scene]
+        view = replace(own.view, lesson=self.name, scene=scene)
+        shown = Document(own.data.table, own.settings, own.data.recipe, view=view)
+        return replace(shown, tagged=own.tagged, lesson_file=self.contents)
 
+    def result(self, scene: int, monitor: Monitor = SILENT) -> Result:
+        """A scene's fit, taken to its end."""
+        own = self.scenes[scene]
+        dataset = prepare(own.data.table, own.settings.preparation)
+        return finish(plan(dataset, own.settings, monitor))
 
-@cache
-def lessons() -> dict[str, Lesson]:
-    """The lessons in lessons.toml, by name. A scene inherits its lesson's data and options."""
-    stored = tomllib.loads((ASSETS / "lessons.toml").read_text(encoding="utf-8"))
-    return {name: _lesson(name, entry) for name, entry in stored.items()}
-
-
-def _lesson(name: str, entry: dict[str, Any]) -> Lesson:
-    scenes = tuple(
-        LessonScene(
-            scene.get("label", ""),
-            Recipe(**{**entry.get("data", {}), **scene.get("data", {})}),
-            {**entry.get("fit", {}), **scene.get("fit", {})},
-        )
-        for scene in entry.get("scenes", [{}])
-    )
-    text, view = " ".join(entry["text"].split()), View(lesson=name, **entry.get("view", {}))
-    outcome, pictured = entry.get("outcome", ""), entry.get("pictured", 0)
-    return Lesson(name, entry["title"], text, view, scenes, outcome, pictured)
+    def holds(self, table: Table) -> bool:
+        """Whether a table is one of this lesson's, unchanged."""
+        return any(vars(scene.data).get("table") is table for scene in self.scenes)

@@ -79,7 +79,7 @@ def criterion_chart(
         for family in dict.fromkeys(one.family for one in ranked)
     )
     low, high = plotted_range(ranked)
-    bounds = _bounds(by_k, low, max(high, shown.value) if shown else high)
+    bounds = bounds_around(by_k, low, max(high, shown.value) if shown else high)
     return Chart("", curves, bounds, dots[ranked[0]], dots[shown] if shown else None)
 
 
@@ -94,7 +94,7 @@ def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]
             if math.isfinite(value)
         )
         heights = [dot.value for dot in dots] or [0.0]
-        bounds = _bounds(dots, 0 if values is elbow.inertias else min(heights), max(heights))
+        bounds = bounds_around(dots, 0 if values is elbow.inertias else min(heights), max(heights))
         shown = next((dot for dot in dots if dot.k == shown_k), None)
         charts.append(Chart(title, (Curve(dots, theme.accent),), bounds, shown=shown))
     inertia, silhouette = charts
@@ -102,7 +102,8 @@ def elbow_charts(elbow: Elbow, shown_k: int | None, theme: Theme) -> list[Chart]
     return [inertia, replace(silhouette, best=highest)]
 
 
-def _bounds(dots: Sequence[Dot], low: float, high: float) -> Bounds:
+def bounds_around(dots: Sequence[Dot], low: float, high: float) -> Bounds:
+    """Bounds with a margin round some dots, in order of K, and round two values."""
     first, last = (dots[0].k, dots[-1].k) if dots else (1, 2)
     span, side = (high - low) or abs(low) or 1.0, max(0.5, (last - first) / 14)
     return Bounds(first - side, last + side, low - 0.12 * span, low + 1.12 * span)

@@ -60,9 +60,13 @@ def paint_overlay(painter: QPainter, picture: Picture, viewport: Viewport) -> No
     painter.setClipRect(frame, Qt.ClipOperation.IntersectClip)
     if picture.boundaries is not None:
         _paint_boundaries(painter, viewport.to_pixels(picture.boundaries), theme)
+    if picture.sample is not None:
+        _paint_crosses(painter, viewport.to_pixels(picture.sample), theme)
     if picture.known is not None:
         _paint_points(painter, viewport.to_pixels(picture.known.T), 2.2, theme.foreground)
     paint_marks(painter, picture.markers, picture.strokes, viewport, theme)
+    if picture.anomalies is not None:
+        _paint_rings(painter, viewport.to_pixels(picture.anomalies.T), theme)
     if picture.new_points:
         _paint_rings(painter, viewport.to_pixels(picture.new_points.atypical.T), theme)
     _paint_cuts(painter, picture.cuts, viewport, theme)
@@ -76,18 +80,12 @@ def paint_marks(
     viewport: Viewport,
     theme: Theme,
 ) -> None:
-    """Paint strokes, then those of their labels that overlap nothing, then markers."""
-    placed = [(stroke, viewport.to_pixels(stroke.points)) for stroke in strokes]
-    for stroke, pixels in placed:
-        _paint_stroke(painter, stroke, pixels, theme)
+    """Paint strokes, then markers."""
+    painter.setFont(sized(painter.font(), 11))
+    for stroke in strokes:
+        _paint_stroke(painter, stroke, viewport.to_pixels(stroke.points), theme)
     painter.setFont(sized(painter.font(), 10, bold=True))
     trails = [viewport.to_pixels(marker.trail) for marker in markers]
-    taken = [QRectF(x - 7, y - 7, 14, 14) for x, y in (trail[-1].tolist() for trail in trails)]
-    for stroke, pixels in placed:
-        box = _label_box(pixels) if stroke.label else None
-        if box and not any(box.intersects(other) for other in taken):
-            taken.append(box)
-            _paint_label(painter, stroke, box, theme)
     for marker, trail in sorted(zip(markers, trails, strict=True), key=lambda m: not m[0].minor):
         _paint_marker(painter, marker, trail, theme)
 
@@ -95,6 +93,13 @@ def paint_marks(
 def _paint_points(painter: QPainter, pixels: Floats, width: float, name: str) -> None:
     painter.setPen(QPen(colour(name), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
     painter.drawPoints(polygon(pixels[~np.isnan(pixels).any(axis=1)]))
+
+
+def _paint_crosses(painter: QPainter, pixels: Floats, theme: Theme) -> None:
+    arms = np.array([(-2.5, 0, 2.5, 0), (0, -2.5, 0, 2.5)])
+    lines = np.tile(pixels.clip(-_FARTHEST_PIXEL, _FARTHEST_PIXEL), 2)[:, None] + arms
+    painter.setPen(QPen(colour(theme.foreground, 0.7), 1))
+    painter.drawLines([QLineF(*line) for line in lines.reshape(-1, 4).tolist()])
 
 
 def _paint_rings(painter: QPainter, pixels: Floats, theme: Theme) -> None:
@@ -128,6 +133,11 @@ def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Them
     style = Qt.PenStyle.DashLine if stroke.dashed else Qt.PenStyle.SolidLine
     painter.setPen(QPen(_line_colour(stroke.colour, theme), stroke.width, style))
     painter.drawPolyline(polygon(pixels))
+    if stroke.label:
+        (x, y), width = pixels[-1].tolist(), painter.fontMetrics().horizontalAdvance(stroke.label)
+        rightward = x >= pixels[0, 0]
+        painter.setPen(colour(theme.foreground))
+        painter.drawText(QPointF(x - width * rightward, y - 5), stroke.label)
 
 
 def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
@@ -138,24 +148,6 @@ def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:
     shares = np.clip(closest + np.array([[-1], [1]]) * _BOUNDARY_REACH / np.sqrt(squares), 0, 1)
     painter.setPen(QPen(colour(theme.foreground, 0.6), 1))
     painter.drawLines([QLineF(*line) for line in (starts + shares * along).reshape(-1, 4).tolist()])
-
-
-def _label_box(pixels: Floats) -> QRectF | None:
-    """At the end of the ellipse's long axis, where it is clear of the other ellipse's label."""
-    offsets = pixels - pixels[:-1].mean(axis=0)
-    lengths = np.hypot(*offsets.T)
-    if lengths.max() < 22:  # pixels; a label would hide a smaller ellipse
-        return None
-    x, y = pixels[(lengths + 0.25 * (offsets[:, 0] - offsets[:, 1])).argmax()]
-    return QRectF(x - 13, y - 6.5, 26, 13)
-
-
-def _paint_label(painter: QPainter, stroke: Stroke, box: QRectF, theme: Theme) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(theme.background, 0.75))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(_line_colour(stroke.colour, theme))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
 
 
 def _paint_marker(painter: QPainter, marker: Marker, trail: Floats, theme: Theme) -> None:

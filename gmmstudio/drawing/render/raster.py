@@ -10,7 +10,7 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.scene.pictures import Picture
 from gmmstudio.drawing.scene.point_cloud import PointCloud
-from gmmstudio.drawing.theme import channels, packed
+from gmmstudio.drawing.theme import RAMP, channels, packed, ramp
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import PHASES
 from gmmstudio.engine.model.mixture import Mixture
@@ -23,6 +23,8 @@ _LEAST_RADIUS = 0.5  # a dot of one pixel
 _MOST_ZOOM_OUT = 3  # the view's area over the data's; dots shrink no more, to stay visible
 _REGION_TINT = 0.13  # the share of a cluster's colour in the background of its region
 _CONTOURS = 9  # lines; the density halves from each to the next
+_STRENGTHS = 32  # of a line
+_HEAT_TINT = 0.6  # the share of the ramp's colour at the peak, so that points still show
 _BACKDROP_PIXELS = 1_000_000  # a larger backdrop is computed more coarsely, to bound its cost
 
 
@@ -45,7 +47,7 @@ def rasterise(picture: Picture, viewport: Viewport, ratio: float, points: bool =
     margin = math.ceil(12 * ratio)  # so that no sprite needs clipping
     background = int(packed([scene.theme.background])[0]) | _OPAQUE
     canvas = np.full((height + 2 * margin, width + 2 * margin), background, np.uint32)
-    if picture.regions or picture.density:
+    if picture.regions or picture.density or picture.density_map:
         canvas[margin:-margin, margin:-margin] = _backdrop(picture, viewport, width, height)
 
     def draw(xy: Floats, point_colours: Integers, radius: float, opacity: float) -> None:
@@ -90,7 +92,7 @@ def _sprite(radius: float, opacity: float, stride: int) -> tuple[int, Integers]:
 
 
 def _backdrop(picture: Picture, viewport: Viewport, width: int, height: int) -> Integers:
-    """(height, width): 0xFFRRGGBB pixels of the tinted regions and the density's contours."""
+    """(height, width): 0xFFRRGGBB pixels of the regions or the heat map, with any contours."""
     theme, bounds = picture.scene.theme, viewport.bounds
     coarseness = math.ceil(math.sqrt(width * height / _BACKDROP_PIXELS))
     xs = np.linspace(bounds.left, bounds.right, max(width // coarseness, 2))
@@ -100,22 +102,45 @@ def _backdrop(picture: Picture, viewport: Viewport, width: int, height: int) -> 
     colours = picture.regions.colours if picture.regions else [theme.background]
     tints = background + _REGION_TINT * (channels(colours) - background)
     regions = picture.regions.labels_at(grid) if picture.regions else np.zeros(len(grid), int)
-    lines = _contour_lines(picture.density, grid, len(ys)) if picture.density else 0
-    # Every mix of a region's tint with a line's strength, to look up and not compute per pixel.
-    bases = tints[:, None]
-    mixes = (bases + np.linspace(0, 0.4, 16)[:, None] * (foreground - bases)).astype(np.uint32)
+    lines = _contours(picture.density, grid, len(ys)) / 2 if picture.density else np.zeros(1)
+    if density := picture.density_map:
+        logs = density.at(grid).clip(density.peak - 1e3)  # finite, however far the view reaches
+        if density.threshold:
+            gaps = (logs - density.level).reshape(len(ys), -1)
+            lines = np.maximum(lines, _line_cover(np.abs(gaps), gaps, reach=1.4))
+        if picture.scene.view.heat_map:
+            tints = _heat_tints(background)
+            heat = np.exp(np.minimum(logs - density.peak, 0) / 2)  # the root, to show the tails
+            regions = (heat * (len(tints) - 1)).astype(int)
+    # Every mix of a tint with a line's strength, to look up and not compute per pixel.
+    bases, strengths = tints[:, None], np.linspace(0, 0.8, _STRENGTHS)[:, None]
+    mixes = (bases + strengths * (foreground - bases)).astype(np.uint32)
     table = mixes[..., 0] << 16 | mixes[..., 1] << 8 | mixes[..., 2] | _OPAQUE
-    coarse = table[regions, lines].reshape(len(ys), len(xs))
+    coarse = table[regions, (lines * (_STRENGTHS - 1)).astype(int)].reshape(len(ys), len(xs))
     rows, columns = np.arange(height) * len(ys) // height, np.arange(width) * len(xs) // width
     return np.asarray(coarse.take(rows, axis=0).take(columns, axis=1))
 
 
-def _contour_lines(mixture: Mixture, grid: Floats, height: int) -> Integers:
-    """(M,): how much of a contour line covers each point of a grid (M, 2), from 0 to 15."""
+def _contours(mixture: Mixture, grid: Floats, height: int) -> Floats:
+    """(M,): how much of a contour line covers each point of a grid (M, 2), from 0 to 1."""
     peak = score_rows(mixture, Rows(np.array(mixture.means))).log_density.max()
     halvings = (peak - score_rows(mixture, Rows(grid)).log_density) / math.log(2)
     levels = np.minimum(halvings, 2 * _CONTOURS).astype(np.float32).reshape(height, -1)
-    down, across = np.gradient(levels)
-    pixels_away = np.abs(levels % 1 - 0.5) / (np.sqrt(down * down + across * across) + 1e-9)
-    strengths = np.clip(1 - pixels_away, 0, 1) * 15 * (levels < _CONTOURS)
-    return np.asarray(strengths.astype(int).ravel())
+    return _line_cover(np.abs(levels % 1 - 0.5), levels, reach=1) * (levels < _CONTOURS).ravel()
+
+
+def _line_cover(gaps: np.ndarray, field: np.ndarray, reach: float) -> Floats:
+    """(h·w,): how much of each pixel is covered by a line along a level of a field (h, w).
+
+    `gaps` are the field's distances from that level, and the line fades out over `reach` pixels.
+    """
+    down, across = np.gradient(field)
+    pixels_away = gaps / (np.sqrt(down * down + across * across) + 1e-9)
+    return np.asarray(np.clip(reach - pixels_away, 0, 1).ravel())
+
+
+def _heat_tints(background: Floats) -> Floats:
+    """(256, 3): from the background, where the density is 0, along the ramp."""
+    heat = np.linspace(0, 1, 256)
+    colours = ramp(heat, RAMP[0])[:, None] >> np.array([16, 8, 0]) & 0xFF
+    return np.asarray(background + _HEAT_TINT * np.sqrt(heat)[:, None] * (colours - background))

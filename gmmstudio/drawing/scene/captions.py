@@ -36,10 +36,10 @@ def kmeans_caption(scene: Scene) -> str:
 def _progress(step: Step | KMeansStep) -> str:
     if step.ending is Ending.CAP:
         return f"limit of {step.iteration} reached"
-    if step.ending and isinstance(step, Step) and step.skips_ahead:
+    if step.ending and (not step.iteration or (isinstance(step, Step) and step.skips_ahead)):
         return "converged"
     if step.ending:
-        return f"converged in {step.iteration}"
+        return f"converged at iteration {step.iteration}"
     return f"iteration {step.iteration}" if step.iteration else "start"
 
 

@@ -59,7 +59,7 @@ def cluster_styles(
             frozendict({k: colours[k] for k in members[c]}),
             classes[c],
         )
-        for number, c in enumerate(grouping.by_size(mixture).tolist(), 1)
+        for number, c in enumerate(grouping.by_number(mixture).tolist(), 1)
     )
 
 

@@ -69,7 +69,7 @@ def mixture_colours(scene: Scene) -> PointColours:
     rows, colouring = scene.visible_points.rows, scene.view.colouring
     if from_table := _colours_from_table(scene):
         return from_table
-    if not scene.styles:
+    if not scene.styles or scene.before_first_e_step:
         return unfitted_colours(scene)
     mixture, colours = scene.mixture_at(scene.colours_at), component_colours(scene)
     if colouring in (Colouring.UNCERTAINTY, Colouring.TYPICALITY):
@@ -93,7 +93,7 @@ def kmeans_colours(scene: Scene) -> PointColours:
     """Colour the points by their nearest centre, unless the view asks for a class or a column."""
     if from_table := _colours_from_table(scene):
         return from_table
-    if not scene.timeline:
+    if not scene.timeline or scene.before_first_e_step:
         return unfitted_colours(scene)
     labels = nearest_centres(scene.visible_points.rows, scene.centres_at(scene.colours_at))
     return PointColours(packed(centre_colours(scene)).take(labels, mode="clip"))

@@ -7,9 +7,10 @@ import numpy as np
 
 from gmmstudio.analysis.summaries.profiles import written_cut_offs
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.drawing.geometry import boundaries, ellipse
+from gmmstudio.drawing.geometry import boundaries, ellipse, ellipsoid_arcs
 from gmmstudio.drawing.scene import colouring
 from gmmstudio.drawing.scene.captions import kmeans_caption, mixture_caption
+from gmmstudio.drawing.scene.density_map import DensityMap, sampled_points
 from gmmstudio.drawing.scene.point_cloud import NewPoints
 from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
@@ -24,7 +25,6 @@ MIXTURE, KMEANS = "Gaussian mixture", "K-means"
 CLASSES, UNLABELLED = "True classes", "What the algorithms see"
 ENCLOSED_SHARES = (0.5, 0.95)  # of a component's probability, inside its two ellipses
 
-_MOST_WITH_LABELS = 5  # components; with more, only the largest is labelled, to avoid clutter
 _MOST_WITH_TWO_ELLIPSES = 12  # components; with more, each has only its outer ellipse
 _MOST_MARKED = 600  # rows of known class; more marks would hide the points
 _FAR = 1e3  # times the data's size: where an unbounded K-means boundary ends
@@ -38,7 +38,7 @@ class Stroke:
     colour: str
     width: float = 1.6
     dashed: bool = False
-    label: str = ""
+    label: str = ""  # written at its end
     component: int | None = None  # set if it is that component's ellipse
 
 
@@ -87,6 +87,9 @@ class Picture:
     cuts: tuple[CutMark, ...] = ()
     new_points: NewPoints | None = None
     known: Floats | None = None  # (2, n): the rows whose class is known, if they are few
+    density_map: DensityMap | None = None  # for a heat map or a threshold
+    anomalies: Floats | None = None  # (2, n): the rows below the threshold
+    sample: Floats | None = None  # (n, 2): points drawn from the mixture
 
 
 def mixture_picture(scene: Scene) -> Picture:
@@ -114,12 +117,21 @@ def mixture_picture(scene: Scene) -> Picture:
         lambda rows: score_rows(mixture, rows, grouping=grouping).labels,
         colouring.label_colours(scene),
     )
+    density_map, caption = DensityMap.of(scene), mixture_caption(scene)
+    anomalies = density_map.anomalies() if density_map else None
+    if anomalies is not None:
+        caption = f"{anomalies.shape[1]:,} of {cloud.dataset.rows.n:,} below the threshold"
     return Picture(
         scene,
         title,
-        mixture_caption(scene),
+        caption,
         point_colours,
-        _true_outlines(scene) + strokes if scene.view.truth else strokes,
+        (
+            *_space_axes(scene),
+            *(_true_outlines(scene) if scene.view.truth else ()),
+            *strokes,
+            *_ellipsoid_rings(scene),
+        ),
         tuple(markers),
         density=marginal if scene.view.contours and not cloud.has_one_column else None,
         regions=regions,
@@ -127,6 +139,9 @@ def mixture_picture(scene: Scene) -> Picture:
         cuts=_cut_offs(scene),
         new_points=scene.new_points,
         known=_known_points(scene),
+        density_map=density_map,
+        anomalies=anomalies,
+        sample=sampled_points(scene),
     )
 
 
@@ -141,7 +156,7 @@ def kmeans_picture(scene: Scene) -> Picture:
         KMEANS,
         kmeans_caption(scene),
         point_colours,
-        _histogram(scene) if scene.cloud.has_one_column else (),
+        _histogram(scene) if scene.cloud.has_one_column else _space_axes(scene),
         tuple(_markers(scene, scene.trails(lambda state: state.kmeans.centres, centres), colours)),
         boundaries=_boundaries(scene, centres),
         regions=_regions(scene, lambda rows: nearest_centres(rows, centres), colours),
@@ -187,25 +202,43 @@ def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
 
 
 def _ellipses(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
-    shares = ENCLOSED_SHARES[marginal.k > _MOST_WITH_TWO_ELLIPSES :]
-    labelled = scene.styles if marginal.k <= _MOST_WITH_LABELS else scene.styles[:1]
-    if (
-        scene.mixture.categories
-    ):  # the ellipses have its spread, but enclose only about those shares
-        labelled = ()
-    leaders = {next(iter(style.components)) for style in labelled}
+    outer_only = marginal.k > _MOST_WITH_TWO_ELLIPSES or scene.cloud.projection.space is not None
+    shares = ENCLOSED_SHARES[outer_only:]
     colours = colouring.component_colours(scene)
     return tuple(
         Stroke(
             ellipse(marginal.means[k], marginal.covariances[k], share, marginal.dof),
             colours[k],
             width=2.0 if share == shares[0] and len(style.components) == 1 else 1.0,
-            label=f"{share:.0%}" if k in leaders else "",
             component=k,
         )
         for style in scene.styles
         for k in style.components
         for share in shares
+    )
+
+
+def _space_axes(scene: Scene) -> tuple[Stroke, ...]:
+    """The three axes of the 3-D view, through the middle of the data."""
+    if (space := scene.cloud.projection.space) is None:
+        return ()
+    return tuple(
+        Stroke(np.array([-end, end]), scene.theme.unfitted, 0.8, label=title)
+        for end, title in zip(space.rotation[:2].T, space.titles, strict=True)
+    )
+
+
+def _ellipsoid_rings(scene: Scene) -> tuple[Stroke, ...]:
+    """In the 3-D view, curves on each ellipsoid whose outline is its component's outer ellipse."""
+    projection, mixture = scene.cloud.projection, scene.mixture
+    if projection.space is None:
+        return ()
+    matrix, colours = projection.space.matrix, colouring.component_colours(scene)
+    shapes = zip(projection.of_points(mixture.means), mixture.covariances, strict=True)
+    return tuple(
+        Stroke(mean + arc, colours[k], 1.0)
+        for k, (mean, covariance) in enumerate(shapes)
+        for arc in ellipsoid_arcs(matrix @ covariance @ matrix.T, ENCLOSED_SHARES[-1], mixture.dof)
     )
 
 

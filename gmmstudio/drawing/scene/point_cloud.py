@@ -13,7 +13,7 @@ from gmmstudio.drawing.geometry import MARGIN, Bounds, Viewport, distances_to_se
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.mixture import Mixture
-from gmmstudio.options.view import Plane, View
+from gmmstudio.options.view import TURN, Plane, View
 
 _JITTER = 0.1  # the standard deviation by which an indicator is moved, in the plot alone
 _PICK_RADIUS = 8  # pixels from the pointer within which a point counts as under it
@@ -27,11 +27,17 @@ class PointCloud:
     plane: Plane
     axes: tuple[str, str]
     guide: Mixture | None = None  # the fit whose clusters the projection should separate
+    turn: tuple[float, float] = TURN
 
     @cached_property
     def projection(self) -> Projection:
         """The affine map from the fitted columns to plot coordinates."""
-        return project(self.dataset, View(self.plane, self.axes), self.guide)
+        return project(self.dataset, View(self.plane, self.axes, turn=self.turn), self.guide)
+
+    def differs_only_by_turn(self, other: PointCloud) -> bool:
+        """Whether both show the same rows in the same way, at any turn of the 3-D view."""
+        own, others = ((x.dataset, x.plane, x.axes, x.guide) for x in (self, other))
+        return own == others
 
     @property
     def has_one_column(self) -> bool:
@@ -103,6 +109,8 @@ class PointCloud:
         if self.has_one_column:
             edges, heights = self.histogram
             return Bounds(edges[0], edges[-1], 0, 1.25 * heights.max()).grown(MARGIN, 1.02)
+        if self.projection.space:  # the same however it is turned
+            return Bounds(-1, 1, -1, 1).grown(MARGIN, MARGIN)
         isolated = self.dataset.isolated
         inliers = np.delete(self.points, isolated, axis=1) if len(isolated) else self.points
         return Bounds.around(inliers)
@@ -114,7 +122,7 @@ class PointCloud:
         """
         extent, bounds = self.extent, wanted or self.extent
         squarish = 0.2 < extent.width / extent.height < 5  # or else the data would be a thin strip
-        comparable = squarish and not self.dataset.settings.standardize
+        comparable = self.projection.space or (squarish and not self.dataset.settings.standardize)
         return (
             bounds.with_aspect(width, height) if comparable and not self.has_one_column else bounds
         )

@@ -42,12 +42,13 @@ class Scene:
     thinned: VisiblePoints | None = None  # for one viewport, and never with a selection
     uncertainty: Uncertainty | None = None  # of the result, for the intervals of its cut-offs
     new_points: NewPoints | None = None  # of another table, drawn over the fitted rows
+    before_first_e_step: bool = False  # so no point has a colour yet
 
     @classmethod
     def at_end(cls, result: Result, document: Document, theme: Theme) -> Scene:
         """The scene of a finished fit, with only its last iteration on the timeline."""
         view, mixture = document.view, result.end.em.mixture
-        cloud = PointCloud(result.dataset, view.plane, view.axes, mixture)
+        cloud = PointCloud(result.dataset, view.plane, view.axes, mixture, view.turn)
         styles = final_styles(result, document.tagged)
         return cls(cloud, view, theme, [result.end], styles, result)
 

@@ -1,7 +1,7 @@
 """From components, which EM fits, to clusters, which the user sees."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Grouping:
     """The cluster that each component belongs to."""
 
     clusters: tuple[int, ...]  # (K,) counting from 0
+    # (K,) the order in which to number the components, if not by size
+    numbers: tuple[int, ...] | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, keys: Iterable[Hashable]) -> Grouping:
@@ -76,14 +78,16 @@ class Grouping:
         classes = mixture.classes or (-1,) * mixture.k
         return [sorted(classes[k] for k in own if classes[k] >= 0) for own in self.members]
 
-    def by_size(self, mixture: Mixture) -> Integers:
-        """(C,): the clusters, largest first."""
+    def by_number(self, mixture: Mixture) -> Integers:
+        """(C,): the clusters as they are numbered: largest first, unless `numbers` are given."""
+        if self.numbers:
+            return np.argsort([min(self.numbers[k] for k in own) for own in self.members])
         weights = np.bincount(self.clusters, mixture.weights)
         return np.argsort(-weights.round(12), kind="stable")
 
     def largest_first(self, mixture: Mixture) -> tuple[Mixture, Grouping]:
-        """The same clusters and components, each in order of size."""
-        ranks = np.argsort(self.by_size(mixture))[list(self.clusters)]
+        """The same clusters and components, the clusters as numbered and the components by size."""
+        ranks = np.argsort(self.by_number(mixture))[list(self.clusters)]
         return mixture.reordered(mixture.by_size), Grouping(tuple(ranks[mixture.by_size].tolist()))
 
 
@@ -113,7 +117,7 @@ class Tree:
     def one_of_each_first(self, mixture: Mixture) -> list[int]:
         """The components, starting with one of each supported cluster, from the largest down."""
         supported = self.cut(self.n_clusters)
-        firsts = [supported.members[c][0] for c in supported.by_size(mixture)]
+        firsts = [supported.members[c][0] for c in supported.by_number(mixture)]
         return list(dict.fromkeys([*firsts, *range(mixture.k)]))
 
     def split(self, grouping: Grouping, cluster: int) -> Grouping:

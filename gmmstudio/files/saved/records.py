@@ -53,11 +53,16 @@ def dumps(kind: str, version: int, record: Any) -> bytes:
 def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:
     """The JSON of a file of this kind, as plain data, unless it is of a later version."""
     document = msgspec.json.decode(contents) if b"{" in contents[:64] else None
+    check_format(kind, newest, document, name)
+    return document
+
+
+def check_format(kind: str, newest: int, document: Any, name: str) -> None:
+    """Refuse a file's plain data if it is of another kind, or of a later version."""
     if not isinstance(document, dict) or document.get("format") != f"gmmstudio-{kind}":
         raise _Unsupported(f"{name} is not a GMM Studio {kind}; choose a file saved as one.")
     if document["version"] > newest:
         raise _Unsupported(f"{name} was saved by a newer GMM Studio; upgrade to open it.")
-    return document
 
 
 def read_array(value: Any, *shape: int) -> Floats:

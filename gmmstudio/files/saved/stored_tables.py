@@ -45,8 +45,10 @@ def store_table(table: Table) -> tuple[StoredTable, dict[str, pl.DataFrame]]:
     return stored, {"cells": table.cells, "numbers": pl.DataFrame(numbers)}
 
 
-def restore_table(stored: StoredTable, frame: Callable[[str], pl.DataFrame], folder: Path) -> Table:
-    """No folder is stored, so the table's file is taken to lie in the one that is given."""
+def restore_table(
+    stored: StoredTable, frame: Callable[[str], pl.DataFrame], folder: Path | None
+) -> Table:
+    """No folder is stored, so the table's file is taken to lie in the one that is given, if any."""
     # The smaller first, since each asks for the memory to hold a whole table.
     numbers, cells = frame("numbers"), frame("cells")
     if not all(dtype.is_numeric() for dtype in numbers.dtypes):
@@ -62,5 +64,5 @@ def restore_table(stored: StoredTable, frame: Callable[[str], pl.DataFrame], fol
     if any(dtype.is_nested() or dtype in (pl.Binary, pl.Duration) for dtype in cells.dtypes):
         raise ValueError("a column is of a type that no table has")
     checked_separator(stored.dialect.separator or ",")  # an export uses it
-    path = None if stored.file is None else folder / Path(stored.file).name
+    path = None if stored.file is None or folder is None else folder / Path(stored.file).name
     return Table(stored.name, columns, cells, stored.notices, path, stored.dialect)

@@ -17,13 +17,13 @@ from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.document.tags import Tag, TaggedFit
 from gmmstudio.analysis.fit.run import IterationState, Run
 from gmmstudio.analysis.prepare.measurements import numbers_in
-from gmmstudio.analysis.teaching.lessons import lessons
 from gmmstudio.arrays import Floats
 from gmmstudio.data.table import Column
 from gmmstudio.data.table_kinds import are_counts
 from gmmstudio.engine.agreement import best_matching
 from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.options.parsing import AUTO, COMPONENTS, NO_TRANSFORM, show_k
 from gmmstudio.options.table_options import Role, WeightType
 
@@ -93,8 +93,8 @@ def upgraded(document: Document, contents: Any) -> Document:
     document = replace(document, table=table, settings=replace(document.settings, data=data))
     if lesson := lessons().get(document.view.lesson):
         alike = [  # the recipe counts for more than the settings
-            (lesson.settings(at) == document.settings) + 2 * (scene.recipe == document.recipe)
-            for at, scene in enumerate(lesson.scenes)
+            (scene.settings == document.settings) + 2 * (scene.data.recipe == document.recipe)
+            for scene in lesson.scenes
         ]
         document = document.with_view(scene=alike.index(max(alike)))
     return document

@@ -21,6 +21,8 @@ from gmmstudio.data.generators import Recipe, check_row_count, generate
 from gmmstudio.files.atomic import Stamp, atomic_write, stamp_of
 from gmmstudio.files.opening import ZIP_DAMAGE, check_unpacked_size, opened
 from gmmstudio.files.saved import records, version_1
+from gmmstudio.files.saved.camera import Camera
+from gmmstudio.files.saved.lessons import lesson_of
 from gmmstudio.files.saved.records import check_mixture, read_settings
 from gmmstudio.files.saved.stored_runs import StoredRun, restore_run, store_run
 from gmmstudio.files.saved.stored_tables import StoredTable, restore_table, store_table
@@ -34,24 +36,7 @@ VERSION = 2  # of the format; raise it when older releases could not read the fi
 
 _DOCUMENT = "workspace.json"
 _MEMORY_PER_BYTE = 4  # an estimate: members are read whole, and Parquet expands
-_LEAST_SPAN, _MOST_SPAN = 1e-100, 1e100  # of a view; squares stay within the range of a float
 _DAMAGE = (*ZIP_DAMAGE, SyntaxError, TokenError)  # the last two from NumPy
-
-
-@dataclass(frozen=True)
-class Camera:
-    """The iteration on show, and the plot's limits: left, right, bottom and top."""
-
-    iteration: int = 0
-    bounds: tuple[float, float, float, float] | None = None  # None for all the data
-
-    def __post_init__(self) -> None:
-        # Zooming too far must not keep work from being saved or opened.
-        left, right, bottom, top = self.bounds or (0, 0, 0, 0)
-        if not all(_LEAST_SPAN < span < _MOST_SPAN for span in (right - left, top - bottom)):
-            object.__setattr__(self, "bounds", None)
-        if self.iteration < 0:
-            raise ValueError("no iteration is negative")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +77,7 @@ class _WorkspaceFile:
     camera: Camera | None
     run: StoredRun | None
     levels: tuple[_Level, ...] = ()
+    lesson_file: str = ""
 
 
 def write_workspace(path: Path, workspace: Workspace) -> None:
@@ -109,6 +95,7 @@ def write_workspace(path: Path, workspace: Workspace) -> None:
         workspace.camera,
         run,
         tuple(_Level(x.gate, to_options(x.settings), x.view, x.tagged) for x in document.levels),
+        document.lesson_file if document.view.lesson else "",
     )
     with atomic_write(path) as file, ZipFile(file, "w") as archive:
         archive.writestr(_DOCUMENT, records.dumps("workspace", VERSION, stored))
@@ -148,8 +135,16 @@ def _workspace(contents: Any, arrays: dict[str, Any], archive: ZipFile, path: Pa
         Level(x.gate, read_settings(x.settings), x.view, x.tagged) for x in stored.levels
     )
     document = Document(
-        table, settings, recipe, stored.overrides, stored.view, stored.tagged, levels
+        table,
+        settings,
+        recipe,
+        stored.overrides,
+        stored.view,
+        stored.tagged,
+        levels,
+        stored.lesson_file,
     )
+    lesson_of(document)  # a damaged lesson is refused here, and not when it is shown
     for each in (*stored.tagged, *(tags for level in levels for tags in level.tagged)):
         check_mixture(each.transform.scaled(each.components))
     if recipe:  # it must be able to generate its data again

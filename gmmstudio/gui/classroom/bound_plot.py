@@ -1,4 +1,4 @@
-"""The likelihood and its lower bound, along the line from the old parameters to the new."""
+"""The log-likelihood and its lower bound, along the line from the old parameters to the new."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -21,7 +21,7 @@ class BoundPlot(QWidget):
         self.setObjectName("small")
         self.setMinimumHeight(84)
         self.setMaximumHeight(240)
-        self.setAccessibleName("The likelihood and its lower bound along this step")
+        self.setAccessibleName("The log-likelihood and its lower bound along this step")
 
     def display(self, step: Explanation | None, theme: Theme) -> None:
         """Show a step's curves, or with None nothing."""
@@ -47,7 +47,7 @@ class BoundPlot(QWidget):
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
             painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
             curves = (
-                (step.likelihoods, theme.accent, "likelihood"),
+                (step.likelihoods, theme.accent, "log-likelihood"),
                 (step.bounds, theme.bound, "bound"),
             )
             places = (  # above the one curve, and below the other

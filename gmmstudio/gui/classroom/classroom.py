@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from gmmstudio.analysis.document.document import Document
-from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.analysis.teaching.truth import has_truth, supervised_fit
 from gmmstudio.data.editing import blank_table
 from gmmstudio.engine.model.families import family_named
@@ -16,7 +15,7 @@ from gmmstudio.gui.classroom.lesson_card import LessonCard
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.commands.opener import Opener, to_watch
 from gmmstudio.gui.panels.panel import Panel
-from gmmstudio.gui.plot.trace import Trace
+from gmmstudio.gui.plot.plot_area import PlotArea
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.player import Player
 from gmmstudio.gui.state.session import Session
@@ -40,15 +39,15 @@ class Classroom(Panel):
         appearance: Appearance,
         actions: Actions,
         opener: Opener,
-        trace: Trace,
+        plot_area: PlotArea,
     ) -> None:
         super().__init__(session)
         self._player, self._appearance = player, appearance
         self._actions, self._opener = actions, opener
         self._designer: Designer | None = None
-        self.lesson = LessonCard(session, player, actions)
-        self.lesson.wanted.connect(self._open_lesson)
-        self.explainer = Explainer(session, player, appearance, trace)
+        self.lesson = LessonCard(session, player, appearance, actions, plot_area)
+        self.lesson.wanted.connect(self._opener.open_lesson)
+        self.explainer = Explainer(session, player, appearance, plot_area.cards[0].trace)
         card = styled(QFrame(), "card")
         parts = self.lesson, (self.explainer, 100), None
         card.setLayout(column(*parts, spacing=12, margins=(12, 10, 12, 10)))
@@ -88,12 +87,9 @@ class Classroom(Panel):
 
     def _show_gallery(self) -> None:
         gallery = Gallery(self.window(), self.session.jobs, self._appearance.theme)
-        gallery.chosen.connect(self._open_lesson)
+        gallery.chosen.connect(self._opener.open_lesson)
         gallery.finished.connect(gallery.deleteLater)
         gallery.open()
-
-    def _open_lesson(self, lesson: Lesson) -> None:
-        self._opener.open_document(lesson.document)
 
     def _design(self) -> None:
         """The designer is kept, so that a design outlives a cancelled fit."""

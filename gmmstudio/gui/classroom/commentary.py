@@ -17,6 +17,13 @@ _OLD, _NEW = (
 )  # indices of 0 and 1
 
 
+START = (
+    "The start",
+    "The ellipses are a first guess, and no point has been shared out yet. "
+    "Press → for the first E-step.",
+)
+
+
 def _symbol(name: str, index: str = "") -> str:
     return f"<i>{name}<sub>{index}</sub></i>"
 
@@ -57,10 +64,16 @@ def heading(step: Explanation) -> str:
 def formula(step: Explanation, theme: Theme) -> str:
     """Return the equations of the E-step, or of the M-step for this covariance family."""
     heavy = math.isfinite(step.mixture.dof)
-    measured, categorical = bool(step.mixture.n_measured), bool(step.mixture.categories)
+    categorical = bool(step.mixture.categories)
     if not step.after_m_step:
         joints = (_joint(index, "f" if categorical else "t" if heavy else "N") for index in "kj")
         return _equations(theme, (_R, next(joints), f"∑{_symbol('', 'j')} {next(joints)}"))
+    return _line(f"{_N} = {_SUM} {_R}") + _m_step(step, theme)
+
+
+def _m_step(step: Explanation, theme: Theme) -> str:
+    heavy = math.isfinite(step.mixture.dof)
+    measured, categorical = bool(step.mixture.n_measured), bool(step.mixture.categories)
     weight = _symbol("π", "k"), _N, _symbol("n")
     level = _symbol("p", "kl"), f"{_SUM} {_R} [{_X} = {_symbol('l')}]", _N
     if not measured:
@@ -110,7 +123,7 @@ def sentence(step: Explanation) -> str:
     if not step.after_m_step:
         return (
             "Each point is shared out among the components; K-means gives it to one centre. "
-            f"The bound now touches the likelihood, at {number(step.log_likelihood, ',.2f')}."
+            f"The bound now touches the log-likelihood, at {number(step.log_likelihood, ',.2f')}."
         )
     if not len(step.bounds):
         return "This was not one step of EM, but a jump: a restart, or many iterations at once."
@@ -120,7 +133,7 @@ def sentence(step: Explanation) -> str:
     how = "far ones weighing less (u)" if heavy else "as does each K-means centre"
     return (
         f"Each component moves to fit its share of the points, {how}. "
-        f"The bound rose by {number(raised)} and the likelihood by {number(gained)}."
+        f"The bound rose by {number(raised)} and the log-likelihood by {number(gained)}."
     )
 
 

@@ -47,7 +47,8 @@ class Explainer(QWidget):
             self._asked = None
             return
         position, dataset, timeline = self._player.half_step, fit.dataset, fit.timeline
-        wanted = fit, position, view.half_steps, session.styles, self._appearance.theme
+        grey, theme = self._player.before_first_e_step, self._appearance.theme
+        wanted = fit, position, grey, view.half_steps, session.styles, theme
         if wanted != self._asked:
             self._asked = wanted
             work = partial(explain, fit.run, timeline, position, view.half_steps)
@@ -61,14 +62,17 @@ class Explainer(QWidget):
         if wanted != self._asked:
             return
         theme = self._appearance.theme
-        self.heading.setText(commentary.heading(step))
-        self.sentence.setText(commentary.sentence(step))
-        self.formula.setText(commentary.formula(step, theme))
+        grey = self._player.before_first_e_step
+        words = commentary.heading(step), commentary.sentence(step)
+        heading, sentence = commentary.START if grey else words
+        self.heading.setText(heading)
+        self.sentence.setText(sentence)
+        self.formula.setText("" if grey else commentary.formula(step, theme))
         self.table.setText(commentary.parameters(step, self._session.styles, theme, half_steps))
         self.plot.display(step, theme)
         # The two kinds of step take the same room, so that nothing jumps between them.
         line = self.sentence.fontMetrics().lineSpacing()
         self.sentence.setMinimumHeight(4 * line)
-        self.formula.setFixedHeight(round((4.9 if step.family.alias == "full" else 6.1) * line))
+        self.formula.setFixedHeight(round((6.0 if step.family.alias == "full" else 7.2) * line))
         for part in (self.heading, self.sentence, self.formula, self.plot):
             part.setVisible(half_steps)

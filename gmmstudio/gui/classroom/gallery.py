@@ -1,27 +1,20 @@
 """Every lesson, with a picture of where it ends."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from gmmstudio.analysis.fit.result import finish
-from gmmstudio.analysis.fit.run import plan
-from gmmstudio.analysis.prepare.dataset import prepare
-from gmmstudio.analysis.teaching.lessons import Lesson, lessons
-from gmmstudio.drawing.geometry import Viewport
-from gmmstudio.drawing.render.overlay import paint_overlay
-from gmmstudio.drawing.render.raster import rasterise
-from gmmstudio.drawing.scene.pictures import mixture_picture
-from gmmstudio.drawing.scene.scene import Scene
+from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.drawing.theme import Theme
+from gmmstudio.files.saved.lessons import lessons
+from gmmstudio.gui.classroom.overview import thumbnail
 from gmmstudio.gui.widgets.builders import ARROWS, ENTER, label, styled
-from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
+from gmmstudio.gui.workers.jobs import Jobs, LatestJob
 
-_THUMBNAIL = QSize(184, 112)  # pixels
-_ACROSS = 4  # tiles in a row
+_THUMBNAIL = QSize(168, 104)  # pixels
+_ACROSS = 6  # tiles in a row
 
 
 class Gallery(QDialog):
@@ -93,20 +86,6 @@ class Gallery(QDialog):
             if index + 1 < len(self.tiles):
                 self._draw(index + 1)
 
-        self._drawing.start(partial(_thumbnail, lesson, self._theme, ratio), show)
-
-
-def _thumbnail(lesson: Lesson, theme: Theme, ratio: float, job: Job) -> QImage:
-    job.check()
-    document = lesson.document(lesson.pictured)
-    result = finish(plan(prepare(document.table, document.settings.preparation), document.settings))
-    scene = Scene.at_end(result, document, theme)
-    picture = mixture_picture(scene)
-    strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)
-    bare = replace(picture, markers=(), strokes=strokes)
-    width, height = _THUMBNAIL.width(), _THUMBNAIL.height()
-    viewport = Viewport(scene.cloud.view_bounds(width, height), width, height)
-    image = rasterise(bare, viewport, ratio)
-    with QPainter(image) as painter:
-        paint_overlay(painter, bare, viewport)
-    return image
+        self._drawing.start(
+            partial(thumbnail, lesson, lesson.pictured, _THUMBNAIL, self._theme, ratio), show
+        )

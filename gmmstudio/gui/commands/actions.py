@@ -15,7 +15,7 @@ class Actions:
         self._icons: dict[QAction, str] = {}
         add = self._add
 
-        self.open = add("&Open…", "Ctrl+O", "Open a table or a workspace")
+        self.open = add("&Open…", "Ctrl+O", "Open a table, a workspace or a lesson")
         self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
         self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
         self.save = add("&Save workspace", "Ctrl+S")
@@ -61,6 +61,9 @@ class Actions:
         self.layers = add("Layers", tip="Trails, contours, regions and panes", icon_name="layers")
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
+        self.heat_map = add("&Heat map", "Shift+C", "Shade the plot by the mixture's density")
+        self.sample = add("Sampl&e from the fit", tip="Show points drawn from the mixture")
+        self.threshold = add("Anomal&y threshold", tip="Ring the least likely rows; drag the curve")
         self.regions = add("&Decision regions", "D")
         self.kmeans = add("K-mea&ns pane", "K")
         self.profile = add("Pro&file plot", "F", "See each cluster across the columns")
@@ -77,6 +80,9 @@ class Actions:
             self.workbench,
             self.trails,
             self.contours,
+            self.heat_map,
+            self.sample,
+            self.threshold,
             self.regions,
             self.kmeans,
             self.profile,
@@ -100,12 +106,13 @@ class Actions:
         self.canvas = add("&Blank canvas")
         self.design = add("&Design a mixture…")
 
-        self.lessons = add("&Lessons…", "Ctrl+L", "Eleven short demonstrations")
+        self.lessons = add("L&essons…", "Ctrl+L", "Short demonstrations")
+        self.save_lesson = add("S&ave as lesson…", tip="Put scenes and text in a file for students")
         self.next_scene = add("&Next scene or lesson", "PgDown", icon_name="forward")
         self.previous_scene = add("Pre&vious scene or lesson", "PgUp", icon_name="back")
         self.end_lesson = add("&Close the lesson", icon_name="close")
         self.half_steps = add("&Half steps", "H", "Take the E-step and the M-step apart, explained")
-        self.truth = add("Show the true &ellipses", "G")
+        self.truth = add("Show the true e&llipses", "G")
         self.four_panes = add("Fo&ur panes", "4")
         self.supervise = add("&Start from the true classes")
         for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):

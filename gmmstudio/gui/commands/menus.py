@@ -70,7 +70,7 @@ def fill_menu_bar(
         ],
         "&View": [
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
-            [a.trails, a.contours, a.regions],
+            [a.trails, a.contours, a.heat_map, a.sample, a.threshold, a.regions],
             [a.kmeans, a.profile, a.pairs, a.workbench],
             [*a.tabs],
             [_appearance_menu(bar, appearance)],
@@ -79,7 +79,7 @@ def fill_menu_bar(
             [a.lessons, a.next_scene, a.previous_scene, a.end_lesson],
             [a.half_steps],
             [a.truth, a.four_panes, a.supervise],
-            [a.present],
+            [a.save_lesson, a.present],
         ],
         "&Help": [[a.keys, a.about]],
     }

@@ -9,9 +9,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.data.generators import Recipe, generate, kind_named
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
+from gmmstudio.files.saved import lessons
+from gmmstudio.files.saved.camera import Camera
 from gmmstudio.files.saved.workspaces import SUFFIX, Workspace, read_workspace
 from gmmstudio.files.tables import READ_SUFFIXES, AmbiguousTable, read_pasted, read_table
 from gmmstudio.gui.dialogs.paths import ask_to_open
@@ -38,6 +41,11 @@ def to_watch(table: Table, k: int, recipe: Recipe | None = None) -> Document:
 def example(recipe: Recipe) -> Document:
     """Generate a recipe's data, as a document for one plain EM run."""
     return to_watch(generate(recipe), recipe.k or kind_named(recipe.kind).k, recipe)
+
+
+def _first_scene(lesson: Lesson) -> Workspace:
+    scene = lesson.scenes[0]
+    return Workspace(lesson.document(), camera=Camera(scene.iteration, scene.bounds))
 
 
 def recent_files() -> list[Path]:
@@ -69,7 +77,7 @@ class Opener(QObject):
 
     def choose_file(self) -> None:
         """Ask for a table or a workspace, and open it."""
-        kinds = "Tables and workspaces", (*READ_SUFFIXES, SUFFIX)
+        kinds = "Tables, workspaces and lessons", (*READ_SUFFIXES, SUFFIX, lessons.SUFFIX)
         if path := ask_to_open(self._window, "Open", *kinds):
             self.open_file(path)
 
@@ -86,6 +94,10 @@ class Opener(QObject):
     def open_document(self, make: Callable[[], Document]) -> None:
         """Open the document that `make` builds on a worker thread."""
         self._guard(lambda: self._session.open("Generating", lambda _: Workspace(make())))
+
+    def open_lesson(self, lesson: Lesson) -> None:
+        """Open a lesson at its first scene."""
+        self._guard(lambda: self._session.open("Generating", lambda _: _first_scene(lesson)))
 
     def paste(self) -> None:
         """Open the file or the spreadsheet cells on the clipboard."""
@@ -120,6 +132,8 @@ class Opener(QObject):
         def load(job: Job) -> Workspace:
             if path.suffix.lower() == SUFFIX:
                 return read_workspace(path)
+            if path.suffix.lower() == lessons.SUFFIX:
+                return _first_scene(lessons.read_lesson(path))
             try:
                 table = read_table(path, overrides, job.advance)
             except AmbiguousTable as cause:

@@ -1,14 +1,17 @@
 """Saves the workspace, and guards work that is not saved."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.files.atomic import Stamp, stamp_of
-from gmmstudio.files.saved.workspaces import SUFFIX, Camera, Workspace, write_workspace
+from gmmstudio.files.saved.camera import Camera
+from gmmstudio.files.saved.lessons import lesson_of
+from gmmstudio.files.saved.workspaces import SUFFIX, Workspace, write_workspace
 from gmmstudio.gui.commands.opener import remember
 from gmmstudio.gui.dialogs.paths import Button, ask_to_save, question
 from gmmstudio.gui.state.session import Session
@@ -24,6 +27,8 @@ class WorkspaceController(QObject):
     def __init__(self, window: QWidget, session: Session, camera: Callable[[], Camera]) -> None:
         super().__init__(window)
         self.path: Path | None = None
+        self.presenting = False  # unsaved work is then saved aside, with no question
+        self.set_aside: list[Path] = []
         self._stamp: Stamp | None = None  # of the file, to see if another window has written it
         self._window, self._session, self._camera = window, session, camera
         self._failed = False  # so the next save asks where, in case it must be elsewhere
@@ -37,13 +42,17 @@ class WorkspaceController(QObject):
         now, kept = self._session.history.present, self._kept
         if now is None or kept is None:
             return bool(now and now.table.n_rows)
-        playing = now.recipe is not None and self.path is None
+        lesson = lesson_of(now)
+        playing = self.path is None and (now.recipe or (lesson and lesson.holds(now.table)))
         return (now.tagged, now.gates) != (kept.tagged, kept.gates) or not (
             playing or now.fits_like(kept)
         )
 
     def guard(self, proceed: Callable[[], None]) -> None:
         """Call `proceed` once any unsaved work is saved or discarded, unless the user cancels."""
+        if self.unsaved and self.presenting:
+            self._save_aside(proceed)
+            return
         answer = Button.Discard
         if self.unsaved:
             buttons = dict.fromkeys((Button.Save, Button.Discard, Button.Cancel), "")
@@ -68,8 +77,26 @@ class WorkspaceController(QObject):
                 return
             path = path if answer == Button.Yes else None
         path = path or ask_to_save(self._window, "Save workspace", stem, {SUFFIX: "Workspace"})
-        if path is None:
-            return
+        if path:
+            self._write(path, then)
+
+    def _save_aside(self, then: Callable[[], None]) -> None:
+        """Save to a new file in the app's own folder, which leaves the user's file as it is."""
+        folder = Path(
+            QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
+        )
+        stamp = datetime.now().astimezone().strftime("%Y-%m-%d %H.%M.%S.%f")[:-3]
+        path = folder / f"Presented {stamp}{SUFFIX}"
+
+        def note_and_proceed() -> None:
+            self.set_aside.append(path)
+            then()
+
+        self._write(path, note_and_proceed, aside=True)
+
+    def _write(self, path: Path, then: Callable[[], None] | None, aside: bool = False) -> None:
+        session = self._session
+        assert session.history.present
         document, fit = session.history.present, session.fit
         # A fit that is still running is not saved. Its settings give it again on opening.
         workspace = Workspace(document)
@@ -77,14 +104,17 @@ class WorkspaceController(QObject):
             workspace = Workspace(document, fit.run, fit.timeline, self._camera())
 
         def write(_: Job) -> Stamp | None:
+            if aside:
+                path.parent.mkdir(parents=True, exist_ok=True)
             write_workspace(path, workspace)
             return stamp_of(path)
 
         def done(stamp: Stamp | None) -> None:
-            if session.history.present and session.history.present.table is document.table:
+            present = session.history.present
+            if present and present.table is document.table and not aside:
                 self.path, self._kept, self._stamp = path, document, stamp
             remember(path)
-            self.saved.emit(path)
+            self.saved.emit(None if aside else path)
             if then:
                 then()
 
@@ -99,5 +129,6 @@ class WorkspaceController(QObject):
     def _start_afresh(self, workspace: Workspace) -> None:
         document = workspace.document
         self.path, self._stamp, self._failed = workspace.path, workspace.stamp, False
-        self._kept = document if workspace.path or document.recipe or document.table.path else None
+        sources = workspace.path, document.recipe, document.table.path, document.view.lesson
+        self._kept = document if any(sources) else None
         self.saved.emit(None)

@@ -8,15 +8,21 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.summaries.projection import axis_columns
+from gmmstudio.drawing.scene.density_map import can_threshold
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import label, row, tool_button
 from gmmstudio.gui.widgets.fields import Chooser
-from gmmstudio.options.view import Colouring, Plane, SecondPane
+from gmmstudio.options.view import THRESHOLD, Colouring, Plane, SecondPane
 
 _ROOM_FOR_CAPTIONS = 560  # pixels; a narrower bar hides them
-_PLANES = {Plane.SEPARATING: "Best separation", Plane.PRINCIPAL: "Principal components"}
+_PLANES = {
+    Plane.SEPARATING: "Best separation",
+    Plane.PRINCIPAL: "Principal components",
+    Plane.SPACE: "3-D",
+}
+_LAYERS = "trails", "contours", "heat_map", "sample", "threshold", "regions"
 _COLOURINGS = {
     Colouring.RESPONSIBILITY: "Responsibility",
     Colouring.CLUSTER: "Cluster",
@@ -30,7 +36,7 @@ class ViewBar(Panel):
 
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
-        self._layers = {name: getattr(actions, name) for name in ("trails", "contours", "regions")}
+        self._layers = {name: getattr(actions, name) for name in _LAYERS}
         self._second_panes = {
             SecondPane.KMEANS: actions.kmeans,
             SecondPane.PROFILE: actions.profile,
@@ -48,7 +54,7 @@ class ViewBar(Panel):
         self._captions = label("View", "muted"), label("Colour", "muted")
         for name, action in self._layers.items():
             action.setEnabled(False)
-            action.triggered.connect(lambda on, name=name: self.set_view(**{name: on}))
+            action.triggered.connect(lambda on, name=name: self._switch_layer(name, on))
         for pane, action in self._second_panes.items():
             action.setEnabled(False)
             action.triggered.connect(lambda on, pane=pane: self._switch_pane(pane, on))
@@ -103,13 +109,21 @@ class ViewBar(Panel):
         colourings |= {(Colouring.COLUMN, name): name for name in document.table.cells.columns}
         self.colour.offer(colourings, (view.colouring, view.colour_column))
         for name, action in self._layers.items():
-            action.setChecked(getattr(view, name))
+            action.setChecked(bool(getattr(view, name)))
         for pane, action in self._second_panes.items():
             action.setEnabled(True)
             action.setChecked(view.second_pane is pane)
-        self._layers["trails"].setEnabled(True)
-        self._layers["regions"].setEnabled(len(columns) <= 2)
-        self._layers["contours"].setEnabled(len(columns) > 1)
+        allowed = {
+            "regions": len(columns) <= 2,
+            "contours": len(columns) > 1,
+            "heat_map": len(columns) > 1,
+            "threshold": can_threshold(fit.dataset),
+        }
+        for name, action in self._layers.items():
+            action.setEnabled(allowed.get(name, True))
+
+    def _switch_layer(self, name: str, wanted: bool) -> None:
+        self.set_view(**{name: THRESHOLD * wanted if name == "threshold" else wanted})
 
     def _switch_pane(self, pane: SecondPane, wanted: bool) -> None:
         """Closing the profile plot brings K-means back, and closing that leaves the mixture."""

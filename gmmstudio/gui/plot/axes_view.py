@@ -25,7 +25,7 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, plot: Plot, side: str, least_step: float) -> None:
         self.title, self._plot, self._least_step = "", plot, least_step
-        self.function = Function()
+        self.function, self.numbered = Function(), True
         super().__init__(side)
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)  # or each frame would redraw it
 
@@ -48,7 +48,7 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         painter.translate(room - 1 if vertical else 0, 0)
         painter.setFont(self._plot.font())
         low, high = self.range
-        if self.style["showValues"] and low < high and math.isfinite(high - low):
+        if self.numbered and low < high and math.isfinite(high - low):
             axis = Axis(low, high, length, vertical, self.title, self._least_step)
             replace(axis, function=self.function).paint(painter, self._plot.theme, room)
 
@@ -119,12 +119,20 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setBackground(theme.background)
         self.theme, self.magnification = theme, magnification
         self._label_axes()
+        self.fit_left_axis(*self.left.range)
 
     def set_titles(self, across: str, up: str, functions: Sequence[Function] = _LINEAR) -> None:
         """Set the titles of the horizontal and vertical axes, and the function of each."""
         if (across, up, *functions) != (*self._titles, self.bottom.function, self.left.function):
             self._titles, (self.bottom.function, self.left.function) = (across, up), functions
             self._label_axes()
+
+    def show_scales(self, wanted: bool) -> None:
+        """Show or hide the ticks and titles of both axes."""
+        for axis in (self.left, self.bottom):
+            if axis.numbered != wanted:
+                axis.numbered = wanted
+                axis.update()
 
     def fit_left_axis(self, low: float, high: float) -> None:
         """Make room for the labels ahead of painting, so that the plot does not jump."""

@@ -59,7 +59,8 @@ class Card(QFrame):
     def follow(self, quantity: str, scene: Scene, offset: float = 0.0) -> None:
         """Update the trace and its readout. `offset` is added to every value."""
         self.quantity.setText(quantity)
-        self.trace.follow(scene.timeline, scene.position, offset)
+        at = scene.position if self.trace.in_halves else scene.shapes_at
+        self.trace.follow(scene.timeline, at, offset)
         values, picture = self.trace.values, self.pane.picture
         value = values[min(round(scene.shapes_at), len(values) - 1)] if len(values) else None
         if scene.draft and picture:
@@ -76,6 +77,7 @@ class Card(QFrame):
         """Show empty axes over `bounds`."""
         self.pane.picture = None
         self.pane.set_titles("x", "y")
+        self.pane.show_scales(True)
         self.pane.look_at(bounds)
         self.pane.fit_left_axis(*bounds[2:])
         self.trace.follow((), 0)

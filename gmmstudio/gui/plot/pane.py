@@ -93,6 +93,7 @@ class Pane(Plot):
         """Show a picture over the image of its points, which covers the region `drawn`."""
         self.picture, self._image, self._drawn = picture, image, drawn
         self.set_titles(*picture.scene.cloud.titles, picture.scene.cloud.projection.functions)
+        self.show_scales(picture.scene.cloud.projection.space is None)
         self.redraw()
 
     def ring(self, point: Floats | None) -> None:

@@ -155,7 +155,7 @@ class PlotArea(QWidget):
 
     def _show_frame(self, frame: RenderedFrame) -> None:
         scene, bounds = frame.request.scene, frame.viewport.bounds
-        if self.scene is None or scene.cloud is not self.scene.cloud:
+        if self.scene is None or not scene.cloud.differs_only_by_turn(self.scene.cloud):
             return
         self.frame = frame
         self.hover_card.hide()  # what it says may be out of date

@@ -1,6 +1,5 @@
 """A quantity against the iteration. A click or a drag goes to that iteration."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from gmmstudio.drawing.geometry import Bounds
 from gmmstudio.drawing.render.overlay import colour, polygon
 from gmmstudio.gui.plot.axes_view import Plot
 
-_IN_VIEW = 3  # iterations shown in half steps, and the least span of the axis
+_LEAST_SPAN = 3  # iterations
 
 
 class Trace(Plot):
@@ -48,19 +47,16 @@ class Trace(Plot):
         self.redraw()
 
     def _rescale(self) -> None:
-        """In half steps, only a few iterations are in view, so that each gap can be seen."""
-        first = max(math.ceil(self._position) - 1, 0) if self.in_halves else 0
-        shown = self.values[first : first + _IN_VIEW + 1] if self.in_halves else self.values
-        low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 1.0)
+        values = self.values
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
         margin = max(0.12 * (high - low), 1e-6 * abs(high), 1e-300)
-        span = max(len(shown) - 1, _IN_VIEW)
-        bounds = Bounds(first - 0.02 * span, first + 1.03 * span, low - margin, high + margin)
-        if (bounds, len(shown) > 0) != self._scaled:
-            self._scaled = bounds, len(shown) > 0
+        span = max(len(values) - 1, _LEAST_SPAN)
+        bounds = Bounds(-0.02 * span, 1.03 * span, low - margin, high + margin)
+        if (bounds, len(values) > 0) != self._scaled:
+            self._scaled = bounds, len(values) > 0
             self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
             self.fit_left_axis(*bounds[2:])
-            for axis in (self.left, self.bottom):
-                axis.setStyle(showValues=len(shown) > 0)
+            self.show_scales(len(values) > 0)
 
     def show_bounds(self, timeline: Sequence[IterationState], heights: Floats) -> None:
         """Set the lower bound after each M-step of a timeline, (iterations,)."""

@@ -25,7 +25,9 @@ class Player(QObject):
         super().__init__(session)
         self.position = 0.0
         self.speed = SPEEDS[NORMAL_SPEED]
+        self.autoplay = True  # whether a new plain run plays without being asked
         self._session = session
+        self._unstepped = False
         self._goal: float | None = None  # an iteration to show as soon as it has arrived
         self._next_goal: float | None = None  # the same, for the next run
         self._glide_to: float | None = None
@@ -70,6 +72,20 @@ class Player(QObject):
         """Whether a new run should wait: the user is arranging its start, or stepping by hand."""
         return not self.playing and (self.in_halves or (self.position == 0 and self.last > 0))
 
+    @property
+    def before_first_e_step(self) -> bool:
+        """Whether the start is shown on grey points, for a view that asks for that."""
+        return self._unstepped and self._has_grey_start
+
+    @property
+    def _has_grey_start(self) -> bool:
+        document = self._session.history.present
+        return bool(document and document.view.grey_start and self.in_halves and not self.position)
+
+    def _set_unstepped(self, unstepped: bool) -> None:
+        self._unstepped = unstepped
+        self.moved.emit()
+
     def open_at(self, iteration: float | None) -> None:
         """Make the next run open paused at this iteration. None restores the default."""
         self._next_goal = iteration
@@ -107,6 +123,10 @@ class Player(QObject):
         if not self.in_halves:
             self.seek((math.floor if by > 0 else math.ceil)(self.position) + by)
             return
+        if self._has_grey_start and (by < 0 or self._unstepped):
+            self.pause()
+            self._set_unstepped(by < 0)
+            return
         self.pause()
         self._glide_to = min(max(self.position + by / 2, 0), self.last)
         self._elapsed.start()
@@ -124,12 +144,13 @@ class Player(QObject):
     def _begin(self) -> None:
         fit = self._session.fit
         self.seek(self.last if fit and fit.result else 0)
+        self._set_unstepped(True)
         if not (fit and fit.run):
             return
         goal, self._next_goal = self._next_goal, None
         # A plain run plays from its start. After a search, go straight to the result.
         if goal is None and fit.run.fit.solution is None and not fit.result:
-            if not self.in_halves:
+            if self.autoplay and not self.in_halves:
                 self.play()
         else:
             self._goal = math.inf if goal is None else goal
@@ -166,4 +187,5 @@ class Player(QObject):
         position = float(min(max(position, 0), self.last))
         if position != self.position:
             self.position = position
+            self._unstepped &= not position
             self.moved.emit()

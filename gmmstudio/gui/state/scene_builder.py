@@ -1,5 +1,7 @@
 """Keeps the scene up to date with the session, the timeline and the theme."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
 from gmmstudio.analysis.document.document import Document
@@ -37,6 +39,7 @@ class SceneBuilder(QObject):
         self._resampling, self._new_table = resampling, new_table
         self._draft: tuple[Dataset, Mixture] | None = None
         self._dragging = False
+        self._view: View | None = None
         session.began.connect(self._drop_draft)
         session.jobs.changed.connect(self._drop_orphaned_draft)
         for signal in (
@@ -57,6 +60,11 @@ class SceneBuilder(QObject):
     def show_draft(self, dataset: Dataset, mixture: Mixture) -> None:
         """Show a mixture that the user is dragging, in place of the fitted one."""
         self._draft, self._dragging = (dataset, mixture), True
+        self._rebuild()
+
+    def show_view(self, view: View | None) -> None:
+        """Show a view that is being dragged in place of the document's. None ends the drag."""
+        self._view = view
         self._rebuild()
 
     def release_draft(self) -> None:
@@ -86,10 +94,11 @@ class SceneBuilder(QObject):
         styles = (
             for_draft(self._session.styles, draft.k) if draft and drafted is fit.dataset else None
         )
-        cloud = self._cloud(fit, document.view, old.cloud if old else None)
+        view = self._view or document.view
+        cloud = self._cloud(fit, view, old.cloud if old else None)
         return Scene(
             cloud,
-            document.view,
+            view,
             self._appearance.theme,
             fit.timeline,
             styles or self._session.styles,
@@ -101,6 +110,7 @@ class SceneBuilder(QObject):
             old.truth if old else truth,
             uncertainty=self._resampling.uncertainty,
             new_points=self._new_points(cloud, old.new_points if old else None),
+            before_first_e_step=self._player.before_first_e_step,
         )
 
     def _new_points(self, cloud: PointCloud, old: NewPoints | None) -> NewPoints | None:
@@ -116,6 +126,6 @@ class SceneBuilder(QObject):
         if guided and fit.run and (fit.run.fit.solution or (fit.result and not guide)):
             guide = fit.destination
         if old and (old.plane, old.axes, old.guide) == (view.plane, view.axes, guide):
-            return old
+            return old if old.turn == view.turn else replace(old, turn=view.turn)
         self.replotted.emit(guided and guide is None)
-        return PointCloud(fit.dataset, view.plane, view.axes, guide)
+        return PointCloud(fit.dataset, view.plane, view.axes, guide, view.turn)

@@ -97,7 +97,8 @@ class Session(QObject):
     def change(self, document: Document, refit: bool = False) -> None:
         """Make an undoable change. Refit if it affects the fit, or if `refit` is set."""
         same_table = self.document and document.table is self.document.table
-        if self._pending and self._pending.amend and same_table:
+        same_recipe = self.document and document.recipe == self.document.recipe
+        if self._pending and self._pending.amend and same_table and same_recipe:
             self._pending.amend(document)
         elif refit or document != self.document:
             self._move_to(self.history.then(document), refit)

@@ -17,6 +17,7 @@ from gmmstudio.gui.tools.gestures import Lasso
 from gmmstudio.gui.tools.painting import Painting
 from gmmstudio.gui.tools.pane_surface import PaneSurface
 from gmmstudio.gui.tools.steering import ComponentDrag, add_or_remove, handle_in
+from gmmstudio.gui.tools.view_drags import ViewDrag, threshold_drag, turning_drag
 from gmmstudio.gui.widgets.builders import hint
 from gmmstudio.gui.workers.jobs import Job
 
@@ -67,6 +68,9 @@ class EditTools(QObject):
         if tool in (tools.spray, tools.erase, tools.carry):
             return self._brush(pane, pixel)
         handle = handle_in(pane, pixel) if self._is_current(pane) and not shift else None
+        on_mean = handle and not handle.by_outline
+        if not on_mean and (drag := threshold_drag(pane, pixel) or turning_drag(pane, pixel)):
+            return ViewDrag(self._session, self._plot_area.scene_builder, drag)
         if handle:
             return ComponentDrag(self._session, self._player, self._plot_area, pane, handle)
         return None
@@ -104,7 +108,8 @@ class EditTools(QObject):
         if not self._tools.steer.isChecked():
             shape = shapes.CrossCursor
         else:
-            shape = shapes.OpenHandCursor if handle_in(pane, pixel) else shapes.ArrowCursor
+            held = any(at(pane, pixel) for at in (handle_in, threshold_drag, turning_drag))
+            shape = shapes.OpenHandCursor if held else shapes.ArrowCursor
         pane.viewport().setCursor(shape)
 
     def _select(self, pane: Pane, outline: Floats) -> None:

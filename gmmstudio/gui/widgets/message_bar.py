@@ -29,6 +29,7 @@ class MessageBar(QFrame):
         self._error = self._details = self._remark = self._hint = ""
         self._notices: tuple[Notice, ...] = ()
         self._index = 0
+        self._presenting = False
 
         self.message = label(wrap=True)
         self.hint = label(style="muted", wrap=True)
@@ -68,6 +69,11 @@ class MessageBar(QFrame):
             self._details = "".join(traceback.format_exception(error))
         self._refresh()
 
+    def set_presenting(self, presenting: bool) -> None:
+        """Hold notices back while presenting. Errors are still shown."""
+        self._presenting = presenting
+        self._refresh()
+
     def dismiss(self) -> None:
         """Clear the error, if there is one."""
         self._error = ""
@@ -97,7 +103,8 @@ class MessageBar(QFrame):
 
     @property
     def _notice(self) -> Notice | None:
-        return self._notices[self._index] if self._notices and not self._remark else None
+        hidden = self._remark or self._presenting
+        return self._notices[self._index] if self._notices and not hidden else None
 
     def _refresh(self) -> None:
         notice = None if self._error else self._notice
