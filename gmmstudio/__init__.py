@@ -1,5 +1,7 @@
 """GMM Studio: Gaussian mixtures and K-means, live."""
 
+from gmmstudio.version import __version__
+
 # Lazy, since these load NumPy and Numba, which `--help` and `--version` should not wait for.
 lazy from gmmstudio.data.generators import Recipe
 lazy from gmmstudio.estimators import BayesianGaussianMixture, GaussianMixture, KMeans, select_model
@@ -10,9 +12,9 @@ __all__ = [
     "GaussianMixture",
     "KMeans",
     "Recipe",
+    "__version__",
     "analyse",
     "compare",
     "export",
     "select_model",
 ]
-__version__ = "0.1.0"
