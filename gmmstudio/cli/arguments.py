@@ -95,9 +95,13 @@ def _fit_parser() -> _Parser:
         metavar="[CHART=]F",
         help=about,
     )
+    about = "the panels of --figure iterations=F, such as 0-2,5,last"
+    add("--iterations", metavar="LIST", help=about)
     add("--no-kmeans", dest="kmeans", action="store_false", help="draw the mixture alone")
     add("--tables", type=Path, metavar="T.xlsx", help="the report's tables, a sheet for each")
     add("--animation", type=Path, metavar="A.gif", help="the run, animated")
+    add("--animation-size", metavar="WxH", help="its size in pixels, such as 1280x720")
+    add("--animation-curve", action="store_true", help="draw the log-likelihood in it")
     add("--report", type=Path, metavar="R.html", help="a self-contained page about the fit")
     add("--json", dest="json_summary", action="store_true", help="print the summary as JSON")
     return parser

@@ -30,6 +30,7 @@ def test_a_strip_runs_from_the_start_to_the_fit(cli):
     assert values == sorted(values)
     assert values[-1] == round(fit["log_likelihood"], 1)
     assert "<image" not in svg
+    assert svg.count("font-family") == svg.count(', sans-serif"')
     assert Path("s.pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -29,7 +29,8 @@ def animate(
     shown = positions(len(scene.timeline) - 1).tolist()
 
     def draw(i: int) -> QImage:
-        return frame_of(replace(scene, position=shown[i]), options, bounds).image(1)
+        still = replace(scene, position=shown[i], before_first_e_step=False)
+        return frame_of(still, options, bounds).image(1)
 
     return _encode(draw, len(shown), monitor)
 

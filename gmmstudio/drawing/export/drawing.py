@@ -1,5 +1,6 @@
 """Anything that can be painted, saved as PNG, SVG or PDF."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -46,7 +47,10 @@ class Drawing:
             device = self._svg(buffer) if suffix.lower() == ".svg" else self._pdf(buffer)
             with QPainter(device) as painter:
                 self._paint(painter, None)
-        return bytes(buffer.data().data())
+        encoded = bytes(buffer.data().data())
+        if suffix.lower() == ".svg":  # a viewer that lacks Qt's font would take one with serifs
+            return re.sub(rb'(font-family="[^"<>]*)"(?= font-size)', rb'\1, sans-serif"', encoded)
+        return encoded
 
     def _svg(self, buffer: QBuffer) -> QSvgGenerator:
         svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that has clipping

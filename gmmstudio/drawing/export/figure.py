@@ -67,7 +67,7 @@ def _paint_points(
     scene, frame = picture.scene, QRectF(0, 0, viewport.width, viewport.height)
     few = scene.cloud.dataset.rows.n <= min(_MOST_VECTOR_POINTS, _MOST_VECTOR_POINTS_IN_ALL / plots)
     as_shapes = scale is None and few and scene.selected is None and scene.new_points is None
-    if not as_shapes or picture.regions or picture.density:
+    if not as_shapes or picture.regions or picture.density or picture.density_map:
         image = rasterise(picture, viewport, scale or _EMBEDDED_SCALE, points=not as_shapes)
         painter.drawImage(frame, image)
     if not as_shapes:
@@ -81,8 +81,10 @@ def _paint_points(
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
-def axes_of(scene: Scene, viewport: Viewport) -> tuple[Axis, Axis]:
-    """The x axis and the y axis of a plot."""
+def axes_of(scene: Scene, viewport: Viewport) -> tuple[Axis, ...]:
+    """The x axis and the y axis of a plot. The 3-D view has neither, as it draws its own."""
+    if scene.cloud.projection.space:
+        return ()
     (x_title, y_title), (across, up) = scene.cloud.titles, scene.cloud.projection.functions
     return (
         Axis(*viewport.bounds[:2], viewport.width, False, x_title, function=across),

@@ -24,6 +24,7 @@ _GAP, _ROW_GAP = 14, 40  # between panels; a row's titles lie in the second
 _REDUCTION = 0.75  # of the lines and markers, which at full size would hide a small panel's points
 _TICK_SPACING = 48  # pixels; the usual spacing would leave a panel only two ticks
 _MOST_COLUMNS = 5
+_LONG = 1e5  # a log-likelihood that with a decimal would leave no room for the title
 
 
 def strip_of(scene: Scene, iterations: Sequence[int] = (), bounds: Bounds | None = None) -> Drawing:
@@ -34,9 +35,7 @@ def strip_of(scene: Scene, iterations: Sequence[int] = (), bounds: Bounds | None
     columns = math.ceil(count / rows)
     grid = QRectF(0, 0, columns * (_WIDTH + _GAP) - _GAP, rows * (_HEIGHT + _ROW_GAP) - _ROW_GAP)
     viewport = Viewport(scene.cloud.view_bounds(_WIDTH, _HEIGHT, bounds), _WIDTH, _HEIGHT)
-    across, up = (
-        replace(axis, title="", spacing=_TICK_SPACING) for axis in axes_of(scene, viewport)
-    )
+    axes = [replace(axis, title="", spacing=_TICK_SPACING) for axis in axes_of(scene, viewport)]
 
     def paint(painter: QPainter, scale: float | None) -> None:
         painter.translate(_LEFT, _TOP)
@@ -45,11 +44,13 @@ def strip_of(scene: Scene, iterations: Sequence[int] = (), bounds: Bounds | None
             painter.save()
             painter.translate(column * (_WIDTH + _GAP), row * (_HEIGHT + _ROW_GAP))
             _paint_panel(painter, picture, viewport, scale, count)
-            outer = [across] * (i + columns >= count) + [up] * (column == 0)
+            is_lowest = i + columns >= count
+            outer = (axis for axis in axes if (column == 0 if axis.vertical else is_lowest))
             paint_axes(painter, outer, _HEIGHT, scene.theme)
             painter.restore()
         paint_legend(painter, legend, QPointF(grid.right() + 8, 0), scene.theme)
-        _paint_axis_titles(painter, scene, grid)
+        if axes:
+            _paint_axis_titles(painter, scene, grid)
 
     width = _LEFT + grid.width() + _GAP + legend_size(legend, QFont())[0]
     size = QSize(round(width), round(_TOP + grid.height() + _BOTTOM))
@@ -57,14 +58,16 @@ def strip_of(scene: Scene, iterations: Sequence[int] = (), bounds: Bounds | None
 
 
 def _panel(scene: Scene, iteration: int) -> Picture:
-    picture = mixture_picture(replace(scene, position=float(iteration), draft=None))
+    still = replace(scene, position=float(iteration), draft=None, before_first_e_step=False)
+    picture = mixture_picture(still)
     state = scene.timeline[iteration]
     title = f"Iteration {iteration}" if iteration else "Start"
     if state.joined:
         title = f"Joined into {len(scene.styles)}"
     elif state.em.skips_ahead:  # it stands for many iterations, so its number would mislead
         title = "Converged" if state.em.converged else "End"
-    caption = f"log L = {number(log_likelihood_at(scene, iteration), 1)}"
+    decimals = int(abs(log_likelihood_at(scene, -1)) < _LONG)
+    caption = f"log L = {number(log_likelihood_at(scene, iteration), decimals)}"
     return replace(picture, title=title, caption=caption)
 
 
