@@ -11,6 +11,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.collapse import recovering_steps
 from gmmstudio.engine.em.loop import em_steps
 from gmmstudio.engine.em.starts import seed_centres, start_from_centres, with_first_noise
+from gmmstudio.engine.em.variational_run import check_variational, variational_run
 from gmmstudio.engine.model.component import Gaussian, StudentT
 from gmmstudio.engine.model.families import Family, families_for, family_named
 from gmmstudio.engine.model.mixture import Mixture
@@ -62,6 +63,8 @@ class Fit:
     def steps(self, skip_steps: bool = False) -> Iterator[Step]:
         """The start, then each iteration of plain EM. With `skip_steps`, only some of them."""
         spec, problem = self.spec, self.problem
+        if spec.prior:
+            return variational_run(problem, self.start, spec)
         if self.solution:
             return replay(problem, self.solution, spec.stopping)
         if spec.restart_collapsed or spec.stopping.tolerance:
@@ -82,7 +85,9 @@ def check_spec(rows: Rows, spec: Spec) -> None:
     """Raise InputError, quickly, for a spec that cannot be fitted to these rows."""
     ks = spec.ks or spec.k or (1,)
     rows.require_room_for(max(min(ks), rows.n_classes), max(ks))
-    families_of(rows, spec)
+    family = families_of(rows, spec)[-1]
+    if spec.prior:
+        check_variational(rows, spec, family)
     if (spec.k or spec.ks) and max(ks) < rows.n_classes:
         raise InputError(
             f"{rows.n_classes} classes are known, and each needs a component; raise K."
@@ -127,7 +132,7 @@ def problem_for(rows: Rows, spec: Spec) -> Problem:
     noise = len(isolated_rows(rows)) > 0 if spec.noise is Noise.AUTO else spec.noise is Noise.ON
     floors = tuple(regularising_floors(rows).tolist()) if spec.regularised else ()
     component = Gaussian(families_of(rows, spec)[-1], spec.ridge, spec.variance, floors)
-    problem = Problem(rows, component, noise)
+    problem = Problem(rows, component, noise and not spec.prior)
     heavy = spec.distribution is Distribution.T
     return problem.with_dof(spec.dof or StudentT.dof) if heavy else problem
 

@@ -145,6 +145,13 @@ class Spec:
     )
     noise: Noise = option(Noise.AUTO, "a uniform component for outliers", label="Noise")
     variance: float = option(0.0, "hold the variance of family EII at this, unless 0", "X")
+    prior: float = option(
+        0.0,
+        "run variational Bayes with this Dirichlet prior on the weights, or EM if 0",
+        "X",
+        label="Prior",
+        choices={0.0: "None (EM)", **{value: f"{value:g}" for value in (0.001, 1.0, 1000.0)}},
+    )
     solution: int = option(1, "which of the search's rival solutions to take", "N")
     seed: int = option(0, "the same seed gives the same fit", "N", label="Seed")
 

@@ -158,6 +158,13 @@ def _(components, clusters):
     assert components.agreements[0].ari < 0.4 < 0.95 < clusters.agreements[0].ari
 
 
+@claim("variational-bayes")
+def _(result):
+    assert (result.end.em.mixture.k, result.run.grouping.n_clusters) == (6, 2)
+    strong = fit(lessons()["variational-bayes"].document().with_settings(prior=1000.0))
+    assert strong.run.grouping.n_clusters == 6
+
+
 @claim("density")
 def _(result, *_):
     assert result.criteria.log_likelihood == pytest.approx(-1130.264, abs=0.01)

@@ -103,7 +103,7 @@ def test_scenes_and_the_variance_slider(user):
     assert card.outcomes.text().count("likelihood") == 2
 
     soft = open_lesson(user, "k-means-as-a-limit")
-    QTest.keyClick(card.variance, Qt.Key.Key_Home)
+    QTest.keyClick(card.variance.slider, Qt.Key.Key_Home)
     assert user.settle().scores.confidence.mean() > 0.999 > soft.scores.confidence.mean()
     assert user.player.iteration == user.player.last
 

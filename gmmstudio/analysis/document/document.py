@@ -60,7 +60,12 @@ class Document:
             reset["numbers"] = None
         if "covariance" in changed:
             reset["variance"] = 0.0
-        return replace(self, settings=replace(old, **{**reset, **changes}))
+        if "start" in changed and not changes["start"]:
+            reset["prior"] = 0.0
+        settings = replace(old, **{**reset, **changes})
+        # Half steps explain EM's updates, which variational Bayes does not make.
+        view = replace(self.view, half_steps=False) if settings.prior else self.view
+        return replace(self, settings=settings, view=view)
 
     def pinned_to(self, run: Run | None, floors: bool = False) -> Document:
         """Ask outright for the transforms and tails that a run chose, as a spelt-out model must.

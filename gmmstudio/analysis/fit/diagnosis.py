@@ -13,7 +13,7 @@ from gmmstudio.analysis.notices import (
     Notice,
 )
 from gmmstudio.arrays import Integers
-from gmmstudio.engine.em.collapse import collapsed, flat_columns
+from gmmstudio.engine.em.collapse import flat_columns
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.split_merge import count_modes
@@ -71,7 +71,7 @@ def _collapse(run: Run, end: Step) -> Iterator[Notice]:
     problem, columns, k = run.fit.problem, run.dataset.columns, end.mixture.k
     rows, family = problem.rows, problem.family
     remedy = None if run.settings.covariance == AUTO else ANY_FAMILY
-    if collapsed(problem, end).any():
+    if run.has_collapsed(end):
         if rows.n < family.rows_needed(k, rows.n_measured):
             simpler = "" if family.diagonal else ", or diagonal or spherical covariances"
             cause = (

@@ -131,6 +131,8 @@ class Result:
 
     def uncertainty(self, monitor: Monitor = SILENT, medians: tuple[int, ...] = ()) -> Uncertainty:
         """Bootstrap the weights, means and cut-offs, and the medians of some columns, once."""
+        if self.run.settings.prior:
+            raise InputError("The bootstrap refits by EM; set the prior to 0, or to None.")
         known = (found for key, found in [*self._resampled.items()] if set(key) >= set(medians))
         if (found := next(known, None)) is None:
             found = uncertainty_of(self.run, *self._largest_first, self._cut_offs, medians, monitor)

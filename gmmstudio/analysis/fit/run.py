@@ -7,13 +7,16 @@ from itertools import zip_longest
 import numpy as np
 
 from gmmstudio.analysis.prepare.dataset import Dataset
-from gmmstudio.arrays import Floats
+from gmmstudio.arrays import Flags, Floats
 from gmmstudio.engine.agreement import best_matching, contingency
 from gmmstudio.engine.clusters.joining import join_components
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.collapse import collapsed
+from gmmstudio.engine.em.variational_run import spare_components
 from gmmstudio.engine.fit import Fit, check_spec, fit
 from gmmstudio.engine.kmeans.lloyd import TOLERANCE, KMeansStep, kmeans_steps, nearest_centres
 from gmmstudio.engine.kmeans.restarts import best_kmeans_start
-from gmmstudio.engine.model.grouping import Grouping, Tree
+from gmmstudio.engine.model.grouping import Grouping, Join, Tree
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.scoring import score_rows
@@ -59,6 +62,10 @@ class Run:
         """The start, then each iteration until both algorithms have ended, then any joins."""
         kmeans = kmeans_steps(self.dataset.rows, self.kmeans_start, TOLERANCE)
         return in_step(self.recorded or self.fit.steps(), kmeans, self.grouping)
+
+    def has_collapsed(self, end: Step) -> bool:
+        """Whether a component of the last step has collapsed, which a prior rules out."""
+        return not self.settings.prior and bool(collapsed(self.fit.problem, end).any())
 
     def can_regroup(self, dataset: Dataset, settings: Settings) -> bool:
         """Whether other settings differ only in what is done once EM has ended."""
@@ -156,12 +163,16 @@ def _grouped(
 ) -> Run:
     """The run of a fit: its components joined as the settings ask, and as many K-means centres."""
     grouping, sample = Grouping.separate(found.start.k), found.problem.sample
-    if settings.joining != COMPONENTS or not settings.fixed_k:
+    if settings.joining != COMPONENTS or settings.prior or not settings.fixed_k:
         # The joins of a single run are known only once it has been taken to its end.
         recorded = recorded or (() if found.solution else tuple(found.steps()))
         end = (found.solution.end if found.solution else recorded[-1]).mixture
-        tree = tree or join_components(end, sample, monitor)
-        grouping = grouping_for(settings.joining, tree, end)
+        spare, joining = np.zeros(end.k, bool), settings.joining
+        if settings.prior:
+            spare = spare_components(end, dataset.rows, settings.prior)
+            joining = int(np.count_nonzero(~spare)) if joining == COMPONENTS else joining
+        tree = tree or _tree(end, spare, sample, monitor)
+        grouping = grouping_for(joining, tree, end)
     start = grouping.pooled(found.start).means
     if found.solution:
         rows, count = found.problem.in_canonical_order().rows, grouping.n_clusters
@@ -171,6 +182,17 @@ def _grouped(
         shared = contingency(labels + 1, nearest_centres(sample, centres), (count + 1, count))
         start = start[best_matching(shared[1:])[1]]
     return Run(dataset, settings, found, grouping, start, tree, recorded)
+
+
+def _tree(end: Mixture, spare: Flags, sample: Rows, monitor: Monitor) -> Tree:
+    """Spare components (K,) hold no rows, so they are joined first, to the largest."""
+    if not spare.any():
+        return join_components(end, sample, monitor)
+    used = np.flatnonzero(~spare)
+    tree, index = join_components(end.reordered(used), sample, monitor), used.tolist()
+    first = (Join(int(end.by_size[0]), k, 1.0) for k in np.flatnonzero(spare).tolist())
+    later = (Join(index[join.first], index[join.second], join.valley) for join in tree.joins)
+    return replace(tree, joins=(*first, *later))
 
 
 def grouping_for(clusters: Clusters, tree: Tree, mixture: Mixture) -> Grouping:

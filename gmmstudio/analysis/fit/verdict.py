@@ -10,7 +10,6 @@ from gmmstudio.analysis.notices import Notice, Remedy, show_clusters, try_soluti
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.steadiness import STEADY, as_clusters
 from gmmstudio.engine.clusters.valley import SHALLOW
-from gmmstudio.engine.em.collapse import collapsed
 from gmmstudio.engine.model.grouping import Join, Tree
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.scoring import Scores, score_rows
@@ -45,7 +44,7 @@ def verdict_on(run: Run, end: Step, tree: Tree, scores: Scores, steadiness: Floa
     # Only clusters that the data chose are called groups.
     found = run.grouping == supported and not run.settings.fixed_k and not run.raised_k
     subject = counted(count, "group" if found else "cluster")
-    if not end.converged or collapsed(run.fit.problem, end).any():
+    if not end.converged or run.has_collapsed(end):
         fault = "collapsed" if end.converged else "has not converged"
         return Verdict(f"{subject}, but the fit {fault}.", settled=False)
     reading = _next_reading(run, end, tree)

@@ -112,7 +112,16 @@ def _estimation(result: Result) -> Iterator[str]:
         starts = f"several starts, of which {solution.reached} reached the solution reported"
     else:
         starts = "one start, placed by hand" if settings.begin else "one start"
-    yield f"Parameters were estimated by maximum likelihood, with the EM algorithm from {starts}."
+    if settings.prior:
+        yield (
+            f"Parameters are posterior expectations under variational Bayes from {starts}, with a "
+            f"Dirichlet({settings.prior:g}) prior on the weights and a weak Gaussian-Wishart prior "
+            "on each component. Components with less than one row were not counted as clusters."
+        )
+    else:
+        yield (
+            f"Parameters were estimated by maximum likelihood, with the EM algorithm from {starts}."
+        )
     if not end.converged:
         yield "EM had not converged when it was stopped."
     elif end.ending is Ending.LIKELIHOOD:

@@ -199,7 +199,10 @@ def ending_sentence(result: Result) -> str:
     """After how many iterations EM ended, and why."""
     end = result.end.em
     reason = _ENDINGS.get(end.ending, "it was stopped")
-    return f"EM ended after {counted(end.iteration, 'iteration')}, because {reason}."
+    method = "EM"
+    if result.run.settings.prior:
+        method, reason = "Variational Bayes", reason.replace("log-likelihood", "lower bound")
+    return f"{method} ended after {counted(end.iteration, 'iteration')}, because {reason}."
 
 
 def log_likelihood_note(log_likelihood: float) -> str:

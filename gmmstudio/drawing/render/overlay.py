@@ -83,11 +83,14 @@ def paint_marks(
     """Paint strokes, then markers."""
     painter.setFont(sized(painter.font(), 11))
     for stroke in strokes:
+        painter.setOpacity(stroke.opacity)
         _paint_stroke(painter, stroke, viewport.to_pixels(stroke.points), theme)
     painter.setFont(sized(painter.font(), 10, bold=True))
     trails = [viewport.to_pixels(marker.trail) for marker in markers]
     for marker, trail in sorted(zip(markers, trails, strict=True), key=lambda m: not m[0].minor):
+        painter.setOpacity(marker.opacity)
         _paint_marker(painter, marker, trail, theme)
+    painter.setOpacity(1)
 
 
 def _paint_points(painter: QPainter, pixels: Floats, width: float, name: str) -> None:

@@ -22,7 +22,8 @@ def mixture_caption(scene: Scene) -> str:
     step = scene.state.em
     progress = "restarted a component" if step.reseeded else _progress(step)
     if scene.state.joined:
-        progress = f"{step.mixture.k} joined into {len(scene.styles)}"
+        verb = "faded to" if scene.fading else "joined into"
+        progress = f"{step.mixture.k} {verb} {len(scene.styles)}"
     return progress + _accuracy(scene, step, 0)
 
 

@@ -45,6 +45,8 @@ def cluster_styles(
     grouping = run.grouping if run else Grouping.separate(mixture.k)
     automatic = run.tree if run and not run.settings.fixed_k else None
     order = automatic.one_of_each_first(mixture) if automatic else list(range(mixture.k))
+    if run and run.settings.prior:  # a spare component must not stand for its cluster
+        order = mixture.by_size.tolist()
     found = find_tags(tagged, dataset, mixture, grouping)
     members = [sorted(each, key=order.index) for each in grouping.members]
     given = {own[0]: tag.colour for own, tag in zip(members, found, strict=True) if tag}

@@ -40,6 +40,7 @@ class Stroke:
     dashed: bool = False
     label: str = ""  # written at its end
     component: int | None = None  # set if it is that component's ellipse
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class Marker:
     colour: str
     label: str
     minor: bool = False  # a lesser component of its cluster, which is drawn small
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ def mixture_picture(scene: Scene) -> Picture:
             markers[leader] = replace(markers[leader], label=str(style.number))
         for k in others:
             markers[k] = replace(markers[k], minor=True)
+    markers = [replace(m, opacity=x) for m, x in zip(markers, scene.opacities, strict=True)]
     regions = _regions(
         scene,
         lambda rows: score_rows(mixture, rows, grouping=grouping).labels,
@@ -204,13 +207,16 @@ def _true_outlines(scene: Scene) -> tuple[Stroke, ...]:
 def _ellipses(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
     outer_only = marginal.k > _MOST_WITH_TWO_ELLIPSES or scene.cloud.projection.space is not None
     shares = ENCLOSED_SHARES[outer_only:]
-    colours = colouring.component_colours(scene)
+    colours, opacities = colouring.component_colours(scene), scene.opacities
     return tuple(
         Stroke(
             ellipse(marginal.means[k], marginal.covariances[k], share, marginal.dof),
             colours[k],
-            width=2.0 if share == shares[0] and len(style.components) == 1 else 1.0,
+            width=2.0
+            if share == shares[0] and (scene.fading or len(style.components) == 1)
+            else 1.0,
             component=k,
+            opacity=opacities[k],
         )
         for style in scene.styles
         for k in style.components
@@ -236,7 +242,7 @@ def _ellipsoid_rings(scene: Scene) -> tuple[Stroke, ...]:
     matrix, colours = projection.space.matrix, colouring.component_colours(scene)
     shapes = zip(projection.of_points(mixture.means), mixture.covariances, strict=True)
     return tuple(
-        Stroke(mean + arc, colours[k], 1.0)
+        Stroke(mean + arc, colours[k], 1.0, opacity=scene.opacities[k])
         for k, (mean, covariance) in enumerate(shapes)
         for arc in ellipsoid_arcs(matrix @ covariance @ matrix.T, ENCLOSED_SHARES[-1], mixture.dof)
     )

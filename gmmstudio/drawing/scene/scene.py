@@ -42,6 +42,7 @@ class Scene:
     thinned: VisiblePoints | None = None  # for one viewport, and never with a selection
     uncertainty: Uncertainty | None = None  # of the result, for the intervals of its cut-offs
     new_points: NewPoints | None = None  # of another table, drawn over the fitted rows
+    fading: bool = False  # whether components fade with their weights
     before_first_e_step: bool = False  # so no point has a colour yet
 
     @classmethod
@@ -50,7 +51,9 @@ class Scene:
         view, mixture = document.view, result.end.em.mixture
         cloud = PointCloud(result.dataset, view.plane, view.axes, mixture, view.turn)
         styles = final_styles(result, document.tagged)
-        return cls(cloud, view, theme, [result.end], styles, result)
+        return cls(
+            cloud, view, theme, [result.end], styles, result, fading=bool(result.run.settings.prior)
+        )
 
     def with_new_rows(self, new: NewRows | None) -> Scene:
         """The same scene with another table's rows, or with none."""
@@ -111,6 +114,13 @@ class Scene:
     def mixture(self) -> Mixture:
         """The mixture whose shapes are drawn."""
         return self.mixture_at(self.shapes_at)
+
+    @property
+    def opacities(self) -> list[float]:
+        """(K,): of each component's marks. One fades from a third of an equal share downward."""
+        mixture = self.mixture
+        shares = 3 * mixture.k * mixture.weights if self.fading else np.ones(mixture.k)
+        return [min(share, 1.0) for share in shares.tolist()]
 
     @property
     def centres(self) -> Floats:

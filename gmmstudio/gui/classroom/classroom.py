@@ -79,7 +79,7 @@ class Classroom(Panel):
             action.setChecked(getattr(view, name))
         for action in (actions.truth, actions.four_panes, actions.supervise):
             action.setEnabled(bool(fit and has_truth(fit.dataset)))
-        actions.half_steps.setEnabled(True)
+        actions.half_steps.setEnabled(not document.settings.prior)
         actions.end_lesson.setEnabled(bool(view.lesson))
 
     def _fit_width(self) -> None:

@@ -13,8 +13,8 @@ from gmmstudio.gui.classroom.overview import thumbnail
 from gmmstudio.gui.widgets.builders import ARROWS, ENTER, label, styled
 from gmmstudio.gui.workers.jobs import Jobs, LatestJob
 
-_THUMBNAIL = QSize(168, 104)  # pixels
-_ACROSS = 6  # tiles in a row
+_THUMBNAIL = QSize(168, 88)  # pixels
+_ACROSS = 5  # tiles in a row
 
 
 class Gallery(QDialog):

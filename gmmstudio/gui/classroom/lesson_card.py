@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from string import Template
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QPixmap
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider, QToolButton
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton
 
 from gmmstudio.analysis.document.document import Document
 from gmmstudio.analysis.fit.result import Result
@@ -23,11 +23,11 @@ from gmmstudio.gui.plot.plot_area import PlotArea
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.player import Player
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import boxed, column, label, row, styled, tab_only, tool_button
+from gmmstudio.gui.widgets.builders import column, label, row, styled, tab_only, tool_button
+from gmmstudio.gui.widgets.log_slider import LogSlider
 from gmmstudio.gui.workbench.chart_view import ChartView
 from gmmstudio.gui.workers.jobs import LatestJob
 
-_NOTCHES_A_DECADE = 10  # the variance slider is logarithmic
 _LETTERS_ACROSS = 44  # that a row of buttons has room for
 _PADDING = 3  # of a button, in letters
 _PICTURE = QSize(120, 92)  # pixels, on a scene's button
@@ -65,13 +65,12 @@ class LessonCard(Panel):
             button.clicked.connect(lambda _, index=index: self._go_to(index))
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
-        self.variance = styled(QSlider(Qt.Orientation.Horizontal), tip="The shared variance")
-        self.variance.setAccessibleName("Variance")
-        self.variance.setRange(-2 * _NOTCHES_A_DECADE, 13)
-        self.variance.valueChanged.connect(self._set_variance)
-        self._reading = label(style="muted")
-        self._reading.setMinimumWidth(96)
-        self._slider = boxed(row(self._reading, self.variance))
+        self.variance = LogSlider("Variance", "The shared variance", 0.01, 20)
+        self.prior = LogSlider(
+            "Prior", "The Dirichlet prior's weight for each component", 0.001, 1000
+        )
+        self.variance.chosen.connect(partial(self._slide, "variance"))
+        self.prior.chosen.connect(partial(self._slide, "prior"))
         self.outcomes = label(style="muted", wrap=True)
         self.charts = [ChartView(name, _CHART_HEIGHT) for name in ("Log-likelihood", "BIC")]
         for view in self.charts:
@@ -80,7 +79,7 @@ class LessonCard(Panel):
         appearance.changed.connect(self._lay_out_scenes)
         buttons = (tool_button(a, "slight") for a in (*self._turns.values(), actions.end_lesson))
         top = row((self.title, 1), *buttons, spacing=0)
-        parts = self.scene_text, self._slider, self.outcomes, *self.charts
+        parts = self.scene_text, self.variance, self.prior, self.outcomes, *self.charts
         self.setLayout(column(top, self.text, self._grid, *parts, spacing=8))
 
     def display(self, document: Document) -> None:
@@ -103,11 +102,9 @@ class LessonCard(Panel):
         for index, button in enumerate(self.scenes):
             button.setChecked(unchanged and index == self._scene)
 
-        variance, result = document.settings.variance, self.session.result
-        self._slider.setVisible(bool(variance))
-        self._reading.setText(f"Variance {variance:.2g}")
-        with QSignalBlocker(self.variance):
-            self.variance.setValue(round(_NOTCHES_A_DECADE * math.log10(variance or 1)))
+        self.variance.display(document.settings.variance)
+        self.prior.display(document.settings.prior)
+        result = self.session.result
         if lesson.outcome and unchanged and result and not self.session.busy:
             self._outcomes[self._scene] = f"{scene.label}: {_outcome(lesson.outcome, result)}"
         self.outcomes.setText("\n".join(text for _, text in sorted(self._outcomes.items())))
@@ -192,9 +189,9 @@ class LessonCard(Panel):
         self._player.open_at(scene.iteration)
         self.session.change(document, refit=True)
 
-    def _set_variance(self, notch: int) -> None:
+    def _slide(self, name: str, value: float) -> None:
         self._player.open_at(math.inf)
-        self.set_model(variance=10 ** (notch / _NOTCHES_A_DECADE))
+        self.set_model(**{name: value})
 
 
 def _outcome(template: str, result: Result) -> str:

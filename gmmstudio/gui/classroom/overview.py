@@ -25,7 +25,7 @@ def thumbnail(
     scene = Scene.at_end(lesson.result(index), lesson.document(index), theme)
     picture = mixture_picture(scene)
     strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)
-    bare = replace(picture, markers=(), strokes=strokes)
+    bare = replace(picture, markers=(), cuts=(), strokes=strokes)
     width, height = size.width(), size.height()
     viewport = Viewport(scene.cloud.view_bounds(width, height), width, height)
     image = rasterise(bare, viewport, ratio)

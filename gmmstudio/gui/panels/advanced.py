@@ -57,5 +57,8 @@ class AdvancedPanel(Panel):
     def _change(self, option: Option, value: Any) -> None:
         if isinstance(value, Seeding):  # a single run also needs one K and one family
             self.session.change(as_one_run(self.session, value))
+        elif option.name == "prior" and value and not self.document.settings.prior:
+            one_run = as_one_run(self.session, self.document.settings.start or Seeding.RANDOM_ROWS)
+            self.session.change(one_run.with_settings(prior=value, covariance="full"))
         else:
             self.set_model(**option.changes(self.document.settings, value))

@@ -1,0 +1,59 @@
+"""A run of variational Bayes as the steps that the window plays, under a prior from the data."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gmmstudio.arrays import Flags
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.bound import Bound
+from gmmstudio.engine.em.variational import Posterior, Prior, in_form, variational_steps
+from gmmstudio.engine.model.families import Family
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Step
+from gmmstudio.errors import InputError
+from gmmstudio.options.fit_options import Distribution, Noise, Spec
+
+CONJUGATE_FAMILIES = "VVV", "EEE", "VVI", "VII", "V", "E"
+_LEAST_PRIOR, _MOST_PRIOR = 1e-6, 1e6  # beyond these, nothing more changes
+
+
+def check_variational(rows: Rows, spec: Spec, family: Family) -> None:
+    """Raise InputError for a spec or rows that variational Bayes has no update for."""
+    if not _LEAST_PRIOR <= spec.prior <= _MOST_PRIOR:
+        raise InputError(f"Give a prior from {_LEAST_PRIOR:g} to {_MOST_PRIOR:g}, or 0 for EM.")
+    if not spec.start:
+        raise InputError("Variational Bayes makes one run; give -k and --start as well.")
+    if rows.categories or rows.n_classes:
+        raise InputError("Variational Bayes fits neither categories nor known classes; use EM.")
+    plain = spec.distribution is not Distribution.T and spec.noise is not Noise.ON
+    if not (plain and family.code in CONJUGATE_FAMILIES):
+        raise InputError(
+            "Variational Bayes needs full, tied, diag or spherical Gaussians, and no noise."
+        )
+
+
+def variational_run(problem: Problem, start: Mixture, spec: Spec) -> Iterator[Step]:
+    """The start, then the posterior's expected mixture after each iteration.
+
+    Each component's prior has the weight of about one row, with the data's mean and variances.
+    """
+    rows, family = problem.rows, problem.family
+    scatter = in_form(np.diag(rows.scales**2), family)
+    prior = Prior(family, False, spec.prior, rows.means, 1.0, rows.d, scatter)
+    counts = start.weights * rows.total_weight
+    first = Posterior(prior, counts, start.means, prior.dof + counts, start.covariances)
+    tolerance = spec.stopping.tolerance * rows.total_weight
+    # The prior keeps every variance above 0, so no component rests on a floor.
+    floored, flat = np.zeros(start.k, bool), np.zeros((start.k, rows.d), bool)
+    for step in variational_steps(rows, prior, first, tolerance, spec.stopping.max_iterations):
+        mixture = step.mixture
+        log_likelihood = Bound.at(mixture, rows).log_likelihood
+        yield Step(step.iteration, mixture, log_likelihood, floored, flat, step.ending)
+
+
+def spare_components(end: Mixture, rows: Rows, concentration: float) -> Flags:
+    """(K,): the components that are responsible for less than one row, but never the largest."""
+    counts = end.weights * (rows.total_weight + end.k * concentration) - concentration
+    return counts < min(1, counts.max())
