@@ -16,6 +16,8 @@ SAMPLES = {
     "Wine": SAMPLE_DATA / "wine.csv",
 }
 
+PHOTOS = {"Cat": SAMPLE_DATA / "cat.jpg", "Coffee": SAMPLE_DATA / "coffee.jpg"}
+
 # Generated files, one for each job in the guide.
 JOBS = {
     "Customers": SAMPLE_DATA / "customers.csv",

@@ -3,7 +3,7 @@
 A model does not depend on the photo's size, so it also paints a reduced copy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,18 +51,25 @@ def pixel_rows(photo: Photo, indices: Integers, position: bool) -> Rows:
     return Rows(values)
 
 
-def sample_rows(photo: Photo, k: int, position: bool, seed: int) -> Rows:
+def sample_rows(
+    photo: Photo, k: int, position: bool, seed: int, most: int = _SAMPLE_PIXELS
+) -> Rows:
     """A random sample of the visible pixels, to which K clusters can be fitted."""
     visible = None if photo.alpha is None else np.flatnonzero(photo.alpha)
     count = len(photo.pixels if visible is None else visible)
     if not count:
         raise InputError("The picture is wholly transparent; choose one with visible pixels.")
-    drawn = np.random.default_rng(seed).choice(count, min(count, _SAMPLE_PIXELS), replace=False)
+    drawn = np.random.default_rng(seed).choice(count, min(count, most), replace=False)
     indices = drawn if visible is None else visible[drawn]
     if pixel_rows(photo, indices, False).count_distinct(k) < k:
         # A drawing leaves clusters to spare for details so small that the sample missed them.
         indices = np.concatenate([indices, _of_other_colours(photo, indices)])
     return pixel_rows(photo, indices, position)
+
+
+def untied(values: Floats, seed: int) -> Floats:
+    """With noise of half a level either way, since EM takes a flat colour for a collapse."""
+    return values + np.random.default_rng(seed).uniform(-0.5, 0.5, values.shape)
 
 
 def fit_pixels(rows: Rows, k: int, seed: int, kmeans: bool, monitor: Monitor) -> PixelModel:
@@ -72,8 +79,6 @@ def fit_pixels(rows: Rows, k: int, seed: int, kmeans: bool, monitor: Monitor) ->
     if kmeans:
         start, _ = best_kmeans_start(rows, k, seed, monitor=monitor)
         return kmeans_end(rows, start, TOLERANCE, monitor=monitor).centres
-    # The search avoids components on tied values, but a flat colour is a real cluster.
-    untied = Rows(rows.values + np.random.default_rng(seed).uniform(-0.5, 0.5, rows.values.shape))
     spec = Spec(
         k=(k, k),
         covariance="full",
@@ -83,25 +88,32 @@ def fit_pixels(rows: Rows, k: int, seed: int, kmeans: bool, monitor: Monitor) ->
         n_starts=_STARTS,
         seed=seed,
     )
-    return fit(untied, spec, monitor).rivals[0].end.mixture
+    return fit(Rows(untied(rows.values, seed)), spec, monitor).rivals[0].end.mixture
 
 
 def segments_of(photo: Photo, model: PixelModel) -> Segments:
     """Give each visible pixel to its likeliest component or its nearest centre."""
     means = model.means if isinstance(model, Mixture) else model
-    k = len(means)
+
+    def classify(indices: Integers) -> Integers:
+        rows = pixel_rows(photo, indices, means.shape[1] > _CHANNELS)
+        if isinstance(model, Mixture):
+            return score_rows(model, rows).labels
+        return nearest_centres(rows, model)
+
+    return segments_by(photo, len(means), classify)
+
+
+def segments_by(photo: Photo, k: int, classify: Callable[[Integers], Integers]) -> Segments:
+    """`classify` gives the cluster, from 0 to K − 1, of the pixels with some indices."""
     labels = np.full(len(photo.pixels), _TRANSPARENT, np.uint8)
     sizes, sums = np.zeros(k, np.int64), np.zeros((k, _CHANNELS))
     for indices in _visible_blocks(photo):
-        rows = pixel_rows(photo, indices, means.shape[1] > _CHANNELS)
-        if isinstance(model, Mixture):
-            found = score_rows(model, rows).labels
-        else:
-            found = nearest_centres(rows, model)
+        found, colours = classify(indices), photo.pixels.take(indices, axis=0)
         labels[indices] = found
         sizes += np.bincount(found, minlength=k)
         for channel in range(_CHANNELS):
-            sums[:, channel] += np.bincount(found, rows.values[:, channel], k)
+            sums[:, channel] += np.bincount(found, colours[:, channel], k)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     ranks = np.full(_TRANSPARENT + 1, _TRANSPARENT, np.uint8)
     ranks[order] = np.arange(len(order))
@@ -120,9 +132,18 @@ def paint_soft(photo: Photo, mixture: Mixture) -> Photo:
     """Each pixel in the components' mean colours, weighted by its responsibilities."""
     palette = np.zeros((mixture.k + 1, _CHANNELS))  # the last is for noise, which is off
     palette[:-1] = mixture.means[:, :_CHANNELS].clip(0, 255)
+
+    def blend(indices: Integers) -> Integers:
+        return blend_colours(mixture, pixel_rows(photo, indices, mixture.d > _CHANNELS), palette)
+
+    return paint_by(photo, blend)
+
+
+def paint_by(photo: Photo, colours_of: Callable[[Integers], Integers]) -> Photo:
+    """`colours_of` gives the new colours, as 0xRRGGBB, of the pixels with some indices."""
     pixels = np.zeros_like(photo.pixels)
     for indices in _visible_blocks(photo):
-        packed = blend_colours(mixture, pixel_rows(photo, indices, mixture.d > _CHANNELS), palette)
+        packed = colours_of(indices)
         for channel, shift in enumerate((16, 8, 0)):
             pixels[indices, channel] = packed >> shift & 255
     return Photo(pixels.reshape(photo.colours.shape), photo.alpha)

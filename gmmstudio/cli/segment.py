@@ -17,7 +17,7 @@ from gmmstudio.engine.data.rows import MOST_COMPONENTS
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target
-from gmmstudio.files.photos import PHOTO_SUFFIXES, read_photo, write_mask, write_photo
+from gmmstudio.files.photos import PHOTO_SUFFIXES, mask_paths, read_photo, write_masks, write_photo
 from gmmstudio.words import counted
 
 
@@ -41,8 +41,8 @@ def run(
     if soft and kmeans:
         raise InputError("K-means has no responsibilities; leave out --soft or use --method gmm.")
     check_target(output, PHOTO_SUFFIXES)  # the masks' names are made from it
-    mask_paths = [output.with_stem(f"{output.stem}-{n}") for n in range(1, k + 1) if masks]
-    check_outputs([(path, PHOTO_SUFFIXES) for path in (output, *mask_paths)], image, force)
+    of_masks = mask_paths(output, k if masks else 0)
+    check_outputs([(path, PHOTO_SUFFIXES) for path in (output, *of_masks)], image, force)
 
     photo = read_photo(image)
     with noting_compilation():
@@ -55,10 +55,8 @@ def run(
         else:
             photo = paint_hard(photo, segments)
     write_photo(output, photo)
-    found = len(segments.sizes)
-    for cluster, path in enumerate(mask_paths[:found]):
-        write_mask(path, segments.labels == cluster)
-    if found < k:
+    write_masks(of_masks, segments)
+    if (found := len(segments.sizes)) < k:
         print_note(f"Note: K is {k}, but the pixels form only {counted(found, 'cluster')}.")
     print_output(_clusters_text(segments))
 

@@ -9,6 +9,7 @@ lazy import polars as pl
 
 from gmmstudio.arrays import Floats, Frame, Integers
 from gmmstudio.data.cells import is_missing
+from gmmstudio.data.photo import PhotoFile
 from gmmstudio.errors import InputError
 from gmmstudio.options.table_options import UNFITTED_ROLES, DataSettings, Dialect, Role
 
@@ -73,6 +74,7 @@ class Table:
     notices: tuple[str, ...] = ()
     path: Path | None = None
     dialect: Dialect = field(default_factory=Dialect)
+    photo: PhotoFile | None = None  # if the rows are a sample of its pixels
 
     @classmethod
     def of_numbers(

@@ -2,36 +2,65 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 lazy from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from gmmstudio.arrays import Flags
-from gmmstudio.data.photo import Photo
+from gmmstudio.analysis.pixel_fit import pixel_table
+from gmmstudio.analysis.segmentation import Segments
+from gmmstudio.data.photo import Photo, PhotoFile
+from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError, TooLarge
 from gmmstudio.files.atomic import atomic_write
 from gmmstudio.files.opening import opened
 from gmmstudio.memory import require_memory
 
 PHOTO_SUFFIXES = (".png",)  # for writing, since a lossy format would add colours
+PHOTO_READ_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".avif", ".gif", ".bmp")
 MOST_PIXELS = 120_000_000  # a small file can claim any size; few cameras exceed this
 
 # Pillow knows many more, but some are rarely tested and one starts another program.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WebP", "AVIF", "GIF", "BMP")
 _BYTES_PER_PIXEL = 16  # at the peak of decoding, converting or writing
+_PREVIEW_SIDE = 1600  # pixels
 _COMPRESSION = 3  # of 9; more takes much longer, for a slightly smaller file
 
 
 def read_photo(path: Path) -> Photo:
     """The picture in a file, or the first if it holds several."""
-    with opened(path) as file, _refusing_bad_pictures(path.name):
+    with opened(path) as file:
+        return _decoded(file, path.name)
+
+
+def decode_photo(contents: bytes, name: str) -> Photo:
+    """The picture in the contents of a file with this name."""
+    return _decoded(io.BytesIO(contents), name)
+
+
+def read_pixel_table(path: Path) -> Table:
+    """A sample of the picture's pixels, as a table that carries the picture."""
+    with opened(path) as file:
+        require_memory(path.stat().st_size, f"read {path.name}")
+        contents = file.read()
+    photo = decode_photo(contents, path.name)
+    return pixel_table(path.name, photo, photo_file(contents, photo, path))
+
+
+def photo_file(contents: bytes, photo: Photo, path: Path | None = None) -> PhotoFile:
+    """A file's contents, with a reduced copy of the photo that they hold."""
+    return PhotoFile(contents, photo.reduced(_PREVIEW_SIDE, _PREVIEW_SIDE), path)
+
+
+def _decoded(file: IO[bytes], name: str) -> Photo:
+    with _refusing_bad_pictures(name):
         image = Image.open(file, formats=_FORMATS)
         if (count := image.width * image.height) > MOST_PIXELS:
             raise Image.DecompressionBombError
-        require_memory(_BYTES_PER_PIXEL * count, f"read {path.name}")
+        require_memory(_BYTES_PER_PIXEL * count, f"read {name}")
         image.load()
         with suppress(Exception):  # damaged EXIF data is no reason to refuse sound pixels
             ImageOps.exif_transpose(image, in_place=True)
@@ -46,9 +75,15 @@ def write_photo(path: Path, photo: Photo) -> None:
     _write_png(path, image)
 
 
-def write_mask(path: Path, mask: Flags) -> None:
-    """Write a greyscale PNG file that is white where the mask (height, width) is set."""
-    _write_png(path, Image.fromarray(mask * np.uint8(255)))
+def mask_paths(path: Path, count: int) -> list[Path]:
+    """The path with -1, -2, … before its suffix."""
+    return [path.with_stem(f"{path.stem}-{n}") for n in range(1, count + 1)]
+
+
+def write_masks(paths: Sequence[Path], segments: Segments) -> None:
+    """Write a greyscale PNG file for each cluster, white where it has the pixel."""
+    for cluster, path in enumerate(paths[: len(segments.sizes)]):
+        _write_png(path, Image.fromarray((segments.labels == cluster) * np.uint8(255)))
 
 
 def _write_png(path: Path, image: Image.Image) -> None:

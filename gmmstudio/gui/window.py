@@ -22,6 +22,7 @@ from gmmstudio.gui.commands.exporter import Exporter
 from gmmstudio.gui.commands.keyboard import Keyboard
 from gmmstudio.gui.commands.menus import examples_menu, fill_menu_bar
 from gmmstudio.gui.commands.opener import Opener
+from gmmstudio.gui.commands.photo_commands import PhotoCommands
 from gmmstudio.gui.commands.selection_commands import SelectionCommands
 from gmmstudio.gui.commands.sharing import as_drawn, offer_all_in, offer_chart, offer_table
 from gmmstudio.gui.commands.workspace_controller import WorkspaceController
@@ -101,6 +102,7 @@ class Window(QMainWindow):
         self.view_bar.tools.insertWidget(0, pairs := tool_button(self.commands.pairs))
         self.view_bar.tools.addWidget(tool_button(self.commands.workbench))
         self.pairs = PairsPopup(self.session, self.appearance, pairs)
+        self.photo_commands = PhotoCommands(self, self.session, self.plot_area, self.exporter)
         SelectionCommands(self.session, self.commands, self.exporter)
 
         DrillCommands(self.session, self.commands, self.verdict.level.menu())

@@ -32,6 +32,7 @@ class Colouring(StrEnum):
     TYPICALITY = "typicality"
     CLASS = "class"
     COLUMN = "column"
+    PIXEL = "pixel"  # its own, if the rows are a photo's pixels
 
 
 class SecondPane(StrEnum):
@@ -63,6 +64,8 @@ class View:
     four_panes: bool = False
     second_pane: SecondPane = SecondPane.KMEANS
     standardised_profile: bool = True  # or else in the file's units
+    soft: bool = False  # whether a photo's pixels mix the mean colours by their responsibilities
+    original: bool = False  # whether a photo is shown in its own colours
     lesson: str = ""
     scene: int = 0  # of the lesson
 

@@ -7,9 +7,11 @@ from sklearn.metrics import adjusted_rand_score
 from gmmstudio import GaussianMixture
 from gmmstudio.analysis.fit.result import finish
 from gmmstudio.analysis.fit.run import plan
+from gmmstudio.analysis.pixel_fit import CHANNELS, POSITION
 from gmmstudio.analysis.prepare.dataset import prepare
 from gmmstudio.cli.main import main
 from gmmstudio.engine.em.collapse import collapsed
+from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.files.saved.lessons import lessons
 
 CLAIMS = {}
@@ -175,6 +177,21 @@ def _(result):
     assert result.dataset.rows.d == 3
     species = result.dataset.usable.take(result.dataset.table.classes("species")[0])
     assert adjusted_rand_score(species, result.scores.labels) > 0.85
+
+
+@claim("photo")
+def _(colour, soft, position):
+    def scatter(result, columns, labels):
+        values = result.dataset.measured(columns)
+        return sum(values[labels == k].var(axis=0).sum() * np.mean(labels == k) for k in range(5))
+
+    nearest = nearest_centres(colour.dataset.rows, colour.end.kmeans.centres)
+    assert scatter(colour, CHANNELS, nearest) < scatter(colour, CHANNELS, colour.scores.labels)
+    variances = np.linalg.eigvalsh(colour.model.mixture.covariances)
+    assert (variances[:, -1] > 25 * variances[:, 0]).any()
+    assert (soft.scores.confidence < 0.9).mean() > 0.1
+    with_position, without = (scatter(x, POSITION, x.scores.labels) for x in (position, colour))
+    assert with_position < 0.8 * without
 
 
 def test_the_lessons_data_can_be_generated(tmp_path, capsys):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gmmstudio.analysis.pixel_fit import packed_colours, row_colours
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.drawing.scene.cluster_styles import by_component, in_run_order
 from gmmstudio.drawing.scene.scene import Scene
@@ -126,6 +127,8 @@ def _colours_from_table(scene: Scene) -> PointColours | None:
     dataset, view = scene.cloud.dataset, scene.view
     if view.colouring is Colouring.CLASS and dataset.classes is not None:
         return colours_by_class(scene)
+    if view.colouring is Colouring.PIXEL and dataset.table.photo:
+        return PointColours(scene.visible_points.take(packed_colours(row_colours(dataset))))
     if view.colouring is Colouring.COLUMN and view.colour_column in dataset.table.cells.columns:
         numbers = dataset.table.column(view.colour_column).numbers
         if numbers is not None:

@@ -19,6 +19,7 @@ from gmmstudio.data.table import Table
 from gmmstudio.errors import TooLarge
 from gmmstudio.files.atomic import atomic_write
 from gmmstudio.files.opening import opened
+from gmmstudio.files.photos import read_pixel_table
 from gmmstudio.files.saved import records
 from gmmstudio.files.saved.camera import Camera
 from gmmstudio.files.saved.stored_tables import StoredTable, restore_table, store_table
@@ -26,7 +27,7 @@ from gmmstudio.files.tables import read_table
 from gmmstudio.files.tables.formats.parquet import load_parquet, write_parquet
 from gmmstudio.options.option import to_options
 from gmmstudio.options.view import View
-from gmmstudio.resources import ASSETS, SAMPLES
+from gmmstudio.resources import ASSETS, PHOTOS, SAMPLES
 
 SUFFIX = ".gmmlesson"
 VERSION = 1  # of the format; raise it when older releases could not read the file
@@ -56,7 +57,7 @@ class _Table:
 class _Scene:
     label: str = ""
     text: str = ""
-    data: dict[str, Any] = field(default_factory=dict)  # a recipe, a `sample` or a `table`
+    data: dict[str, Any] = field(default_factory=dict)  # a recipe, `sample`, `photo` or a `table`
     fit: dict[str, Any] = field(default_factory=dict)  # options of `gmmstudio fit`
     view: dict[str, Any] = field(default_factory=dict)
     names: str = "[]"  # the clusters' names and colours, as JSON
@@ -146,6 +147,8 @@ def _scene(lesson: _Scene, scene: _Scene, source: Callable[..., LessonData]) -> 
 def _data(tables: Sequence[_Table], /, **data: Any) -> LessonData:
     if "sample" in data:
         return LessonData(partial(read_table, SAMPLES[data["sample"]]))
+    if "photo" in data:
+        return LessonData(partial(read_pixel_table, PHOTOS[data["photo"]]))
     if "table" in data:
         return LessonData(partial(_restored, tables[data["table"]]))
     recipe = msgspec.convert(data, Recipe)

@@ -8,6 +8,7 @@ lazy import msgspec
 lazy import polars as pl
 
 from gmmstudio.data.table import Column, Notation, Table
+from gmmstudio.files.photos import decode_photo, photo_file
 from gmmstudio.files.tables.formats.separators import checked_separator
 from gmmstudio.options.table_options import Dialect, Role
 
@@ -34,6 +35,7 @@ class StoredTable:
     dialect: Dialect
     notices: tuple[str, ...]
     columns: tuple[_Column, ...]
+    photo: bytes | None = None  # the contents of its file
 
 
 def store_table(table: Table) -> tuple[StoredTable, dict[str, pl.DataFrame]]:
@@ -41,7 +43,8 @@ def store_table(table: Table) -> tuple[StoredTable, dict[str, pl.DataFrame]]:
     columns = msgspec.convert(table.columns, tuple[_Column, ...], from_attributes=True)
     file = table.path.name if table.path else None
     numbers = {str(j): c.numbers for j, c in enumerate(table.columns) if c.numbers is not None}
-    stored = StoredTable(table.name, file, table.dialect, table.notices, columns)
+    photo = table.photo.contents if table.photo else None
+    stored = StoredTable(table.name, file, table.dialect, table.notices, columns, photo)
     return stored, {"cells": table.cells, "numbers": pl.DataFrame(numbers)}
 
 
@@ -65,4 +68,6 @@ def restore_table(
         raise ValueError("a column is of a type that no table has")
     checked_separator(stored.dialect.separator or ",")  # an export uses it
     path = None if stored.file is None or folder is None else folder / Path(stored.file).name
-    return Table(stored.name, columns, cells, stored.notices, path, stored.dialect)
+    contents = stored.photo
+    photo = photo_file(contents, decode_photo(contents, stored.name)) if contents else None
+    return Table(stored.name, columns, cells, stored.notices, path, stored.dialect, photo)

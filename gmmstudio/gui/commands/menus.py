@@ -11,13 +11,13 @@ from gmmstudio.gui.commands.opener import Opener, recent_files
 from gmmstudio.gui.dialogs.key_sheet import KeySheet
 from gmmstudio.gui.state.appearance import CHOICES, Appearance
 from gmmstudio.gui.widgets.builders import label
-from gmmstudio.resources import JOBS, SAMPLES
+from gmmstudio.resources import JOBS, PHOTOS, SAMPLES
 
 
 def examples_menu(parent: QWidget, opener: Opener) -> QMenu:
     """Build the menu of sample files and generated data."""
     menu = QMenu("&Examples", parent, toolTipsVisible=True)
-    for heading, files in (("REAL DATA", SAMPLES), ("FROM THE GUIDE", JOBS)):
+    for heading, files in (("REAL DATA", SAMPLES), ("PHOTOS", PHOTOS), ("FROM THE GUIDE", JOBS)):
         _add_heading(menu, heading)
         for title, path in files.items():
             menu.addAction(title, partial(opener.open_file, path))

@@ -9,10 +9,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.document.document import Document
+from gmmstudio.analysis.pixel_fit import CHANNELS, POSITION
 from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.data.generators import Recipe, generate, kind_named
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
+from gmmstudio.files.photos import PHOTO_READ_SUFFIXES, read_pixel_table
 from gmmstudio.files.saved import lessons
 from gmmstudio.files.saved.camera import Camera
 from gmmstudio.files.saved.workspaces import SUFFIX, Workspace, read_workspace
@@ -21,12 +23,17 @@ from gmmstudio.gui.dialogs.paths import ask_to_open
 from gmmstudio.gui.dialogs.preview import PreviewDialog, best_guess
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.workers.jobs import Job
-from gmmstudio.options.fit_options import Seeding, Settings
-from gmmstudio.options.table_options import DataSettings, Dialect
+from gmmstudio.options.fit_options import Seeding, Settings, Stopping
+from gmmstudio.options.table_options import DataSettings, Dialect, Role
+from gmmstudio.options.view import Colouring, Plane
 
 # From this seed's poor start, EM recovers the clusters and K-means does not.
 OPENING_RECIPE = Recipe("stretched", seed=3)
 
+_PHOTO_K = 5
+_PHOTO_STOPPING = Stopping(tolerance=1e-4)  # later iterations change little that can be seen
+_PHOTO_TURN = (45.0, 60.0)  # so that brightness, which varies most, runs across the pane
+_PHOTO_BOUNDS = (-1.0, 1.0, -0.7, 0.7)  # the ends of the three axes at that turn
 _MOST_RECENT = 8  # entries in the menu of recent files
 _NOTHING_TO_PASTE = "The clipboard holds no cells; copy some from a spreadsheet first."
 
@@ -41,6 +48,16 @@ def to_watch(table: Table, k: int, recipe: Recipe | None = None) -> Document:
 def example(recipe: Recipe) -> Document:
     """Generate a recipe's data, as a document for one plain EM run."""
     return to_watch(generate(recipe), recipe.k or kind_named(recipe.kind).k, recipe)
+
+
+def _photo_workspace(path: Path) -> Workspace:
+    document = (
+        to_watch(read_pixel_table(path), _PHOTO_K)
+        .with_data(columns=CHANNELS, roles=tuple((name, Role.IGNORED) for name in POSITION))
+        .with_settings(stopping=_PHOTO_STOPPING)
+        .with_view(plane=Plane.SPACE, turn=_PHOTO_TURN, colouring=Colouring.PIXEL, trails=False)
+    )
+    return Workspace(document, camera=Camera(None, _PHOTO_BOUNDS))
 
 
 def _first_scene(lesson: Lesson) -> Workspace:
@@ -76,15 +93,16 @@ class Opener(QObject):
         session.jobs.failed.connect(self._offer_preview)
 
     def choose_file(self) -> None:
-        """Ask for a table or a workspace, and open it."""
-        kinds = "Tables, workspaces and lessons", (*READ_SUFFIXES, SUFFIX, lessons.SUFFIX)
+        """Ask for a table, a picture or a workspace, and open it."""
+        suffixes = (*READ_SUFFIXES, *PHOTO_READ_SUFFIXES, SUFFIX, lessons.SUFFIX)
+        kinds = "Tables, pictures, workspaces and lessons", suffixes
         if path := ask_to_open(self._window, "Open", *kinds):
             self.open_file(path)
 
     def open_file(
         self, path: Path, overrides: Dialect | None = None, settings: Settings | None = None
     ) -> None:
-        """Open a table or a workspace. An ambiguous table opens the preview dialog."""
+        """Open a table, a picture or a workspace. An ambiguous table opens the preview dialog."""
         self._guard(lambda: self._read(path, overrides or Dialect(), settings or Settings()))
 
     def open_example(self, recipe: Recipe) -> None:
@@ -134,6 +152,8 @@ class Opener(QObject):
                 return read_workspace(path)
             if path.suffix.lower() == lessons.SUFFIX:
                 return _first_scene(lessons.read_lesson(path))
+            if path.suffix.lower() in PHOTO_READ_SUFFIXES:
+                return _photo_workspace(path)
             try:
                 table = read_table(path, overrides, job.advance)
             except AmbiguousTable as cause:
@@ -149,7 +169,8 @@ class Opener(QObject):
             PreviewDialog(self._window, jobs, path, error.guess, str(error), reopen).open()
 
     def _remember(self, workspace: Workspace) -> None:
-        if path := workspace.path or workspace.document.table.path:
+        table = workspace.document.table
+        if path := workspace.path or (table.photo.path if table.photo else table.path):
             remember(path)
 
 

@@ -104,6 +104,8 @@ class ViewBar(Panel):
             widget.setVisible(by_columns and len(columns) > 1)
 
         colourings = {(colouring, ""): name for colouring, name in _COLOURINGS.items()}
+        if document.table.photo:
+            colourings[Colouring.PIXEL, ""] = "Pixel's own"
         if fit.dataset.classes is not None:
             colourings[Colouring.CLASS, ""] = "True class"
         colourings |= {(Colouring.COLUMN, name): name for name in document.table.cells.columns}

@@ -13,6 +13,7 @@ from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.gui.plot.card import Card
 from gmmstudio.gui.plot.hover import HoverCard, describe_row
 from gmmstudio.gui.plot.pane import Pane
+from gmmstudio.gui.plot.photo_card import PhotoCard
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.scene_builder import SceneBuilder
 from gmmstudio.gui.workers.renderer import RenderedFrame, Renderer, Request
@@ -36,11 +37,12 @@ class PlotArea(QWidget):
         self.profile = profile
         self.scene_builder, self._appearance = scene_builder, appearance
         self.cards = (
-            Card(pictures.MIXTURE, lambda state: (state.em.iteration, state.em.log_likelihood)),
+            Card(pictures.MIXTURE, lambda state: (state.em.iteration, state.em.objective)),
             Card(pictures.KMEANS, lambda state: (state.kmeans.iteration, state.kmeans.inertia)),
             Card(pictures.CLASSES),
             Card(pictures.UNLABELLED),
         )
+        self.photo_cards = PhotoCard("By the mixture"), PhotoCard("By K-means")
         self.panes = [card.pane for card in self.cards]
         self.hover_card = HoverCard(self)
         self.frame: RenderedFrame | None = None  # what is on show
@@ -62,6 +64,8 @@ class PlotArea(QWidget):
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             grid.addWidget(card, *place)
             self._connect_pane(card.pane)
+        for column, photo_card in enumerate(self.photo_cards):
+            grid.addWidget(photo_card, 0, column)
         profile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         grid.addWidget(profile, 1, 1)
         self.setMinimumSize(380, 320)
@@ -119,11 +123,15 @@ class PlotArea(QWidget):
         for card in self.cards:
             card.set_theme(self._appearance.theme, self._appearance.magnification)
 
-    def _arrange(self, four: bool, second: SecondPane = SecondPane.KMEANS) -> None:
+    def _arrange(
+        self, four: bool, second: SecondPane = SecondPane.KMEANS, photo: bool = False
+    ) -> None:
         self.profile.setVisible(second is SecondPane.PROFILE and not four)
         for index, card in enumerate(self.cards):
             card.setVisible(four or index <= (second is SecondPane.KMEANS))
-            card.footing.setVisible(not four)
+            card.footing.setVisible(not (four or photo))
+        for index, photo_card in enumerate(self.photo_cards):
+            photo_card.setVisible(photo and index <= (second is not SecondPane.NONE))
 
     def _reframe(self, provisional: bool) -> None:
         self.bounds = self._next_bounds
@@ -135,10 +143,14 @@ class PlotArea(QWidget):
         if scene is None:
             self._show_canvas()
             return
-        self._arrange(scene.four_panes, scene.view.second_pane)
+        photo = bool(scene.cloud.dataset.table.photo) and not scene.four_panes
+        self._arrange(scene.four_panes, scene.view.second_pane, photo)
         ratio = self.devicePixelRatioF() * self._appearance.magnification
         panes = pictures.FOUR_PICTURES if scene.four_panes else pictures.pictures_for(scene)
-        request = Request(scene, panes, self.bounds, viewport.width, viewport.height, ratio)
+        photo_size = self.photo_cards[0].view.device_size if photo else None
+        request = Request(
+            scene, panes, self.bounds, viewport.width, viewport.height, ratio, photo_size
+        )
         if request != self._requested:
             self._requested = request
             self._renderer.request(request)
@@ -163,13 +175,19 @@ class PlotArea(QWidget):
             if frame.request.bounds == self.bounds:
                 card.pane.look_at(bounds)
             card.show_picture(picture, image, bounds)
+        for photo_card, image in zip(self.photo_cards, frame.photos, strict=False):
+            photo_card.show_image(image, scene.view.original)
         self._follow(scene)
 
     def _follow(self, scene: Scene) -> None:
         dataset, (mixture, kmeans) = scene.cloud.dataset, self.cards[:2]
         mixture.trace.in_halves = scene.view.half_steps
-        mixture.follow("LOG-LIKELIHOOD", scene, -dataset.log_jacobian)
-        mixture.explain(log_likelihood_note(mixture.trace.values.max(initial=0)))
+        if scene.variational:
+            mixture.follow("LOWER BOUND, LESS A CONSTANT", scene)
+            mixture.explain("")
+        else:
+            mixture.follow("LOG-LIKELIHOOD", scene, -dataset.log_jacobian)
+            mixture.explain(log_likelihood_note(mixture.trace.values.max(initial=0)))
         kmeans.follow("INERTIA" + ", STANDARDISED" * dataset.settings.standardize, scene)
 
     def _hover(self, pane: Pane, pixel: Floats | None) -> None:

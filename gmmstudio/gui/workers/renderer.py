@@ -9,6 +9,7 @@ from PySide6.QtCore import QThread, Signal
 from PySide6.QtGui import QImage
 
 from gmmstudio.drawing.geometry import Bounds, Viewport
+from gmmstudio.drawing.render.photo import PhotoPainter, pixel_fits
 from gmmstudio.drawing.render.raster import rasterise
 from gmmstudio.drawing.scene.pictures import Picture
 from gmmstudio.drawing.scene.scene import Scene
@@ -29,6 +30,7 @@ class Request:
     width: float
     height: float
     ratio: float  # device pixels for each logical pixel
+    photo_size: tuple[int, int] | None = None  # in device pixels, if a photo is on show
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class RenderedFrame:
     viewport: Viewport
     pictures: Sequence[Picture]
     images: Sequence[QImage]
+    photos: Sequence[QImage] = ()  # under the mixture and under K-means
+    photo_painter: PhotoPainter | None = None  # kept for the next frame
 
     @property
     def visible_points(self) -> VisiblePoints:
@@ -100,7 +104,20 @@ def _render(request: Request, before: RenderedFrame | None) -> RenderedFrame:
     panes = range(len(request.panes))
     many = scene.cloud.dataset.rows.n > _ROWS_WORTH_THREADS
     pictures, images = zip(*(parallel_map(draw, panes) if many else map(draw, panes)), strict=True)
-    return RenderedFrame(request, viewport, pictures, images)
+    return RenderedFrame(request, viewport, pictures, images, *_photos(request, before))
+
+
+def _photos(
+    request: Request, before: RenderedFrame | None
+) -> tuple[Sequence[QImage], PhotoPainter | None]:
+    scene, dataset = request.scene, request.scene.cloud.dataset
+    if not (request.photo_size and dataset.table.photo):
+        return (), None
+    painter = PhotoPainter(dataset, dataset.table.photo.preview, request.photo_size)
+    if before and before.photo_painter and before.photo_painter == painter:
+        painter = before.photo_painter
+    fits = (None, None) if scene.view.original else pixel_fits(scene)
+    return parallel_map(painter.paint, fits), painter
 
 
 def _thinned(request: Request, viewport: Viewport, before: RenderedFrame | None) -> Scene:
