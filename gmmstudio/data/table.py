@@ -99,6 +99,11 @@ class Table:
         return self.cells.height
 
     @property
+    def source(self) -> Path | None:
+        """The file that it was read from, whether a table or a picture."""
+        return self.photo.path if self.photo else self.path
+
+    @property
     def headings(self) -> list[str]:
         """The header of each column, as it was written."""
         return [c.name if c.heading is None else c.heading for c in self.columns]

@@ -15,7 +15,7 @@ class Actions:
         self._icons: dict[QAction, str] = {}
         add = self._add
 
-        self.open = add("&Open…", "Ctrl+O", "Open a table, a workspace or a lesson")
+        self.open = add("&Open…", "Ctrl+O", "Open a table, a picture, a workspace or a lesson")
         self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
         self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
         self.save = add("&Save workspace", "Ctrl+S")

@@ -169,8 +169,7 @@ class Opener(QObject):
             PreviewDialog(self._window, jobs, path, error.guess, str(error), reopen).open()
 
     def _remember(self, workspace: Workspace) -> None:
-        table = workspace.document.table
-        if path := workspace.path or (table.photo.path if table.photo else table.path):
+        if path := workspace.path or workspace.document.table.source:
             remember(path)
 
 

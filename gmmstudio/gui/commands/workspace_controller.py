@@ -129,6 +129,6 @@ class WorkspaceController(QObject):
     def _start_afresh(self, workspace: Workspace) -> None:
         document = workspace.document
         self.path, self._stamp, self._failed = workspace.path, workspace.stamp, False
-        sources = workspace.path, document.recipe, document.table.path, document.view.lesson
+        sources = workspace.path, document.recipe, document.table.source, document.view.lesson
         self._kept = document if any(sources) else None
         self.saved.emit(None)
