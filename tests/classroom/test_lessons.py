@@ -163,8 +163,9 @@ def _(components, clusters):
 @claim("variational-bayes")
 def _(result):
     assert (result.end.em.mixture.k, result.run.grouping.n_clusters) == (6, 2)
-    strong = fit(lessons()["variational-bayes"].document().with_settings(prior=1000.0))
-    assert strong.run.grouping.n_clusters == 6
+    document = lessons()["variational-bayes"].document()
+    stronger = (fit(document.with_settings(prior=prior)) for prior in (1.0, 10.0))
+    assert [each.run.grouping.n_clusters for each in stronger] == [3, 6]
 
 
 @claim("density")

@@ -169,7 +169,7 @@ def _grouped(
         end = (found.solution.end if found.solution else recorded[-1]).mixture
         spare, joining = np.zeros(end.k, bool), settings.joining
         if settings.prior:
-            spare = spare_components(end, dataset.rows, settings.prior)
+            spare = spare_components(end, dataset.rows)
             joining = int(np.count_nonzero(~spare)) if joining == COMPONENTS else joining
         tree = tree or _tree(end, spare, sample, monitor)
         grouping = grouping_for(joining, tree, end)
@@ -210,4 +210,4 @@ def as_setting(grouping: Grouping, tree: Tree, mixture: Mixture) -> Clusters:
     """The inverse of `grouping_for`: a count if the grouping is on the tree, or else a list."""
     if tree.cut(grouping.n_clusters) == grouping:
         return grouping.n_clusters
-    return grouping.largest_first(mixture)[1].members
+    return replace(grouping, numbers=None).largest_first(mixture)[1].members

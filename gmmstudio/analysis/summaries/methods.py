@@ -116,7 +116,7 @@ def _estimation(result: Result) -> Iterator[str]:
         yield (
             f"Parameters are posterior expectations under variational Bayes from {starts}, with a "
             f"Dirichlet({settings.prior:g}) prior on the weights and a weak Gaussian-Wishart prior "
-            "on each component. Components with less than one row were not counted as clusters."
+            "on each component. Components weighing under two rows were not counted as clusters."
         )
     else:
         yield (

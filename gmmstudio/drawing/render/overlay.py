@@ -137,10 +137,13 @@ def _paint_stroke(painter: QPainter, stroke: Stroke, pixels: Floats, theme: Them
     painter.setPen(QPen(_line_colour(stroke.colour, theme), stroke.width, style))
     painter.drawPolyline(polygon(pixels))
     if stroke.label:
-        (x, y), width = pixels[-1].tolist(), painter.fontMetrics().horizontalAdvance(stroke.label)
-        rightward = x >= pixels[0, 0]
+        box = QRectF(painter.fontMetrics().boundingRect(stroke.label)).adjusted(-4, -1, 4, 1)
+        box.moveCenter(QPointF(*pixels[-1]))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(theme.background, 0.85))
+        painter.drawRoundedRect(box, 4, 4)
         painter.setPen(colour(theme.foreground))
-        painter.drawText(QPointF(x - width * rightward, y - 5), stroke.label)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, stroke.label)
 
 
 def _paint_boundaries(painter: QPainter, ends: Floats, theme: Theme) -> None:

@@ -22,7 +22,7 @@ def mixture_caption(scene: Scene) -> str:
     step = scene.state.em
     progress = "restarted a component" if step.reseeded else _progress(step)
     if scene.state.joined:
-        verb = "faded to" if scene.fading else "joined into"
+        verb = "faded to" if scene.variational else "joined into"
         progress = f"{step.mixture.k} {verb} {len(scene.styles)}"
     return progress + _accuracy(scene, step, 0)
 
@@ -47,6 +47,8 @@ def _progress(step: Step | KMeansStep) -> str:
 def _accuracy(scene: Scene, step: Step | KMeansStep, method: int) -> str:
     """The caption's suffix. `method` is 0 for the mixture and 1 for K-means."""
     dataset, result = scene.cloud.dataset, scene.result
+    if scene.before_first_e_step:
+        return ""
     if result and result.agreements and step in (result.end.em, result.end.kmeans):
         return f" · accuracy {result.agreements[method].accuracy:.0%}"
     if dataset.classes is None:

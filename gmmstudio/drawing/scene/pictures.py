@@ -130,15 +130,17 @@ def mixture_picture(scene: Scene) -> Picture:
         caption,
         point_colours,
         (
-            *_space_axes(scene),
             *(_true_outlines(scene) if scene.view.truth else ()),
             *strokes,
             *_ellipsoid_rings(scene),
+            *_space_axes(scene),
         ),
         tuple(markers),
         density=marginal if scene.view.contours and not cloud.has_one_column else None,
         regions=regions,
-        value=_log_likelihood(scene, scene.draft) if scene.draft else None,
+        value=_log_likelihood(scene, scene.draft)
+        if scene.draft and not scene.variational
+        else None,
         cuts=_cut_offs(scene),
         new_points=scene.new_points,
         known=_known_points(scene),
@@ -213,7 +215,7 @@ def _ellipses(scene: Scene, marginal: Mixture) -> tuple[Stroke, ...]:
             ellipse(marginal.means[k], marginal.covariances[k], share, marginal.dof),
             colours[k],
             width=2.0
-            if share == shares[0] and (scene.fading or len(style.components) == 1)
+            if share == shares[0] and (scene.variational or len(style.components) == 1)
             else 1.0,
             component=k,
             opacity=opacities[k],

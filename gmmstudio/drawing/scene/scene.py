@@ -42,7 +42,7 @@ class Scene:
     thinned: VisiblePoints | None = None  # for one viewport, and never with a selection
     uncertainty: Uncertainty | None = None  # of the result, for the intervals of its cut-offs
     new_points: NewPoints | None = None  # of another table, drawn over the fitted rows
-    fading: bool = False  # whether components fade with their weights
+    variational: bool = False  # whether the run is variational Bayes, whose components fade
     before_first_e_step: bool = False  # so no point has a colour yet
 
     @classmethod
@@ -52,7 +52,13 @@ class Scene:
         cloud = PointCloud(result.dataset, view.plane, view.axes, mixture, view.turn)
         styles = final_styles(result, document.tagged)
         return cls(
-            cloud, view, theme, [result.end], styles, result, fading=bool(result.run.settings.prior)
+            cloud,
+            view,
+            theme,
+            [result.end],
+            styles,
+            result,
+            variational=bool(result.run.settings.prior),
         )
 
     def with_new_rows(self, new: NewRows | None) -> Scene:
@@ -119,7 +125,7 @@ class Scene:
     def opacities(self) -> list[float]:
         """(K,): of each component's marks. One fades from a third of an equal share downward."""
         mixture = self.mixture
-        shares = 3 * mixture.k * mixture.weights if self.fading else np.ones(mixture.k)
+        shares = 3 * mixture.k * mixture.weights if self.variational else np.ones(mixture.k)
         return [min(share, 1.0) for share in shares.tolist()]
 
     @property

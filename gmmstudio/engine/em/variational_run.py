@@ -1,5 +1,6 @@
 """A run of variational Bayes as the steps that the window plays, under a prior from the data."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -37,10 +38,11 @@ def check_variational(rows: Rows, spec: Spec, family: Family) -> None:
 def variational_run(problem: Problem, start: Mixture, spec: Spec) -> Iterator[Step]:
     """The start, then the posterior's expected mixture after each iteration.
 
-    Each component's prior has the weight of about one row, with the data's mean and variances.
+    The prior expects each component near the data's mean, with a Kth of the data's volume (Fraley
+    and Raftery, 2007), and is as weak as a few rows.
     """
     rows, family = problem.rows, problem.family
-    scatter = in_form(np.diag(rows.scales**2), family)
+    scatter = rows.d * in_form(np.diag(rows.scales**2), family) / start.k ** (2 / rows.d)
     prior = Prior(family, False, spec.prior, rows.means, 1.0, rows.d, scatter)
     counts = start.weights * rows.total_weight
     first = Posterior(prior, counts, start.means, prior.dof + counts, start.covariances)
@@ -50,10 +52,12 @@ def variational_run(problem: Problem, start: Mixture, spec: Spec) -> Iterator[St
     for step in variational_steps(rows, prior, first, tolerance, spec.stopping.max_iterations):
         mixture = step.mixture
         log_likelihood = Bound.at(mixture, rows).log_likelihood
-        yield Step(step.iteration, mixture, log_likelihood, floored, flat, step.ending)
+        bound = step.lower_bound if step.iteration else math.nan
+        yield Step(
+            step.iteration, mixture, log_likelihood, floored, flat, step.ending, lower_bound=bound
+        )
 
 
-def spare_components(end: Mixture, rows: Rows, concentration: float) -> Flags:
-    """(K,): the components that are responsible for less than one row, but never the largest."""
-    counts = end.weights * (rows.total_weight + end.k * concentration) - concentration
-    return counts < min(1, counts.max())
+def spare_components(end: Mixture, rows: Rows) -> Flags:
+    """(K,): the components with the weight of less than two rows, but never the largest."""
+    return end.weights < min(2 / rows.total_weight, end.weights.max())

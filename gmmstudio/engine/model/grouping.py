@@ -86,9 +86,10 @@ class Grouping:
         return np.argsort(-weights.round(12), kind="stable")
 
     def largest_first(self, mixture: Mixture) -> tuple[Mixture, Grouping]:
-        """The same clusters and components, the clusters as numbered and the components by size."""
+        """The same clusters and components, each in order of size unless `numbers` are given."""
+        order = np.argsort(self.numbers) if self.numbers else mixture.by_size
         ranks = np.argsort(self.by_number(mixture))[list(self.clusters)]
-        return mixture.reordered(mixture.by_size), Grouping(tuple(ranks[mixture.by_size].tolist()))
+        return mixture.reordered(order), Grouping(tuple(ranks[order].tolist()))
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,17 @@ class Step:
     ending: Ending | None = None  # set on the last step of a run
     reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
     skips_ahead: bool = False  # whether it stands for many accelerated iterations
+    lower_bound: float | None = None  # under variational Bayes; NaN at its start
 
     @property
     def converged(self) -> bool:
         """Whether the run ended here by its tolerance, and not at the limit on iterations."""
         return self.ending not in (None, Ending.CAP)
+
+    @property
+    def objective(self) -> float:
+        """What each iteration raises: the log-likelihood, or variational Bayes' lower bound."""
+        return self.log_likelihood if self.lower_bound is None else self.lower_bound
 
     def reordered(self, order: Integers) -> Step:
         """The same step, with its components in this order (K,)."""

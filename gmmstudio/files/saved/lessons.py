@@ -98,7 +98,7 @@ def own_lesson(contents: str) -> Lesson:
     lesson = _lesson(contents, OWN, "That file")
     with records.refusing_damage("A table in the lesson is damaged; open another copy."):
         for scene in lesson.scenes:
-            if not (scene.data.recipe or scene.data.table.n_rows):
+            if not scene.data.table.n_rows:
                 raise ValueError("an empty table")
     return lesson
 

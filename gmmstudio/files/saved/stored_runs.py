@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import batched
 from typing import Any
 
@@ -44,6 +44,7 @@ class _Step:
     reseeded: int
     skips_ahead: bool
     flat: tuple[int, ...] = ()  # the indices into Step.flat, flattened, that are set
+    lower_bound: float | None = None
 
     @classmethod
     def of(cls, step: Step) -> _Step:
@@ -51,6 +52,8 @@ class _Step:
         shared = {each.name: getattr(step, each.name) for each in fields(cls)}
         flat = np.flatnonzero(step.flat).tolist()
         shared |= {"floored": step.floored.tolist(), "flat": flat}
+        if not step.iteration:  # JSON has no NaN
+            shared["lower_bound"] = None
         return cls(**shared)
 
     def with_mixture(self, mixture: Mixture) -> Step:
@@ -161,6 +164,8 @@ def restore_run(
         if mixture.classes and (len(mixture.classes), own) != (k, [*range(rows.n_classes)]):
             raise ValueError("the components do not match the known classes")
     em = list(map(_Step.with_mixture, stored.em, mixtures, strict=False))
+    if settings.prior:
+        em[0] = replace(em[0], lower_bound=math.nan)
     rivals = tuple(
         Solution(start, r.end.with_mixture(end), r.collapsed, r.reached, r.recovered)
         for r, (start, end) in zip(

@@ -68,11 +68,13 @@ class Explainer(QWidget):
         self.heading.setText(heading)
         self.sentence.setText(sentence)
         self.formula.setText("" if grey else commentary.formula(step, theme))
-        self.table.setText(commentary.parameters(step, self._session.styles, theme, half_steps))
+        counts = half_steps and not grey
+        self.table.setText(commentary.parameters(step, self._session.styles, theme, counts))
         self.plot.display(step, theme)
         # The two kinds of step take the same room, so that nothing jumps between them.
         line = self.sentence.fontMetrics().lineSpacing()
         self.sentence.setMinimumHeight(4 * line)
         self.formula.setFixedHeight(round((6.0 if step.family.alias == "full" else 7.2) * line))
-        for part in (self.heading, self.sentence, self.formula, self.plot):
+        for part in (self.heading, self.sentence, self.formula):
             part.setVisible(half_steps)
+        self.plot.setVisible(counts)

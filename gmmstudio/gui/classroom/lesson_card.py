@@ -129,7 +129,8 @@ class LessonCard(Panel):
             button.show()
         for view in self.charts:
             view.display(None, theme)
-            view.setFixedHeight(round(_CHART_HEIGHT * self._appearance.magnification))
+            view.magnification = self._appearance.magnification
+            view.setFixedHeight(round(_CHART_HEIGHT * view.magnification))
             view.setVisible(overview == "criteria")
 
         size, ratio = _PICTURE * self._appearance.magnification, self.devicePixelRatioF()

@@ -153,7 +153,7 @@ def _clusters_asked(settings: Settings, run: Run | None) -> int:
         case tuple(members):
             return len(members)
     components = settings.fixed_k or (run.fit.start.k if run else 0)
-    return 0 if settings.joining == AUTO else components
+    return 0 if settings.joining == AUTO or settings.prior else components
 
 
 def as_one_run(session: Session, seeding: Seeding | None, seed_offset: int = 0) -> Document:

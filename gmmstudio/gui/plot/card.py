@@ -1,5 +1,6 @@
 """A pane with its title and, for an algorithm, the curve of its objective."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtGui import QCursor, QImage
@@ -66,7 +67,9 @@ class Card(QFrame):
         if scene.draft and picture:
             value = picture.value
         style = ",.3f" if value is not None and 1 <= abs(value) < 1e12 else ".6g"
-        self.value.setText("" if value is None else format(value, style).replace("-", "−"))
+        self.value.setText(
+            "" if value is None or math.isnan(value) else format(value, style).replace("-", "−")
+        )
 
     def explain(self, note: str) -> None:
         """Offer a note on the curve's quantity. An empty note hides the link."""

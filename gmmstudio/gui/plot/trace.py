@@ -47,8 +47,8 @@ class Trace(Plot):
         self.redraw()
 
     def _rescale(self) -> None:
-        values = self.values
-        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+        values, known = self.values, self.values[~np.isnan(self.values)]
+        low, high = (known.min(), known.max()) if len(known) else (0.0, 1.0)
         margin = max(0.12 * (high - low), 1e-6 * abs(high), 1e-300)
         span = max(len(values) - 1, _LEAST_SPAN)
         bounds = Bounds(-0.02 * span, 1.03 * span, low - margin, high + margin)
@@ -85,7 +85,10 @@ class Trace(Plot):
         self._paint_curve(painter, halves, likelihoods, self.theme.accent)
 
     def _paint_curve(self, painter: QPainter, xs: Floats, ys: Floats, hex_colour: str) -> None:
-        viewport, now = self.frame_viewport, min(self._position, xs[-1])
+        xs, ys = xs[~np.isnan(ys)], ys[~np.isnan(ys)]
+        if not len(xs):
+            return
+        viewport, now = self.frame_viewport, min(max(self._position, xs[0]), xs[-1])
         # No more points than there is room for, however long the run.
         inside = xs[(xs >= viewport.bounds.left) & (xs <= viewport.bounds.right)]
         shown = inside[:: len(inside) // 160 + 1] if len(inside) else xs[-1:]

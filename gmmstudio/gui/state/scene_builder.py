@@ -110,7 +110,7 @@ class SceneBuilder(QObject):
             old.truth if old else truth,
             uncertainty=self._resampling.uncertainty,
             new_points=self._new_points(cloud, old.new_points if old else None),
-            fading=bool(fit.run and fit.run.settings.prior),
+            variational=bool(fit.run and fit.run.settings.prior),
             before_first_e_step=self._player.before_first_e_step,
         )
 

@@ -2,7 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterStateGuard,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gmmstudio.arrays import Floats
@@ -21,6 +28,7 @@ class ChartView(QWidget):
     def __init__(self, name: str, height: int) -> None:
         super().__init__(mouseTracking=True)
         self.chart: Chart | None = None
+        self.magnification = 1.0
         self._theme = LIGHT
         self._hovered: Dot | None = None
         self.setAccessibleName(name)
@@ -42,6 +50,10 @@ class ChartView(QWidget):
         return self.chart
 
     @property
+    def _size(self) -> tuple[float, float]:
+        return self.width() / self.magnification, self.height() / self.magnification
+
+    @property
     def _dots(self) -> list[Dot]:
         """The dots in view."""
         if not (chart := self.chart):
@@ -51,9 +63,11 @@ class ChartView(QWidget):
     def pixels_of(self, dots: list[Dot]) -> Floats:
         """Return the dots' positions on the widget, (n, 2)."""
         assert self.chart
-        corner, viewport = place(self.chart, self.width(), self.height(), self.font())
+        corner, viewport = place(self.chart, *self._size, self.font())
         points = np.array([(dot.k, dot.value) for dot in dots])
-        return np.asarray(viewport.to_pixels(points) + np.array([corner.x(), corner.y()]))
+        return self.magnification * (
+            viewport.to_pixels(points) + np.array([corner.x(), corner.y()])
+        )
 
     def _dot_at(self, point: QPointF) -> Dot | None:
         if not (dots := self._dots):
@@ -98,8 +112,9 @@ class ChartView(QWidget):
         if self.chart:
             with QPainter(self) as painter:
                 painter.setOpacity(1 if self.isEnabled() else 0.45)
-                size = self.width(), self.height()
-                paint_chart(painter, self.chart, size, self._theme, self._hovered)
+                with QPainterStateGuard(painter):
+                    painter.scale(self.magnification, self.magnification)
+                    paint_chart(painter, self.chart, self._size, self._theme, self._hovered)
                 if self.hasFocus():
                     paint_focus(painter, self.rect(), self._theme)
 
