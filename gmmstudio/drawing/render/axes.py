@@ -92,7 +92,7 @@ class Axis:
             if self.vertical:
                 box = QRectF(-206, place - _LINE / 2, 200, _LINE)
                 painter.drawText(box, _Align.AlignRight | _Align.AlignVCenter, text)
-            elif place + painter.fontMetrics().horizontalAdvance(text) / 2 < self.length + 6:
+            elif place + painter.fontMetrics().horizontalAdvance(text) / 2 < self.length + 1:
                 painter.drawText(
                     QRectF(place - 100, _TICK + 1, 200, _LINE), _Align.AlignCenter, text
                 )
