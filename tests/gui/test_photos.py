@@ -26,13 +26,19 @@ def count_colours(user, card=MIXTURE):
 
 
 def tick(user, name):
-    user.click(getattr(user.window.photo_commands, name))
+    card = user.plot_area.photo_cards[MIXTURE]
+    if card.more.isVisible():
+        user.click(card.more)
+        action = next(each for each in card.menu.actions() if each.text().lower() == name)
+        user.click(card.menu, card.menu.actionGeometry(action).center())
+    else:
+        user.click(next(box for box in card.switches if box.text().lower() == name))
     return user.settle()
 
 
 def export(user, card, text, path):
     user.paths.append(path)
-    actions = user.window.photo_commands.menus[card].actions()
+    actions = user.plot_area.photo_cards[card].export_menu.actions()
     next(action for action in actions if action.text().startswith(text)).trigger()
     user.settle()
 
@@ -63,6 +69,14 @@ def test_both_pictures_follow_the_timeline_and_the_controls(user):
 
     user.open(SAMPLES["Iris"])
     assert not any(card.isVisible() for card in user.plot_area.photo_cards)
+
+
+def test_a_narrow_window_has_the_controls_in_a_menu(user):
+    user.window.resize(960, 560)
+    user.open(PHOTOS["Cat"])
+    assert user.plot_area.photo_cards[MIXTURE].more.isVisible()
+    tick(user, "soft")
+    assert count_colours(user) > 100
 
 
 def test_a_dropped_picture_is_upright_and_keeps_its_transparency(user, tmp_path):

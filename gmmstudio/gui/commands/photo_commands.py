@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from gmmstudio.analysis.pixel_fit import CHANNELS, POSITION, PixelFit
 from gmmstudio.drawing.render.photo import pixel_fits
@@ -16,7 +17,6 @@ from gmmstudio.gui.commands.exporter import Exporter
 from gmmstudio.gui.dialogs.paths import confirm
 from gmmstudio.gui.plot.plot_area import PlotArea
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import link, styled, tab_only
 
 _KINDS = {".png": "PNG image"}
 _NOTHING_TO_EXPORT = "The picture is not segmented yet; export it once it is."
@@ -32,38 +32,27 @@ class PhotoCommands(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._plot_area, self._exporter = plot_area, exporter
-        self.position = self._add_box(
+        self.position = self._add_switch(
             "Position", "Cluster by x and y as well as by colour", self._fit_position
         )
-        self.soft = self._add_box(
+        self.soft = self._add_switch(
             "Soft",
             "Mix the mean colours by each pixel's responsibilities",
             lambda on: self._change_view(soft=on),
         )
-        self.original = self._add_box(
+        self.original = self._add_switch(
             "Original", "Show the picture as it was", lambda on: self._change_view(original=on)
         )
-        self.menus = [self._add_export(index) for index in range(len(plot_area.photo_cards))]
+        for index, card in enumerate(plot_area.photo_cards):
+            card.export_menu.addAction("Picture…", partial(self._export, index, False))
+            card.export_menu.addAction("Masks…", partial(self._export, index, True))
         session.edited.connect(self._refresh)
 
-    def _add_box(self, text: str, tip: str, on_click: Callable[[bool], None]) -> QCheckBox:
-        box = tab_only(styled(QCheckBox(text), tip=tip))
-        box.clicked.connect(lambda: on_click(box.isChecked()))
-        self._plot_area.photo_cards[0].header.addWidget(box)
-        return box
-
-    def _add_export(self, index: int) -> QMenu:
-        card = self._plot_area.photo_cards[index]
-        menu = QMenu(card)
-        menu.addAction("Picture…", partial(self._export, index, False))
-        menu.addAction("Masks…", partial(self._export, index, True))
-        button = link(
-            "Export",
-            "Save this iteration at full size",
-            lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())),
-        )
-        card.header.addWidget(button)
-        return menu
+    def _add_switch(self, text: str, tip: str, on_change: Callable[[bool], None]) -> QAction:
+        action = QAction(text, self, checkable=True, toolTip=tip)
+        action.triggered.connect(lambda: on_change(action.isChecked()))
+        self._plot_area.photo_cards[0].add_switch(action)
+        return action
 
     def _refresh(self) -> None:
         if document := self._session.document:

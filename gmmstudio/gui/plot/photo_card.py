@@ -1,12 +1,13 @@
 """A photo as one algorithm segments it, under a title and the photo's controls."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtGui import QAction, QBrush, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
-from gmmstudio.gui.widgets.builders import Line, column, row
+from gmmstudio.gui.widgets.builders import Line, boxed, column, link, row, styled, tab_only
 
 _HEADER = 26  # pixels: above any control's height, so that both cards' pictures line up
+_BESIDE_TITLE = 40  # pixels of margins and gaps in the header
 _SQUARE = 8  # pixels, of the chequered pattern behind transparent parts
 
 
@@ -43,7 +44,7 @@ class PhotoView(QWidget):
 
 
 class PhotoCard(QFrame):
-    """A `PhotoView` under a header, to which controls can be added."""
+    """A `PhotoView` under a title and controls, which become one menu where they do not fit."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -53,11 +54,37 @@ class PhotoCard(QFrame):
         self.title, self.view = Line("title"), PhotoView()
         self.title.setMinimumHeight(_HEADER)
         self.view.setAccessibleName(f"Segmented picture: {title}")
-        self.header = row((self.title, 1), spacing=10, margins=(5, 0, 0, 0))
-        self.setLayout(column(self.header, (self.view, 1), spacing=4, margins=(8, 3, 8, 8)))
+        self.switches: list[QCheckBox] = []
+        self.export_menu, self.menu = QMenu("Export", self), QMenu(self)
+        self.menu.addMenu(self.export_menu)
+        export = _menu_link("Export", "Save this iteration at full size", self.export_menu)
+        self._row = row(export, spacing=10)
+        self._controls, self.more = boxed(self._row), _menu_link("More", "", self.menu)
+        header = row((self.title, 1), self._controls, self.more, spacing=0, margins=(5, 0, 0, 0))
+        self.setLayout(column(header, (self.view, 1), spacing=4, margins=(8, 3, 8, 8)))
+
+    def add_switch(self, action: QAction) -> None:
+        """Offer a checkable action as a check box, and in the menu."""
+        box = tab_only(styled(QCheckBox(action.text()), tip=action.toolTip()))
+        box.clicked.connect(lambda: action.trigger())
+        action.toggled.connect(box.setChecked)
+        self._row.insertWidget(len(self.switches), box)
+        self.switches.append(box)
+        self.menu.insertAction(self.export_menu.menuAction(), action)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        title = self.title.fontMetrics().horizontalAdvance(self._segmented_title)
+        fits = title + _BESIDE_TITLE + self._controls.sizeHint().width() <= self.width()
+        self._controls.setVisible(fits or not self.switches)
+        self.more.setVisible(self._controls.isHidden())
 
     def show_image(self, image: QImage, original: bool) -> None:
         """Show a frame's image, which is the photo itself if `original`."""
         self.title.setText("Original" if original else self._segmented_title)
         self.view.image = image
         self.view.update()
+
+
+def _menu_link(text: str, tip: str, menu: QMenu) -> QToolButton:
+    button = link(text, tip, lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
+    return button
