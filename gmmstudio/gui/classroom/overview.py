@@ -10,6 +10,7 @@ from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.drawing.charts.curves import Chart, Curve, Dot, bounds_around
 from gmmstudio.drawing.geometry import Viewport
 from gmmstudio.drawing.render.overlay import paint_overlay
+from gmmstudio.drawing.render.photo import PhotoPainter, pixel_fits
 from gmmstudio.drawing.render.raster import rasterise
 from gmmstudio.drawing.scene.pictures import mixture_picture
 from gmmstudio.drawing.scene.scene import Scene
@@ -23,6 +24,9 @@ def thumbnail(
     """A picture of where a scene's fit ends, without markers or text."""
     job.check()
     scene = Scene.at_end(lesson.result(index), lesson.document(index), theme)
+    if photo := scene.cloud.dataset.table.photo:
+        pixels = round(size.width() * ratio), round(size.height() * ratio)
+        return PhotoPainter(scene.cloud.dataset, photo.preview, pixels).paint(pixel_fits(scene)[0])
     picture = mixture_picture(scene)
     strokes = tuple(replace(stroke, label="") for stroke in picture.strokes)
     bare = replace(picture, markers=(), cuts=(), strokes=strokes)
