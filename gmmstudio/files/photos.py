@@ -69,10 +69,21 @@ def _decoded(file: IO[bytes], name: str) -> Photo:
 
 def write_photo(path: Path, photo: Photo) -> None:
     """Write a PNG file, atomically."""
+    _write_png(path, _image_of(photo))
+
+
+def for_sharing(file: PhotoFile) -> PhotoFile:
+    """The reduced copy alone, as a PNG file, so that no metadata such as a GPS position is kept."""
+    contents = io.BytesIO()
+    _image_of(file.preview).save(contents, "PNG", compress_level=_COMPRESSION)
+    return PhotoFile(contents.getvalue(), file.preview)
+
+
+def _image_of(photo: Photo) -> Image.Image:
     image = Image.fromarray(photo.colours)
     if photo.alpha is not None:
         image.putalpha(Image.fromarray(photo.alpha))
-    _write_png(path, image)
+    return image
 
 
 def mask_paths(path: Path, count: int) -> list[Path]:

@@ -24,7 +24,6 @@ def test_variational_bayes_ends_where_scikit_learn_does():
         tol=1e-9,
         max_iter=2000,
         random_state=0,
-        n_init=5,
     ).fit(points)
     largest = np.argsort(-theirs.weights_)[:2]
     np.testing.assert_allclose(result.model.mixture.means, theirs.means_[largest], rtol=1e-4)

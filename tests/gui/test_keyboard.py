@@ -183,6 +183,7 @@ def test_page_keys_go_through_scenes_and_lessons(user, monkeypatch):
     press("Ctrl+L")
     gallery = activate(user, user.window.findChild(Gallery))
     press("Down")
+    press("Left")
     assert gallery.summary.text() == lessons()["where-k-means-fails"].text
     press("Return")
     activate(user, user.window)

@@ -142,7 +142,10 @@ def test_other_columns_and_models_are_painted_too(user):
 
 
 def test_a_workspace_and_a_lesson_keep_the_photo(user, tmp_path):
-    (source := tmp_path / "cat.jpg").write_bytes(PHOTOS["Cat"].read_bytes())
+    tags = Image.Exif()
+    tags[ExifTags.Base.Artist] = "private"
+    Image.open(PHOTOS["Cat"]).save(source := tmp_path / "cat.jpg", exif=tags)
+    assert b"private" in source.read_bytes()
     user.open(source)
     tick(user, "soft")
     before = shown(user)
@@ -155,7 +158,7 @@ def test_a_workspace_and_a_lesson_keep_the_photo(user, tmp_path):
     user.open(tmp_path / "cat.gmmstudio")
     np.testing.assert_array_equal(shown(user), before)
     user.open(tmp_path / "cat.gmmlesson")
-    assert user.session.document.table.photo.contents == PHOTOS["Cat"].read_bytes()
+    assert b"private" not in user.session.document.table.photo.contents
     assert count_colours(user) > 100
 
 

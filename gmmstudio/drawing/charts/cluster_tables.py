@@ -69,7 +69,9 @@ def profile_table(
     rows = [Header(x.name, meaning=f"{_KEYS[x.measure]}. The bar is {SEPARATION}") for x in lines]
     bars = Header("η²"), np.array([line.separation for line in lines])
     columns = cluster_heads(styles)[:-1]
-    return ShadedTable(rows, columns, text, np.reshape(shades, (-1, count)), True, bars if count > 1 else None)
+    return ShadedTable(
+        rows, columns, text, np.reshape(shades, (-1, count)), True, bars if count > 1 else None
+    )
 
 
 def _profile_cell(line: ProfileLine, cluster: int) -> str:

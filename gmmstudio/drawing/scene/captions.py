@@ -40,7 +40,7 @@ def _progress(step: Step | KMeansStep) -> str:
     if step.ending and (not step.iteration or (isinstance(step, Step) and step.skips_ahead)):
         return "converged"
     if step.ending:
-        return f"converged at iteration {step.iteration}"
+        return f"converged in {step.iteration}"
     return f"iteration {step.iteration}" if step.iteration else "start"
 
 

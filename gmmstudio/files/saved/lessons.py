@@ -3,7 +3,7 @@
 import io
 import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from gmmstudio.data.table import Table
 from gmmstudio.errors import TooLarge
 from gmmstudio.files.atomic import atomic_write
 from gmmstudio.files.opening import opened
-from gmmstudio.files.photos import read_pixel_table
+from gmmstudio.files.photos import for_sharing, read_pixel_table
 from gmmstudio.files.saved import records
 from gmmstudio.files.saved.camera import Camera
 from gmmstudio.files.saved.stored_tables import StoredTable, restore_table, store_table
@@ -198,7 +198,7 @@ def _stored_scene(scene: DraftScene, tables: Sequence[Table]) -> _Scene:
 
 
 def _stored_table(table: Table) -> _Table:
-    record, frames = store_table(table)
+    record, frames = store_table(replace(table, photo=table.photo and for_sharing(table.photo)))
     files = {name: io.BytesIO() for name in frames}
     for name, frame in frames.items():
         write_parquet(files[name], frame)

@@ -65,9 +65,8 @@ class ChartView(QWidget):
         assert self.chart
         corner, viewport = place(self.chart, *self._size, self.font())
         points = np.array([(dot.k, dot.value) for dot in dots])
-        return self.magnification * (
-            viewport.to_pixels(points) + np.array([corner.x(), corner.y()])
-        )
+        pixels = viewport.to_pixels(points) + np.array([corner.x(), corner.y()])
+        return np.asarray(self.magnification * pixels)
 
     def _dot_at(self, point: QPointF) -> Dot | None:
         if not (dots := self._dots):
