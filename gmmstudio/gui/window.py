@@ -27,7 +27,7 @@ from gmmstudio.gui.commands.selection_commands import SelectionCommands
 from gmmstudio.gui.commands.sharing import as_drawn, offer_all_in, offer_chart, offer_table
 from gmmstudio.gui.commands.workspace_controller import WorkspaceController
 from gmmstudio.gui.dialogs.model_table import ModelTableDialog
-from gmmstudio.gui.dialogs.paths import confirm
+from gmmstudio.gui.dialogs.paths import Button, question
 from gmmstudio.gui.panels.sidebar import Sidebar
 from gmmstudio.gui.panels.view_bar import ViewBar
 from gmmstudio.gui.plot.plot_area import PlotArea
@@ -281,9 +281,7 @@ class Window(QMainWindow):
         self.opener.open_file(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        editor = self.findChild(LessonEditor)
-        unsaved_lesson = editor and editor.unsaved and not self._may_close
-        if unsaved_lesson and not confirm(self, "Your lesson has not been saved.", "Discard it"):
+        if not (self._may_close or self._may_lose_lesson()):
             event.ignore()
             self.lesson_editor.show()
             return
@@ -297,6 +295,13 @@ class Window(QMainWindow):
         self.player.pause()
         self.session.jobs.close()
         self.plot_area.close_renderer()
+
+    def _may_lose_lesson(self) -> bool:
+        editor, text = self.findChild(LessonEditor), "Your lesson has not been saved."
+        if not (editor and editor.unsaved):
+            return True
+        buttons = dict.fromkeys((Button.Discard, Button.Cancel), "")
+        return question(self, text, buttons, default=Button.Cancel) == Button.Discard
 
     def _close_later(self) -> None:
         self._may_close = True

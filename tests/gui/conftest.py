@@ -23,7 +23,7 @@ def user(qtbot, tmp_path, monkeypatch):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(someone.paths.pop(0)), ""))
     monkeypatch.setattr(QMessageBox, "exec", lambda box: someone.answer(box))
     yield someone
-    someone.answers = [QMessageBox.StandardButton.Discard]
+    someone.answers = [QMessageBox.StandardButton.Discard] * 2  # a lesson, and a workspace
     window.close()
     qtbot.waitUntil(window.isHidden)
     window.deleteLater()

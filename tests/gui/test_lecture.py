@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QStandardPaths
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 from scipy.stats import multivariate_normal
 
 from gmmstudio.files.saved.lessons import lessons
@@ -177,3 +178,12 @@ def test_spare_components_fade_until_the_prior_is_slid_up(user, tmp_path):
     user.command("undo")
     assert user.open(tmp_path / "faded.gmmstudio").run.grouping.n_clusters == 2
     np.testing.assert_array_equal(user.plot_area.cards[0].trace.values, bounds)
+
+
+def test_closing_asks_about_a_lesson_that_is_half_written(user):
+    user.example("Blobs")
+    user.command("save_lesson")
+    QTest.keyClicks(user.window.lesson_editor.text, "Watch")
+    user.answers.append(QMessageBox.StandardButton.Cancel)
+    assert not user.window.close()
+    assert user.window.lesson_editor.text.toPlainText() == "Watch"
