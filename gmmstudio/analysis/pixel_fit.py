@@ -10,6 +10,7 @@ from gmmstudio.analysis.segmentation import (
     PixelModel,
     Segments,
     paint_by,
+    pixel_labels,
     pixel_rows,
     sample_rows,
     segments_by,
@@ -19,10 +20,9 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.data.photo import Photo, PhotoFile
 from gmmstudio.data.table import Table
 from gmmstudio.engine.data.rows import Rows
-from gmmstudio.engine.kmeans.lloyd import nearest_centres
 from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
-from gmmstudio.engine.model.scoring import blend_colours, score_rows
+from gmmstudio.engine.model.scoring import blend_colours
 
 CHANNELS, POSITION = ("red", "green", "blue"), ("x", "y")
 COLUMNS = (*CHANNELS, *POSITION)
@@ -73,9 +73,7 @@ class PixelFit:
 
     def labels(self, rows: Rows) -> Integers:
         """(n,): each row's cluster, or -1 for noise."""
-        if isinstance(self.model, Mixture):
-            return score_rows(self.model, rows, grouping=self.grouping).labels
-        return nearest_centres(rows, self.model)
+        return pixel_labels(self.model, rows, self.grouping)
 
     def colours(self, rows: Rows) -> Integers:
         """(n,) as 0xRRGGBB: the mean of each row's cluster or, if soft, a mix of all the means."""

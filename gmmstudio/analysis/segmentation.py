@@ -14,6 +14,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.fit import fit
 from gmmstudio.engine.kmeans.lloyd import TOLERANCE, kmeans_end, nearest_centres
 from gmmstudio.engine.kmeans.restarts import best_kmeans_start
+from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import blend_colours, score_rows
 from gmmstudio.engine.monitor import Monitor
@@ -91,15 +92,19 @@ def fit_pixels(rows: Rows, k: int, seed: int, kmeans: bool, monitor: Monitor) ->
     return fit(Rows(untied(rows.values, seed)), spec, monitor).rivals[0].end.mixture
 
 
+def pixel_labels(model: PixelModel, rows: Rows, grouping: Grouping | None = None) -> Integers:
+    """(n,): each row's likeliest cluster or nearest centre, or -1 for noise."""
+    if isinstance(model, Mixture):
+        return score_rows(model, rows, grouping=grouping).labels
+    return nearest_centres(rows, model)
+
+
 def segments_of(photo: Photo, model: PixelModel) -> Segments:
     """Give each visible pixel to its likeliest component or its nearest centre."""
     means = model.means if isinstance(model, Mixture) else model
 
     def classify(indices: Integers) -> Integers:
-        rows = pixel_rows(photo, indices, means.shape[1] > _CHANNELS)
-        if isinstance(model, Mixture):
-            return score_rows(model, rows).labels
-        return nearest_centres(rows, model)
+        return pixel_labels(model, pixel_rows(photo, indices, means.shape[1] > _CHANNELS))
 
     return segments_by(photo, len(means), classify)
 

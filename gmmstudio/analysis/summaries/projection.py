@@ -41,6 +41,12 @@ class Projection:
         """The plot's coordinates (N, axes) of scaled points (N, d)."""
         return np.asarray(points @ self.matrix.T + self.shift)
 
+    def to_scaled(self, points: Floats) -> Floats:
+        """The inverse of `of_points` for points (N, 2), where every fitted column is an axis."""
+        return np.asarray(
+            (points[:, : len(self.shift)] - self.shift) @ np.linalg.inv(self.matrix).T
+        )
+
     def to_file(self, points: Floats) -> Floats:
         """Points of the plot (N, 2) in the file's units, where an axis is a transformed column."""
         return np.column_stack(

@@ -46,7 +46,7 @@ class DensityMap:
         """The log density (M,) at points (M, 2) of the plot, up to a constant."""
         cloud = self.scene.cloud
         if can_threshold(cloud.dataset):
-            points = (points - cloud.projection.shift) @ np.linalg.inv(cloud.projection.matrix).T
+            points = cloud.projection.to_scaled(points)
         return score_rows(self._mixture, Rows(points)).log_density
 
     @cached_property

@@ -132,7 +132,7 @@ def mixture_picture(scene: Scene) -> Picture:
         (
             *(_true_outlines(scene) if scene.view.truth else ()),
             *strokes,
-            *_ellipsoid_rings(scene),
+            *_ellipsoid_arcs(scene),
             *_space_axes(scene),
         ),
         tuple(markers),
@@ -236,15 +236,16 @@ def _space_axes(scene: Scene) -> tuple[Stroke, ...]:
     )
 
 
-def _ellipsoid_rings(scene: Scene) -> tuple[Stroke, ...]:
+def _ellipsoid_arcs(scene: Scene) -> tuple[Stroke, ...]:
     """In the 3-D view, curves on each ellipsoid whose outline is its component's outer ellipse."""
-    projection, mixture = scene.cloud.projection, scene.mixture
+    projection = scene.cloud.projection
     if projection.space is None:
         return ()
+    mixture, opacities = scene.mixture, scene.opacities
     matrix, colours = projection.space.matrix, colouring.component_colours(scene)
     shapes = zip(projection.of_points(mixture.means), mixture.covariances, strict=True)
     return tuple(
-        Stroke(mean + arc, colours[k], 1.0, opacity=scene.opacities[k])
+        Stroke(mean + arc, colours[k], 1.0, opacity=opacities[k])
         for k, (mean, covariance) in enumerate(shapes)
         for arc in ellipsoid_arcs(matrix @ covariance @ matrix.T, ENCLOSED_SHARES[-1], mixture.dof)
     )
@@ -323,7 +324,4 @@ def _regions(
     projection, d = scene.cloud.projection, scene.cloud.dataset.rows.d
     if not scene.view.regions or d > 2:
         return None
-    inverse = np.linalg.inv(projection.matrix)
-    return Regions(
-        lambda points: classify(Rows((points[:, :d] - projection.shift) @ inverse.T)), colours
-    )
+    return Regions(lambda points: classify(Rows(projection.to_scaled(points))), colours)

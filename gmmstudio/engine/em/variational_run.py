@@ -16,7 +16,7 @@ from gmmstudio.engine.model.results import Step
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Distribution, Noise, Spec
 
-CONJUGATE_FAMILIES = "VVV", "EEE", "VVI", "VII", "V", "E"
+_CONJUGATE_FAMILIES = "VVV", "EEE", "VVI", "VII", "V", "E"
 _LEAST_PRIOR, _MOST_PRIOR = 1e-6, 1e6  # beyond these, nothing more changes
 
 
@@ -29,7 +29,7 @@ def check_variational(rows: Rows, spec: Spec, family: Family) -> None:
     if rows.categories or rows.n_classes:
         raise InputError("Variational Bayes fits neither categories nor known classes; use EM.")
     plain = spec.distribution is not Distribution.T and spec.noise is not Noise.ON
-    if not (plain and family.code in CONJUGATE_FAMILIES):
+    if not (plain and family.code in _CONJUGATE_FAMILIES):
         raise InputError(
             "Variational Bayes needs full, tied, diag or spherical Gaussians, and no noise."
         )
