@@ -58,6 +58,7 @@ class EMLoop:
                 _ACCELERATED_PATIENCE if accelerate else 1,
             ),
             np.append(rows.scales[: rows.n_measured], 1.0),
+            np.empty(min(passes_per_call(self._work), stopping.max_iterations) + 1),
         )
         self._progress = self.state.progress[0]
 
@@ -115,11 +116,16 @@ def em_steps(
     """Plain EM: the start, then each iteration. With `skip_steps`, only some of them."""
     loop = EMLoop(problem, start, stopping)
     previous: Step | None = None  # a step is known to be the last only after the next pass
+    unseen = 0  # the first iteration after those yielded
     while loop.running:
         loop.advance(skip_steps and previous is not None)
         step = loop.step()
         if previous is not None and step.iteration > previous.iteration:
             yield previous
+            unseen = previous.iteration + 1
+        if step.iteration > unseen:
+            skipped = loop.state.trace.take(np.arange(unseen, step.iteration), mode="wrap")
+            step = replace(step, skipped=tuple(skipped.tolist()))
         previous = step
     assert previous is not None
     yield previous

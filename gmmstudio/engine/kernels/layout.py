@@ -99,3 +99,4 @@ class EMState(NamedTuple):
     constraints: Constraints
     stop: Stop
     scales: Floats  # (d + 1,): each measurement's spread, then 1
+    trace: Floats  # the latest log-likelihoods, each at its iteration modulo the length

@@ -151,6 +151,7 @@ def _accept_trial(run: EMState, log_likelihood: float, total_weight: float) -> b
     progress.small_steps = progress.small_steps + 1 if abs(change) < stop.tolerance else 0
     progress.iteration += 1
     progress.log_likelihood = log_likelihood
+    run.trace[progress.iteration % len(run.trace)] = log_likelihood
     _copy(kept, trial)
     for k in range(len(kept) - 1):
         run.floored[KEPT, k] = run.floored[TRIAL, k]

@@ -22,6 +22,7 @@ class Step:
     reseeded: int = 0  # how many components were restarted to get here, in place of an EM step
     skips_ahead: bool = False  # whether it stands for many accelerated iterations
     lower_bound: float | None = None  # under variational Bayes; NaN at its start
+    skipped: tuple[float, ...] = ()  # the log-likelihoods of the steps left out just before it
 
     @property
     def converged(self) -> bool:
