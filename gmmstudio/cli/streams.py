@@ -1,5 +1,6 @@
 """Standard output and standard error, either of which may be closed or full."""
 
+import errno
 import os
 import sys
 from contextlib import suppress
@@ -12,9 +13,10 @@ def print_output(text: str) -> None:
     """Print to standard output. A pipe that was closed early, as by `head`, is not an error."""
     try:
         _print(text, sys.stdout)
-    except BrokenPipeError:
-        pass
     except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno == errno.EPIPE or (error.errno, sys.platform) == (errno.EINVAL, "win32"):
+            return
         raise InputError(
             f"Cannot write to standard output ({cause_of(error)}); send it elsewhere."
         ) from error

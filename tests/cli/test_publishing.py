@@ -1,7 +1,6 @@
 """Whole jobs on the command line, from an untidy file to tables, figures and a report."""
 
 import json
-import shlex
 from html import unescape
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from python_calamine import CalamineWorkbook
 from gmmstudio import analyse, export
 from gmmstudio.drawing.export.tables import as_html, as_tab_separated
 from gmmstudio.options.view import CHARTS
+from tests.shells import commands_in
 
 CUSTOMERS = "customers.csv", "--categorical", "Channel,Newsletter", "-k", 4, "--covariance", "diag"
 
@@ -111,7 +111,7 @@ def test_gating_gives_each_row_its_whole_path_and_the_report_repeats_it(cli, qap
     assert (fit["path"], fit["rows_fitted"]) == (["Cluster 1"], (first == "Cluster 1").sum())
     command = unescape(Path("r.html").read_text().split("<pre>")[1].split("</pre>")[0])
     assert "--within 1" in command
-    assert cli.fit(*shlex.split(command)[2:])["bic"] == fit["bic"]
+    assert cli.fit(*commands_in(command)[0][1:])["bic"] == fit["bic"]
 
 
 def test_every_chart_and_table_is_written_and_the_report_says_what_was_done(cli, qapp):

@@ -1,7 +1,5 @@
 """Joining and splitting clusters, the verdict and transformed axes, through the real widgets."""
 
-import shlex
-
 import numpy as np
 import polars as pl
 import pytest
@@ -15,6 +13,7 @@ from gmmstudio.engine.model.functions import Function
 from tests.clouds import triangle
 from tests.gui.test_workbench import CONTROL, PENGUINS, rename, settle
 from tests.gui.user import LEFT, PLAIN
+from tests.shells import commands_in
 
 
 def pick(user, row, modifiers=PLAIN):
@@ -86,8 +85,8 @@ def test_joins_by_hand_keep_names_and_can_be_undone_saved_and_repeated(user, tmp
 
     user.command("copy_command")
     user.command("export_rows", tmp_path / "window.csv")
-    words = shlex.split(QGuiApplication.clipboard().text())
-    assert main([*words[1:], "-o", str(tmp_path / "command.csv")]) == 0
+    (words,) = commands_in(QGuiApplication.clipboard().text())
+    assert main([*words, "-o", str(tmp_path / "command.csv")]) == 0
     ours, theirs = (pl.read_csv(tmp_path / f"{n}.csv")["cluster"] for n in ("window", "command"))
     assert ours.equals(theirs)
 

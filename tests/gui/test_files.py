@@ -1,6 +1,5 @@
 """Data in, results out, and what happens when either goes wrong."""
 
-import shlex
 import shutil
 from dataclasses import replace
 
@@ -18,6 +17,7 @@ from gmmstudio.gui.dialogs.figure import FigureDialog
 from gmmstudio.gui.dialogs.preview import PreviewDialog
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.resources import SAMPLES
+from tests.shells import commands_in
 
 Button = QMessageBox.StandardButton
 PENGUINS, FAITHFUL = SAMPLES["Palmer penguins"], SAMPLES["Old Faithful"]
@@ -227,8 +227,8 @@ def test_the_copied_command_and_python_give_the_fit_again(
     exec(QGuiApplication.clipboard().text(), scope := {})
     assert scope["result"].criteria == criteria
     user.command("copy_command")
-    for command in QGuiApplication.clipboard().text().split(" && "):
-        assert main(shlex.split(command)[1:]) == 0
+    for words in commands_in(QGuiApplication.clipboard().text()):
+        assert main(words) == 0
     assert f"Log-likelihood {criteria.log_likelihood:.3f}" in capsys.readouterr().out
 
 

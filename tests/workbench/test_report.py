@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from html.parser import HTMLParser
 
 import numpy as np
@@ -13,6 +12,7 @@ from gmmstudio.cli.main import main
 from gmmstudio.data.generators import Recipe
 from gmmstudio.drawing.export.findings import Findings
 from gmmstudio.drawing.export.report import report
+from tests.shells import commands_in
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -45,7 +45,7 @@ def test_the_report_is_self_contained_and_its_command_gives_its_fit(
     capsys.readouterr()
     monkeypatch.chdir(penguins.parent)
     command = next(text for text in page.texts if text.startswith("gmmstudio fit"))
-    main([*shlex.split(command)[1:], "--json"])
+    main([*commands_in(command)[0], "--json"])
     assert f"{json.loads(capsys.readouterr().out)['bic']:,.1f}" in page.texts
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shlex
 from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
@@ -13,6 +12,7 @@ from gmmstudio.analysis.fit.result import Result
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.option import Option, changed_options, options_in, to_options
+from gmmstudio.shell import command_line
 
 _LONGEST_ARGUMENT = 30_000  # Windows allows a command little more
 
@@ -26,11 +26,11 @@ def as_command(document: Document, result: Result, with_folder: bool = True) -> 
         raise InputError("Too many rows are named to list in a command; save a workspace.")
     recipe = document.recipe
     if recipe is None:
-        return shlex.join(["gmmstudio", "fit", _path(document, with_folder), *fit])
+        return command_line(["gmmstudio", "fit", _path(document, with_folder), *fit])
     fields = {name: value for name, value in asdict(recipe).items() if value is not None}
     file = f"{fields.pop('kind')}.csv"
     generate = ["gmmstudio", "generate", recipe.kind, *_arguments(fields), "-o", file]
-    return f"{shlex.join(generate)} && {shlex.join(['gmmstudio', 'fit', file, *fit])}"
+    return command_line(generate, ["gmmstudio", "fit", file, *fit])
 
 
 def as_python(document: Document, result: Result) -> str:
@@ -89,7 +89,7 @@ def _arguments(options: dict[str, Any]) -> list[str]:
             continue
         for each in value if name in repeated else [value]:
             text = _comma_separated(each) if isinstance(each, list) else str(each)
-            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+            words += [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
     return words
 
 
