@@ -6,6 +6,7 @@ Running out of memory cannot be caught: polars aborts, and Linux kills the proce
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 lazy import psutil
@@ -33,8 +34,16 @@ def require_memory(needed: float, purpose: str) -> None:
 
 def free_memory() -> float:
     """The bytes that this process can still allocate, given the machine, ulimits and cgroups."""
-    machine = psutil.virtual_memory().available + psutil.swap_memory().free
-    return min([machine, *_room_under_ulimits(), *_room_in_cgroups()])
+    return min([_room_in_machine(), *_room_under_ulimits(), *_room_in_cgroups()])
+
+
+def _room_in_machine() -> float:
+    memory = psutil.virtual_memory()
+    if sys.platform == "darwin":  # it compresses memory and adds swap on demand, so little is free
+        return max(memory.available, memory.total / 2)
+    with suppress(OSError, RuntimeError):  # on Windows, if performance counters are turned off
+        return memory.available + psutil.swap_memory().free
+    return memory.available
 
 
 def _room_under_ulimits() -> Iterator[float]:

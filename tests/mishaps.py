@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits or files")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, links or modes")
 
 
 @contextmanager

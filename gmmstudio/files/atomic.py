@@ -2,9 +2,12 @@
 
 import errno
 import hashlib
+import ntpath
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +17,8 @@ from gmmstudio.errors import InputError, cause_of
 from gmmstudio.files.opening import refuse_if_open_elsewhere
 
 type Stamp = tuple[int, int, int]
+
+_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8)  # seconds, between tries to replace a file on Windows
 
 
 @contextmanager
@@ -32,7 +37,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             if not draft.exists():
                 raise OSError(errno.EBUSY, "another program is writing it")
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -68,6 +73,16 @@ def same_file(first: Path, second: Path) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either file is open, as a virus scanner briefly has a new file."""
+    for seconds in _WAITS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
+
+
 def _new_draft(target: Path) -> Path:
     """A name to write under. Drafts of this target that a killed process left are removed."""
     prefix = f".gmmstudio-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}"
@@ -92,6 +107,9 @@ def _as_input_error(path: Path) -> Iterator[None]:
 
 def _check_replaceable(target: Path) -> None:
     """Raise OSError where writing would fail, since a rename might succeed there all the same."""
+    # Otherwise a:b.csv would be a hidden stream of the file a, and CON.csv the console.
+    if sys.platform == "win32" and ntpath.isreserved(target.name):
+        raise OSError(errno.EINVAL, "the system does not allow that name")
     if not target.parent.is_dir():
         raise OSError(errno.ENOENT, "its folder does not exist")
     if target.exists():
@@ -99,5 +117,7 @@ def _check_replaceable(target: Path) -> None:
             raise OSError(errno.EISDIR, "it is a folder" if target.is_dir() else "it is not a file")
         if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
             raise OSError(errno.EACCES, "it is read-only")
+        if sys.platform == "win32":
+            target.open("r+b").close()  # which fails while Excel has it open
     if not os.access(target.parent, os.W_OK):
         raise OSError(errno.EACCES, "its folder is read-only")

@@ -13,7 +13,7 @@ import pytest
 from gmmstudio import memory
 from gmmstudio.cli.main import main
 from gmmstudio.files.atomic import write_bytes
-from tests.mishaps import full_disk, leave_no_memory, linux_only
+from tests.mishaps import full_disk, leave_no_memory, linux_only, posix_only
 from tests.mutations import members, with_bytes_changed, with_json_changed, zipped
 
 ROOT = Path(__file__).parents[2]
@@ -73,7 +73,7 @@ def test_two_outputs_cannot_share_a_name(cli):
     assert "Two outputs" in cli.refusal("fit", "iris.csv", "-o", "a.csv", "--model", "./a.csv")
 
 
-@linux_only
+@posix_only
 @pytest.mark.parametrize(
     ("name", "status", "drafts"), [("SIGINT", 130, 0), ("SIGTERM", 143, 0), ("SIGKILL", -9, 1)]
 )

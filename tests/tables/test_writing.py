@@ -1,6 +1,10 @@
+import codecs
 import csv
 import io
+import sys
 import zipfile
+from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,9 +15,10 @@ from python_calamine import CalamineWorkbook
 
 from gmmstudio.data.table import Table
 from gmmstudio.errors import InputError
-from gmmstudio.files.atomic import atomic_write
-from gmmstudio.files.tables import read_table, write_table, write_xlsx
+from gmmstudio.files.atomic import atomic_write, write_bytes
+from gmmstudio.files.tables import read_pasted, read_table, write_table, write_xlsx
 from gmmstudio.options.table_options import Dialect
+from tests.mishaps import posix_only
 
 EXTRA = {"cluster": pl.Series([1, None]), "p_1": pl.Series([0.25, np.nan])}
 
@@ -43,6 +48,23 @@ def test_formulas_stay_text(read, tmp_path):
 def test_excel_can_tell_the_encoding(read, tmp_path):
     write_table(tmp_path / "out.csv", read("town,x\nZürich,1\n".encode("cp1252")))
     assert (tmp_path / "out.csv").read_bytes() == "town,x\nZürich,1\n".encode("utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "marked"),
+    [
+        ("town\tx\nZürich\t1\n", "a", True),
+        ("année\tx\n2\t1\n", "a", True),
+        ("town\tx\nBern\t1\n", "Élevé", True),
+        ("town\tx\nBern\t1\n", "a", False),
+    ],
+)
+def test_pasted_accents_are_marked_for_excel(read, tmp_path, text, name, marked):
+    path, extra = tmp_path / "out.csv", {"cluster_name": pl.Series([name])}
+    for table, expected in ((read_pasted(text), marked), (read(text), False)):
+        write_table(path, table, extra)
+        assert path.read_bytes().startswith(codecs.BOM_UTF8) == expected
+        assert read_table(path).cells.row(0)[-1] == name
 
 
 def test_xlsx_has_numbers_as_numbers_and_the_rest_as_text(read, tmp_path):
@@ -144,6 +166,7 @@ def test_a_failed_write_keeps_the_old_file(old, failure, seen):
     assert (old.read_text(), list(old.parent.iterdir())) == ("old", [old])
 
 
+@posix_only
 def test_a_link_and_the_mode_survive(old):
     old.chmod(0o640)
     mode = old.stat().st_mode
@@ -152,6 +175,34 @@ def test_a_link_and_the_mode_survive(old):
     with atomic_write(link) as file:
         file.write(b"new")
     assert (link.is_symlink(), old.read_text(), old.stat().st_mode) == (True, "new", mode)
+
+
+@pytest.mark.parametrize("refusals", [2, 99])
+def test_windows_is_given_time_to_release_a_file(old, monkeypatch, refusals):
+    waits, replace = [], Path.replace
+
+    def locked(draft, target):
+        if len(waits) < refusals:
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr("time.sleep", waits.append)
+        patch.setattr(Path, "replace", locked)
+        refused = pytest.raises(InputError, match="open in Excel")
+        with refused if refusals == 99 else nullcontext():
+            write_bytes(old, b"new")
+    assert old.read_text() == ("old" if refusals == 99 else "new")
+    assert list(old.parent.iterdir()) == [old]
+
+
+@pytest.mark.parametrize("name", ["CON.csv", "time 10:30.csv", "why?.csv"])
+def test_names_that_windows_reserves_are_refused_there(tmp_path, monkeypatch, name):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        with pytest.raises(InputError, match="does not allow that name"):
+            write_bytes(tmp_path / name, b"new")
 
 
 def test_what_cannot_be_written_is_not_replaced(old):

@@ -72,8 +72,7 @@ def _write_text(file: BinaryIO, table: Table, separator: str) -> None:
         pl.Series([name or None for name in table.headings], dtype=pl.String)
     ).to_frame()
     body = pl.DataFrame([_escaped(table.cells[column.name], column) for column in table.columns])
-    if table.dialect.encoding not in (None, "utf-8") or table.dialect.sheet:
-        # Such files come from Excel, which needs the mark to see that this is UTF-8.
+    if _needs_byte_order_mark(table, [*header, *body]):
         file.write(codecs.BOM_UTF8)
         file.flush()
     for rows in (header.transpose(), body):
@@ -85,6 +84,17 @@ def _write_text(file: BinaryIO, table: Table, separator: str) -> None:
             # An empty cell would vanish between spaces, or alone on its line.
             null_value='""' if separator == " " or body.width == 1 else "",
         )
+
+
+def _needs_byte_order_mark(table: Table, written: Sequence[pl.Series]) -> bool:
+    """Excel needs the mark to see that a file is UTF-8, but some other programs misread it."""
+    dialect, source = table.dialect, table.path
+    if dialect.encoding not in (None, "utf-8") or dialect.sheet:  # such files come from Excel
+        return True
+    if source and (dialect.encoding or source.suffix.lower() == ".parquet"):
+        return False
+    texts = (cells for cells in written if cells.dtype == pl.String)
+    return any(cells.str.contains("[^[:ascii:]]").any() for cells in texts)
 
 
 def _escaped(cells: pl.Series, column: Column | None = None) -> pl.Series:

@@ -1,5 +1,6 @@
 """Asks for files, starting in the folder that was last used, and asks for confirmation."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
+
+_NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]+')  # of files, on Windows
 
 
 def _folder() -> Path:
@@ -29,7 +32,7 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]
     """Ask where to save. `kinds` maps suffixes to names; a missing suffix is added."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     chosen, kind = QFileDialog.getSaveFileName(
-        parent, title, str(_folder() / stem), ";;".join(filters)
+        parent, title, str(_folder() / _NOT_IN_NAMES.sub("-", stem)), ";;".join(filters)
     )
     if not chosen:
         return None
