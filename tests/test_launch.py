@@ -50,3 +50,27 @@ print(len(compiled.nearest.stats.cache_hits))
         file.write_bytes(contents[:middle] + bytes(200) + contents[middle + 200 :])
         assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "0"]
     assert run(script, NUMBA_CACHE_DIR=str(tmp_path)) == ["1", "0", "1"]
+
+
+def test_files_that_finder_sends_before_and_after_the_launch_are_opened(tmp_path):
+    script = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from gmmstudio.gui import application
+from gmmstudio.gui.commands.opener import Opener
+
+def finish():
+    app.sendEvent(app, QFileOpenEvent("second.gmmlesson"))
+    os._exit(0)
+
+def note(_, opened, *rest):
+    print(opened, flush=True)
+    QTimer.singleShot(0, finish)
+
+Opener.open_file = Opener.open_example = note
+app = application.create_application()
+app.postEvent(app, QFileOpenEvent("first.gmmstudio"))
+application.run(None, None, None)
+"""
+    assert run(script, XDG_CONFIG_HOME=str(tmp_path)) == ["first.gmmstudio", "second.gmmlesson"]

@@ -19,6 +19,7 @@ commands:
   gmmstudio predict MODEL.json FILE      apply a model, or a workspace's, to a table
   gmmstudio generate NAME|MODEL.json     make data
   gmmstudio segment IMAGE                reduce a picture to K colours
+  gmmstudio launcher add|remove          put the app in the system's menu, or take it out
 Add --help to a command for its options."""
 
 
@@ -59,6 +60,7 @@ def parse(argv: Sequence[str]) -> tuple[str, dict[str, Any]]:
         "predict": _predict_parser,
         "generate": _generate_parser,
         "segment": _segment_parser,
+        "launcher": _launcher_parser,
     }
     if argv and argv[0] in parsers:
         return argv[0], vars(parsers[argv[0]]().parse_args(argv[1:]))
@@ -166,6 +168,14 @@ def _segment_parser() -> _Parser:
     add("--seed", type=int, metavar="N", help="(0)")
     add("-o", dest="output", type=Path, metavar="OUT.png", required=True, help="the new picture")
     add("--force", action="store_true", help="allow an output to replace the input file")
+    return parser
+
+
+def _launcher_parser() -> _Parser:
+    about = "Put the app in this user's menu, to open workspaces and lessons on a double click."
+    parser = _Parser("launcher", "add|remove", about)
+    about = "remove undoes add"
+    parser.add_argument("action", choices=("add", "remove"), metavar="add|remove", help=about)
     return parser
 
 

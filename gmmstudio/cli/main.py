@@ -1,12 +1,14 @@
 """The entry point: runs one command, and turns its exceptions into messages and exit statuses."""
 
 import io
+import os
 import signal
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from importlib import import_module
+from pathlib import Path
 
 from gmmstudio.cli.arguments import parse
 from gmmstudio.cli.streams import print_note
@@ -37,6 +39,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         print_note("Something went wrong that should not have; the details are above.")
         return _INTERNAL_ERROR
     return 0
+
+
+def main_without_console() -> int:
+    """The launcher's entry point. On Windows it has no streams, which libraries may not expect."""
+    with (
+        Path(os.devnull).open("w", encoding="utf-8", errors="backslashreplace") as nowhere,
+        redirect_stdout(sys.stdout or nowhere),
+        redirect_stderr(sys.stderr or nowhere),
+    ):
+        return main()
 
 
 @contextmanager

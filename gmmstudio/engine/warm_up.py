@@ -49,7 +49,10 @@ def _second_process() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         env={**os.environ, "PYTHONPATH": os.pathsep.join(folders)},
+        stdin=subprocess.DEVNULL,  # a process with no console has no streams to pass on
+        stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,  # should it fail, this process does the work and says why
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # only Windows has it
     )
 
 

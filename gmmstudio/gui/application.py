@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
-from PySide6.QtWidgets import QApplication
 
 from gmmstudio.engine.kernels import watching_compiler
 from gmmstudio.gui.commands.opener import OPENING_RECIPE
+from gmmstudio.gui.desktop import DesktopApplication
 from gmmstudio.gui.window import Window
 from gmmstudio.options.fit_options import Settings
 from gmmstudio.options.table_options import Dialect
@@ -21,10 +21,10 @@ _COLLECT_MS = 200  # often enough that each collection is short
 _SWITCH_SECONDS, _SWITCH_SECONDS_COMPILING = 5e-4, 2e-5  # shorter favours the GUI over workers
 
 
-def create_application() -> QApplication:
-    """Return the QApplication, creating it if need be, with the app's name and style."""
-    application = QApplication.instance() or QApplication(sys.argv[:1])
-    assert isinstance(application, QApplication)
+def create_application() -> DesktopApplication:
+    """Return the application, creating it if need be, with the app's name and style."""
+    application = DesktopApplication.instance() or DesktopApplication()
+    assert isinstance(application, DesktopApplication)
     application.setOrganizationName("gmmstudio")
     application.setApplicationName("gmmstudio")
     application.setStyle("Fusion")
@@ -76,7 +76,8 @@ def run(file: Path | None, overrides: Dialect, settings: Settings) -> None:
     window.show()
     application.processEvents()  # paint once before any worker competes for the interpreter
     with responsive_interpreter(window):
-        if file:
+        application.file_requested.connect(window.opener.open_file)
+        if file := file or application.requested_file:
             window.opener.open_file(file, overrides, settings)
         else:
             window.opener.open_example(OPENING_RECIPE)
