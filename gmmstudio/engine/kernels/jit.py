@@ -44,6 +44,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file.__class__ = _CheckedFiles
+        # In a bundle, Numba would stamp the cache with the executable, and there are two.
+        self._cache_file._source_stamp = _SOURCES
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import all that it can compile, which takes longer than most fits.
