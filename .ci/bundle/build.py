@@ -5,36 +5,35 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
-import PyInstaller.__main__
+from recipe import freeze
 
-from gmmstudio.launcher.identity import NAME
 from gmmstudio.version import __version__
 
-_RECIPE = Path(__file__).with_name("gmmstudio.spec")
 _SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+_NAME = f"gmmstudio-{__version__}-{_SYSTEM}-{platform.machine().lower()}"
 
 
 def build(destination: Path) -> Path:
     """Build in a temporary folder, and return the archive once it is whole in `destination`."""
     destination.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.absolute()) as temporary:
-        work = Path(temporary)
-        PyInstaller.__main__.run([str(_RECIPE), f"--distpath={work}", f"--workpath={work}/work"])
-        archive = _pack(work, f"gmmstudio-{__version__}-{_SYSTEM}-{platform.machine().lower()}")
+    with tempfile.TemporaryDirectory(dir=destination) as temporary, chdir(temporary):
+        archive = _pack(freeze())
         return archive.replace(destination / archive.name)
 
 
-def _pack(folder: Path, name: str) -> Path:
-    if sys.platform == "darwin":  # Python's zipfile would lose the app's links and permissions
-        archive = folder / f"{name}.zip"
-        command = ["ditto", "-c", "-k", "--keepParent", f"{NAME}.app", archive.name]
-        subprocess.run(command, cwd=folder, check=True)
+def _pack(bundle: Path) -> Path:
+    if sys.platform == "darwin":
+        # macOS calls an app damaged unless it has a signature, though an anonymous one will do.
+        subprocess.run(["codesign", "--force", "--deep", "--sign", "-", bundle], check=True)
+        archive = Path(f"{_NAME}.zip")  # Python's zipfile would lose links and permissions
+        subprocess.run(["ditto", "-c", "-k", "--keepParent", bundle, archive], check=True)
         return archive
     kind = "zip" if sys.platform == "win32" else "gztar"
-    return Path(shutil.make_archive(str(folder / name), kind, folder, "gmmstudio"))
+    return Path(shutil.make_archive(_NAME, kind, base_dir=bundle))
 
 
 if __name__ == "__main__":
-    print(build(Path("dist")))
+    print(build(Path("dist").absolute()))

@@ -8,7 +8,8 @@ from gmmstudio.cli.main import main_without_console
 
 _WARM_UP = "gmmstudio.engine.warm_up"
 
-# Numba would cache inside the bundle, which breaks its signature on macOS.
+# Nothing is cached inside the bundle, since that would break its signature on macOS.
+sys.dont_write_bytecode = True
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "UserProvidedCacheLocator,UserWideCacheLocator"
 
 if sys.argv[1:] == ["-P", "-m", _WARM_UP]:  # it starts sys.executable as if that were Python

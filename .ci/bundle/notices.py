@@ -6,28 +6,25 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from importlib.metadata import Distribution, distributions
+from importlib.metadata import Distribution, distribution
 from pathlib import Path
+
+from libraries import required_packages, system_libraries
 
 _LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 
 
-def gather_licences(sources: list[Path], folder: Path) -> None:
-    """Fill `folder` with the licences of Python and of the packages that own these files."""
-    shutil.copytree(Path(__file__).with_name("licences"), folder, dirs_exist_ok=True)
+def gather_licences(folder: Path) -> None:
+    """Make `folder`, with a folder in it for Python and for each library."""
+    shutil.copytree(Path(__file__).with_name("licences"), folder)
     stdlib = Path(sysconfig.get_path("stdlib"))
     python = (stdlib.parent if sys.platform == "win32" else stdlib) / "LICENSE.txt"
     _copy(python, folder / f"Python-{platform.python_version()}" / python.name)
-    bundled = set(sources)
-    for package in distributions():
-        files = {Path(file.locate()) for file in package.files or ()}
-        # PyInstaller's own code is in the programs, not among the sources.
-        if files & bundled or package.name == "pyinstaller":
-            _copy_from_package(package, folder / f"{package.name}-{package.version}")
-    if sys.platform == "linux":
-        for library in bundled:
-            if library.is_relative_to("/lib") or library.is_relative_to("/usr/lib"):
-                _copy_from_debian(library, folder)
+    # The two programs are copies of freeze-core's.
+    for package in *required_packages().values(), distribution("freeze-core"):
+        _copy_from_package(package, folder / f"{package.name}-{package.version}")
+    for library in system_libraries():
+        _copy_from_debian(library, folder)
 
 
 def _copy_from_package(package: Distribution, folder: Path) -> None:
