@@ -9,6 +9,14 @@ class TooLarge(InputError):
     """Valid input that exceeds a limit, or the memory that is free."""
 
 
+class NotNumeric(InputError, TypeError):
+    """An array holds an object that is neither a number nor text."""
+
+
+class NotFittedError(InputError, AttributeError):
+    """An estimator was used before `fit`."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to abandon the job that called it."""
 

@@ -1,6 +1,5 @@
 """The variational Bayesian Gaussian mixture estimator."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
@@ -8,12 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.variational import Posterior, Prior, VariationalStep, variational_steps
 from gmmstudio.engine.em.variational_starts import STARTS
 from gmmstudio.engine.model.component import SingularCovariance
-from gmmstudio.engine.model.families import Family, family_named
+from gmmstudio.engine.model.families import family_named
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import Scores, score_rows
 from gmmstudio.errors import InputError
 from gmmstudio.estimators.inputs import (
@@ -25,15 +24,17 @@ from gmmstudio.estimators.inputs import (
     rows_to_fit,
     whole_number,
 )
+from gmmstudio.estimators.messages import warn
 from gmmstudio.estimators.mixture_estimator import MixtureEstimator
 from gmmstudio.estimators.priors import mean_and_scatter
+from gmmstudio.estimators.shapes import compact, precisions_and_factors
 from gmmstudio.options.fit_options import Ending
 
 _COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 _WEIGHT_PRIORS = ("dirichlet_process", "dirichlet_distribution")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class BayesianGaussianMixture(MixtureEstimator):
     """A Gaussian mixture fitted by variational Bayes.
 
@@ -149,7 +150,7 @@ class BayesianGaussianMixture(MixtureEstimator):
         -------
         self
         """
-        warm = one_of(self.warm_start, "warm_start", (True, False)) and "n_iter_" in vars(self)
+        warm = self._is_warm()
         rows = rows_to_fit(self._in_fitted_order(X) if warm else X, sample_weight)
         try:
             ends = (self._follow(run) for run in self._runs(rows, warm))
@@ -163,11 +164,10 @@ class BayesianGaussianMixture(MixtureEstimator):
         self._set_prior(step.posterior.prior)
         self.lower_bound_, self.lower_bounds_ = step.lower_bound, bounds
         self.n_iter_, self.converged_ = step.iteration, step.ending is not Ending.CAP
-        self.n_features_in_ = rows.d
         if not warm:
-            self._remember_columns(X)
+            self._remember_columns(X, rows.d)
         if self.tol and self.max_iter and not self.converged_:
-            warnings.warn("Variational Bayes reached max_iter before it converged.", stacklevel=2)
+            warn("Variational Bayes reached max_iter before it converged.", convergence=True)
         return self
 
     def _runs(self, rows: Rows, warm: bool) -> Iterator[Iterator[VariationalStep]]:
@@ -181,12 +181,8 @@ class BayesianGaussianMixture(MixtureEstimator):
             for _ in range(n_init):
                 yield variational_steps(rows, prior, prior.updated(start(rows, k, random)), *limits)
             return
-        last = self._posterior
-        if last.means.shape != (k, rows.d) or last.prior.family != prior.family:
-            raise InputError(
-                "warm_start needs the n_components, covariance_type and columns of the last fit."
-            )
-        yield variational_steps(rows, prior, last, *limits, self.lower_bound_)
+        self._require_same_model(k, rows.d, prior.family)
+        yield variational_steps(rows, prior, self._posterior, *limits, self.lower_bound_)
 
     def _prior(self, rows: Rows, k: int) -> Prior:
         def number(name: str, default: float, limit: int = 0) -> float:
@@ -211,49 +207,36 @@ class BayesianGaussianMixture(MixtureEstimator):
 
     def _follow(self, run: Iterator[VariationalStep]) -> tuple[VariationalStep, list[float]]:
         """The last step of a run, and the bound after each iteration."""
-        verbose = whole_number(self.verbose, "verbose", 0)
-        interval = whole_number(self.verbose_interval, "verbose_interval", 1)
-        bounds = []
+        report, bounds = self._progress_printer(), []
         for step in run:
             bounds.append(step.lower_bound)
-            if verbose and (step.ending or (step.iteration and step.iteration % interval == 0)):
-                bound = f", lower bound {step.lower_bound:.5f}" * (verbose > 1)
-                state = {None: "", Ending.CAP: ": not converged"}.get(step.ending, ": converged")
-                print(f"Iteration {step.iteration}{bound}{state}")
+            report(step.iteration, step.ending, step.lower_bound)
         return step, bounds[1:]
 
     def _set_posterior(self, posterior: Posterior) -> None:
         prior, concentrations = posterior.prior, posterior.concentrations.copy()
-        factors = np.triu(np.linalg.inv(np.linalg.cholesky(posterior.covariances)).mT)
-        shared = 0 if prior.family.alias == "tied" else slice(None)
+        mixture, family = posterior.mixture, prior.family
+        self.precisions_, self.precisions_cholesky_ = precisions_and_factors(mixture, family)
         self._posterior: Posterior = posterior
-        self._mixture = posterior.mixture
-        self.weights_ = self._mixture.weights.copy()
+        self._mixture, self._family = mixture, family
+        self.weights_ = mixture.weights.copy()
         self.means_ = posterior.means.copy()
-        self.covariances_ = _compact(posterior.covariances[shared], prior.family)
-        self.precisions_ = _compact((factors @ factors.mT)[shared], prior.family)
-        self.precisions_cholesky_ = _compact(factors[shared], prior.family)
+        self.covariances_ = compact(posterior.covariances, family)
         self.weight_concentration_ = (
             tuple(concentrations) if prior.stick_breaking else concentrations
         )
         self.mean_precision_ = posterior.mean_precisions
-        self.degrees_of_freedom_ = posterior.dofs.copy()[shared]
+        self.degrees_of_freedom_ = posterior.dofs.copy()[0 if family.alias == "tied" else ...]
 
     def _set_prior(self, prior: Prior) -> None:
         self.weight_concentration_prior_ = prior.concentration
         self.mean_prior_ = prior.mean.copy()
         self.mean_precision_prior_ = prior.mean_precision
         self.degrees_of_freedom_prior_ = prior.dof
-        self.covariance_prior_ = _compact(prior.scatter, prior.family)
+        scatter = compact(prior.scatter[None], prior.family)
+        self.covariance_prior_ = scatter if prior.family.alias == "tied" else scatter[0]
 
-    def _score_rows(self, rows: Rows, probabilities: bool) -> Scores:
-        mixture, constant = self._posterior.effective
-        scores = score_rows(mixture, rows, probabilities)
+    def _score_rows(self, mixture: Mixture, rows: Rows, probabilities: bool) -> Scores:
+        effective, constant = self._posterior.effective
+        scores = score_rows(effective, rows, probabilities)
         return replace(scores, log_density=scores.log_density + constant)
-
-
-def _compact(matrices: Floats, family: Family) -> Floats:
-    """A copy of matrices (..., d, d) in scikit-learn's shape for the family."""
-    if family.diagonal:
-        matrices = np.diagonal(matrices, axis1=-2, axis2=-1)
-    return np.array(matrices[..., 0] if family.spherical else matrices)

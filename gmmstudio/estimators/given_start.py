@@ -1,5 +1,6 @@
 """Builds a start from the `*_init` parameters."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,8 @@ from gmmstudio.engine.em.starts import seed_centres, start_from_centres, start_f
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.errors import InputError
-from gmmstudio.estimators.inputs import as_array, require_positive_definite
+from gmmstudio.estimators.inputs import as_array
+from gmmstudio.estimators.shapes import as_matrices
 from gmmstudio.options.fit_options import Seeding
 
 
@@ -22,11 +24,13 @@ def given_start(
     means: ArrayLike | None,
     precisions: ArrayLike | None,
     labels: ArrayLike | None,
+    named: Callable[[Problem], Mixture] | None,
     problem: Problem,
 ) -> Mixture:
     """The mixture with the given weights, means and precisions.
 
-    Whatever is None is estimated from the labels, or else from the means, or else by K-means.
+    Whatever is None comes from the first there is of the labels, the named start and the means, or
+    else from K-means.
     """
     d = problem.rows.d
     given: dict[str, Any] = {"box": problem.box}
@@ -36,11 +40,14 @@ def given_start(
         shapes = [(k, d), (k,)] if d == 1 else [(k, d)]
         given["means"] = as_array(means, "means_init", *shapes).reshape(k, d)
     if precisions is not None:
-        given["covariances"] = _covariances(precisions, k, d, problem.family.diagonal)
+        matrices = as_matrices(precisions, "precisions_init", k, d, problem.family)
+        given["covariances"] = np.linalg.inv(matrices)
     if given.keys() >= {"weights", "means", "covariances"}:
         return Mixture(**given)
     if labels is not None:
         return replace(start_from_labels(problem, _labels(labels, problem, k), k), **given)
+    if named:
+        return replace(named(problem), **given)
     centres = given.get("means")
     if centres is None:
         centres = seed_centres(problem.rows, k, Seeding.KMEANS, np.random.default_rng(seed))
@@ -52,16 +59,6 @@ def _weights(given: ArrayLike, k: int) -> Floats:
     if weights.min() < 0 or abs(weights.sum() - 1) > 1e-6:  # allows for rounding
         raise InputError("weights_init must not be negative, and must add up to 1.")
     return weights
-
-
-def _covariances(given: ArrayLike, k: int, d: int, diagonal: bool) -> Floats:
-    """Invert precisions (K, d, d), or scikit-learn's (d, d) tied, (K, d) diag, (K,) spherical."""
-    shorter = [(k, d), (k,)] if diagonal else [(d, d)]
-    precisions = as_array(given, "precisions_init", (k, d, d), *shorter)
-    if diagonal and precisions.ndim < 3:
-        precisions = precisions.reshape(k, 1, -1) * np.eye(d)
-    require_positive_definite(precisions, "precisions_init")
-    return np.broadcast_to(np.linalg.inv(precisions), (k, d, d))
 
 
 def _labels(given: ArrayLike, problem: Problem, k: int) -> Integers:

@@ -1,15 +1,16 @@
-"""Checks what callers pass in."""
+"""Checks what callers pass in. scikit-learn's checks fix part of the wording about X."""
 
 import numbers
-import warnings
+import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import LARGEST_VALUE, MOST_COLUMNS, Rows
-from gmmstudio.errors import InputError
+from gmmstudio.errors import InputError, NotNumeric
+from gmmstudio.estimators.messages import warn
 from gmmstudio.options.fit_options import Noise
 
 type RandomState = int | np.random.Generator | np.random.RandomState | None
@@ -26,22 +27,40 @@ def as_array(given: ArrayLike, name: str, *shapes: tuple[int, ...]) -> Floats:
 
 
 def _as_floats(given: ArrayLike, name: str) -> Floats:
-    if np.iscomplexobj(given):
-        raise InputError(f"{name} holds complex numbers; give real ones.")
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(given):
+        raise InputError(f"{name} is sparse, which is not supported; give {name}.toarray().")
     try:
-        return np.asarray(given, dtype=float)
+        array = _without_pandas_na(given)
+        if array.dtype.kind != "c":
+            return array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a rectangular array of numbers ({error}).") from error
+        refusal = NotNumeric if isinstance(error, TypeError) else InputError
+        raise refusal(f"{name} must be a rectangular array of numbers ({error}).") from error
+    raise InputError(f"Complex data not supported: {name} must hold real numbers.")
 
 
-def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None = None) -> Rows:
+def _without_pandas_na(given: Any) -> NDArray[Any]:
+    """An array of any type, with NaN for each `pd.NA`."""
+    pandas = sys.modules.get("pandas")  # loaded, if the caller has any of its values
+    is_frame = pandas and isinstance(given, pandas.DataFrame)
+    if is_frame and all(dtype.kind in "biuf" for dtype in given.dtypes):
+        given = given.to_numpy(float, na_value=np.nan)  # much faster than by way of objects
+    array = np.asarray(given)
+    if pandas and array.dtype == object:
+        return np.where(pandas.isna(array), np.nan, array)
+    return array
+
+
+def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None) -> Rows:
     """Check X, (N, d) or (N,), and its weights (N,). NaN and infinities are missing cells."""
     values = _as_floats(X, "X")
     values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or not values.size:
+    if values.ndim != 2 or not len(values):
         raise InputError(f"X has shape {values.shape}, but it must have rows and columns.")
-    if d is not None and values.shape[1] != d:
-        raise InputError(f"X has {values.shape[1]} columns, but the model was fitted to {d}.")
+    if not values.size:
+        raise InputError(
+            f"X has 0 feature(s) (shape={values.shape}) while a minimum of 1 is required."
+        )
     if values.shape[1] > MOST_COLUMNS:
         raise InputError(f"X has {values.shape[1]:,} columns; the limit is {MOST_COLUMNS:,}.")
     if max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) > LARGEST_VALUE:
@@ -49,7 +68,7 @@ def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None 
         values = np.where(infinite, np.nan, values)
         if (np.abs(values) > LARGEST_VALUE).any():
             raise InputError(f"X has values beyond {LARGEST_VALUE:g}; rescale it.")
-        warnings.warn(f"{infinite.sum()} infinite cells count as missing.", stacklevel=3)
+        warn(f"{infinite.sum()} infinite cells count as missing.")
     weights = None
     if sample_weight is not None:
         weights = as_array(sample_weight, "sample_weight", values.shape[:1])
@@ -59,8 +78,10 @@ def as_rows(X: ArrayLike, sample_weight: ArrayLike | None = None, d: int | None 
 
 
 def rows_to_fit(X: ArrayLike, sample_weight: ArrayLike | None) -> Rows:
-    """As `as_rows`, but also refuse a column with no values."""
+    """As `as_rows`, but also refuse a single row, or a column with no values."""
     rows = as_rows(X, sample_weight)
+    if rows.n == 1:
+        raise InputError("X has only one sample, and a fit needs at least two rows.")
     if rows.has_missing and (empty := np.flatnonzero(np.isnan(rows.box[0]))).size:
         raise InputError(f"Column {empty[0]} of X has no values; leave it out.")
     return rows
@@ -109,9 +130,11 @@ def noise_from(given: Any) -> Noise:
 
 
 def seed_from(random_state: RandomState) -> int:
-    """An integer seed: the one given, one drawn from a generator, or a fresh one for None."""
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**31))
+    """An integer seed: the one given, or one drawn from a generator."""
+    if random_state is None:  # as in scikit-learn, `np.random.seed` then makes a program repeatable
+        return int(np.random.randint(2**31 - 1))  # noqa: NPY002
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))
     return whole_number(random_state, "random_state", 0)

@@ -1,6 +1,7 @@
-"""What every mixture estimator does once it is fitted."""
+"""What the mixture estimators share: all that they do once fitted, and warm starts."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -9,17 +10,28 @@ from numpy.typing import ArrayLike
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.model.component import sample_from
+from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import Scores, score_rows
+from gmmstudio.errors import InputError
 from gmmstudio.estimators.base import Estimator
-from gmmstudio.estimators.inputs import RandomState, as_rows, seed_from, whole_number
+from gmmstudio.estimators.inputs import RandomState, one_of, seed_from, whole_number
+from gmmstudio.estimators.messages import print_iteration
+from gmmstudio.options.fit_options import Ending
 
 
 class MixtureEstimator(Estimator, ABC):
     """Base class of the estimators that fit a mixture."""
 
+    _kind = "density_estimator"
+
     random_state: RandomState
+    warm_start: bool
+    verbose: int
+    verbose_interval: int
+    weights_: Floats
     _mixture: Mixture
+    _family: Family
 
     @abstractmethod
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
@@ -59,7 +71,8 @@ class MixtureEstimator(Estimator, ABC):
         responsibilities : ndarray of shape (N, K)
             A row adds up to 1 less its probability of noise.
         """
-        return self._scores(X, probabilities=True)[1].probabilities[:, : self._mixture.k]
+        scores = self._scores(X, probabilities=True)[1]
+        return scores.probabilities[:, : len(self.weights_)]
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """Compute the log density of each row, marginalising over its missing cells.
@@ -75,9 +88,12 @@ class MixtureEstimator(Estimator, ABC):
         """
         return self._scores(X)[1].log_density.copy()
 
-    def score(self, X: ArrayLike, y: object = None) -> float:
-        """Return the mean log density of the rows of X (N, d). `y` is ignored."""
-        return float(self._scores(X)[1].log_density.mean())
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the weighted mean log density of the rows of X (N, d). `y` is ignored."""
+        rows, scores = self._scores(X, sample_weight)
+        return float(np.average(scores.log_density, weights=rows.weights))
 
     def typicality(self, X: ArrayLike) -> Floats:
         """Compute the share of its own component that lies farther out than each row.
@@ -109,15 +125,40 @@ class MixtureEstimator(Estimator, ABC):
         labels : ndarray of shape (n_samples,)
             The component that each row came from.
         """
+        mixture, rng = self._fitted_mixture(), np.random.default_rng(seed_from(self.random_state))
+        return sample_from(mixture, whole_number(n_samples, "n_samples", 1), rng)
+
+    def _fitted_mixture(self) -> Mixture:
         self._require_fit()
-        rng = np.random.default_rng(seed_from(self.random_state))
-        return sample_from(self._mixture, whole_number(n_samples, "n_samples", 1), rng)
+        return self._mixture
 
     def _scores(
         self, X: ArrayLike, weights: ArrayLike | None = None, probabilities: bool = False
     ) -> tuple[Rows, Scores]:
-        rows = as_rows(self._in_fitted_order(X), weights, self._mixture.d)
-        return rows, self._score_rows(rows, probabilities)
+        mixture = self._fitted_mixture()
+        rows = self._rows_like_fitted(X, weights, mixture.d)
+        return rows, self._score_rows(mixture, rows, probabilities)
 
-    def _score_rows(self, rows: Rows, probabilities: bool) -> Scores:
-        return score_rows(self._mixture, rows, probabilities)
+    def _score_rows(self, mixture: Mixture, rows: Rows, probabilities: bool) -> Scores:
+        return score_rows(mixture, rows, probabilities)
+
+    def _is_warm(self) -> bool:
+        """Whether this fit is to go on from the last."""
+        return one_of(self.warm_start, "warm_start", (True, False)) and "n_iter_" in vars(self)
+
+    def _require_same_model(self, k: int, d: int, family: Family) -> None:
+        if self._fitted_mixture().means.shape != (k, d) or family != self._family:
+            raise InputError(
+                "warm_start needs the n_components, covariance_type and columns of the last fit."
+            )
+
+    def _progress_printer(self) -> Callable[[int, Ending | None, float], None]:
+        """A function of an iteration, its ending and its lower bound that obeys `verbose`."""
+        verbose = whole_number(self.verbose, "verbose", 0)
+        interval = whole_number(self.verbose_interval, "verbose_interval", 1)
+
+        def report(iteration: int, ending: Ending | None, bound: float) -> None:
+            if verbose and (ending or (iteration and iteration % interval == 0)):
+                print_iteration(iteration, ending, f"lower bound {bound:.5f}" * (verbose > 1))
+
+        return report

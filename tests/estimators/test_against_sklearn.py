@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from sklearn import base, cluster, mixture, pipeline, preprocessing
-from threadpoolctl import threadpool_limits
 
 from gmmstudio import GaussianMixture, KMeans
 from tests.clouds import ari, tilted, triangle
@@ -9,14 +8,8 @@ from tests.clouds import ari, tilted, triangle
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
-@pytest.fixture(autouse=True, scope="module")
-def _one_thread():
-    """On small data and a busy machine, the oracle's threads mostly wait for each other."""
-    with threadpool_limits(1):
-        yield
-
-
 def close(ours, theirs):
+    assert np.shape(ours) == np.shape(theirs)
     np.testing.assert_allclose(ours, theirs, rtol=1e-8, atol=1e-8)
 
 
@@ -53,6 +46,8 @@ def test_em_from_the_same_start(family, n, d, k, reg_covar):
     close(ours.weights_, theirs.weights_)
     close(ours.means_, theirs.means_)
     close(ours.covariances_, as_matrices(theirs, k, d))
+    for name in ("precisions_", "precisions_cholesky_", "lower_bound_", "lower_bounds_"):
+        close(getattr(ours, name), getattr(theirs, name))
     for method in ("predict", "predict_proba", "score_samples", "score", "bic", "aic"):
         close(getattr(ours, method)(X), getattr(theirs, method)(X))
 
@@ -68,6 +63,58 @@ def test_kmeans_from_the_same_start(n, d, max_iter):
     )
     for name in ("cluster_centers_", "labels_", "inertia_", "n_iter_"):
         close(getattr(ours, name), getattr(theirs, name))
+    close(ours.transform(X + 1), theirs.transform(X + 1))
+    close(ours.score(X + 1, sample_weight=weights), theirs.score(X + 1, sample_weight=weights))
+
+
+def both_mixtures(**options):
+    options = {"reg_covar": 1e-6, "tol": 0, "random_state": 1, "init_params": "random"} | options
+    return [each(3, **options) for each in (GaussianMixture, mixture.GaussianMixture)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"covariance_type": name} for name in ("full", "tied", "diag", "spherical")),
+        {"init_params": "random_from_data"},
+        {"init_params": "random_from_data", "covariance_type": "diag", "n_init": 4},
+        {"means_init": tilted()[0][:3]},
+    ],
+)
+@pytest.mark.parametrize("max_iter", [0, 8])
+def test_a_seed_gives_the_same_random_start(options, max_iter):
+    options = options | {"max_iter": max_iter} | ({} if max_iter else {"n_init": 1})
+    ours, theirs = (model.fit(tilted()[0]) for model in both_mixtures(**options))
+    close(ours.means_, theirs.means_)
+    close(ours.covariances_, as_matrices(theirs, 3, 3))
+
+
+def test_the_lower_bounds_of_a_converged_run():
+    ours, theirs = (model.fit(tilted()[0]) for model in both_mixtures(tol=1e-7, max_iter=999))
+    assert len(ours.lower_bounds_) == ours.n_iter_ > 10
+    close(ours.lower_bounds_, theirs.lower_bounds_[1:])
+    close(ours.lower_bound_, theirs.lower_bound_)
+
+
+def test_a_warm_start_goes_on_from_the_last_fit():
+    ours, theirs = both_mixtures(warm_start=True, max_iter=4)
+    for seed in range(3):
+        X = tilted(seed=seed)[0]
+        ours.fit(X), theirs.fit(X)
+        for name in ("means_", "covariances_", "precisions_", "lower_bound_"):
+            close(getattr(ours, name), getattr(theirs, name))
+
+
+@pytest.mark.parametrize("family", ["full", "tied", "diag", "spherical"])
+def test_a_model_can_be_loaded_by_assigning_its_attributes(family):
+    X = tilted()[0]
+    ours, theirs = both_mixtures(covariance_type=family, max_iter=9)
+    theirs.fit(X)
+    for name in ("weights_", "means_", "covariances_"):
+        setattr(ours, name, getattr(theirs, name))
+    close(ours.precisions_, theirs.precisions_)
+    close(ours.predict_proba(X), theirs.predict_proba(X))
+    close(ours.bic(X), theirs.bic(X))
 
 
 @pytest.mark.parametrize("estimator", [GaussianMixture, KMeans])
