@@ -1,8 +1,11 @@
 """Cells as people write them: numbers such as 1 234,5 and (12) and 7%, and words for no value."""
 
 import re
+from collections.abc import Sequence
 
 lazy import polars as pl
+
+from gmmstudio.arrays import Flags
 
 # Case matters: "Na" is sodium.
 MISSING = frozenset(
@@ -17,6 +20,13 @@ MISSING_NUMBER = MISSING | {"None", "none", "nil"}
 def is_missing(text: pl.Series, spellings: frozenset[str] = MISSING) -> pl.Series:
     """A mask (N,) of the cells that are null, or that spell a missing value."""
     return text.str.strip_chars().is_in(list(spellings)).fill_null(True)
+
+
+def cells_matching(columns: Sequence[pl.Series], pattern: str) -> Flags:
+    """A mask (d, N) of the cells of d text columns that hold a pattern."""
+    # As one series, since each call to polars takes as long as thousands of cells do.
+    found = pl.concat(columns).str.contains(pattern).fill_null(False)
+    return found.to_numpy().reshape(len(columns), len(columns[0]))
 
 
 def mask_digits(cell: str) -> str:
@@ -46,12 +56,23 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 PATTERNS = {".": _pattern(".．", ","), ",": _pattern(",", ".")}
 _ANY_NUMBER = "|".join([*PATTERNS.values(), r"^\s*[-+]?(?i:inf|infinity)\s*$"])
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+\.?[0-9]*")  # most are, and this is far quicker to match
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+[.,]?[0-9]*")  # most are, and this is far quicker to match
+# Every number has this outline. It rules out most text, and compiles in a twentieth of the time.
+_OUTLINE = re.compile(
+    rf"(?:{UNIT_SIGN}|\W)*+(?:\d++(?:\W\d\d\d?)*(?:\W\d*+)?(?:[eE]\W?\d+)?|(?i:inf))\D*"
+)
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
-    return bool(_PLAIN_NUMBER.fullmatch(cell) or re.match(_ANY_NUMBER, cell))
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return True
+    return bool(_OUTLINE.fullmatch(cell) and re.match(_ANY_NUMBER, cell))
+
+
+def may_be_numbers(text: pl.Series) -> pl.Series:
+    """A mask (N,) that rules out the cells that start with a word, at little cost."""
+    return text.str.contains(rf"^(?:[^A-Za-z]|{UNIT_SIGN}|(?i:inf|nan))")
 
 
 def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:

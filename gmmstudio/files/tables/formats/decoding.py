@@ -25,8 +25,11 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 def detect_encoding(file: BinaryIO, search_bytes: float = math.inf) -> str:
     """The strictest encoding that can decode the file, judged within its first `search_bytes`."""
-    # charset-normalizer's scores are for prose, and take a UTF-8 table with “№” for Windows-1252.
     sample = _encoding_sample(file, search_bytes)
+    # ASCII that declares no encoding leaves nothing to detect, and the detector is slow to import.
+    if sample.isascii() and not any(word in sample.lower() for word in (b"coding", b"charset")):
+        return "utf-8"
+    # charset-normalizer's scores are for prose, and take a UTF-8 table with “№” for Windows-1252.
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
     if not matches:
         raise InputError(_NOT_TEXT)

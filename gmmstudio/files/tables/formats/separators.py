@@ -8,7 +8,8 @@ from itertools import takewhile
 from gmmstudio.data.cells import MISSING_NUMBER, is_number
 from gmmstudio.errors import InputError
 from gmmstudio.files.tables.formats.splitting import ALIGNED, split
-from gmmstudio.files.tables.layout.grid import SAMPLE_ROWS, AmbiguousTable, Row
+from gmmstudio.files.tables.layout.grid import SAMPLE_ROWS, AmbiguousTable
+from gmmstudio.files.tables.layout.sample import NUMBER, Row, first_rows
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import quoted
 
@@ -34,11 +35,10 @@ def detect_separator(start: str, dialect: Dialect) -> str:
     lines = [(at, line.strip()) for at, line in enumerate(sample.split("\n"), skip + 1)]
     if _is_one_column(lines, dialect):
         return ";" if "," in sample else ","
-    scores = {
-        separator: _score(split(sample, separator).sample(), separator)
-        for separator in _CANDIDATES
-        if separator in sample or (separator == " " and "\t" in sample)
-    }
+    present = [each for each in _CANDIDATES if each in sample or (each == " " and "\t" in sample)]
+    if present == [","]:  # also the choice if nothing scores, so it needs no score
+        return ","
+    scores = {each: _score(first_rows(split(sample, each)), each) for each in present}
     best = max(scores, key=scores.__getitem__, default=",")
     return best if scores.get(best) else ","
 
@@ -52,11 +52,13 @@ def _first_lines(text: str, skip: int) -> str:
 def _score(rows: list[Row], separator: str) -> float:
     """Up to 2: the share of rows of the commonest size, plus that of digits in numbers."""
     rows = [row for row in rows if not row.cells[0].startswith("#")] or rows
-    sizes = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    sizes = Counter(row.size for row in rows if row.size > 1)
     if not sizes or sizes.total() < len(rows) / 4:  # it divides too few of the rows
         return 0
     cells = [cell for row in rows for cell in row.cells]
-    in_numbers = _count_digits("".join(filter(is_number, cells)))
+    kinds = "".join(row.kinds for row in rows)
+    numbers = [cell for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER]
+    in_numbers = _count_digits("".join(numbers))
     score = max(sizes.values()) / len(rows) + in_numbers / max(_count_digits("".join(cells)), 1)
     if not _suits_header(rows, sizes.most_common(1)[0][0]):
         score *= 0.6  # a penalty and not a veto, since the rows above may be only a title
@@ -68,10 +70,8 @@ def _score(rows: list[Row], separator: str) -> float:
 
 def _suits_header(rows: list[Row], size: int) -> bool:
     """Whether one of the rows above the data, if there are any, has a name for each column."""
-    above = list(
-        takewhile(lambda row: len(row.cells) != size or not any(map(is_number, row.cells)), rows)
-    )
-    return not above or any(max(size - 1, 2) <= len(row.cells) <= size for row in above)
+    above = list(takewhile(lambda row: row.size != size or NUMBER not in row.kinds, rows))
+    return not above or any(max(size - 1, 2) <= row.size <= size for row in above)
 
 
 def _count_digits(text: str) -> int:

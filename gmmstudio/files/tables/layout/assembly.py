@@ -81,7 +81,7 @@ def _mask_ragged_rows(
     # Between spaces an empty cell cannot be seen, so any cell could be the missing one.
     misplaced = short & (dialect.separator in ALIGNED)
     if grid.cells.width > width:
-        misplaced |= ~are_blank(grid.cells[:, width:])
+        misplaced |= pl.Series(~are_blank(grid.cells[:, width:]))
 
     notices = []
     if len(lines := grid.lines.filter(misplaced)):

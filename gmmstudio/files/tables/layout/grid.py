@@ -1,13 +1,13 @@
 """Cells as text, before anything is known about what they mean."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 lazy import polars as pl
 
-from gmmstudio.arrays import Frame, Series
+from gmmstudio.arrays import Flags, Frame, Series
+from gmmstudio.data.cells import cells_matching
 from gmmstudio.errors import InputError
 from gmmstudio.options.table_options import Dialect
 
@@ -16,18 +16,6 @@ type Progress = Callable[[float], None]
 EMPTY = "The table is empty; choose one with rows of data."
 NO_ROWS = "The table has a header but no rows of data; choose one with data under its header."
 SAMPLE_ROWS = 300  # enough to see past a long preamble
-_SAMPLE_CELLS = 200_000  # fewer rows of a wide table, since samples are examined in Python
-
-
-class Row(NamedTuple):
-    """One row of a sample: its line in the file, from 1, and its stripped cells."""
-
-    line: int
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        """The text in a column, which is empty past the end of a short row."""
-        return self.cells[column] if column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -47,13 +35,13 @@ class Grid:
     @classmethod
     def stacked(cls, grids: Sequence[Grid]) -> Grid:
         """Grids one below another, with narrower ones padded to the widest."""
+        widest = max((grid.cells for grid in grids), key=lambda cells: cells.width)
+        cells = widest.head(0)
         # One at a time, since a single concat would hold the GIL throughout.
-        schema = text_schema(max(grid.cells.width for grid in grids))
-        cells = schema.to_frame()
         for grid in grids:
             block = grid.cells
             if block.width < cells.width:
-                block = block.match_to_schema(schema, missing_columns="insert")
+                block = block.match_to_schema(widest.schema, missing_columns="insert")
             cells.vstack(block, in_place=True)
         return cls(cells, pl.concat(g.lines for g in grids), pl.concat(g.sizes for g in grids))
 
@@ -68,26 +56,21 @@ class Grid:
         """The index of the first row on or after a line of the file."""
         return int((self.lines.head(line) < line).sum())
 
-    def sample(self) -> list[Row]:
-        """The first rows that hold anything, without the spaces around their cells."""
-        top = self[: min(SAMPLE_ROWS, _SAMPLE_CELLS // max(self.cells.width, 1))]
-        rows = (
-            Row(line, [(cell or "").strip() for cell in cells[:size]])
-            for line, size, cells in zip(top.lines, top.sizes, top.cells.iter_rows(), strict=True)
-        )
-        return [row for row in rows if any(row.cells)]
+
+def stripped(cells: Iterable[str | None]) -> list[str]:
+    """Cells without the spaces around them, and with "" for null."""
+    return [(cell or "").strip() for cell in cells]
 
 
-def are_blank(cells: pl.DataFrame) -> pl.Series:
+def are_blank(cells: pl.DataFrame) -> Flags:
     """A mask (N,) of the rows that hold nothing but white space."""
     # Python strips the four ASCII separators as well as spaces.
-    blank = ~pl.all().str.contains(r"[^\s\x1c-\x1f]").fill_null(False)
-    return cells.select(pl.all_horizontal(blank)).to_series()
+    return ~cells_matching(cells.get_columns(), r"[^\s\x1c-\x1f]").any(axis=0)
 
 
-def text_schema(width: int) -> pl.Schema:
+def text_schema(width: int) -> dict[str, pl.DataType]:
     """The schema of a grid: text columns named "0", "1" and so on."""
-    return pl.Schema((str(position), pl.String()) for position in range(width))
+    return dict.fromkeys(map(str, range(width)), pl.String())
 
 
 def no_rows() -> pl.Series:

@@ -12,7 +12,8 @@ lazy import polars as pl
 from gmmstudio.arrays import Floats
 from gmmstudio.data.cells import MISSING_NUMBER, is_number, mask_digits, parse_numbers
 from gmmstudio.errors import InputError
-from gmmstudio.files.tables.layout.grid import EMPTY, AmbiguousTable, Grid, Row, are_blank
+from gmmstudio.files.tables.layout.grid import EMPTY, AmbiguousTable, Grid, are_blank
+from gmmstudio.files.tables.layout.sample import BLANK, NUMBER, WORD, Row, first_rows, is_word
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import counted, on_lines, quoted
 
@@ -43,39 +44,39 @@ class _Profile:
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
-        body = [row.cells for row in rows if any(map(is_number, row.cells))]
-        body = body or [row.cells for row in rows]
+        body = [row for row in rows if NUMBER in row.kinds] or rows
         # Use the later half, or 10 rows: a long preamble can outnumber the data, but comes first.
         self.body = body[-max(len(body) // 2, 10) :]
-        widths = Counter(map(len, self.body))
+        widths = Counter(row.size for row in self.body)
         self.width = max(widths, key=lambda width: (widths[width], width))
-        self.filled = median_high(sum(map(bool, cells)) for cells in self.body)
-        columns = enumerate(map(self.column, range(self.width)))
-        self.numeric = [j for j, c in columns if sum(map(is_number, c)) > sum(map(is_word, c))]
+        self.filled = median_high(row.filled for row in self.body)
+        kinds = "".join(row.kinds[: self.width].ljust(self.width, BLANK) for row in self.body)
+        columns = enumerate(kinds[j :: self.width] for j in range(self.width))
+        self.numeric = [j for j, column in columns if column.count(NUMBER) > column.count(WORD)]
 
     def column(self, j: int) -> list[str]:
         """The cells of a column, from the rows of data that are long enough to have it."""
-        return [cells[j] for cells in self.body if j < len(cells)]
+        return [row.cells[j] for row in self.body if j < row.size]
 
     def is_full(self, row: Row) -> bool:
         """Whether a row has over half the usual cells, which a title or a comment does not.
 
         The first cell always counts, since the corner above an index may be blank.
         """
-        if is_comment(row.cells[0]) and not any(map(is_number, row.cells[1:])):
+        if NUMBER not in row.kinds and is_comment(row.cells[0]):
             return len(_without_hash(row.cells, self.width)) == self.width
-        return sum(map(bool, row.cells[1:])) + 1 > self.filled / 2
+        return row.filled + (row.kinds[0] == BLANK) > self.filled / 2
 
     def count_words(self, row: Row) -> int:
         """How many words the row has where the data has numbers."""
         # A header without a cell for the row names stands one place to the left.
-        if len(row.cells) == self.width - 1 and not any(map(is_number, row.cells)):
-            row = Row(row.line, ["", *row.cells])
-        return sum(is_word(row.cell(j)) for j in self.numeric)
+        shifted = row.size == self.width - 1 and NUMBER not in row.kinds
+        return self._count(WORD, BLANK + row.kinds if shifted else row.kinds)
 
     def is_wordy(self, row: Row) -> bool:
         """Whether a row has words in the numeric columns, and at least as many as numbers."""
-        return self.count_words(row) >= max(sum(is_number(row.cell(j)) for j in self.numeric), 1)
+        words = self.count_words(row)
+        return words > 0 and words >= self._count(NUMBER, row.kinds)
 
     def has_data_words(self, row: Row) -> bool:
         """Whether a row has a word that is data: a bound ("<0.5"), or one that recurs below it."""
@@ -84,10 +85,11 @@ class _Profile:
         words = [(j, row.cell(j)) for j in self.numeric if is_word(row.cell(j))]
         return any(is_bound(word) or any(r.cell(j) == word for r in below) for j, word in words)
 
-
-def is_word(cell: str) -> bool:
-    """Whether a cell is text: neither a number nor a spelling of a missing value."""
-    return cell not in MISSING_NUMBER and not is_number(cell)
+    def _count(self, kind: str, kinds: str) -> int:
+        """How many of a row's cells in the numeric columns are of one kind."""
+        if kind not in kinds:
+            return 0
+        return [kinds[j] for j in self.numeric if j < len(kinds)].count(kind)
 
 
 def is_comment(cell: str) -> bool:
@@ -102,7 +104,7 @@ def is_bound(cell: str) -> bool:
 
 def find_header(grid: Grid, dialect: Dialect) -> Header:
     """Find the column names, or take them from `dialect.header_row` if that is given."""
-    rows = grid[grid.position_of(dialect.header_row or 0) :].sample()
+    rows = first_rows(grid[grid.position_of(dialect.header_row or 0) :])
     if dialect.header_row and not (rows and rows[0].line == dialect.header_row):
         raise InputError(
             f"Line {dialect.header_row} has no column names; give --header-row the line that has."
@@ -133,7 +135,7 @@ def find_header(grid: Grid, dialect: Dialect) -> Header:
             notices.append(f"Took line {lines[0]} as column names, though it holds numbers.")
 
     above = grid[: grid.position_of(data_line)]
-    if len(skipped := above.lines.filter(~above.lines.is_in(lines) & ~are_blank(above.cells))):
+    if skipped := sorted(set(above.lines.filter(~are_blank(above.cells))) - set(lines)):
         count = counted(len(skipped), "row")
         notices.append(f"Skipped {count} above the data ({on_lines(skipped)}).")
     return Header(lines[0], headings, data_line, notices)
@@ -146,9 +148,9 @@ def _two_row_header(rows: list[Row], data: _Profile, within: int) -> list[Row]:
     as 2024 and 2025. Members that are numbers must be atypical of three or more rows below them.
     """
     for at, (upper, lower) in enumerate(pairwise(rows[:within])):
-        if any(map(is_number, upper.cells[1:])):
+        if NUMBER in upper.kinds[1:]:
             break
-        if lower.line != upper.line + 1 or min(len(upper.cells), len(lower.cells)) < data.width:
+        if lower.line != upper.line + 1 or min(upper.size, lower.size) < data.width:
             continue
         tops, bottoms = ([row.cells[j] for j in data.numeric] for row in (upper, lower))
         members = {j: lower.cells[j] for j in data.numeric if lower.cells[j]}
@@ -198,7 +200,7 @@ def _header_of_words(rows: list[Row], data: _Profile) -> list[Row]:
         if not data.is_wordy(row):
             continue
         after_gap = at == 0 or rows[at - 1].line < row.line - 1
-        one_word = len(row.cells) > 1 and len(set(row.cells)) == 1  # such as "n.d." in every cell
+        one_word = row.size > 1 and len(set(row.cells)) == 1  # such as "n.d." in every cell
         if best is None:
             # Straight after another row it may be data, unless each column has a different word.
             if after_gap or 1 < data.width == len(set(row.cells)):
@@ -214,7 +216,7 @@ def _header_of_words(rows: list[Row], data: _Profile) -> list[Row]:
 def _rows_above_data(rows: list[Row], data: _Profile) -> list[Row]:
     """The rows before the first long run of complete rows of numbers, or before the longest run."""
     runs = [list(run) for wordy, run in groupby(rows, data.is_wordy) if not wordy]
-    lengths = [sum(sum(map(bool, row.cells)) >= data.filled for row in run) for run in runs]
+    lengths = [sum(row.filled >= data.filled for row in run) for run in runs]
     needed = min(_LEAST_DATA_RUN, max(lengths, default=0))
     starts = (rows.index(run[0]) for run, n in zip(runs, lengths, strict=True) if n >= needed)
     return rows[: next(starts, None)]
@@ -230,16 +232,15 @@ def _header_of_numbers(rows: list[Row], data: _Profile, dialect: Dialect) -> lis
     numbered = [j for j in data.numeric if is_number(first.cell(j))]
     if len(numbered) < 2 or len(rest) < 2:  # too few to show an order, or a range to lie outside
         return []
-    values = _numbers_at(numbered, rows)
     with np.errstate(all="ignore"):
-        steps = np.diff(values[0])
+        steps = np.diff(_numbers_at(numbered, [first])[0])
         if not (np.all(steps > 0) or np.all(steps < 0)):
             return []
         # Within 5%, since wavelengths are rounded. A single step counts only if it is 1.
         even = np.allclose(steps, steps[0], rtol=0.05) if len(steps) > 1 else steps[0] == 1
-        atypical = np.mean([_first_is_atypical(column) for column in values.T])
+        atypical = np.mean([*map(_first_is_atypical, _numbers_at(numbered, rows).T)])
 
-    others = (j for j in range(len(first.cells)) if j not in numbered)
+    others = (j for j in range(first.size) if j not in numbered)
     titled = any(_is_title(first, rest, j) for j in others)
     if even and (titled or atypical >= 0.5 or data.count_words(first)):
         return [first]
@@ -268,7 +269,7 @@ def _first_is_atypical(column: Floats) -> bool:
 
 def _is_title(first: Row, rest: list[Row], j: int) -> bool:
     """Whether a cell breaks the pattern of those below it, as "sample" does above s001, s002."""
-    below = [mask_digits(row.cells[j]) for row in rest if j < len(row.cells)]
+    below = [mask_digits(row.cells[j]) for row in rest if j < row.size]
     has_pattern = len(set(below)) <= len(below) / 4  # unlike people's names, which all differ
     return mask_digits(first.cells[j]) not in below and (has_pattern or not first.cells[j])
 
@@ -284,7 +285,7 @@ def _describes_columns(row: Row, data: _Profile) -> bool:
     first = row.cells[0]
     if data.width == 1:
         return _UNIT.fullmatch(first) is not None
-    if any(map(is_number, row.cells)) or data.has_data_words(row):
+    if NUMBER in row.kinds or data.has_data_words(row):
         return False
     if is_word(first) and mask_digits(first) in map(mask_digits, data.column(0)):
         return False
@@ -304,7 +305,7 @@ def _without_hash(cells: list[str], width: int) -> list[str]:
 
 def _headings(grid: Grid, header: Row, data: _Profile) -> list[str]:
     """The header's cells as written, with blanks for the columns that it does not name."""
-    written = grid.cells.row(grid.position_of(header.line))[: len(header.cells)]
+    written = grid.cells.row(grid.position_of(header.line))[: header.size]
     headings = _without_hash([cell or "" for cell in written], data.width)
     headings[0] = headings[0].removeprefix("# ")
     if len(headings) == data.width - 1 and any(data.column(-1)):

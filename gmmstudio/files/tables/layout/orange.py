@@ -3,7 +3,7 @@
 import re
 
 from gmmstudio.files.tables.layout.columns import Declaration
-from gmmstudio.files.tables.layout.grid import Grid
+from gmmstudio.files.tables.layout.grid import Grid, stripped
 from gmmstudio.options.table_options import Role
 
 _TYPES = {"c": None, "continuous": None, "d": Role.CATEGORY, "discrete": Role.CATEGORY}
@@ -18,7 +18,7 @@ def orange_header(grid: Grid) -> tuple[list[Declaration], int] | None:
 
     Types and flags fill two rows under the names, or prefix each name as in "cD#species".
     """
-    rows = [[(cell or "").strip() for cell in row] for row in grid.cells.head(3).iter_rows()]
+    rows = [*map(stripped, grid.cells.head(3).rows())]
     if len(rows) < 3:
         return None
     names, types, flags = rows

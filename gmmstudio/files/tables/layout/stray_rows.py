@@ -6,8 +6,9 @@ lazy import polars as pl
 from gmmstudio.arrays import Flags
 from gmmstudio.data.cells import mask_digits
 from gmmstudio.files.tables.layout import totals
-from gmmstudio.files.tables.layout.grid import Grid, are_blank, no_rows
-from gmmstudio.files.tables.layout.header import COMMENT, is_bound, is_word
+from gmmstudio.files.tables.layout.grid import Grid, are_blank, no_rows, stripped
+from gmmstudio.files.tables.layout.header import COMMENT, is_bound
+from gmmstudio.files.tables.layout.sample import is_word
 from gmmstudio.words import counted, on_lines
 
 _TAIL_ROWS = 100  # searched for footers, in Python; more would slow down every table
@@ -109,7 +110,7 @@ def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
     numeric, table = np.array([*map(_is_numeric, values)]), _numeric_columns(values)
     if len(tail) < 2 or not numeric.any():
         return []
-    text = [[(cell or "").strip() for cell in row] for row in grid.cells[tail].iter_rows()]
+    text = grid.cells[tail]
     n_numbers = np.isfinite(values[tail].to_numpy()[:, numeric]).sum(axis=1)
     sizes = grid.sizes.gather(tail)
     gaps = [at for at in range(1, len(tail)) if tail[at] > tail[at - 1] + 1]
@@ -118,20 +119,20 @@ def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
 
     def is_note(at: int, label: str) -> bool:
         """Whether a row is a remark. After a blank line it may hold numbers, such as a date."""
-        if not label or label not in text[at]:
+        if not label or label not in (row := stripped(text.row(at))):
             return False
         if at >= after_gap:
             return bool(n_numbers[at] <= numeric.sum() / 2)
-        j = text[at].index(label)
-        longest = max(len(row[j]) for row in text[:at])
+        j = row.index(label)
+        longest = max(map(len, stripped(text[:at, j])))
         is_prose = ":" in label or (len(label) > 2 * longest and " " in label)  # too long a name
         out_of_place = sizes[at] < sizes[0] or (numeric[j] and len(numeric) > 1)
-        return not n_numbers[at] and (is_prose or (sum(map(bool, text[at])) == 1 and out_of_place))
+        return not n_numbers[at] and (is_prose or (sum(map(bool, row)) == 1 and out_of_place))
 
     first = len(tail)  # of the footers that are confirmed
     summaries: dict[int, str] = {}  # rows that may be statistics, with their labels
     for at in range(len(tail) - 1, 0, -1):
-        label = _unusual_label(text[at], text[:at])
+        label = _unusual_label(stripped(text.row(at)), text[:at])
         if is_note(at, label):
             first = at if first == at + 1 else first
             continue
@@ -152,13 +153,13 @@ def _footers(grid: Grid, values: pl.DataFrame, tail: list[int]) -> list[int]:
     return tail[first:]
 
 
-def _unusual_label(row: list[str], above: list[list[str]]) -> str:
+def _unusual_label(row: list[str], above: pl.DataFrame) -> str:
     """A row's first filled cell, if it is a word unlike those above it, and else "".
 
     A row that lacks the first cell which all the others have is labelled "(blank)".
     """
     j, label = next((j, cell) for j, cell in enumerate(row) if cell)
     if not is_word(label):
-        return "(blank)" if j and all(other[0] for other in above) else ""
-    usual = is_bound(label) or any(mask_digits(other[j]) == mask_digits(label) for other in above)
+        return "(blank)" if j and all(stripped(above.to_series(0))) else ""
+    usual = is_bound(label) or mask_digits(label) in map(mask_digits, stripped(above.to_series(j)))
     return "" if usual else label
