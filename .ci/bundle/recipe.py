@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from cx_Freeze import Executable, setup
+from cx_Freeze import Executable, hooks, setup
 from libraries import other_modules, system_libraries
 from notices import gather_licences
 
@@ -15,18 +15,34 @@ from gmmstudio.resources import ASSETS, SAMPLE_DATA
 from gmmstudio.version import __version__
 
 _ENTRY = Path(__file__).with_name("entry.py")
-_UNUSED = ["PySide6.QtNetwork", "PySide6.QtTest", "pyqtgraph.examples", "readline", "tkinter"]
+# These import some of their modules by name or from compiled code, where cx_Freeze cannot see it.
+_WHOLE = ["gmmstudio", "msgspec", "narwhals", "numba", "polars", "pyreadstat"]
+_UNUSED = [
+    "numba.cuda",
+    "numba.tests",
+    "PySide6.QtNetwork",
+    "PySide6.QtTest",
+    "pyqtgraph.examples",
+    "readline",
+    "tkinter",
+]
+# These bring large parts of Qt with them, and the first two are not offered under the LGPL.
+_UNUSED_PLUGINS = ["*wayland-compositor*", "*virtualkeyboard*", "*qeglfs*", "*qpdf*", "*qvnc*"]
 
 
 def freeze() -> Path:
     """Build in the current folder, which must be empty, and return the bundle's path."""
+    vars(hooks).pop("load_pyreadstat", None)  # it demands pandas, which pyreadstat does without
     gather_licences(licences := Path("licences").absolute())
     (ico := Path("icon.ico")).write_bytes(icon_as("ico"))
     (icns := Path(ICON_NAME)).write_bytes(icon_as("icns"))
     icon = ico if sys.platform == "win32" else None
     folder = {
         "build_exe": "gmmstudio",
-        "packages": ["gmmstudio"],  # commands are imported by name
+        "packages": _WHOLE,
+        "includes": ["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],  # pyqtgraph's, by name
+        "bin_excludes": _UNUSED_PLUGINS,
+        "replace_paths": [("*", "")],  # keeps the builder's folders out of tracebacks
         "excludes": [*_UNUSED, *other_modules()],
         "include_files": [(licences, licences.name), *_package_files()],
         "bin_includes": [f"{library.name}*" for library in system_libraries()],
