@@ -4,9 +4,17 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QKeyEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QWidget
 
 from gmmstudio.analysis.document.reproduce import as_command, as_python
 from gmmstudio.drawing.export.drawing import Drawing
@@ -29,6 +37,7 @@ from gmmstudio.gui.commands.workspace_controller import WorkspaceController
 from gmmstudio.gui.dialogs.model_table import ModelTableDialog
 from gmmstudio.gui.dialogs.paths import Button, question
 from gmmstudio.gui.panels.sidebar import Sidebar
+from gmmstudio.gui.panels.sidebar_switch import SidebarSwitch
 from gmmstudio.gui.panels.view_bar import ViewBar
 from gmmstudio.gui.plot.plot_area import PlotArea
 from gmmstudio.gui.state.appearance import Appearance
@@ -39,7 +48,9 @@ from gmmstudio.gui.state.scene_builder import SceneBuilder
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.tools.edit_tools import EditTools
 from gmmstudio.gui.widgets.builders import boxed, close_button, column, row, tool_button
+from gmmstudio.gui.widgets.keys import key_name
 from gmmstudio.gui.widgets.message_bar import MessageBar
+from gmmstudio.gui.widgets.screen import nearly_fills_screen
 from gmmstudio.gui.widgets.transport import Transport
 from gmmstudio.gui.widgets.verdict_bar import VerdictBar
 from gmmstudio.gui.workbench.pairs import PairsPopup
@@ -95,7 +106,7 @@ class Window(QMainWindow):
         self.transport = Transport(self.session, self.player, self.commands)
         self.verdict, self.messages = (
             VerdictBar(self.session, self.commands),
-            MessageBar(self.session),
+            MessageBar(self.session, key_name(self.commands.keys)),
         )
         self.exporter = Exporter(self, self.session, self.plot_area, self.new_table)
         self.workbench = Workbench(self.session, self.appearance, self.commands, *extras)
@@ -109,16 +120,19 @@ class Window(QMainWindow):
         self._offer_sharing()
         self._lay_out()
         self.resize(1280, 720)
-        self.setMinimumSize(960, 560)  # or Qt widens the window while two side panels swap
+        self.setMinimumSize(940, 440)  # or Qt widens the window while two side panels swap
         self.plot_area.setFocus()
         self._connect_commands()
         self._connect_parts()
         self.appearance.apply()
 
     def _lay_out(self) -> None:
+        switch = SidebarSwitch(self, self.sidebar, (self.workbench, self.classroom), self.commands)
+        self.view_bar.leading.addWidget(switch.button)
         top = column(self.verdict, self.view_bar, spacing=2)
         middle = column(top, (self.plot_area, 1), self.transport, spacing=8)
-        across = row(self.sidebar, self.workbench.beside(middle), self.classroom, spacing=0)
+        parts = self.sidebar, switch.margin, self.workbench.beside(middle), self.classroom
+        across = row(*parts, spacing=0)
         self.setCentralWidget(boxed(column(across, self.messages, spacing=0)))
 
     @cached_property
@@ -164,6 +178,7 @@ class Window(QMainWindow):
             a.copy_methods: exporter.copy_methods,
             a.compare_models: lambda: self.model_table.show(),
             a.apply_model: exporter.apply_model,
+            a.close: lambda: (QApplication.activeWindow() or self).close(),
             a.quit: self.close,
             a.undo: session.undo,
             a.redo: session.redo,
@@ -241,7 +256,7 @@ class Window(QMainWindow):
     def _present(self, wanted: bool) -> None:
         """Enter or leave full screen, with only the panes, the timeline and the lesson."""
         self.commands.present.setChecked(wanted)
-        for part in (self.menuBar(), self.sidebar, self.view_bar):
+        for part in (self.menuBar(), self.view_bar):
             part.setVisible(not wanted)
         self.verdict.presenting = wanted
         self.verdict.refresh()
@@ -255,6 +270,18 @@ class Window(QMainWindow):
         aside = self.workspace_controller.set_aside
         self.messages.remark(_PRESENTING if wanted else _SET_ASIDE * bool(aside))
         aside.clear()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Windows offsets each new window from the corner, even if that puts it off the screen."""
+        if not event.spontaneous() and nearly_fills_screen(self):
+            self.setWindowState(self.windowState() | Qt.WindowState.WindowMaximized)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The system can end full screen too, as with the green button of macOS."""
+        super().changeEvent(event)
+        by_system = event.type() == QEvent.Type.WindowStateChange and event.spontaneous()
+        if by_system and self.commands.present.isChecked() and not self.isFullScreen():
+            self._present(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.commands.present.isChecked():

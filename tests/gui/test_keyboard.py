@@ -183,7 +183,9 @@ def test_page_keys_go_through_scenes_and_lessons(user, monkeypatch):
     press("Ctrl+L")
     gallery = activate(user, user.window.findChild(Gallery))
     press("Down")
-    press("Left")
+    first, below = gallery.tiles[0], QApplication.focusWidget()
+    assert (below.x(), below.y() > first.y()) == (first.x(), True)
+    press("Up", *["Right"] * 5, "Left")
     assert gallery.summary.text() == lessons()["where-k-means-fails"].text
     press("Return")
     activate(user, user.window)

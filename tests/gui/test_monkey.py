@@ -61,7 +61,8 @@ class Monkey:
     def trigger(self):
         commands = self.window.commands
         # These would wait for a person, or restyle every widget.
-        skipped = (commands.quit, commands.about, commands.present, commands.export_animation)
+        skipped = (commands.about, commands.present, commands.export_animation)
+        skipped += (commands.quit, commands.close)
         actions = [
             a for a in vars(commands).values() if isinstance(a, QAction) and a not in skipped
         ]

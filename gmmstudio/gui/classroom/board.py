@@ -35,7 +35,7 @@ class Board(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(mouseTracking=True)
-        self.setMinimumSize(560, 440)
+        self.setMinimumSize(560, 340)
         self.mixture, self.points, self.labels = _FIRST, np.zeros((0, 2)), np.zeros(0, int)
         self.picked: int | None = None
         self.newest: Floats | None = None

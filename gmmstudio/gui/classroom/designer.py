@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
 from gmmstudio.analysis.teaching.placing import reweighted
@@ -13,6 +13,8 @@ from gmmstudio.engine.model.component import sample_from
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.classroom.board import MOST_DESIGNED, Board
 from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, boxed, column, label, row, text_button
+from gmmstudio.gui.widgets.keys import REDO, UNDO, sequences
+from gmmstudio.gui.widgets.screen import resize_within_screen
 
 _BATCH, _MOST_POINTS = 200, 5000  # the board draws every point on the window's thread
 _Design = tuple[Mixture, Floats, Integers]  # with the points drawn from it
@@ -35,9 +37,11 @@ class Designer(QDialog):
         self.board.edit_cancelled.connect(lambda: self._restore(self._past, []))
         self._past: list[_Design] = []
         self._future: list[_Design] = []
-        self.undo = QShortcut(QKeySequence("Ctrl+Z"), self)
+        self.undo = QShortcut(self)
+        self.undo.setKeys(sequences(UNDO))
         self.undo.activated.connect(lambda: self._restore(self._past, self._future))
-        self.redo = QShortcut(QKeySequence("Ctrl+Shift+Z"), self)
+        self.redo = QShortcut(self)
+        self.redo.setKeys(sequences(REDO))
         self.redo.activated.connect(lambda: self._restore(self._future, self._past))
         self.weights = [QSlider(Qt.Orientation.Horizontal) for _ in range(MOST_DESIGNED)]
         self._shares = [label() for _ in self.weights]
@@ -65,9 +69,10 @@ class Designer(QDialog):
         )
         side = boxed(controls)
         side.setFixedWidth(240)
-        main = column(self.board, label(_HINT, "muted"))
+        main = column((self.board, 1), label(_HINT, "muted"))
         self.setLayout(row(main, side, spacing=14, margins=DIALOG_MARGINS))
         self._redesign(self.board.mixture)
+        resize_within_screen(self, 846, 504)
         self.step.setFocus()
 
     @property

@@ -3,18 +3,30 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
+from PySide6.QtGui import QFocusEvent, QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from gmmstudio.analysis.teaching.lessons import Lesson
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.files.saved.lessons import lessons
 from gmmstudio.gui.classroom.overview import thumbnail
-from gmmstudio.gui.widgets.builders import ARROWS, ENTER, label, styled
+from gmmstudio.gui.widgets.builders import (
+    ARROWS,
+    ENTER,
+    boxed,
+    column,
+    label,
+    row,
+    scrolling,
+    styled,
+    text_button,
+)
+from gmmstudio.gui.widgets.screen import resize_within_screen, room_for
 from gmmstudio.gui.workers.jobs import Jobs, LatestJob
 
 _THUMBNAIL = QSize(168, 88)  # pixels
-_ACROSS = 5  # tiles in a row
+_MOST_ACROSS = 5  # tiles in a row
+_MARGIN = 16  # pixels
 
 
 class Gallery(QDialog):
@@ -25,8 +37,8 @@ class Gallery(QDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, theme: Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("Lessons")
-        grid = QGridLayout(self)
-        grid.setContentsMargins(16, 16, 16, 16)
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(10)
         blank = QPixmap(_THUMBNAIL)
         blank.fill(Qt.GlobalColor.transparent)
@@ -39,16 +51,25 @@ class Gallery(QDialog):
             tile.setIcon(QIcon(blank))
             tile.setIconSize(_THUMBNAIL)
             tile.clicked.connect(lambda _=False, lesson=lesson: self._choose(lesson))
-            grid.addWidget(tile, *divmod(index, _ACROSS))
-            grid.setColumnStretch(index % _ACROSS, 1)
             tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             tile.installEventFilter(self)
             self.tiles.append(tile)
+        self._scroller = scrolling(tiles := boxed(grid))
+        pitch = max(tile.sizeHint().width() for tile in self.tiles) + grid.spacing()
+        self._across = min(max((room_for(self).width() - 2 * _MARGIN) // pitch, 1), _MOST_ACROSS)
+        for index, tile in enumerate(self.tiles):
+            grid.addWidget(tile, *divmod(index, self._across))
+            grid.setColumnStretch(index % self._across, 1)
         self.summary = label(wrap=True)
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.summary.ensurePolished()
         self.summary.setFixedHeight(3 * self.summary.fontMetrics().lineSpacing() + 4)
-        grid.addWidget(self.summary, grid.rowCount(), 0, 1, _ACROSS)
+        close = text_button("Close", self.reject)  # on macOS it is a sheet, with no title bar
+        footing = row((self.summary, 1), column(None, close), spacing=_MARGIN)
+        self.setLayout(column((self._scroller, 1), footing, spacing=10, margins=(_MARGIN,) * 4))
+        height = tiles.sizeHint().height() + 10 + self.summary.height() + 2 * _MARGIN
+        resize_within_screen(self, self._across * pitch + 2 * _MARGIN, height)
+        self.tiles[0].setFocus()
         self._drawing, self._theme = LatestJob(jobs, self), theme
         self._draw(0)
 
@@ -56,9 +77,11 @@ class Gallery(QDialog):
         if not isinstance(tile, QToolButton):
             return False
         if event.type() == QEvent.Type.Enter:
-            tile.setFocus()
+            tile.setFocus(Qt.FocusReason.MouseFocusReason)
         elif event.type() == QEvent.Type.FocusIn:
             self.summary.setText(tile.accessibleDescription())
+            if isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.MouseFocusReason:
+                self._scroller.ensureWidgetVisible(tile, 0, 0)
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._press(tile, event.key())
         return False
@@ -68,7 +91,7 @@ class Gallery(QDialog):
             tile.click()
         elif key in ARROWS:
             across, down = ARROWS[key]
-            index = self.tiles.index(tile) + across + _ACROSS * down
+            index = self.tiles.index(tile) + across + self._across * down
             if index >= 0:
                 self.tiles[min(index, len(self.tiles) - 1)].setFocus()
         return key in (*ENTER, *ARROWS)

@@ -15,6 +15,7 @@ from gmmstudio.files.saved.lessons import MOST_SCENES, SUFFIX, DraftScene, lesso
 from gmmstudio.gui.dialogs.paths import ask_to_save
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import column, label, row, text_button
+from gmmstudio.gui.widgets.screen import resize_within_screen
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.gui.workers.writer import Writer
 
@@ -67,7 +68,7 @@ class LessonEditor(QDialog):
                 margins=(16, 16, 16, 14),
             )
         )
-        self.resize(520, 440)
+        resize_within_screen(self, 520, 440)
 
     @property
     def unsaved(self) -> bool:

@@ -1,10 +1,12 @@
 """Every command, with its name, shortcut, tip and icon. What each does is connected elsewhere."""
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.widgets.icons import icon
+from gmmstudio.gui.widgets.keys import REDO, UNDO, Keys, Standard, key_name, sequences
 
 
 class Actions:
@@ -15,11 +17,11 @@ class Actions:
         self._icons: dict[QAction, str] = {}
         add = self._add
 
-        self.open = add("&Open…", "Ctrl+O", "Open a table, a picture, a workspace or a lesson")
-        self.paste = add("&Paste cells", "Ctrl+V", "Fit the cells copied from a spreadsheet")
+        self.open = add("&Open…", Standard.Open, "Open a table, a picture, a workspace or a lesson")
+        self.paste = add("&Paste cells", Standard.Paste, "Fit the cells copied from a spreadsheet")
         self.reread = add("&Preview the file…", "Ctrl+I", "See and change how the file was read")
-        self.save = add("&Save workspace", "Ctrl+S")
-        self.save_as = add("Save workspace &as…", "Ctrl+Shift+S")
+        self.save = add("&Save workspace", Standard.Save)
+        self.save_as = add("Save workspace &as…", (Standard.SaveAs, "Ctrl+Shift+S"))
         self.export_rows = add("&Export rows…", "Ctrl+E", "Save every row with its cluster")
         self.export_model = add("Export &model…", "Ctrl+M")
         self.export_figure = add("Export &figure…", "Ctrl+Shift+E")
@@ -30,11 +32,14 @@ class Actions:
             "A&pply to another file…", tip="See another table's rows under this fit"
         )
         self.export_tables = add("Export ta&bles…", tip="Save the report's tables as a workbook")
-        self.quit = add("&Quit", "Ctrl+Q")
+        self.close = add("&Close window", Standard.Close)
+        self.close.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+        self.quit = add("&Quit", ("Ctrl+Q", Standard.Quit))
+        self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
-        self.undo = add("&Undo", "Ctrl+Z")
-        self.redo = add("&Redo", "Ctrl+Shift+Z")
-        self.deselect = add("Select &nothing", "Ctrl+Shift+A")
+        self.undo = add("&Undo", UNDO)
+        self.redo = add("&Redo", REDO)
+        self.deselect = add("Select &nothing", (Standard.Deselect, "Ctrl+Shift+A"))
         self.exclude = add("E&xclude selected rows", "Ctrl+Delete", "Fit again without these rows")
         self.restore = add("&Bring back excluded rows")
         self.label_rows = add("&Label selected rows…", "N", "Say which class these rows are in")
@@ -45,7 +50,9 @@ class Actions:
         self.copy_command = add("Copy as &command")
         self.copy_python = add("Copy as P&ython")
 
-        self.resample = add("&New sample", "Ctrl+N", "Generate the data again with another seed")
+        self.resample = add(
+            "&New sample", Standard.New, "Generate the data again with another seed"
+        )
         self.find_best = add("&Find best", "Ctrl+B", "Search many starts for the best fit")
         self.new_start = add("&New start", "R", "Watch plain EM from another start")
         self.play = add("&Play", "Space", "Play or pause", "play")
@@ -55,9 +62,9 @@ class Actions:
         self.first = add("Go to the s&tart", "Home", icon_name="first")
         self.last = add("Go to the &end", "End", icon_name="last")
 
-        self.home = add("Show &all the data", "0", icon_name="home")
-        self.zoom_in = add("Zoom &in", "+")
-        self.zoom_out = add("Zoom &out", "-")
+        self.home = add("Show &all the data", ("0", "Ctrl+0"), icon_name="home")
+        self.zoom_in = add("Zoom &in", ("+", Standard.ZoomIn, "Ctrl+="))
+        self.zoom_out = add("Zoom &out", ("-", Standard.ZoomOut))
         self.layers = add("Layers", tip="Trails, contours, regions and panes", icon_name="layers")
         self.trails = add("&Trails", "T")
         self.contours = add("Density &contours", "C")
@@ -70,6 +77,7 @@ class Actions:
         self.compare_models = add("Table of &models…", "Ctrl+T", "Criteria and tests for each K")
         self.pairs = add("Pai&rs overview", "P", "See every pair of columns", "pairs")
         self.workbench = add("&Workbench", "W", "Clusters, Compare, Choose K and Rows", "panel")
+        self.sidebar = add("Side&bar", "Shift+W", "The data and the model", "sidebar")
         self.tabs = (
             add("Cl&usters", "Ctrl+1", "What each cluster is like"),
             add("Co&mpare", "Ctrl+2", "The mixture against K-means"),
@@ -78,6 +86,7 @@ class Actions:
         )
         for action in (
             self.workbench,
+            self.sidebar,
             self.trails,
             self.contours,
             self.heat_map,
@@ -88,7 +97,7 @@ class Actions:
             self.profile,
         ):
             action.setCheckable(True)
-        self.present = add("&Present", "F11", "Full screen, with large type")
+        self.present = add("&Present", ("F11", Standard.FullScreen), "Full screen, with large type")
 
         tool = self._add_tool
         self.steer = tool(
@@ -117,13 +126,15 @@ class Actions:
         self.supervise = add("&Start from the true classes")
         for action in (*self.tools, self.present, self.half_steps, self.truth, self.four_panes):
             action.setCheckable(True)
-        self.keys = add("&Keys", "F1")
+        self.keys = add("&Keys", (Standard.HelpContents, "F1"))
         self.about = add("&About GMM Studio")
+        self.about.setMenuRole(QAction.MenuRole.AboutRole)
 
-    def _add(self, text: str, keys: str = "", tip: str = "", icon_name: str = "") -> QAction:
+    def _add(self, text: str, keys: Keys = (), tip: str = "", icon_name: str = "") -> QAction:
         action = QAction(text, self._window)
-        action.setShortcut(QKeySequence(keys))
-        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setShortcuts(sequences(keys))
+        action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS moves it by the words in its name
+        shown = key_name(action)
         tip = tip or text.replace("&", "").rstrip("…")
         action.setToolTip(f"{tip}  ({shown})" if shown else tip)
         action.setIconVisibleInMenu(False)

@@ -29,6 +29,8 @@ class Keyboard(QObject):
         self._focused: QWidget | None = None  # the control that was focused by a key
         application = QApplication.instance()
         assert isinstance(application, QApplication)
+        # By default, Tab on macOS stops only at text fields and lists.
+        application.styleHints().setTabFocusBehavior(Qt.TabFocusBehavior.TabFocusAllControls)
         application.focusChanged.connect(self._watch)
         window.installEventFilter(self)
 

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget, QWidgetAction
+from PySide6.QtGui import QAction, QActionGroup, QFont, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from gmmstudio.data.generators import KINDS, Recipe
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.commands.opener import Opener, recent_files
 from gmmstudio.gui.dialogs.key_sheet import KeySheet
 from gmmstudio.gui.state.appearance import CHOICES, Appearance
-from gmmstudio.gui.widgets.builders import label
+from gmmstudio.gui.widgets.keys import on_mac
 from gmmstudio.resources import JOBS, PHOTOS, SAMPLES
 
 
@@ -29,12 +29,13 @@ def examples_menu(parent: QWidget, opener: Opener) -> QMenu:
 
 
 def _add_heading(menu: QMenu, title: str) -> None:
-    """A style sheet leaves Qt's own sections without their titles."""
-    heading, action = label(title, "heading"), QWidgetAction(menu)
-    heading.setContentsMargins(10, 7, 10, 3)
-    action.setDefaultWidget(heading)
-    action.setEnabled(False)
-    menu.addAction(action)
+    """A disabled item: Qt's own sections have no titles under a style sheet, or on macOS."""
+    menu.addSeparator()
+    heading, font = menu.addAction(title), QFont()
+    font.setPixelSize(11)
+    font.setWeight(QFont.Weight.DemiBold)
+    heading.setFont(font)
+    heading.setEnabled(False)
 
 
 def fill_menu_bar(
@@ -47,7 +48,7 @@ def fill_menu_bar(
             [a.save, a.save_as],
             [a.export_rows, a.export_selection, a.export_model, a.apply_model],
             [a.export_report, a.export_tables, a.export_figure, a.export_animation],
-            [a.quit],
+            [a.close, a.quit],
         ],
         "&Edit": [
             [a.undo, a.redo],
@@ -71,7 +72,7 @@ def fill_menu_bar(
         "&View": [
             [a.home, a.zoom_in, a.zoom_out, a.lasso],
             [a.trails, a.contours, a.heat_map, a.sample, a.threshold, a.regions],
-            [a.kmeans, a.profile, a.pairs, a.workbench],
+            [a.kmeans, a.profile, a.pairs, a.sidebar, a.workbench],
             [*a.tabs],
             [_appearance_menu(bar, appearance)],
         ],
@@ -81,15 +82,26 @@ def fill_menu_bar(
             [a.truth, a.four_panes, a.supervise],
             [a.save_lesson, a.present],
         ],
+        "&Window": [[_minimise(bar.window())]] if on_mac() else [],
         "&Help": [[a.keys, a.about]],
     }
     a.keys.triggered.connect(lambda: KeySheet(bar.window(), a).open())
     for title, groups in menus.items():
+        if not groups:
+            continue
         menu = bar.addMenu(title)
         for group in groups:
             menu.addSeparator()
             for each in group:
                 menu.addAction(each.menuAction() if isinstance(each, QMenu) else each)
+
+
+def _minimise(window: QWidget) -> QAction:
+    """On macOS, an application's own menu provides this key."""
+    action = QAction("Minimise", window, menuRole=QAction.MenuRole.NoRole)
+    action.setShortcut(QKeySequence("Ctrl+M"))
+    action.triggered.connect(window.showMinimized)
+    return action
 
 
 def _recent_menu(parent: QWidget, opener: Opener) -> QMenu:
@@ -99,7 +111,8 @@ def _recent_menu(parent: QWidget, opener: Opener) -> QMenu:
         menu.clear()
         for path in recent_files():
             text = f"{path.name}  —  {path.parent.name}".replace("&", "&&")
-            menu.addAction(text, partial(opener.open_file, path))
+            action = menu.addAction(text, partial(opener.open_file, path))
+            action.setMenuRole(QAction.MenuRole.NoRole)  # a file may be named settings.csv
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 

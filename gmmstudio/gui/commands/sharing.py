@@ -49,7 +49,7 @@ def _offer(widget: QWidget, commands: Mapping[str, Callable[[], None]]) -> None:
         action = QAction(text, widget, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(command)
         widget.addAction(action)
-    widget.actions()[0].setShortcut(QKeySequence.StandardKey.Copy)
+    widget.actions()[0].setShortcuts(QKeySequence.StandardKey.Copy)
     widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
 

@@ -33,7 +33,7 @@ class AnimationDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export animation")
         self.scene, self.options, self._bounds = scene, AnimationOptions(), bounds
-        self.preview = DrawingPreview(jobs, _PREVIEW)
+        self.preview = DrawingPreview(self, jobs, _PREVIEW)
         self.preview.changed.connect(self._show_size)
         self.sizes = Chooser("The size of the frames", lambda _: self._draw(), "Size")
         self.sizes.offer(_SIZES, None)

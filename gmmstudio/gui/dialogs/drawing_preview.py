@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from gmmstudio.drawing.export.drawing import Drawing
 from gmmstudio.errors import InputError
+from gmmstudio.gui.widgets.screen import room_for
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
+
+_CONTROLS = QSize(32, 112)  # pixels, for a dialog's margins and two rows
 
 
 class DrawingPreview(QLabel):
@@ -16,13 +19,14 @@ class DrawingPreview(QLabel):
 
     changed = Signal()
 
-    def __init__(self, jobs: Jobs, size: QSize) -> None:
+    def __init__(self, dialog: QWidget, jobs: Jobs, size: QSize) -> None:
+        """It takes `size`, or less where the screen lacks room for that and the controls."""
         super().__init__(
             alignment=Qt.AlignmentFlag.AlignCenter,
             textFormat=Qt.TextFormat.PlainText,
             wordWrap=True,
         )
-        self.setMinimumSize(size)
+        self.setMinimumSize(size.boundedTo(room_for(dialog) - _CONTROLS))
         self.setAccessibleName("Preview")
         self.drawing: Drawing | None = None
         self._latest = LatestJob(jobs, self)

@@ -61,7 +61,7 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self._findings, self._scene, self._bounds = findings, scene, bounds
-        self.preview = DrawingPreview(jobs, _PREVIEW)
+        self.preview = DrawingPreview(self, jobs, _PREVIEW)
         self.preview.changed.connect(self._refresh)
         self.panes = Chooser("What to draw", lambda _: self._draw(), "Figure")
         charts = dict(_CHARTS) if findings else {}

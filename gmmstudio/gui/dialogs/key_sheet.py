@@ -1,14 +1,18 @@
 """The keys worth knowing, on one sheet."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.widgets.builders import column, label, row
+from gmmstudio.gui.widgets.keys import key_name
+from gmmstudio.gui.widgets.screen import room_for
 
 _Entry = QAction | tuple[str, str]
-_ARROWS = {"Left": "←", "Right": "→"}
+_ROOM_FOR_GAPS = 500  # pixels; on a shorter screen the lines are set closer
 
 
 class KeySheet(QDialog):
@@ -21,7 +25,7 @@ class KeySheet(QDialog):
         watch = a.play, a.back, a.forward, a.first, a.last, a.stop, a.new_start, a.find_best
         teach = a.lessons, a.next_scene, a.half_steps, a.truth, a.four_panes, a.present
         view = a.zoom_in, a.zoom_out, a.home, a.trails, a.contours, a.regions, a.pairs, a.workbench
-        panes = a.kmeans, a.profile
+        panes = a.sidebar, a.kmeans, a.profile
         analyse = (
             *a.tabs,
             a.compare_models,
@@ -34,16 +38,17 @@ class KeySheet(QDialog):
             a.export_report,
         )
         move = (
-            ("Tab", "Go to the next control or pane"),
+            (key_name("Tab"), "Go to the next control or pane"),
             ("Arrows", "Move within it"),
             ("Enter", "Choose, take hold or let go"),
             ("Space", "In a pane, go to the next mean"),
-            ("Esc", "Give the keys back to the timeline"),
+            (key_name("Esc"), "Give the keys back to the timeline"),
         )
+        group = partial(_group, 4 if room_for(self).height() >= _ROOM_FOR_GAPS else 1)
         groups = (
-            (_group("WATCH", *watch), _group("TEACH", *teach)),
-            (_group("LOOK", *view, *panes), _group("HANDS ON", *a.tools)),
-            (_group("ANALYSE", *analyse), _group("WITHOUT A POINTER", *move)),
+            (group("WATCH", *watch), group("TEACH", *teach)),
+            (group("LOOK", *view, *panes), group("HANDS ON", *a.tools)),
+            (group("ANALYSE", *analyse), group("WITHOUT A POINTER", *move)),
         )
         columns = row(*(column(*pair, None, spacing=16) for pair in groups), spacing=32)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -51,9 +56,9 @@ class KeySheet(QDialog):
         self.setLayout(column(columns, buttons, spacing=12, margins=(20, 18, 20, 14)))
 
 
-def _group(title: str, *entries: _Entry) -> QGridLayout:
+def _group(spacing: int, title: str, *entries: _Entry) -> QGridLayout:
     grid = QGridLayout()
-    grid.setVerticalSpacing(4)
+    grid.setVerticalSpacing(spacing)
     grid.setHorizontalSpacing(16)
     grid.setColumnStretch(0, 1)
     grid.addWidget(label(title, "heading"), 0, 0, 1, 2)
@@ -65,5 +70,4 @@ def _group(title: str, *entries: _Entry) -> QGridLayout:
 
 
 def _described(action: QAction) -> tuple[str, str]:
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    return _ARROWS.get(keys, keys), action.text().replace("&", "").rstrip("…")
+    return key_name(action), action.text().replace("&", "").rstrip("…")

@@ -21,6 +21,7 @@ from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import DIALOG_MARGINS, column, label, row, text_button
 from gmmstudio.gui.widgets.fields import Chooser
 from gmmstudio.gui.widgets.progress import ProgressIndicator
+from gmmstudio.gui.widgets.screen import resize_within_screen, room_for
 from gmmstudio.gui.workbench.choose_k import load_model
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
 from gmmstudio.gui.workers.jobs import Job
@@ -28,6 +29,7 @@ from gmmstudio.options.fit_options import RESAMPLES
 
 _OWN, _LPA, _ALL = "This fit's shape", "Latent profile models 1, 2, 3 and 6", "Every shape"
 _WIDTH, _MOST_ROWS = 1000, 14  # pixels, and lines in view
+_ROOM_FOR_MOST_ROWS, _FEWER_ROWS = 560, 9  # pixels, and lines on a shorter screen
 
 
 class ModelTableDialog(QDialog):
@@ -49,7 +51,8 @@ class ModelTableDialog(QDialog):
         self.families.setMinimumWidth(280)
         tip = f"The bootstrap likelihood-ratio test against K − 1, from {RESAMPLES} samples"
         self.test = text_button("Test each K", self._ask_for_tests, tip=tip)
-        self.table = ShadedTableView("Models", "load this model", _MOST_ROWS, by_row=True)
+        rows = _MOST_ROWS if room_for(self).height() >= _ROOM_FOR_MOST_ROWS else _FEWER_ROWS
+        self.table = ShadedTableView("Models", "load this model", rows, by_row=True)
         self.table.clicked.connect(self._load)
         self.key = label(style="muted", wrap=True)
         self.copy = text_button("Copy", lambda: exporter.copy_cells(cells_of(self.table.content)))
@@ -66,7 +69,7 @@ class ModelTableDialog(QDialog):
         self.setLayout(
             column(top, self.table, self.key, None, bottom, spacing=10, margins=DIALOG_MARGINS)
         )
-        self.resize(_WIDTH, 360)
+        resize_within_screen(self, _WIDTH, 360)
         offer_all_in(exporter, self)
         for signal in (session.ended, appearance.changed):
             signal.connect(self._follow)
@@ -127,7 +130,8 @@ class ModelTableDialog(QDialog):
             self.table.display(comparison_table(comparison, result), self._appearance.theme)
             notices = (notice.text for notice in comparison.notices)
             self.key.setText(" ".join([comparison_key(comparison), *notices]))
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            height = max(self.height(), self.heightForWidth(self.width()))
+            resize_within_screen(self, self.width(), height)
         elif not self._job:
             self.key.setText("There is no table for this fit.")
 

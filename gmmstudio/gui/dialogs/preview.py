@@ -21,6 +21,7 @@ from gmmstudio.gui.widgets.builders import (
     row,
 )
 from gmmstudio.gui.widgets.fields import Chooser, Counter
+from gmmstudio.gui.widgets.screen import resize_within_screen
 from gmmstudio.gui.workers.jobs import Job, Jobs, LatestJob
 from gmmstudio.options.table_options import Dialect, Role
 from gmmstudio.words import shortened
@@ -105,7 +106,7 @@ class PreviewDialog(QDialog):
         parts = reason, fields, self.cells, self.status, self._buttons
         self.setLayout(column(*parts, spacing=10, margins=DIALOG_MARGINS))
         reason.setVisible(bool(why))
-        self.resize(820, 520)
+        resize_within_screen(self, 820, 520)
         self._read()
 
     def _override(self, name: str, value: Any) -> None:

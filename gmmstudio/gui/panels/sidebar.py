@@ -1,6 +1,7 @@
 """The column of controls at the left."""
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QToolButton, QWidget
 
 from gmmstudio.drawing.theme import LIGHT
@@ -26,6 +27,8 @@ from gmmstudio.gui.widgets.builders import (
 from gmmstudio.gui.widgets.icons import icon
 from gmmstudio.words import counted
 
+_ROOM_FOR_ALL = 480  # pixels; a shorter sidebar keeps its room for the model's controls
+
 
 class Sidebar(QWidget):
     """Stacks the data and model panels above the editing tools."""
@@ -50,7 +53,7 @@ class Sidebar(QWidget):
         self._unfold(False)
 
         settings = column(
-            label("DATA", "heading"),
+            heading := label("DATA", "heading"),
             row(push_button(actions.open, "Open…"), self.examples),
             column(2, self.name, row(self.extent, None, self.reread), spacing=0),
             self.recipe,
@@ -72,12 +75,17 @@ class Sidebar(QWidget):
         buttons = map(tool_button, actions.tools[:-1])
         tools = row(label("HANDS ON", "heading"), None, *buttons, spacing=1)
         lessons = push_button(actions.lessons, "Lessons…")
-        teaching = row(lessons, push_button(actions.half_steps, "Half steps"))
+        teaching = boxed(row(lessons, push_button(actions.half_steps, "Half steps")))
+        self._dispensable = heading, teaching  # the Learn menu has both buttons
         footing = column(tools, teaching, spacing=8, margins=(14, 6, 10, 10))
         self.setLayout(column(self._scroller, rule, footing, spacing=0))
         self.setFixedWidth(246)
         self.reread.hide()
         session.edited.connect(self._describe)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        for part in self._dispensable:
+            part.setVisible(self.height() >= _ROOM_FOR_ALL)
 
     def _unfold(self, wanted: bool) -> None:
         self.advanced.setVisible(wanted)

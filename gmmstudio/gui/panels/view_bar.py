@@ -71,7 +71,9 @@ class ViewBar(Panel):
             chooser.setMaximumWidth(160)
         axes = self._captions[0], (self.across, 20), self._and, (self.up, 20)
         colours = self._captions[1], (self.colour, 20)
-        self.setLayout(row(*axes, 8, *colours, None, self.tools, margins=(4, 0, 0, 0)))
+        self.leading = row()  # for buttons at the left end
+        parts = self.leading, *axes, 8, *colours, None, self.tools
+        self.setLayout(row(*parts, margins=(4, 0, 0, 0)))
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         for caption in self._captions:

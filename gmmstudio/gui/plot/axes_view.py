@@ -134,6 +134,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
                 axis.numbered = wanted
                 axis.update()
 
+    def show_axes(self, wanted: bool) -> None:
+        """Show both axes, or give their room to the plot."""
+        for axis in (self.left, self.bottom):
+            (axis.show if wanted else axis.hide)()  # setVisible would keep its room
+
     def fit_left_axis(self, low: float, high: float) -> None:
         """Make room for the labels ahead of painting, so that the plot does not jump."""
         step, values = ticks(low, high, 12)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtGui import QCursor, QImage
+from PySide6.QtGui import QCursor, QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QToolTip
 
 from gmmstudio.analysis.fit.run import IterationState
@@ -16,6 +16,7 @@ from gmmstudio.gui.plot.trace import Trace
 from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, Line, boxed, column, label, link, row
 
 _TEXT_MARGINS = (8, 2, 4, 0)  # pixels
+_ROOM_FOR_TRACE = 320  # pixels; a shorter card shows the curve without its axes
 
 
 class Card(QFrame):
@@ -36,11 +37,15 @@ class Card(QFrame):
         self.pane.setAccessibleName(f"{title} scatter plot")
         self.trace.setAccessibleName(f"{title} by iteration")
         self.trace.setToolTip("Click to go to an iteration")
-        self.trace.setMinimumHeight(76)
         self.title = label(title, "title")
         self.header = row(self.title, (self.caption, 1), margins=_TEXT_MARGINS)
         parts = self.header, (self.pane, 15), (self.footing, 4)
         self.setLayout(column(*parts, spacing=4, margins=(5, 7, 8, 5)))
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        roomy = self.height() >= _ROOM_FOR_TRACE
+        self.trace.setMinimumHeight(76 if roomy else 32)
+        self.trace.show_axes(roomy)
 
     def _show_note(self) -> None:
         QToolTip.showText(QCursor.pos(), self.why.toolTip(), self.why)

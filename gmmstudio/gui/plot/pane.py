@@ -1,5 +1,6 @@
 """One scatter pane. The same class shows either algorithm."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QPainter, QPen, QWheelEvent
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Bounds, Viewport
@@ -16,6 +17,9 @@ from gmmstudio.drawing.render.overlay import colour, paint_overlay
 from gmmstudio.drawing.scene.pictures import Picture
 from gmmstudio.drawing.theme import Theme
 from gmmstudio.gui.plot.axes_view import Plot
+
+_PINCH = Qt.NativeGestureType.ZoomNativeGesture
+_ROOM_FOR_TITLES = 130  # pixels; a shorter pane needs their room for its points
 
 
 class Gesture:
@@ -92,7 +96,8 @@ class Pane(Plot):
     def show_picture(self, picture: Picture, image: QImage, drawn: Bounds) -> None:
         """Show a picture over the image of its points, which covers the region `drawn`."""
         self.picture, self._image, self._drawn = picture, image, drawn
-        self.set_titles(*picture.scene.cloud.titles, picture.scene.cloud.projection.functions)
+        titles = picture.scene.cloud.titles if self.height() >= _ROOM_FOR_TITLES else ("", "")
+        self.set_titles(*titles, picture.scene.cloud.projection.functions)
         self.show_scales(picture.scene.cloud.projection.space is None)
         self.redraw()
 
@@ -154,6 +159,20 @@ class Pane(Plot):
         point = self.box.mapFromScene(self.mapToScene(event.position().toPoint()))
         resting = event.buttons() == Qt.MouseButton.NoButton and self.box.rect().contains(point)
         self.hovered.emit(self.box.pixel(point) if resting else None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """pyqtgraph would also zoom on a sideways swipe of a trackpad."""
+        if abs(event.angleDelta().y()) >= abs(event.angleDelta().x()):
+            super().wheelEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """Zoom on a pinch, which macOS and Wayland do not report as a turn of the wheel."""
+        if not (isinstance(event, QNativeGestureEvent) and event.gestureType() == _PINCH):
+            return bool(super().viewportEvent(event))
+        centre = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        self.box.scaleBy([math.exp(-event.value())] * 2, centre)
+        self.box.sigRangeChangedManually.emit([True, True])
+        return True
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

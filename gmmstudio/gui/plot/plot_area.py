@@ -68,7 +68,7 @@ class PlotArea(QWidget):
             grid.addWidget(photo_card, 0, column)
         profile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         grid.addWidget(profile, 1, 1)
-        self.setMinimumSize(380, 320)
+        self.setMinimumSize(380, 240)
         scene_builder.changed.connect(self._pending.start)
         scene_builder.replotted.connect(self._reframe)
         appearance.changed.connect(self._restyle)

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QApplication
 from gmmstudio.drawing.theme import DARK, LIGHT, Theme
 from gmmstudio.resources import ASSETS
 
-CHOICES = ("system", "light", "dark")
+_SCHEMES = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+CHOICES = ("system", *_SCHEMES)
+_ROOM_FOR_MENUS = 620  # pixels; on a shorter screen, the longest would take two columns
 
 
 class Appearance(QObject):
@@ -23,13 +25,20 @@ class Appearance(QObject):
         super().__init__(parent)
         self.theme, self.magnification = LIGHT, 1.0
         self.choice = str(QSettings().value("appearance", "system"))
+        self._tell_platform()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     def choose(self, choice: str) -> None:
         """Switch to one of `CHOICES`, and remember it for the next launch."""
         self.choice = choice
         QSettings().setValue("appearance", choice)
+        self._tell_platform()
         self.apply()
+
+    def _tell_platform(self) -> None:
+        """Windows and macOS draw the title bar, and macOS the menus and the file dialogs."""
+        scheme = _SCHEMES.get(self.choice, Qt.ColorScheme.Unknown)
+        QGuiApplication.styleHints().setColorScheme(scheme)
 
     def magnify(self, factor: float) -> None:
         """Scale text and plots by `factor`, for presenting."""
@@ -45,6 +54,8 @@ class Appearance(QObject):
         assert isinstance(application, QApplication)
         sheet = Template((ASSETS / "style.qss").read_text(encoding="utf-8"))
         styled = sheet.substitute(asdict(self.theme), icons=(ASSETS / "icons").as_posix())
+        if application.primaryScreen().availableSize().height() < _ROOM_FOR_MENUS:
+            styled += "QMenu::item { padding-top: 2px; padding-bottom: 2px; }"
         styled = re.sub(
             r"(?<=font-size: )\d+", lambda size: f"{int(size[0]) * self.magnification:.0f}", styled
         )

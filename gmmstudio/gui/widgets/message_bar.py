@@ -14,7 +14,7 @@ from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import ALIGN_LEFT, ALIGN_RIGHT, label, row, text_button
 from gmmstudio.gui.widgets.progress import ProgressIndicator
 
-_WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. F1 lists the keys."
+_WELCOME = "Drag a numbered mean to steer EM, try a lesson, or open a table. {} lists the keys."
 _LEAST_HEIGHT = 42  # pixels
 _REMARK_MS = 6000  # time to read a sentence
 
@@ -22,10 +22,10 @@ _REMARK_MS = 6000  # time to read a sentence
 class MessageBar(QFrame):
     """Shows one message: an error, or else a passing remark, or else a notice about the fit."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, help_key: str) -> None:
         super().__init__()
         self.setObjectName("bar")
-        self._session = session
+        self._session, self._welcome = session, _WELCOME.format(help_key)
         self._error = self._details = self._remark = self._hint = ""
         self._notices: tuple[Notice, ...] = ()
         self._index = 0
@@ -126,7 +126,7 @@ class MessageBar(QFrame):
         document, silent = self._session.document, not self.message.text()
         browsing = document and document.recipe and not document.view.lesson
         welcome = silent and browsing and not self.window().isFullScreen()
-        self.hint.setText(self._hint or (_WELCOME if welcome else ""))
+        self.hint.setText(self._hint or (self._welcome if welcome else ""))
         self.hint.setAlignment(ALIGN_LEFT if silent else ALIGN_RIGHT)
         # A long message needs both of the bar's lines, at their full width.
         room = self.fontMetrics().horizontalAdvance(self.message.text()) < 0.8 * self.width()

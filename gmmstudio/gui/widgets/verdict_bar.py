@@ -1,16 +1,46 @@
 """The line above the plots that says how many groups there are, and how sure that is."""
 
 import numpy as np
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy
 
 from gmmstudio.analysis.fit.gates import ALL_ROWS, SEPARATOR, path_of
 from gmmstudio.analysis.fit.verdict import Verdict
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.state.session import Session
-from gmmstudio.gui.widgets.builders import Line, boxed, label, link, plain_tip, row, tool_button
+from gmmstudio.gui.widgets.builders import (
+    ALIGN_LEFT,
+    Line,
+    boxed,
+    label,
+    link,
+    plain_tip,
+    row,
+    tool_button,
+)
 from gmmstudio.words import shortened
 
 _HEIGHT = 32  # pixels, for two lines; fixed, so that the plots keep their size from fit to fit
+_LEAST_WORDS = 4  # fewer would say nothing
+
+
+class _Detail(QLabel):
+    """Wrapped text that is cut short at a word where its lines would not fit."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName("muted")
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        flags, words = ALIGN_LEFT | Qt.TextFlag.TextWordWrap, self.text().split()
+        shorter = (" ".join(words[:n]) + "…" for n in range(len(words) - 1, _LEAST_WORDS - 1, -1))
+        metrics = self.fontMetrics()
+        for text in (self.text(), *shorter):
+            if metrics.boundingRect(self.rect(), flags, text).height() < 2.5 * metrics.height():
+                with QPainter(self) as painter:
+                    painter.drawText(self.rect(), flags, text)
+                return
 
 
 class VerdictBar(QFrame):
@@ -23,7 +53,7 @@ class VerdictBar(QFrame):
         super().__init__()
         self._session = session
         self.presenting = False
-        self.headline, self.detail = Line("title"), label(style="muted", wrap=True)
+        self.headline, self.detail = Line("title"), _Detail()
         # The detail takes what room is left, on two lines if need be.
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.remedy = link("", "Undo brings this reading back", self._apply_remedy)

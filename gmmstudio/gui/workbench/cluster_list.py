@@ -75,6 +75,8 @@ class ClusterList(QListWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in CHOOSING and self.state() != self.State.EditingState:
             self.chosen.emit(self.currentRow())
+        elif event.key() == Qt.Key.Key_F2:  # on macOS, Qt would edit only with Enter
+            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, event)
         else:
             super().keyPressEvent(event)
 

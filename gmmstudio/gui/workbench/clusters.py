@@ -41,6 +41,7 @@ from gmmstudio.gui.state.resampling import Resampling
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import ALIGN_RIGHT, Line, column, label, link
 from gmmstudio.gui.widgets.fields import Chooser
+from gmmstudio.gui.widgets.keys import click_name
 from gmmstudio.gui.workbench.cluster_list import ClusterList, Entry
 from gmmstudio.gui.workbench.new_rows_section import NewRowsSection
 from gmmstudio.gui.workbench.shaded_table_view import ShadedTableView
@@ -82,7 +83,7 @@ class ClustersTab(Tab):
         self.rename = link("Rename", "Name the cluster; or double-click it", self._rename)
         tip = "Recolour the cluster; or click its dot"
         self.recolour = link("Colour", tip, lambda: self._recolour(self._row))
-        tip = "Make the selected clusters one; Ctrl+click selects several"
+        tip = f"Make the selected clusters one; {click_name('Ctrl')} selects several"
         self.join, self.join_menu = link("Join", tip, self._join), QMenu(self)
         self.split = link("Split", "Cut a cluster of several components in two", self._split)
         self.cluster_list.currentRowChanged.connect(lambda _: self._enable_links())

@@ -1,7 +1,7 @@
 """The pairs overview: a popup in which a click takes the panes to that pair of columns."""
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from gmmstudio.analysis.fit.result import Result
@@ -11,6 +11,7 @@ from gmmstudio.drawing.render.overlay import colour, sized
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.session import Session
 from gmmstudio.gui.widgets.builders import ARROWS, CHOOSING, paint_focus
+from gmmstudio.gui.widgets.screen import move_within_screen, room_for
 from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.view import Plane
 
@@ -42,20 +43,25 @@ class PairsPopup(QWidget):
         session, theme, ratio = self._session, self._appearance.theme, self.devicePixelRatioF()
         result, styles = session.result, session.styles
         assert result
+        room = room_for(self._button).height()
 
-        def draw(_: Job) -> tuple[Pairs, QImage]:
+        def draw(_: Job) -> tuple[Pairs, QImage, float]:
             pairs = Pairs.of(result)
-            return pairs, pairs.image(styles, theme, ratio)
+            scale = min(room / pairs.size.height(), 1)
+            image = pairs.image(styles, theme, ratio * scale)
+            image.setDevicePixelRatio(ratio)
+            return pairs, image, scale
 
         session.jobs.start(Job("", draw), lambda drawn: self._open(result, *drawn))
 
-    def _open(self, result: Result, pairs: Pairs, image: QImage) -> None:
+    def _open(self, result: Result, pairs: Pairs, image: QImage, scale: float) -> None:
         document = self._session.document
         if not document or self._session.result is not result:
             return
         columns, view = result.dataset.columns, document.view
         self._image = image
-        self.tiles = {names: tile.translated(_MARGIN) for names, tile in pairs.tiles.items()}
+        placed = QTransform.fromTranslate(_MARGIN.x(), _MARGIN.y()).scale(scale, scale)
+        self.tiles = {names: placed.mapRect(tile) for names, tile in pairs.tiles.items()}
         self._current = axis_columns(columns, view) if view.plane is Plane.COLUMNS else ()
         self._note = "Choose a pair to see it."
         if len(pairs.columns) < len(columns):
@@ -63,9 +69,9 @@ class PairsPopup(QWidget):
                 f"\nThese are the {len(pairs.columns)} of {len(columns):,} columns"
                 "\non which the clusters differ most."
             )
-        self.setFixedSize(pairs.size.width() + 22, pairs.size.height() + 20)
+        self.setFixedSize(pairs.size * scale + QSize(22, 20))
         corner = self._button.mapToGlobal(self._button.rect().bottomRight())
-        self.move(corner + QPoint(-self.width(), 4))
+        move_within_screen(self, corner + QPoint(-self.width(), 4))
         self.show()
 
     def _pair_at(self, point: QPointF) -> tuple[str, ...]:

@@ -73,9 +73,10 @@ class RowTable(QTableView):
             self._pick(before, _Modifier.ControlModifier)
         else:
             super().keyPressEvent(event)
-            passing = event.modifiers() == _Modifier.ControlModifier  # on the way to another row
+            held = event.modifiers() & ~_Modifier.KeypadModifier  # which macOS sets for the arrows
+            passing = held == _Modifier.ControlModifier  # on the way to another row
             if (row := self.currentIndex().row()) != before and not passing:
-                self._pick(row, event.modifiers())
+                self._pick(row, held)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QStackedWidget, QTabBa
 from gmmstudio.data.table import Table
 from gmmstudio.files.saved.workspaces import Workspace
 from gmmstudio.gui.commands.actions import Actions
+from gmmstudio.gui.panels.sidebar_switch import is_narrow
 from gmmstudio.gui.state.appearance import Appearance
 from gmmstudio.gui.state.new_table import NewTable
 from gmmstudio.gui.state.resampling import Resampling
@@ -21,7 +22,7 @@ _WIDTH, _LEAST_WIDTH = 324, 300  # pixels
 
 
 class Workbench(QFrame):
-    """Holds the four tabs. It opens for a table from a file, and closes for a lesson."""
+    """Holds the four tabs. It opens for a file if there is room, and closes for a lesson."""
 
     def __init__(
         self,
@@ -84,7 +85,8 @@ class Workbench(QFrame):
 
     def _open_for_files(self, workspace: Workspace) -> None:
         table = workspace.document.table
-        self._toggle.setChecked(bool(table.path or table.dialect.separator) and not self._teaching)
+        is_file = bool(table.path or table.dialect.separator)
+        self._toggle.setChecked(is_file and not (self._teaching or is_narrow(self.window())))
 
     @property
     def _teaching(self) -> tuple[str, bool] | None:
