@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 lazy import polars as pl
 
-from gmmstudio.arrays import Flags
+from gmmstudio.arrays import Flags, Floats
 
 # Case matters: "Na" is sodium.
 MISSING = frozenset(
@@ -15,6 +16,7 @@ MISSING = frozenset(
 )
 # Among classes, "None" is one of them.
 MISSING_NUMBER = MISSING | {"None", "none", "nil"}
+_DIGITS = re.compile(r"\d+")
 
 
 def is_missing(text: pl.Series, spellings: frozenset[str] = MISSING) -> pl.Series:
@@ -29,9 +31,16 @@ def cells_matching(columns: Sequence[pl.Series], pattern: str) -> Flags:
     return found.to_numpy().reshape(len(columns), len(columns[0]))
 
 
+def are_whole(values: Floats) -> bool:
+    """Whether some values (N,) are all whole numbers."""
+    if len(values) and float(values[0]) % 1 > 0:  # this settles most columns of measurements
+        return False
+    return bool((values == np.rint(values)).all())
+
+
 def mask_digits(cell: str) -> str:
     """Each run of digits as one 0, so that "s001" and "s040" are both "s0"."""
-    return re.sub(r"\d+", "0", cell)
+    return _DIGITS.sub("0", cell)
 
 
 UNIT_SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺¢%‰]|EUR|USD|GBP|CHF|kr|zł|Kč)"
@@ -82,6 +91,8 @@ def parse_numbers(text: pl.Series, decimal: str) -> pl.Series:
         # Swapped, so that a thousands point fails the cast rather than passing as a decimal.
         bare = bare.str.replace_many([",", "."], [".", ","])
     values = bare.cast(pl.Float64, strict=False)
+    if values.null_count() == text.null_count():
+        return values
     failed = values.is_null().arg_true()
     formatted = failed.filter(text.gather(failed).str.contains(PATTERNS[decimal]))
     return (

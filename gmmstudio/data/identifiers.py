@@ -1,10 +1,14 @@
 """Recognises columns that name rows or people, and so are neither fitted nor reported."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
+from gmmstudio.data.cells import are_whole, cells_matching
 
 MOST_CATEGORIES = 20  # with more values, text names things rather than groups them
 ROW_NUMBERS, CODES = "row numbers", "codes"  # reasons that do not imply individuals
@@ -32,7 +36,16 @@ def why_text_identifies(name: str, text: pl.Series) -> str:
     return "serial numbers" if serial and len(distinct) > MOST_CATEGORIES else ""
 
 
-def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: bool) -> str:
+def zero_padded(columns: Sequence[pl.Series]) -> set[str]:
+    """The names of the columns with a number such as 007 in their first rows."""
+    texts = [cells.head(_SAMPLE_ROWS) for cells in columns if cells.dtype == pl.String]
+    if not texts:
+        return set()
+    padded = cells_matching(texts, r"^\s*0\d+\s*$").any(axis=1)
+    return {text.name for text in compress(texts, padded)}
+
+
+def why_numbers_identify(name: str, values: Floats, is_padded: bool, is_first: bool) -> str:
     """The reason why whole numbers (N,), none missing, are identifiers. Empty if they are not."""
     sample = values[:: len(values) // _SAMPLE_ROWS + 1]
     all_differ = _all_differ(sample) and _all_differ(values)
@@ -40,7 +53,7 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
         return ROW_NUMBERS
     if name_hints.names_identifier(name):
         return UNIQUE if all_differ else _NAMED
-    if _are_codes(name, values, cells):
+    if is_padded or _are_codes(name, values):
         return CODES
     if len(values) < _LEAST_ROWS or values.min() < 0:
         return ""
@@ -52,7 +65,7 @@ def why_numbers_identify(name: str, values: Floats, cells: pl.Series, is_first: 
 def may_identify(name: str, values: Floats) -> bool:
     """Whether a column (N,) that is fitted is spread as identifiers are: distinct and uniform."""
     sample = values[:: len(values) // _SAMPLE_ROWS + 1]
-    if len(sample) < _LEAST_ROWS_FOR_SHAPE or not np.array_equal(sample, np.rint(sample)):
+    if len(sample) < _LEAST_ROWS_FOR_SHAPE or not are_whole(sample):
         return False
     if _digit_count(sample) <= 3 or name_hints.names_measurement(name):  # IDs are longer
         return False
@@ -60,7 +73,8 @@ def may_identify(name: str, values: Floats) -> bool:
 
 
 def _all_differ(values: Floats) -> bool:
-    return pl.Series(values).n_unique() == len(values)
+    ordered = np.sort(values)
+    return bool((ordered[1:] != ordered[:-1]).all())
 
 
 def _digit_count(values: Floats) -> int:
@@ -82,10 +96,8 @@ def _are_row_numbers(values: Floats, is_first: bool) -> bool:
     return is_first and in_order and len(values) >= _LEAST_ROWS
 
 
-def _are_codes(name: str, values: Floats, cells: pl.Series) -> bool:
-    """Whether numbers (N,) are zero-padded, named as codes, or as long and alike as bar codes."""
-    if cells.dtype == pl.String and cells.head(_SAMPLE_ROWS).str.contains(r"^\s*0\d+\s*$").any():
-        return True
+def _are_codes(name: str, values: Floats) -> bool:
+    """Whether numbers (N,) are named as codes, or are as long and alike as bar codes."""
     if name_hints.names_postal_code(name) or (name_hints.names_code(name) and _digit_count(values)):
         return True
     # Bar codes have 12+ digits.

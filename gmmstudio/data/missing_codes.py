@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
+from gmmstudio.data.cells import are_whole
 
 _NINES = re.compile(r"(9+[6-9]|55|66+|77+|88+)(\.(9+|25))?")
 _EXTREMES_OF_TYPES = (-32768, -32767, -2147483648, -2147483647, 2147483647)  # of int16, int32
@@ -37,7 +38,7 @@ def find_codes(values: Floats, is_money: bool = False) -> Codes:
     not repeat; elsewhere a lone value is an outlier, unless it is below -9. Prices end in nines by
     design, so in a column of money only a file format's filler is a certain positive code.
     """
-    if not any(map(_is_customary, (np.fmin.reduce(values), np.fmax.reduce(values)))):
+    if not any(_is_customary(float(end.reduce(values))) for end in (np.fmin, np.fmax)):
         return Codes()
     levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     # levels[first:last] are not customary. levels[low:high] add those that adjoin them: the data.
@@ -92,7 +93,7 @@ def codes_out_of_range(
 
 def is_rating_scale(levels: Floats) -> bool:
     """Whether a column's distinct values are whole numbers within 0 to 10."""
-    whole = np.array_equal(levels, np.rint(levels))
+    whole = are_whole(levels)
     return bool(whole and len(levels) and levels.min() >= 0 and levels.max() <= _HIGHEST_RATING)
 
 

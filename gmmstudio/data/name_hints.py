@@ -1,7 +1,11 @@
 """What a column's name suggests. Its values decide, and these hints only break ties."""
 
 import re
+from functools import lru_cache
 
+_WORD = re.compile(r"[^\W_]+|#")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_PER = re.compile(r" (?:to|per|pro|par|por) ")
 _INDIVIDUAL = (
     "subject|subj|patient|participant|respondent|resp|customer|cust|user|person|member|employee"
     "|emp|student|client|household"
@@ -113,20 +117,22 @@ def names_survey_field(name: str) -> bool:
 def names_classes(name: str) -> tuple[int, int] | None:
     """How surely it names known classes (0 is surest), and the most classes that are believable."""
     words = _words(name)
-    hints = ((rank, most) for rank, (hint, most) in enumerate(_CLASSES) if hint.fullmatch(words))
-    return None if names_quantity(name) else next(hints, None)
+    for rank, (hint, most) in enumerate(_CLASSES):
+        if hint.fullmatch(words) and not names_quantity(name):
+            return rank, most
+    return None
 
 
 def calendar_part(name: str, low: float, high: float) -> str:
     """ "years" or "dates" if both the name and the range of values say so, and else ""."""
-    subject = re.split(r" (?:to|per|pro|par|por) ", _words(name.replace("/", " per ")))[0]
+    subject = _PER.split(_words(name.replace("/", " per ")))[0]
     for pattern, least, greatest, part in _CALENDAR:
-        if pattern.search(subject) and least <= low and high <= greatest:
+        if least <= low and high <= greatest and pattern.search(subject):
             return part
     return ""
 
 
+@lru_cache(maxsize=20_000)  # each of a table's names is asked for by several hints
 def _words(name: str) -> str:
     """Lower-case words: "SampleID" is "sample id"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+    return " ".join(_WORD.findall(_CAMEL_CASE.sub(" ", name).lower()))

@@ -36,8 +36,8 @@ def find_notations(columns: Iterable[pl.Series]) -> dict[str, Notation]:
     words = {name: [c for c in cells if not is_number(c)] for name, cells in samples.items()}
     few = {name: each for name, each in words.items() if 0 < len(each) <= _MOST_ANSWERS}
     found = _scales_in_words({name: samples[name] for name in few})
-    for name, cells in samples.items():
-        peers = [each for other, each in few.items() if other != name]
+    for name in filter(words.get, samples):
+        cells, peers = samples[name], (each for other, each in few.items() if other != name)
         if name in few and _are_labelled_numbers(cells, few[name], peers):
             found[name] = Notation(labelled=True)
         elif _are_bins(cells):
@@ -107,7 +107,7 @@ def is_usual_scale(answers: Collection[str]) -> bool:
 def _sample(text: pl.Series) -> Counter[str]:
     """How often each cell occurs in an evenly spread sample, missing ones aside."""
     cells = text.gather_every(len(text) // _SAMPLE_ROWS + 1).drop_nulls().str.strip_chars()
-    return Counter(cell for cell in cells if cell not in MISSING_NUMBER)
+    return Counter(cell for cell in cells.to_list() if cell not in MISSING_NUMBER)
 
 
 def _singular(unit: str) -> str:
@@ -154,7 +154,9 @@ def _split_label(cell: str) -> tuple[int | None, str]:
     return None, cell
 
 
-def _are_labelled_numbers(cells: Counter[str], words: list[str], peers: list[list[str]]) -> bool:
+def _are_labelled_numbers(
+    cells: Counter[str], words: list[str], peers: Iterable[list[str]]
+) -> bool:
     """Whether labels mark points of a scale, unlike "Site 1", "5 kg" or "1 - North"."""
     labels = {pair[0]: pair[1] for pair in map(_split_label, words) if pair[0] is not None}
     bare = [cell for cell in cells if is_number(cell)]

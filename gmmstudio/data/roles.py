@@ -9,12 +9,13 @@ lazy import polars as pl
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
-from gmmstudio.data.cells import is_missing, mask_digits
+from gmmstudio.data.cells import are_whole, is_missing, mask_digits
 from gmmstudio.data.identifiers import (
     MOST_CATEGORIES,
     ROW_NUMBERS,
     why_numbers_identify,
     why_text_identifies,
+    zero_padded,
 )
 from gmmstudio.data.missing_codes import find_codes, has_stray_zeros, is_rating_scale
 from gmmstudio.data.table import Column, Table
@@ -27,6 +28,7 @@ _MOST_CODES = 3  # a column with no more whole values than this is a category
 _LEAST_ROWS_A_CODE = 3  # on average; in a tiny table every column has few values
 _LEAST_ITEMS = 3  # similar columns that make a questionnaire; two may be alike by chance
 _YEARS = 1900, 2040  # narrow, so that few measurements fall wholly within it
+_CURRENCY = re.compile("[$€£¥]")
 _DATE = r"^\s*(\d{1,4}[-/.](\d\d?|\p{L}{3})[-/.]\d{1,4}|\d\d?:\d\d|\d{4}-\d\d\s*$)"
 _PACKED_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?$"
 
@@ -35,23 +37,23 @@ def with_default_roles(table: Table) -> Table:
     """Judge every column. One that comes with a reason has its role from the file, and keeps it."""
     coded = [_with_codes(column, table.cells[column.name]) for column in table.columns]
     added = _added_by_software([column.name for column in coded])
+    padded = zero_padded([table.cells[column.name] for column in coded if _starts_whole(column)])
     columns = []
     for position, column in enumerate(coded):
-        cells = table.cells[column.name]
         if column.reason:
             role, reason = column.role, column.reason
         elif column.name in added:
             role, reason = Role.IGNORED, added[column.name]
         elif column.numbers is None:
-            role, reason = _judge_text(cells)
+            role, reason = _judge_text(table.cells[column.name])
         else:
-            role, reason = _judge_numbers(column, cells, is_first=position == 0)
+            role, reason = _judge_numbers(column, column.name in padded, is_first=position == 0)
         columns.append(replace(column, role=role, reason=reason))
     table = replace(table, columns=tuple(columns))
     # Each of these rules sees the whole table, and returns the columns that it changes.
     for rule in (_bins, _label, _visit_numbers, _categories, _stray_zeros):
-        changed = {column.name: column for column in rule(table)}
-        table = replace(table, columns=tuple(changed.get(c.name, c) for c in table.columns))
+        if changed := {column.name: column for column in rule(table)}:
+            table = replace(table, columns=tuple(changed.get(c.name, c) for c in table.columns))
     return table
 
 
@@ -74,8 +76,10 @@ def _with_codes(column: Column, cells: pl.Series) -> Column:
     values = column.numbers
     if column.declared_codes:
         values = np.where(np.isin(values, column.declared_codes), np.nan, values)
-    priced = cells.dtype == pl.String and bool(re.search("[$€£¥]", cells[0] or ""))
+    priced = isinstance(first := cells[0], str) and bool(_CURRENCY.search(first))
     certain, doubtful = find_codes(values, priced or name_hints.names_money(column.name))
+    if not (certain or doubtful):
+        return column
     return replace(column, found_codes=certain, doubtful_codes=doubtful)
 
 
@@ -85,6 +89,11 @@ def _values(column: Column, rows: slice = slice(None)) -> Floats:
     values = column.numbers[rows]
     values = values[np.isfinite(values)]
     return values[~np.isin(values, column.codes)] if column.codes else values
+
+
+def _starts_whole(column: Column) -> bool:
+    """Whether a column is numeric, and has no fraction in its first rows."""
+    return column.numbers is not None and are_whole(_values(column, slice(_SAMPLE_ROWS)))
 
 
 def _added_by_software(names: list[str]) -> dict[str, str]:
@@ -111,24 +120,25 @@ def _judge_text(cells: pl.Series) -> tuple[Role, str]:
     return (Role.CATEGORY, "words") if distinct <= MOST_CATEGORIES else (Role.IGNORED, "free text")
 
 
-def _judge_numbers(column: Column, cells: pl.Series, is_first: bool) -> tuple[Role, str]:
+def _judge_numbers(column: Column, is_padded: bool, is_first: bool) -> tuple[Role, str]:
+    assert column.numbers is not None
     values = _values(column, slice(_SAMPLE_ROWS))
-    if _are_whole(values) or not np.ptp(values):
+    if len(column.numbers) > _SAMPLE_ROWS and (are_whole(values) or not np.ptp(values)):
         values = _values(column)
     if not len(values):
         return Role.IGNORED, "empty"
     low, high = values.min(), values.max()
-    if len(cells) > 1 and low == high:
+    if len(column.numbers) > 1 and low == high:
         return Role.IGNORED, "constant"
     if part := name_hints.calendar_part(column.name, low, high):
         return Role.IGNORED, part
-    if not _are_whole(values) or column.notation.unit:
+    if not are_whole(values) or column.notation.unit:
         return Role.MEASUREMENT, ""
     if is_first and column.heading == "" and len(np.unique(values)) == len(values):
         return Role.IDENTIFIER, ROW_NUMBERS
     if not name_hints.names_measurement(column.name) and (part := _calendar_part_by_values(values)):
         return Role.IGNORED, part
-    reason = why_numbers_identify(column.name, values, cells, is_first)
+    reason = why_numbers_identify(column.name, values, is_padded, is_first)
     return Role.IDENTIFIER if reason else Role.MEASUREMENT, reason
 
 
@@ -142,10 +152,6 @@ def _calendar_part_by_values(values: Floats) -> str:
         return ""
     written = pl.Series(values[:_SAMPLE_ROWS]).cast(pl.Int64, strict=False).cast(pl.String)
     return "dates" if written.str.contains(_PACKED_DATE).all(ignore_nulls=False) else ""
-
-
-def _are_whole(values: Floats) -> bool:
-    return np.array_equal(values, np.rint(values))
 
 
 def _measurements(table: Table) -> list[Column]:
@@ -177,7 +183,7 @@ def _label(table: Table) -> list[Column]:
 
 def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
     """Whether a column has from 2 to `most` values, and could be classes rather than counts."""
-    if column.numbers is not None and not _are_whole(_values(column, slice(_SAMPLE_ROWS))):
+    if column.numbers is not None and not _starts_whole(column):
         return False
     n_classes = _present(cells.unique().cast(pl.String)).n_unique()
     # Numbered classes start at -1, 0 or 1. Many numbers that start higher are counts.
@@ -188,7 +194,7 @@ def _holds_classes(column: Column, cells: pl.Series, most: int) -> bool:
 
 def _visit_numbers(table: Table) -> list[Column]:
     """Where subjects repeat in the first 20,000 rows, the column that numbers each one's rows."""
-    if not (found := repeated_subject(table.take(np.arange(min(table.n_rows, 20_000))))):
+    if not (found := repeated_subject(table, max_rows=20_000)):
         return []
     return [
         replace(column, role=Role.CATEGORY, reason="numbers each subject's rows")
@@ -205,18 +211,20 @@ def _levels(column: Column) -> Floats:
 
 def _categories(table: Table) -> list[Column]:
     """Two or three whole codes beside real measurements, unless they are items of a scale."""
-    levels = {column: _levels(column) for column in _measurements(table)}
+    measured = _measurements(table)
+    levels = {column: _levels(column) for column in measured if _starts_whole(column)}
     coded = [
         column
         for column, values in levels.items()
         if len(values) <= min(_MOST_CODES, table.n_rows / _LEAST_ROWS_A_CODE)
-        if _are_whole(values) and not (column.notation.unit or column.notation.words)
+        if are_whole(values) and not (column.notation.unit or column.notation.words)
     ]
-    if len(coded) == len(levels):
+    if len(coded) in (0, len(measured)):
         return []
     # Q1, Q2 and Q3 are a questionnaire if all the columns that are named so are ratings.
-    alike = Counter(mask_digits(column.name) for column in levels)
-    others = {mask_digits(c.name) for c, values in levels.items() if not is_rating_scale(values)}
+    alike = Counter(mask_digits(column.name) for column in measured)
+    ratings = {column for column, values in levels.items() if is_rating_scale(values)}
+    others = {mask_digits(column.name) for column in measured if column not in ratings}
     graded = {mask_digits(c.name) for c, values in levels.items() if len(values) > 2}
     items = {stem for stem in graded - others if alike[stem] >= _LEAST_ITEMS}
     return [
@@ -231,7 +239,7 @@ def has_few_codes(column: Column) -> bool:
     assert column.numbers is not None
     values = _values(column, slice(None, None, len(column.numbers) // _SAMPLE_ROWS + 1))
     most = min(_MOST_CODES, len(values) / _LEAST_ROWS_A_CODE)
-    return len(np.unique(values)) <= most and _are_whole(values) and not column.notation.unit
+    return len(np.unique(values)) <= most and are_whole(values) and not column.notation.unit
 
 
 def _stray_zeros(table: Table) -> list[Column]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.data import name_hints
+from gmmstudio.data.cells import are_whole
 from gmmstudio.data.identifiers import CODES, ROW_NUMBERS, UNIQUE
 from gmmstudio.data.table import Column, Table
 from gmmstudio.options.table_options import Role
@@ -38,10 +39,10 @@ def counts_column(columns: Sequence[Column]) -> Column | None:
 def are_counts(values: Floats) -> bool:
     """Whether the values (N,) that are present are all whole and not negative."""
     present = values[~np.isnan(values)]
-    return bool(len(present) and present.min() >= 0 and np.array_equal(present, present.round()))
+    return bool(len(present) and present.min() >= 0 and are_whole(present))
 
 
-def repeated_subject(table: Table) -> tuple[Column, int] | None:
+def repeated_subject(table: Table, max_rows: int | None = None) -> tuple[Column, int] | None:
     """The identifier that several rows share, and how many subjects it names."""
     named = [c for c in table.columns if c.role is Role.IDENTIFIER]
     named = [c for c in named if c.reason not in (ROW_NUMBERS, CODES)]
@@ -50,7 +51,7 @@ def repeated_subject(table: Table) -> tuple[Column, int] | None:
     named = [c for c in named if name_hints.names_individual(c.name)] or named
     if not named or any(c.reason == UNIQUE and c.numbers is not None for c in named):
         return None
-    cells = {column: table.cells[column.name].drop_nulls() for column in named}
+    cells = {column: table.cells[column.name][:max_rows].drop_nulls() for column in named}
     subjects = {column: each.n_unique() for column, each in cells.items()}
     column = max(named, key=subjects.__getitem__)
     repeats = _LEAST_SUBJECTS <= subjects[column] <= len(cells[column]) / _ROWS_A_SUBJECT

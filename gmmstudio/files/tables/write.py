@@ -104,12 +104,15 @@ def _escaped(cells: pl.Series, column: Column | None = None) -> pl.Series:
     text = cells.cast(pl.String)
     if column is None or column.numbers is None or column.notation != Notation():
         rows = text.str.contains(_FORMULA).arg_true()
+    elif (unread := np.isnan(column.numbers)).sum() > text.null_count():
+        rows = pl.Series(np.flatnonzero(unread))
+        rows = rows.filter(text.gather(rows).str.contains(_FORMULA))
     else:
-        rows = pl.Series(np.flatnonzero(np.isnan(column.numbers)))
+        return text
     if rows.is_empty():
         return text
     candidates = text.gather(rows)
     harmless = candidates.str.contains("|".join(PATTERNS.values()))
     harmless |= candidates.str.strip_chars().is_in([*MISSING, "+"])
-    rows = rows.filter(candidates.str.contains(_FORMULA) & ~harmless)
+    rows = rows.filter(~harmless)
     return text.clone().scatter(rows, "'" + text.gather(rows))

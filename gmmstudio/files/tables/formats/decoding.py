@@ -12,6 +12,7 @@ from gmmstudio.errors import InputError
 from gmmstudio.files.tables import limits
 
 BLOCK_LENGTH = 2_000_000  # characters; longer blocks have less overhead, but stall the window
+_PIECE_LENGTH = 50_000  # characters; a block is a whole number of these
 _SAMPLE_BYTES = 2**16  # examined for the encoding, and for signs of a binary file
 _MAX_LINES_IN_CELL = 1000  # beyond this, an open quote is taken to be a stray one
 # The strictest first. With more candidates, Western files are often taken for something else.
@@ -72,14 +73,16 @@ def check_is_text(start: str) -> None:
 
 def blocks(text: TextIO, length: int) -> Iterator[str]:
     """Runs of whole lines, none of which ends inside a quoted cell."""
-    while start := text.read(length):
-        parts = [start, _line(text)]
-        quotes = sum(part.count('"') for part in parts if '"' in part)
-        while quotes % 2 and len(parts) < _MAX_LINES_IN_CELL:
-            parts.append(_line(text))
-            quotes += parts[-1].count('"')
+    # In pieces, since the temporary copies of one long read each take new memory from the system.
+    piece = min(length, _PIECE_LENGTH)
+    while parts := [part for _ in range(length // piece) if (part := text.read(piece))]:
+        lines = [_line(text)]
+        quotes = sum(part.count('"') for part in parts + lines if '"' in part)
+        while quotes % 2 and len(lines) + 1 < _MAX_LINES_IN_CELL:
+            lines.append(_line(text))
+            quotes += lines[-1].count('"')
         # Joining files leaves byte-order marks in the middle too.
-        block = "".join(parts).replace("\ufeff", "")
+        block = "".join(parts + lines).replace("\ufeff", "")
         yield block if block.endswith("\n") else block + "\n"
 
 

@@ -1,5 +1,6 @@
 """Lines to cells. Loose text is first put in the strict form that polars reads."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -21,7 +22,7 @@ _WORD = r"[^ \t\n]+"
 ALIGNED = {" ": _WORD, "  ": f"{_WORD}(?: {_WORD})*"}
 
 
-def split(block: str, separator: str, width: int = 1) -> Grid:
+def split(block: str, separator: str, width: int = 0) -> Grid:
     """A row for every record, blank ones included, in `width` columns or more if need be."""
     if separator in ALIGNED:
         block, separator = _tabbed(block, ALIGNED[separator]), "\t"
@@ -29,11 +30,15 @@ def split(block: str, separator: str, width: int = 1) -> Grid:
     if has_quotes:
         block = _requoted(block, separator)
 
-    # Counting each row's cells is slow, and needless if none is too long or ends empty.
+    # Counting each row's cells is slow, and needless if none is too long or too short.
+    width = width or math.ceil(_mean_size(block, separator))
+    check_shape(0, width)
     cells = None
     with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
         cells = _parse(block, separator, width)
-    if cells is not None and not cells.to_series(-1).has_nulls():
+    if cells is not None and (
+        not cells.to_series(-1).has_nulls() or _mean_size(block, separator) == width
+    ):
         grid = Grid.rectangular(cells)
     else:
         sizes = _sizes(block, separator)
@@ -78,9 +83,20 @@ def _parse(block: str, separator: str, width: int) -> pl.DataFrame:
     return cells.rechunk() if width > _WIDE else cells
 
 
+def _unquoted(block: str) -> str:
+    """A block without its quoted cells, in which separators and line breaks divide nothing."""
+    return pl.Series([block]).str.replace_all(_QUOTED, "")[0] if '"' in block else block
+
+
+def _mean_size(block: str, separator: str) -> float:
+    """How many cells the records of a block have on average."""
+    bare = _unquoted(block)
+    return bare.count(separator) / bare.count("\n") + 1
+
+
 def _sizes(block: str, separator: str) -> pl.Series:
     """How many cells each record of a block has."""
-    records = pl.Series([block]).str.replace_all(_QUOTED, "").str.split("\n")[0][:-1]
+    records = pl.Series([_unquoted(block)]).str.split("\n")[0][:-1]
     sizes: pl.Series = records.str.count_matches(separator, literal=True) + 1
     return sizes
 

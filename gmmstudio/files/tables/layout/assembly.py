@@ -67,7 +67,9 @@ def _without_numbers(values: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
 
 
 def _has_text(text: pl.Series) -> bool:
-    """Whether any cell is not blank. The first 100 usually settle it, which saves a pass."""
+    """Whether any cell is not blank. The first cells usually settle it, which saves a pass."""
+    if (text[0] or "").strip():
+        return True
     return any((part.str.strip_chars() != "").any() for part in (text.head(100), text))
 
 
@@ -76,7 +78,7 @@ def _mask_ragged_rows(
 ) -> tuple[pl.DataFrame, list[str]]:
     """Drop the numbers, but not the text, of rows whose cells may be in the wrong columns."""
     # Short rows need no notice if the columns that they lack are empty anyway.
-    filled = max((at + 1 for at in range(width) if grid.cells.to_series(at).count()), default=0)
+    filled = next((at for at in range(width, 0, -1) if grid.cells.to_series(at - 1).count()), 0)
     short = grid.sizes < filled
     # Between spaces an empty cell cannot be seen, so any cell could be the missing one.
     misplaced = short & (dialect.separator in ALIGNED)

@@ -22,6 +22,8 @@ from gmmstudio.words import counted, listed, named, on_lines, quoted
 _MAX_NOTICES = 8  # more would bury the table's other notices
 _SCALE_LENGTHS = range(4, 12)  # up to a scale of 0 to 10; fewer answers are categories
 _LEAST_ITEMS = 3  # columns with the same answers; two may share them by chance
+_PLAIN = Notation()
+_SELECTOR = re.compile(r"\*|\^.*\$")  # names that polars would take for patterns
 
 
 @dataclass(frozen=True)
@@ -40,26 +42,35 @@ def tabulate(
 ) -> Table:
     """A table with no name yet, whose columns are numeric if most of what they hold is."""
     columns, notices = [], list(reading.notices)
-    floats = reading.values.fill_null(np.nan).rechunk()
-    for text, parsed, filled, given in zip(cells, reading.values, floats, declared, strict=True):
-        numbers = filled.to_numpy()
+    for text, parsed, given in zip(cells, reading.values, declared, strict=True):
+        name, numbers = text.name, parsed.to_numpy()
+        numbers.flags.writeable = False
         n_numbers = len(numbers) - int(np.count_nonzero(np.isnan(numbers)))
-        unread = _unread_rows(text, parsed) if n_numbers else no_rows()
+        unread = (
+            _unread_rows(text, parsed) if n_numbers and name in reading.not_plain else no_rows()
+        )
         is_numeric = n_numbers > len(unread)
         # A column with a fifth of numbers or less is plainly text, and needs no notice.
         if 0 < len(unread) < 4 * n_numbers:
             notices.append(
-                f"Column {quoted(text.name)} has {counted(len(unread), 'cell')} not understood as "
+                f"Column {quoted(name)} has {counted(len(unread), 'cell')} not understood as "
                 f"a number, such as {quoted(text[unread[0]])} ({on_lines(lines.gather(unread))}), "
                 + ("taken as missing." if is_numeric else "so it is taken as text.")
             )
-        if text.name in reading.not_plain:
+        if name in reading.not_plain:
             notices += _mixed_signs(text, parsed) if is_numeric else _mixed_units(text)
-        notation = reading.notations.get(text.name, Notation()) if is_numeric else Notation()
         role, reason = (given.role, given.reason) if given.role else (Role.IGNORED, "")
-        column = Column(text.name, role, numbers if is_numeric else None, reason, given.heading)
-        column = replace(column, description=given.description, declared_codes=given.codes)
-        columns.append(replace(column, notation=notation))
+        column = Column(
+            name,
+            role,
+            numbers if is_numeric else None,
+            reason,
+            given.heading,
+            given.description,
+            reading.notations.get(name, _PLAIN) if is_numeric else _PLAIN,
+            given.codes,
+        )
+        columns.append(column)
 
     if len(notices) > _MAX_NOTICES:
         notices[_MAX_NOTICES:] = [f"Other columns have {len(notices) - _MAX_NOTICES} such notices."]
@@ -77,6 +88,8 @@ def _unread_rows(text: pl.Series, parsed: pl.Series) -> pl.Series:
 
 def _mixed_signs(text: pl.Series, parsed: pl.Series) -> list[str]:
     """A notice if a column mixes percent or currency signs, or 12% with a bare 0.12."""
+    if not text.str.contains(UNIT_SIGN).any():  # far quicker than extracting them
+        return []
     found = text.filter(parsed.fill_nan(0) != 0).str.extract(UNIT_SIGN, 0).unique()
     bare = ["bare numbers"] if found.has_nulls() and "%" in found else []
     signs = [*found.drop_nulls().sort(), *bare]
@@ -131,8 +144,7 @@ def names_for(headings: Iterable[str | None]) -> list[str]:
         unicodedata.normalize("NFC", " ".join((heading or "").split())) or f"column_{position}"
         for position, heading in enumerate(headings, 1)
     )
-    # polars would take * and ^…$ for patterns that select other columns.
-    return made_unique([re.sub(r"^(\*|\^.*\$)$", r"\1_", name) for name in names])
+    return made_unique([f"{name}_" if _SELECTOR.fullmatch(name) else name for name in names])
 
 
 def made_unique(names: Sequence[str]) -> list[str]:

@@ -6,15 +6,16 @@ import numpy as np
 lazy import polars as pl
 
 from gmmstudio.arrays import Frame
-from gmmstudio.data.cells import PATTERNS, parse_numbers
+from gmmstudio.data.cells import MISSING_NUMBER, PATTERNS, may_be_numbers, parse_numbers
 from gmmstudio.data.notations import as_plain_numbers, find_notations
 from gmmstudio.data.table import Notation
-from gmmstudio.files.tables.layout.grid import AmbiguousTable, Progress
+from gmmstudio.files.tables.layout.grid import AmbiguousTable, Progress, no_rows
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _SAMPLE_ROWS = 2000  # checked for points that group thousands; a full pass would slow every file
+_CAST_CELLS = 4_000_000
 _LEAST_BARE = 3  # distinct numbers below a thousand; one or two may be codes such as 999
 
 
@@ -23,7 +24,7 @@ class Reading:
     """A table's cells as numbers (N, d), and how they were read."""
 
     values: Frame  # null where a cell is not a number
-    not_plain: frozenset[str]  # the columns with more than plain numbers in them
+    not_plain: frozenset[str]  # the columns with more than plain numbers and missing values
     decimal: str
     notices: list[str]
     notations: dict[str, Notation]
@@ -40,17 +41,17 @@ def read_numbers(
     cells: pl.DataFrame, lines: pl.Series, dialect: Dialect, progress: Progress
 ) -> Reading:
     """Parse every column. `dialect.decimal` is for those whose own cells do not show the mark."""
-    plain = cells.select(pl.all().cast(pl.Float64, strict=False))
-    wordy = (text for text in cells if plain[text.name].null_count() > text.null_count())
-    notations = find_notations(wordy)
-    rewritten = [as_plain_numbers(cells[name], each) for name, each in notations.items()]
-    cells = cells.with_columns(rewritten)
-    plain = plain.with_columns(text.cast(pl.Float64, strict=False) for text in rewritten)
-    # Only the cells that fail the plain cast need any more work.
+    plain = _cast(cells)
+    wordy = _with_words(cells, plain)
+    notations = find_notations(cells[name] for name in wordy)
+    if rewritten := [as_plain_numbers(cells[name], each) for name, each in notations.items()]:
+        cells = cells.with_columns(rewritten)
+        plain = plain.with_columns(text.cast(pl.Float64, strict=False) for text in rewritten)
+    # Only the cells that fail the plain cast, and yet may be numbers, need any more work.
     failed = {
-        text.name: (plain[text.name].is_null() & text.is_not_null()).arg_true()
-        for text in cells
-        if plain[text.name].null_count() > text.null_count()
+        name: (plain[name].is_null() & may_be_numbers(cells[name])).arg_true()
+        for name in wordy
+        if plain[name].null_count() > cells[name].null_count()
     }
     comma_possible = (
         dialect.decimal == ","
@@ -68,17 +69,37 @@ def read_numbers(
         decimal, notices = _choose_mark(evidence, cells, lines, dialect)
         marks |= {name: found.mark or decimal for name, found in evidence.items()}
 
-    values: list[pl.Series] = []
-    for name, mark in marks.items():
-        progress(0.5 + len(values) / cells.width / 2)
+    values, not_plain = plain.get_columns(), set(failed)
+    for j, (name, mark) in enumerate(marks.items()):
+        progress(0.5 + j / cells.width / 2)
         if mark == ",":
-            values.append(parse_numbers(cells[name], ","))
-        elif name in failed:
-            repaired = parse_numbers(cells[name].gather(failed[name]), ".")
-            values.append(plain[name].scatter(failed[name], repaired))
-        else:
-            values.append(plain[name])
-    return Reading(pl.DataFrame(values), frozenset(failed), decimal, notices, notations)
+            values[j] = parse_numbers(cells[name], ",")
+            if values[j].null_count() > plain[name].null_count():
+                not_plain.add(name)
+        elif len(rows := failed.get(name, no_rows())):
+            values[j] = values[j].scatter(rows, parse_numbers(cells[name].gather(rows), "."))
+    return Reading(pl.DataFrame(values), frozenset(not_plain), decimal, notices, notations)
+
+
+def _cast(cells: pl.DataFrame) -> pl.DataFrame:
+    """The plain numbers, each column in one chunk, with null for every other cell."""
+    # A few columns at a time, so that each group's chunks reuse the memory of the last group's.
+    step = max(_CAST_CELLS // (cells.height + 1), 2)
+    groups = (cells[:, first : first + step] for first in range(0, cells.width, step))
+    cast = pl.all().cast(pl.Float64, strict=False)
+    return pl.concat((group.select(cast).rechunk() for group in groups), how="horizontal")
+
+
+def _with_words(cells: pl.DataFrame, plain: pl.DataFrame) -> list[str]:
+    """The columns with a cell that is neither a plain number nor a spelling of a missing value."""
+    failures = {
+        text.name: count
+        for text, numbers in zip(cells, plain, strict=True)
+        if (count := numbers.null_count() - text.null_count())
+    }
+    spellings = MISSING_NUMBER - {"NaN", "nan", "NAN"}  # these pass the cast
+    missing = cells.select(pl.col(list(failures)).is_in(list(spellings)).sum())
+    return [count.name for count in missing if failures[count.name] > count.item()]
 
 
 def _has_number_with_comma(text: pl.Series) -> bool:
@@ -89,10 +110,9 @@ def _has_number_with_comma(text: pl.Series) -> bool:
 def _with_hundreds(cells: pl.DataFrame, plain: pl.DataFrame) -> list[pl.Series]:
     """The first rows of text columns that hold fractions and whole hundreds, and nothing larger."""
     first = plain.head(_SAMPLE_ROWS).to_numpy()
-    with np.errstate(invalid="ignore"):
-        fractions = first % 1
-    mixed = (fractions > 0).any(axis=0) & ((fractions == 0) & (np.abs(first) >= 100)).any(axis=0)
-    mixed &= ~(np.abs(first) >= 1000).any(axis=0)
+    whole, sizes = np.floor(first), np.abs(first)
+    mixed = (first > whole).any(axis=0) & ((first == whole) & (sizes >= 100)).any(axis=0)
+    mixed &= ~(sizes >= 1000).any(axis=0)
     texts = (cells[:_SAMPLE_ROWS, j] for j in np.flatnonzero(mixed).tolist())
     return [text for text in texts if text.dtype == pl.String]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 lazy import polars as pl
@@ -73,6 +74,7 @@ def text_schema(width: int) -> dict[str, pl.DataType]:
     return dict.fromkeys(map(str, range(width)), pl.String())
 
 
+@cache
 def no_rows() -> pl.Series:
     """An empty series of row indices."""
     return pl.Series(dtype=pl.UInt32)

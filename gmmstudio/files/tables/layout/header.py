@@ -163,8 +163,10 @@ def _two_row_header(rows: list[Row], data: _Profile, within: int) -> list[Row]:
                 return [upper, lower]
         elif all(map(str.isdigit, members.values())) and len(rows[at + 2 :]) >= 3:
             years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in members.values())
-            atypical = all(map(_first_is_atypical, _numbers_at([*members], rows[at + 1 :]).T))
-            return [upper, lower] if atypical and (years or grouped) else []
+            named = (years or grouped) and all(
+                map(_first_is_atypical, _numbers_at([*members], rows[at + 1 :]).T)
+            )
+            return [upper, lower] if named else []
     return []
 
 

@@ -1,5 +1,7 @@
 """Rows among and below the data that are not data: blanks, comments, headers, totals, notes."""
 
+from itertools import islice
+
 import numpy as np
 lazy import polars as pl
 
@@ -67,11 +69,11 @@ def find_subtotals(grid: Grid, values: pl.DataFrame) -> tuple[list[int], list[st
 
 
 def _is_numeric(column: pl.Series) -> bool:
-    return column.count() > len(column) / 2
+    return column.null_count() < len(column) / 2
 
 
 def _numeric_columns(values: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame([*filter(_is_numeric, values)][:_MOST_COLUMNS])
+    return pl.DataFrame([*islice(filter(_is_numeric, values), _MOST_COLUMNS)])
 
 
 def _exceeds_first_rows(values: pl.DataFrame, row: int) -> bool:
