@@ -35,7 +35,7 @@ class Bundle:
 
     def start(self, program: str, *words: str | Path) -> subprocess.Popen[bytes]:
         """Start one of the two programs."""
-        command = [self.programs / program, *words]
+        command = [self.programs / (program + ".exe" * (sys.platform == "win32")), *words]
         print(program, *words, flush=True)
         return subprocess.Popen(
             command, cwd=self.home, env=self.environment, stdout=subprocess.PIPE
