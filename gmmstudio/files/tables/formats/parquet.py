@@ -29,7 +29,8 @@ def load_parquet(source: BinaryIO | bytes, max_rows: int | None = None) -> pl.Da
 def write_parquet(file: IO[bytes], cells: pl.DataFrame) -> None:
     """Write a frame as Parquet. Raises OSError if the disk is full."""
     try:
-        cells.write_parquet(file)
+        # Zstandard's default level takes three times as long, to save a twentieth of the size.
+        cells.write_parquet(file, compression_level=1)
     except pl.exceptions.ComputeError as error:
         # This is how polars reports a full disk.
         raise OSError(str(error).rpartition(": ")[2]) from error
