@@ -35,9 +35,11 @@ def opened(path: Path) -> Iterator[BufferedReader]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        refuse_if_open_elsewhere(path, error)
+        # The block may read other files, such as the app's own.
+        failed = Path(error.filename) if isinstance(error.filename, str) else path
+        refuse_if_open_elsewhere(failed, error)
         raise InputError(
-            f"Cannot read {path} ({cause_of(error)}); check that you can open it."
+            f"Cannot read {failed} ({cause_of(error)}); check that you can open it."
         ) from error
 
 

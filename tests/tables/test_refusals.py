@@ -100,3 +100,9 @@ def test_any_text_is_read_or_refused(text):
         return
     assert table.n_rows > 0
     assert table.cells.columns == [column.name for column in table.columns]
+
+
+def test_a_failure_to_read_another_file_names_that_file(read):
+    path = read(TABLE).path
+    with pytest.raises(InputError, match=r"Cannot read .*absent\.toml"):
+        read_table(path, progress=lambda _: path.with_name("absent.toml").read_bytes())
