@@ -33,8 +33,6 @@ def cells_matching(columns: Sequence[pl.Series], pattern: str) -> Flags:
 
 def are_whole(values: Floats) -> bool:
     """Whether some values (N,) are all whole numbers."""
-    if len(values) and float(values[0]) % 1 > 0:  # this settles most columns of measurements
-        return False
     return bool((values == np.rint(values)).all())
 
 

@@ -93,7 +93,12 @@ def _values(column: Column, rows: slice = slice(None)) -> Floats:
 
 def _starts_whole(column: Column) -> bool:
     """Whether a column is numeric, and has no fraction in its first rows."""
-    return column.numbers is not None and are_whole(_values(column, slice(_SAMPLE_ROWS)))
+    if column.numbers is None:
+        return False
+    first = float(column.numbers[0])
+    if first % 1 > 0 and first not in column.codes:  # this settles most columns of measurements
+        return False
+    return are_whole(_values(column, slice(_SAMPLE_ROWS)))
 
 
 def _added_by_software(names: list[str]) -> dict[str, str]:
@@ -244,7 +249,8 @@ def has_few_codes(column: Column) -> bool:
 
 def _stray_zeros(table: Table) -> list[Column]:
     """Ratings from 1 up, if several have a few zeros, which may mean "no answer"."""
-    samples = {column: _values(column, slice(_SAMPLE_ROWS)) for column in _measurements(table)}
+    whole = filter(_starts_whole, _measurements(table))
+    samples = {column: _values(column, slice(_SAMPLE_ROWS)) for column in whole}
     rated = [c for c, values in samples.items() if is_rating_scale(values) and not values.min()]
     if sum(has_stray_zeros(_values(column)) for column in rated) < max(
         _LEAST_ITEMS, len(rated) / 2

@@ -250,3 +250,8 @@ def test_preview_reads_only_the_start(read):
     preview = preview_table(table.path)
     assert 100 < preview.n_rows < 1000
     assert (preview.dialect, preview.notices) == (table.dialect, ())
+
+
+def test_a_long_row_does_not_hide_a_short_one(read):
+    table = read("a,b,c\n1.5,2,3\n4.5,5\n2.5,7,\n6.5,1,2,\n3.5,8,1\n")
+    assert table.notices == ("Took the last cells of 1 short row as missing (line 3).",)

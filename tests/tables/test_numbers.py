@@ -1,10 +1,13 @@
 import math
+import re
 
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from gmmstudio.data.cells import is_number, parse_numbers
+from gmmstudio.data.cells import PATTERNS, is_number, may_be_numbers, parse_numbers
 from gmmstudio.files.tables import AmbiguousTable
 
 WITH_POINT = {
@@ -75,3 +78,17 @@ def test_missing_cells_are_quiet_and_others_are_counted(read):
 @pytest.mark.parametrize(("cells", "units"), [("$5\n€7\n$9", "$, €"), ("5%\n0.07\n9%", "%, bare")])
 def test_mixed_units_are_pointed_out(read, cells, units):
     assert f"mixes {units}" in read(f"a\n{cells}\n").notices[0]
+
+
+@given(st.lists(st.sampled_from([*"01.,-−eE( )'%$１x", "12", "345", "EUR", "kr"]), max_size=7))
+def test_the_quick_checks_rule_out_no_number(parts):
+    cell = "".join(parts)
+    written = any(re.match(pattern, cell) for pattern in PATTERNS.values())
+    assert is_number(cell) == written
+    assert may_be_numbers(pl.Series([cell]))[0] or not written
+
+
+def test_a_point_among_decimal_commas_and_missing_values_is_pointed_out(read):
+    table = read("a;b\n" + "1,5;NA\n2,5;NA\n" * 8 + "3,5;2\n4,5;3\n5,5;1.5\n")
+    assert table.column("b").numbers[-3:-1].tolist() == [2, 3]
+    assert any("“1.5”" in notice for notice in table.notices)

@@ -15,7 +15,7 @@ from gmmstudio.words import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _SAMPLE_ROWS = 2000  # checked for points that group thousands; a full pass would slow every file
-_CAST_CELLS = 4_000_000
+_CAST_CELLS = 4_000_000  # in one call, unless two columns hold more
 _LEAST_BARE = 3  # distinct numbers below a thousand; one or two may be codes such as 999
 
 
@@ -110,10 +110,12 @@ def _has_number_with_comma(text: pl.Series) -> bool:
 def _with_hundreds(cells: pl.DataFrame, plain: pl.DataFrame) -> list[pl.Series]:
     """The first rows of text columns that hold fractions and whole hundreds, and nothing larger."""
     first = plain.head(_SAMPLE_ROWS).to_numpy()
-    whole, sizes = np.floor(first), np.abs(first)
-    mixed = (first > whole).any(axis=0) & ((first == whole) & (sizes >= 100)).any(axis=0)
-    mixed &= ~(sizes >= 1000).any(axis=0)
-    texts = (cells[:_SAMPLE_ROWS, j] for j in np.flatnonzero(mixed).tolist())
+    largest = np.fmax.reduce(np.abs(first), initial=0)
+    columns = np.flatnonzero((largest >= 100) & (largest < 1000))
+    first = first[:, columns]
+    whole = np.floor(first)
+    mixed = (first > whole).any(axis=0) & ((first == whole) & (np.abs(first) >= 100)).any(axis=0)
+    texts = (cells[:_SAMPLE_ROWS, j] for j in columns[mixed].tolist())
     return [text for text in texts if text.dtype == pl.String]
 
 
