@@ -85,6 +85,16 @@ def test_macos_has_a_menu_to_minimise_from(user, monkeypatch):
     assert (minimise.shortcut().toString(), window.isMinimized()) == ("Ctrl+M", True)
 
 
+def test_presenting_ends_when_the_system_leaves_full_screen(user):
+    window = user.window
+    user.command("present")
+    assert window.sidebar.isHidden()
+    window.windowHandle().setWindowStates(Qt.WindowState.WindowNoState)
+    QTest.qWait(10)
+    assert window.sidebar.isVisible()
+    assert not window.commands.present.isChecked()
+
+
 def test_the_standard_keys_and_a_trackpad(user):
     activate(user, user.window)
     user.example("Blobs")
