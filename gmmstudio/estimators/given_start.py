@@ -41,8 +41,8 @@ def given_start(
         given["means"] = as_array(means, "means_init", *shapes).reshape(k, d)
     if precisions is not None:
         matrices = as_matrices(precisions, "precisions_init", k, d, problem.family)
-        given["covariances"] = np.linalg.inv(matrices)
-    if given.keys() >= {"weights", "means", "covariances"}:
+        given["spreads"] = np.linalg.inv(matrices)
+    if given.keys() >= {"weights", "means", "spreads"}:
         return Mixture(**given)
     if labels is not None:
         return replace(start_from_labels(problem, _labels(labels, problem, k), k), **given)

@@ -42,7 +42,7 @@ def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> 
     return replace(
         pooled,
         means=origins + np.diagonal(shifts, axis1=1, axis2=2),
-        covariances=(covariances + covariances.mT) / 2,
+        spreads=(covariances + covariances.mT) / 2,
         box=None if pooled.box is None else transform.to_file(pooled.box),
         dof=math.inf,
     )

@@ -43,7 +43,7 @@ def anonymised(model: Model) -> Model:
         centres[k] = transform.to_file(_blurred(transform.to_fit(model.kmeans_centres), k)[0])
     components = model.components
     if hidden:
-        components = transform.unscaled(replace(scaled, means=means, covariances=covariances))
+        components = transform.unscaled(replace(scaled, means=means, spreads=covariances))
         clusters = _described(model, components, {model.grouping.clusters[k] for k in hidden})
     if components.box is not None:
         box = components.means[0] + np.outer([-0.5, 0.5], np.ptp(components.box, axis=0))
@@ -69,7 +69,7 @@ def _described(model: Model, components: Mixture, changed: set[int]) -> Mixture:
         mean, spread = pooled.means[c], np.sqrt(pooled.variances[c])
         means[c] = undone(mean)
         covariances[c] = np.diag((undone(mean + spread) - undone(mean - spread)) / 2) ** 2
-    return replace(model.mixture, means=means, covariances=covariances)
+    return replace(model.mixture, means=means, spreads=covariances)
 
 
 def too_small(sizes: tuple[int, ...]) -> list[int]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.covariances import projected
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import Plane, View
@@ -55,7 +56,7 @@ class Projection:
 
     def of_mixture(self, mixture: Mixture) -> Mixture:
         """The marginal. A linear image of a Gaussian or a t is another, so this is exact."""
-        covariances = self.matrix @ mixture.covariances @ self.matrix.T
+        covariances = projected(mixture.joint, self.matrix)
         weights = mixture.weights / mixture.weights.sum()
         return Mixture(weights, self.of_points(mixture.means), covariances, dof=mixture.dof)
 

@@ -7,12 +7,10 @@ import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
 from gmmstudio.engine.data.rows import SAMPLE_ROWS, Rows
-from gmmstudio.engine.model.grouping import Grouping
-from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.covariances import conditional_means, correlate
+from gmmstudio.engine.model.mixture import NOISE, Mixture, padded
 from gmmstudio.engine.model.regularisation import tie_variances
 from gmmstudio.engine.model.scoring import score_rows
-
-_BLOCK_CELLS = 2**22  # of the matrices that are solved at once, which bounds the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +38,7 @@ class Sample:
 
     def pair(self, first: Sequence[int], second: Sequence[int]) -> Mixture:
         """Two sets of components, each pooled into one."""
-        sides = Grouping((0,) * len(first) + (1,) * len(second))
-        return sides.pooled(self.mixture.reordered(np.array([*first, *second])))
+        return self.mixture.pooled(padded([first, second]))
 
 
 def _imputed(points: Floats, mixture: Mixture, labels: Integers) -> Floats:
@@ -52,14 +49,8 @@ def _imputed(points: Floats, mixture: Mixture, labels: Integers) -> Floats:
     incomplete, rng = np.flatnonzero(np.isnan(points).any(axis=1)), np.random.default_rng(0)
     if not len(incomplete):
         return points
-    factors, d = np.linalg.cholesky(mixture.covariances), mixture.d
-    for index in np.array_split(incomplete, 1 + len(incomplete) * d**2 // _BLOCK_CELLS):
-        own, seen = labels[index], ~np.isnan(points[index])
-        drawn = mixture.means[own] + np.matvec(factors[own], rng.standard_normal(seen.shape))
-        covariances = mixture.covariances[own]
-        observed = np.where(seen[:, :, None] & seen[:, None], covariances, np.eye(d))
-        errors = np.where(seen, points[index] - drawn, 0)
-        points[index] = drawn + np.matvec(
-            covariances, np.linalg.solve(observed, errors[..., None])[..., 0]
-        )
+    own, drawn = labels[incomplete], rng.standard_normal((len(incomplete), mixture.d))
+    correlate(mixture.joint, own, drawn, rng)
+    drawn += mixture.means[own]
+    points[incomplete] = drawn + conditional_means(mixture.joint, own, points[incomplete] - drawn)
     return points

@@ -12,7 +12,7 @@ from gmmstudio.engine.em.starts import seed_centres, start_from_centres
 from gmmstudio.engine.model.component import SingularCovariance
 from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import NOISE, Mixture
-from gmmstudio.engine.model.problem import Problem, pass_work
+from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.local_optima import run_from
@@ -52,7 +52,7 @@ def steadiness(
 
 def _affordable(problem: Problem, k: int) -> Rows:
     rows = problem.sample
-    size = rows.n * _MOST_WORK // pass_work(rows, k, problem.family.diagonal)
+    size = rows.n * _MOST_WORK // replace(problem, rows=rows).work(k)
     size = max(size, _ROWS_PER_COMPONENT * k)
     return rows if size >= rows.n else rows.take(np.arange(size) * rows.n // size)
 

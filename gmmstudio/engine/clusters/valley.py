@@ -8,6 +8,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.clusters.sample import Sample
+from gmmstudio.engine.model.covariances import pooled, projected, solve
 from gmmstudio.engine.model.mixture import Mixture
 
 _BINS = 96  # of the histogram, which spans twice the range that is searched
@@ -31,12 +32,13 @@ class Valley(NamedTuple):
 
 def discriminant(pair: Mixture) -> Floats:
     """(d,): Fisher's direction, from the first of two components towards the second."""
-    return np.linalg.solve(pair.covariances.mean(axis=0), pair.means[1] - pair.means[0])
+    within = pooled(pair.joint, np.array([[0, 1]]), np.full((1, 2), 0.5), np.zeros((1, 2, pair.d)))
+    return solve(within, (pair.means[1] - pair.means[0])[None, :, None]).ravel()
 
 
 def spreads_along(mixture: Mixture, direction: Floats) -> Floats:
     """(K,): each component's standard deviation when projected on a direction (d,)."""
-    return np.asarray(np.sqrt(np.einsum("i,kij,j->k", direction, mixture.covariances, direction)))
+    return np.sqrt(projected(mixture.joint, direction[None])).ravel()
 
 
 def valley_between(sample: Sample, first: Sequence[int], second: Sequence[int]) -> Valley:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats
+from gmmstudio.engine.em.forms import in_form
 from gmmstudio.engine.em.loop import EMLoop
 from gmmstudio.engine.kernels.layout import CONVERGED
 from gmmstudio.engine.model.component import pack
@@ -37,6 +38,7 @@ def converge_each(
 
     `begun` (S, B, …) may hold packed mixtures like the starts, to go on from in their place.
     """
+    starts = [in_form(start, problem) for start in starts]
     shape, like = (len(starts), len(cells)), starts[0]
     begun = np.array([*map(pack, starts)])[:, None] if begun is None else begun
     packed = np.broadcast_to(begun, shape + begun.shape[2:]).copy()
@@ -50,7 +52,7 @@ def converge_each(
         monitor.check()
         done = compiled.converge_each(problem.rows.tiles, cells, state, *runs, done, passes)
     d = like.n_measured
-    sizes = packed[:, :, :-1, d, d] * np.maximum(outcomes[..., :1], problem.rows.n)
+    sizes = packed[:, :, :-1, -1, d] * np.maximum(outcomes[..., :1], problem.rows.n)
     too_few = sizes.min(axis=2) < problem.family.least_rows(d)
     floored = (outcomes[..., 2] > 0) & (not problem.regularised)
     return Ends(packed, outcomes[..., 1], too_few | floored)

@@ -1,6 +1,6 @@
 """Jensen's lower bound on the log-likelihood, which each M-step maximises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +23,10 @@ class Bound:
     @classmethod
     def at(cls, mixture: Mixture, rows: Rows) -> Bound:
         """The bound that touches the log-likelihood at this mixture. It costs one E-step."""
-        return cls(mixture, gather_sums(rows, density_of(mixture, rows, diagonal=False)))
+        full = replace(
+            mixture, spreads=mixture.covariances
+        )  # for the sums of every pair of columns
+        return cls(mixture, gather_sums(rows, density_of(full, rows)))
 
     @property
     def log_likelihood(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.agreement import best_matching
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.forms import in_form
 from gmmstudio.engine.kernels import layout
 from gmmstudio.engine.model.component import SingularCovariance, density_of, pack, unpack
 from gmmstudio.engine.model.mixture import Mixture
@@ -38,6 +39,7 @@ class EMLoop:
         rows, self._rule = problem.rows, stopping.rule
         self._rows, self._work, self._flat_below = rows, problem.work(start.k), problem.flat_below
         self._regularised = problem.regularised
+        start = in_form(start, problem)
         self._start = start = _with_classes(replace(start, dof=problem.component.dof), rows)
         packed = pack(start)
         mixtures = np.zeros((layout.HISTORY + 3 * accelerate, *packed.shape))
@@ -49,7 +51,7 @@ class EMLoop:
             np.array(
                 [(layout.RUNNING, -1, -math.inf, 0, 0, layout.FIRST_MAX_STEP)], layout.PROGRESS
             ),
-            density_of(start, rows, problem.family.diagonal),
+            density_of(start, rows, packed),
             problem.constraints,
             layout.Stop(
                 _RULES[stopping.rule],
@@ -57,7 +59,7 @@ class EMLoop:
                 int(stopping.max_iterations),
                 _ACCELERATED_PATIENCE if accelerate else 1,
             ),
-            np.append(rows.scales[: rows.n_measured], 1.0),
+            problem.inverse_units,
             np.empty(min(passes_per_call(self._work), stopping.max_iterations) + 1),
         )
         self._progress = self.state.progress[0]

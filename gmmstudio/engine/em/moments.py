@@ -26,15 +26,16 @@ class Moments:
     def unpacked(cls, sums: Floats, origins: Floats) -> Moments:
         """From the packed sums of an E-step, whose mixture had these means."""
         d = origins.shape[1]
-        lower = sums[:-1, :d, :d]
-        return cls(origins, sums[:-1, d, d], sums[:-1, d, :d], lower + np.tril(lower, -1).mT)
+        lower = sums[:-1, :-2, :d]
+        lower = lower if lower.shape[1] == d else lower * np.eye(d)  # from variances alone
+        return cls(origins, sums[:-1, -2, d], sums[:-1, -2, :d], lower + np.tril(lower, -1).mT)
 
     @classmethod
     def of_partition(cls, rows: Rows, labels: Integers, centres: Floats) -> Moments:
         """From hard labels (N,). A missing cell has its centre's value and its column's spread."""
         k = len(centres)
         spreads = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
-        density = density_of(Mixture(np.full(k, 1 / k), centres, spreads), rows, diagonal=False)
+        density = density_of(Mixture(np.full(k, 1 / k), centres, spreads), rows)
         padded = np.pad(labels.astype(np.int16), (0, -rows.n % LANES))
         return cls.unpacked(gather_sums(rows, density, padded), centres)
 

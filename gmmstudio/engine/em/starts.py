@@ -6,6 +6,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.forms import common_factors
 from gmmstudio.engine.em.loop import fit_to_labels
 from gmmstudio.engine.kmeans.lloyd import (
     kmeans_end,
@@ -14,6 +15,7 @@ from gmmstudio.engine.kmeans.lloyd import (
     random_row_centres,
 )
 from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.covariances import Factored
 from gmmstudio.engine.model.families import family_named
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.problem import Problem
@@ -42,15 +44,17 @@ def start_from_labels(
     """The M-step of a partition (N,). `centres` (K, d), if known, are roughly its means."""
     rows = problem.rows
     near = np.tile(rows.means, (k, 1)) if centres is None else centres
-    spread = np.broadcast_to(np.diag(rows.scales**2), (k, rows.d, rows.d))
-    guess = Mixture(np.full(k, 1 / k), near, spread, box=problem.box, categories=rows.categories)
+    spreads = Factored.upright(np.tile(rows.scales[: rows.n_measured] ** 2, (k, 1)))
+    guess = Mixture(np.full(k, 1 / k), near, spreads, box=problem.box, categories=rows.categories)
     guess = guess.smoothed()
     labels = np.where(labels == NOISE, k, labels) if problem.noise else labels
     # Sums about distant means lose a tight cluster's digits, and common axes need a first guess.
     if centres is None or problem.family.shares_only_axes:
-        pooled = family_named("EEI" if problem.family.diagonal else "EEE", rows.n_measured)
+        pooled = family_named("EEI" if problem.family.factored else "EEE", rows.n_measured)
         component = Gaussian(pooled, None, problem.component.variance)
         guess = fit_to_labels(replace(problem, component=component), labels, guess)
+    if problem.family.factors:
+        guess = replace(guess, spreads=common_factors(problem, labels, guess.means))
     return with_first_noise(problem, fit_to_labels(problem, labels, guess).smoothed())
 
 

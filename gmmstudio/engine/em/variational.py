@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.moments import Moments
 from gmmstudio.engine.model.component import SingularCovariance, density_of
+from gmmstudio.engine.model.covariances import Factored
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import gather_sums
@@ -161,7 +162,8 @@ def variational_steps(
     yield step
     while not step.ending:
         mixture = step.posterior.effective[0]
-        sums = gather_sums(rows, density_of(mixture, rows, prior.family.diagonal))
+        upright = replace(mixture, spreads=Factored.upright(mixture.variances))
+        sums = gather_sums(rows, density_of(upright if prior.family.diagonal else mixture, rows))
         moments = Moments.unpacked(sums, mixture.means)
         # The log-likelihood is Q plus the entropy of the responsibilities, which are not kept.
         entropy = float(sums[-1, -1, 0]) - moments.expected_log_likelihood(mixture)

@@ -9,8 +9,10 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.agreement import best_matching
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.batches import converge_each
+from gmmstudio.engine.em.forms import in_form
 from gmmstudio.engine.kernels.layout import LANES
-from gmmstudio.engine.model.component import pack, unpack
+from gmmstudio.engine.model.component import pack, unpack, unpack_spreads
+from gmmstudio.engine.model.covariances import diagonals_of
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.monitor import SILENT, Monitor
@@ -38,20 +40,19 @@ class Refits:
     @property
     def weights(self) -> Floats:
         """(B, K)."""
-        d = self.original.n_measured
-        return self.packed[:, :-1, d, d]
+        return self.packed[:, :-1, -1, self.original.n_measured]
 
     @property
     def means(self) -> Floats:
         """(B, K, D), with the probabilities of any levels."""
-        d = self.original.n_measured
-        return np.delete(self.packed[:, :-1, d], d, axis=2)
+        return np.delete(self.packed[:, :-1, -1], self.original.n_measured, axis=2)
 
     @property
     def variances(self) -> Floats:
         """(B, K, d), of the measurements."""
-        d = self.original.n_measured
-        return np.diagonal(self.packed[:, :-1, :d, :d], axis1=2, axis2=3)
+        entries = np.concatenate(self.packed[:, :-1])
+        variances = diagonals_of(unpack_spreads(entries, self.original))
+        return variances.reshape(len(self.packed), self.original.k, self.original.n_measured)
 
     def mixture(self, b: int) -> Mixture:
         """One of them."""
@@ -71,7 +72,7 @@ def bootstrap(
 
     With `are_counts`, a row stands for as many observations as its weight, and those are drawn.
     """
-    problem = problem.in_canonical_order()
+    problem, mixture = problem.in_canonical_order(), in_form(mixture, problem)
     if problem.rows.d == 1 and problem.rows.n > 2 * _BINS and problem.rows.known is None:
         binned = _binned(problem.rows, are_counts)
         problem, are_counts = replace(problem, rows=binned, whole=problem), True

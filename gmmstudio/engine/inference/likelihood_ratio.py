@@ -5,6 +5,7 @@ sample would be slow, and a weaker search than the data had would raise false al
 ranked among the samples by the statistic that the same short search gives it.
 """
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import starmap
@@ -16,6 +17,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.batches import converge_each
 from gmmstudio.engine.kernels.layout import FREE, LANES
 from gmmstudio.engine.model.component import pack, sample_from
+from gmmstudio.engine.model.covariances import rescaled
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.split_merge import by_scatter, split_components
@@ -103,16 +105,13 @@ def _starts_from(smaller: Mixture, problem: Problem) -> list[Mixture]:
 
     def with_part(i: int, share: float, shift: float, variance: float) -> Mixture:
         even, source = halves[i], sources[i]
-        weights, means, covariances = (
-            even.weights.copy(),
-            even.means.copy(),
-            even.covariances.copy(),
-        )
+        weights, means, scales = even.weights.copy(), even.means.copy(), np.ones((even.k, 1))
         middle, pair = smaller.means[source], [source, -1]
         weights[pair] = smaller.weights[source] * np.array([1 - share, share])
         means[pair] = middle, middle + shift * (even.means[-1] - middle)
-        covariances[pair] = smaller.covariances[source] * np.array([1, variance])[:, None, None]
-        return even.with_components(weights, means, covariances)
+        scales[-1] = math.sqrt(variance)
+        spreads = smaller.spreads[np.append(np.arange(smaller.k), source)]
+        return even.with_components(weights, means, rescaled(spreads, scales))
 
     parts = [(0, *each) for each in _TAILS[: max(_FEWEST_STARTS - smaller.k, 0)]]
     if problem.family.freedoms[0] == FREE:

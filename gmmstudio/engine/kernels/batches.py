@@ -5,7 +5,7 @@ import math
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.kernels.density import factorise
 from gmmstudio.engine.kernels.e_step import e_step
-from gmmstudio.engine.kernels.jit import integers, kernel, subroutine
+from gmmstudio.engine.kernels.jit import copy_into, integers, kernel, subroutine
 from gmmstudio.engine.kernels.layout import (
     FIRST_MAX_STEP,
     KEPT,
@@ -16,15 +16,13 @@ from gmmstudio.engine.kernels.layout import (
     Tiles,
 )
 from gmmstudio.engine.kernels.m_step import iterate_em
-from gmmstudio.engine.kernels.matrices import copy_into
 
 
 @subroutine
 def _begin(run: EMState, start: Floats) -> None:
     progress = run.progress[0]
-    for k in range(len(start)):
-        copy_into(run.mixtures[KEPT, k], start[k])
-        copy_into(run.mixtures[TRIAL, k], start[k])
+    copy_into(run.mixtures[KEPT], start)
+    copy_into(run.mixtures[TRIAL], start)
     progress.status, progress.iteration, progress.log_likelihood = RUNNING, -1, -math.inf
     progress.small_steps, progress.n_history, progress.max_step = 0, 0, FIRST_MAX_STEP
 
@@ -33,8 +31,7 @@ def _begin(run: EMState, start: Floats) -> None:
 def _record(run: EMState, end: Floats, outcome: Floats) -> None:
     progress = run.progress[0]
     outcome[1] = -math.inf if progress.status == SINGULAR else progress.log_likelihood
-    for k in range(len(end)):
-        copy_into(end[k], run.mixtures[KEPT, k])
+    copy_into(end, run.mixtures[KEPT])
     for k in range(len(end) - 1):
         outcome[2] += run.floored[KEPT, k]
 

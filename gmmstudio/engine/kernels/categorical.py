@@ -25,7 +25,7 @@ def log_probability(tiles: Tiles, tile: int, density: Density, k: int) -> Lanes:
     d, result = len(density.log_widths), every(0.0)
     for j in range(d, density.whiteners.shape[2] - 1):
         indicator = load(tiles.cells, tile, j)
-        result += if_missing(indicator, 0.0, indicator) * density.whiteners[k, d, j + 1]
+        result += if_missing(indicator, 0.0, indicator) * density.whiteners[k, -1, j + 1]
     if len(tiles.known) and len(density.classes):
         known = load(tiles.known, tile, 0)
         differs = (known - density.classes[k]) * (known - density.classes[k])
@@ -42,15 +42,14 @@ def count_levels(cells: Floats, tile: int, share: Lanes, d: int, counts: Floats)
 
 
 @subroutine
-def normalise_levels(mixture: Floats, categories: Integers) -> None:
+def normalise_levels(mixture: Floats, d: int, categories: Integers) -> None:
     """Scale the probabilities in a packed mixture to add up to 1 in each categorical column."""
-    d = mixture.shape[1] - 1
     for k in range(len(mixture) - 1):
         first = d + 1
         for size in categories:
             whole = 0.0
             for j in range(first, first + size):
-                whole += mixture[k, d, j]
+                whole += mixture[k, -1, j]
             for j in range(first, first + size):
-                mixture[k, d, j] /= whole
+                mixture[k, -1, j] /= whole
             first += size

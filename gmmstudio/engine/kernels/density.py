@@ -8,16 +8,18 @@ from gmmstudio.engine.kernels.categorical import (
     has_discrete_terms,
     log_probability,
 )
+from gmmstudio.engine.kernels.factors import score_factors, whiten_factors
 from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
     MissingCells,
     condition,
     find_gaps,
     impute,
-    prepare_single_gaps,
+    prepare_gaps,
 )
 from gmmstudio.engine.kernels.jit import (
     allocating_subroutine,
+    copy_into,
     floats,
     inlined_subroutine,
     integers,
@@ -26,7 +28,7 @@ from gmmstudio.engine.kernels.jit import (
 )
 from gmmstudio.engine.kernels.lanes import Lanes, every, exp, if_missing, load, log, maximum, store
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
-from gmmstudio.engine.kernels.matrices import copy_into, scale, to_precision, whiten
+from gmmstudio.engine.kernels.matrices import scale, whiten
 
 # The scratch array is (K + 2, 3, LANES). Each component, noise included, has three lines:
 JOINT, HEIGHT = 0, 1  # weight × density (see `_normalise`), and `log_height` for rows with gaps
@@ -39,38 +41,46 @@ EXPONENT = 2  # and the degrees of freedom plus the number of cells that a row h
 def tile_buffers(density: Density) -> tuple[Floats, Floats, MissingCells]:
     """The offsets, scratch and gaps that `evaluate_tile` fills, made once for a whole pass."""
     count, d = len(density.whiteners) - 1, len(density.log_widths)
-    most_gaps = d if len(density.precisions) else 0
-    gaps = MissingCells(integers((LANES, most_gaps + 1)), floats((most_gaps + 1, most_gaps)))
-    return floats((count, d, LANES)), floats((count + 2, 3, LANES)), gaps
+    q, any_missing = _n_factors(density), len(density.precisions) > 0
+    size = (q if density.factored else d) * any_missing
+    gaps = MissingCells(integers((LANES, d * any_missing + 1)), floats((size + 1, size)))
+    lines = d + q if any_missing or q or not density.factored else 0
+    return floats((count, lines, LANES)), floats((count + 2, 3, LANES)), gaps
+
+
+@inlined_subroutine
+def _n_factors(density: Density) -> int:
+    return density.whiteners.shape[1] - 2 if density.factored else 0
 
 
 @kernel
 def factorise(mixture: Floats, density: Density) -> bool:
     """Fill `density` from a packed mixture. False if a covariance is singular."""
-    count, d = len(mixture) - 1, mixture.shape[1] - 1
-    whiteners = density.whiteners
+    count, d, q = len(mixture) - 1, len(density.log_widths), _n_factors(density)
+    whiteners, small = density.whiteners, floats((q, q))
     for k in range(count):
         copy_into(whiteners[k], mixture[k])
-        log_determinant = whiten(whiteners[k], d, density.diagonal)
+        log_determinant = whiten(whiteners[k], d, density.factored)
+        if q:
+            log_determinant += whiten_factors(whiteners[k], d, small)
         if not math.isfinite(log_determinant):
             return False
-        whiteners[k, d, d] = math.log(mixture[k, d, d]) - 0.5 * (d * LOG_2PI + log_determinant)
+        whiteners[k, -1, d] = math.log(mixture[k, -1, d]) - 0.5 * (d * LOG_2PI + log_determinant)
         if len(density.peak_excess):
-            whiteners[k, d, d] += density.peak_excess[0]
+            whiteners[k, -1, d] += density.peak_excess[0]
         if len(density.precisions):
             copy_into(density.precisions[k], whiteners[k])
-            to_precision(density.precisions[k], d, density.diagonal)
-            prepare_single_gaps(density.precisions[k])
-        scale(whiteners[k], whiteners[k], math.sqrt(0.5))
+            prepare_gaps(density.precisions[k], d, density.factored)
+        scale(whiteners[k], whiteners[k], math.sqrt(0.5), d)
     for k in range(count + 1):
         for j in range(d + 1, mixture.shape[2]):
-            probability = mixture[k, d, j]
-            whiteners[k, d, j] = math.log(
+            probability = mixture[k, -1, j]
+            whiteners[k, -1, j] = math.log(
                 probability if probability > LEAST_PROBABILITY else LEAST_PROBABILITY
             )
-    whiteners[count, d, d] = math.log(mixture[count, d, d])
+    whiteners[count, -1, d] = math.log(mixture[count, -1, d])
     for j in range(d):
-        whiteners[count, d, d] -= density.log_widths[j]
+        whiteners[count, -1, d] -= density.log_widths[j]
     return True
 
 
@@ -79,19 +89,20 @@ def _fill_gaps(
     cells: Floats, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
     """Impute the tile's gaps under each component, and correct each row's log height for them."""
-    count, d = offsets.shape[0], offsets.shape[1]
+    count, d = len(offsets), len(density.log_widths)
     for k in range(count):
-        store(scratch, k, HEIGHT, density.whiteners[k, d, d])
+        store(scratch, k, HEIGHT, density.whiteners[k, -1, d])
         for j in range(d):
-            offset = load(cells, tile, j) - density.whiteners[k, d, j]
+            offset = load(cells, tile, j) - density.whiteners[k, -1, j]
             store(offsets, k, j, if_missing(offset, 0.0, offset))
+        if _n_factors(density):
+            score_factors(density.whiteners, offsets, k, d)
     find_gaps(cells, tile, d, gaps)
     for lane in range(LANES):
         if gaps.columns[lane, d]:
             for k in range(count):
                 scratch[k, HEIGHT, lane] += condition(density, k, gaps, lane)
-                if not density.diagonal:  # or the other cells would say nothing about these
-                    impute(offsets, density.precisions, k, gaps, lane)
+                impute(offsets, density, k, gaps, lane)
             for a in range(gaps.columns[lane, d]):
                 scratch[count, JOINT, lane] += density.log_widths[gaps.columns[lane, a]]
             if len(density.peak_excess):
@@ -107,7 +118,7 @@ def _fill_gaps(
 def log_height(density: Density, k: int, has_missing: bool, scratch: Floats) -> Lanes:
     """The log of component k's weighted density at its mean, over the cells that each row has."""
     d = len(density.log_widths)
-    return load(scratch, k, HEIGHT) if has_missing else every(density.whiteners[k, d, d])
+    return load(scratch, k, HEIGHT) if has_missing else every(density.whiteners[k, -1, d])
 
 
 @inlined_subroutine
@@ -115,36 +126,39 @@ def offset_of(tiles: Tiles, tile: int, density: Density, offsets: Floats, k: int
     """Column i of the tile less component k's mean, with any gaps filled."""
     if tiles.has_missing[tile]:
         return load(offsets, k, i)
-    return load(tiles.cells, tile, i) - density.whiteners[k, offsets.shape[1], i]
+    return load(tiles.cells, tile, i) - density.whiteners[k, -1, i]
 
 
 @inlined_subroutine
 def evaluate_tile(
     tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, gaps: MissingCells
 ) -> None:
-    """Fill `scratch` for one tile and, unless it is diagonal, `offsets` (K, d, LANES)."""
+    """Fill `scratch` for one tile and, unless it is upright, `offsets` (K, d + q, LANES)."""
     whiteners, has_missing = density.whiteners, tiles.has_missing[tile]
-    count, d = offsets.shape[0], offsets.shape[1]
-    store(scratch, count, JOINT, whiteners[count, d, d])
+    count, d = len(offsets), len(density.log_widths)
+    store(scratch, count, JOINT, whiteners[count, -1, d])
     store(scratch, count + 1, EXPONENT, density.dof + d)
     if has_missing:
         _fill_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
     for k in range(count):
         log_joint = log_height(density, k, has_missing, scratch)
         for i in range(d):
-            offset = offset_of(tiles, tile, density, offsets, k, i)
-            whitened = whiteners[k, i, i] * offset
-            if not density.diagonal:  # or these would only crowd the cache
+            offset, line = offset_of(tiles, tile, density, offsets, k, i), 0
+            if offsets.shape[1]:
                 store(offsets, k, i, offset)
-                for j in range(i):
-                    whitened += whiteners[k, i, j] * load(offsets, k, j)
+                line = 0 if density.factored else i
+            whitened = whiteners[k, line, i] * offset
+            for j in range(line):
+                whitened += whiteners[k, i, j] * load(offsets, k, j)
             log_joint -= whitened * whitened
         store(scratch, k, JOINT, log_joint)
+    for k in range(count if _n_factors(density) else 0):
+        store(scratch, k, JOINT, score_factors(whiteners, offsets, k, d) + load(scratch, k, JOINT))
     if len(density.peak_excess):
         _to_student_t(density, has_missing, scratch)
     if has_discrete_terms(tiles, density):
         _add_discrete_terms(tiles, tile, density, scratch)
-    _normalise(scratch, math.isfinite(whiteners[count, d, d]))
+    _normalise(scratch, math.isfinite(whiteners[count, -1, d]))
 
 
 @subroutine

@@ -12,7 +12,7 @@ from gmmstudio.engine.kernels.density import (
     responsibility,
     tile_buffers,
 )
-from gmmstudio.engine.kernels.gaps import MissingCells, condition
+from gmmstudio.engine.kernels.gaps import MissingCells, add_conditional_covariance, condition
 from gmmstudio.engine.kernels.jit import floats, inlined_subroutine, kernel, subroutine
 from gmmstudio.engine.kernels.lanes import load, store, total
 from gmmstudio.engine.kernels.layout import LANES, Density, Tiles
@@ -33,15 +33,12 @@ def _use_labels(labels: Integers, tile: int, scratch: Floats) -> None:
 def _add_gap_terms(density: Density, gaps: MissingCells, scratch: Floats, sums: Floats) -> None:
     """Add the conditional covariance of the missing cells to the second moments."""
     count, d = len(sums) - 1, len(density.log_widths)
-    columns, covariance = gaps.columns, gaps.covariance
     for lane in range(LANES):
-        for k in range(count if columns[lane, d] else 0):
+        for k in range(count if gaps.columns[lane, d] else 0):
             if scratch[k, JOINT, lane] > 1e-18:  # anything less is lost to rounding
                 share = scratch[k, JOINT, lane] * scratch[count + 1, SCALE, lane]
                 condition(density, k, gaps, lane)
-                for a in range(columns[lane, d]):
-                    for b in range(a if density.diagonal else 0, a + 1):
-                        sums[k, columns[lane, a], columns[lane, b]] += share * covariance[a, b]
+                add_conditional_covariance(density, k, gaps, lane, share, sums)
 
 
 @inlined_subroutine
@@ -49,33 +46,36 @@ def _accumulate(
     tiles: Tiles, tile: int, density: Density, offsets: Floats, scratch: Floats, sums: Floats
 ) -> None:
     """Add a tile's weighted moments and log-likelihood to the sums."""
-    count, d = offsets.shape[0], offsets.shape[1]
+    count, d = len(offsets), len(density.log_widths)
+    q = sums.shape[1] - 3 if density.factored else 0
     row_weights = load(tiles.cells, tile, tiles.cells.shape[1] - 1)
-    sums[count, d + 1, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
+    sums[count, -1, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
     store(scratch, count + 1, SCALE, row_weights * load(scratch, count + 1, SCALE))
-    sums[count, d, d] += total(responsibility(scratch, count))
+    sums[count, -2, d] += total(responsibility(scratch, count))
     for k in range(count):
         share = responsibility(scratch, k)
         mass = total(share)
-        sums[k, d, d] += mass
+        sums[k, -2, d] += mass
         if len(density.peak_excess):
             share = share * load(scratch, k, TAIL_WEIGHT)
             mass = total(share)
-        sums[k, d + 1, 0] += mass
+        sums[k, -1, 0] += mass
         for i in range(d):
             offset = offset_of(tiles, tile, density, offsets, k, i)
             weighted = share * offset
-            sums[k, d, i] += total(weighted)
-            sums[k, i, i] += total(weighted * offset)
-            for j in range(0 if density.diagonal else i):
+            line = 0 if density.factored else i
+            sums[k, -2, i] += total(weighted)
+            sums[k, line, i] += total(weighted * offset)
+            for j in range(line):
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
+            for f in range(q):
+                sums[k, 1 + f, i] += total(weighted * load(offsets, k, d + f))
 
 
 @subroutine
-def _add_levels(cells: Floats, tile: int, scratch: Floats, sums: Floats) -> None:
-    d = sums.shape[1] - 2
+def _add_levels(cells: Floats, tile: int, d: int, scratch: Floats, sums: Floats) -> None:
     for k in range(len(sums) - 1):
-        count_levels(cells, tile, responsibility(scratch, k), d, sums[k, d])
+        count_levels(cells, tile, responsibility(scratch, k), d, sums[k, -2])
 
 
 @subroutine
@@ -97,7 +97,7 @@ def _e_step(
             _use_labels(labels, tile, scratch)
         _accumulate(tiles, tile, density, offsets, scratch, sums)
         if len(density.categories):
-            _add_levels(tiles.cells, tile, scratch, sums)
+            _add_levels(tiles.cells, tile, len(density.log_widths), scratch, sums)
         if tiles.has_missing[tile]:
             _add_gap_terms(density, gaps, scratch, sums)
 
@@ -109,10 +109,11 @@ def e_step(tiles: Tiles, first: int, last: int, density: Density, labels: Intege
     The sums come back packed, lower triangles only: Σr·zzᵀ, Σr·z, Σr and each level's count, where
     z is a row less the component's mean, which keeps them accurate far from the origin. For t
     components the first two also have each row's tail weight u. An extra line holds Σr·u in
-    [k, d + 1, 0], and the log-likelihood in [K, d + 1, 0].
+    [k, -1, 0], and the log-likelihood in [K, -1, 0]. If the covariances are factored, Σr·zzᵀ comes
+    as its diagonal, then its product with each line of B.
     """
-    count, d = len(density.whiteners) - 1, len(density.log_widths)
-    sums = floats((count + 1, d + 2, density.whiteners.shape[2]))
+    entries, lines, width = density.whiteners.shape
+    sums = floats((entries, lines + 1, width))
     offsets, scratch, gaps = tile_buffers(density)
     _e_step(tiles, first, last, density, labels, offsets, scratch, gaps, sums)
     return sums

@@ -188,3 +188,18 @@ def _zeroed(dtype: Any) -> Any:
 
 floats: Callable[[tuple[int, ...]], Floats] = _zeroed(types.float64)
 integers: Callable[[tuple[int, ...]], Integers] = _zeroed(types.int16)
+
+
+def _copy(_typing: Any, target: Any, source: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> None:
+        to, of = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        cgutils.raw_memmove(builder, to.data, of.data, of.nitems, of.itemsize)
+
+    return (types.none(target, source), emit) if target.layout == source.layout == "C" else None
+
+
+# Between contiguous arrays of one shape. Numba's own slice assignment is slow to compile.
+copy_into: Callable[[Any, Any], None] = intrinsic(_copy)

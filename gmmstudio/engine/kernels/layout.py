@@ -2,8 +2,11 @@
 
 tiles    (T, D + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line D holds
          the rows' weights, zero for the padding after the last row. A missing cell is NaN.
-packed   (K + 1, d + 1, D + 1): a mixture. [k, :d, :d] is a covariance, [k, d, :d] a mean, [k, d, d]
-         a weight and [k, d, d + 1:] the probability of each level. Entry K is the noise component.
+packed   (K + 1, h + 1, D + 1): a mixture. [k, :h, :d] is a covariance, [k, -1, :d] a mean, [k, -1, d]
+         a weight and [k, -1, d + 1:] the probability of each level. Entry K is the noise component.
+
+A covariance is either a matrix, so that h is d, or factored: a line of variances, then a line of
+loadings for each of q factors, so that h is q + 1. An upright family has no factors.
 
 Of the D columns, the first d are measurements. The rest are indicators, one for each level of each
 categorical column.
@@ -25,6 +28,7 @@ RUNNING, CONVERGED, CAPPED, SINGULAR = 0, 1, 2, 3  # a run's status; CAPPED is a
 
 # A run's last accepted mixture, the next to try, and three unconstrained M-steps for SQUAREM.
 KEPT, TRIAL, HISTORY = 0, 1, 2
+LEAST_WEIGHT = 1e-300  # an empty component keeps this much, so that its log is finite
 FIRST_MAX_STEP = 4.0  # of SQUAREM, where 1 is plain EM; a run adapts it from here
 
 # K-means' sums are (K, 2, d + 1). [k, SUMS] holds the weighted sum of each column, then the weight;
@@ -55,11 +59,12 @@ class Density(NamedTuple):
     """A mixture in the form that is quick to evaluate."""
 
     # Packed, with log peak heights for weights. For a covariance it has the W such that the log
-    # density falls by |W·z|² at an offset z from the mean. For a probability it has the log.
+    # density falls by |W·z|² at an offset z from the mean. If factored, it falls by |W·z|² − |B·z|²,
+    # with the diagonal of W in the first line and B below. For a probability it has the log.
     whiteners: Floats
-    precisions: Floats  # packed, and see `prepare_single_gaps`; empty where no cell is missing
+    precisions: Floats  # packed, and see `prepare_gaps`; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
-    diagonal: bool
+    factored: bool
     dof: float  # the degrees of freedom of t components; infinite for Gaussians
     # (d + 1,): how much higher a t's log peak is than a Gaussian's, for a row that lacks this many
     # cells. Empty for Gaussians.
@@ -98,5 +103,5 @@ class EMState(NamedTuple):
     density: Density  # of the trial
     constraints: Constraints
     stop: Stop
-    scales: Floats  # (d + 1,): each measurement's spread, then 1
+    inverse_units: Floats  # (h + 1, D + 1): one over each packed parameter's unit; 0 for a repeat
     trace: Floats  # the latest log-likelihoods, each at its iteration modulo the length

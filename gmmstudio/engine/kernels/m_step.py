@@ -7,7 +7,14 @@ from gmmstudio.engine.kernels.categorical import LEAST_PROBABILITY, normalise_le
 from gmmstudio.engine.kernels.constraints import constrain
 from gmmstudio.engine.kernels.density import factorise
 from gmmstudio.engine.kernels.e_step import e_step
-from gmmstudio.engine.kernels.jit import allocating_subroutine, integers, kernel, subroutine
+from gmmstudio.engine.kernels.factors import constrain_factors, fit_factors
+from gmmstudio.engine.kernels.jit import (
+    allocating_subroutine,
+    copy_into,
+    integers,
+    kernel,
+    subroutine,
+)
 from gmmstudio.engine.kernels.layout import (
     BY_LIKELIHOOD,
     BY_MEANS,
@@ -15,70 +22,61 @@ from gmmstudio.engine.kernels.layout import (
     CONVERGED,
     HISTORY,
     KEPT,
+    LEAST_WEIGHT,
     RUNNING,
     SINGULAR,
     TRIAL,
+    Density,
     EMState,
     Tiles,
 )
-from gmmstudio.engine.kernels.matrices import cholesky, copy_into
-
-_LEAST_WEIGHT = 1e-300  # an empty component keeps this much, so that its log is finite
+from gmmstudio.engine.kernels.matrices import cholesky, dot, line_of
 
 
 @subroutine
-def _m_step(sums: Floats, centred_on: Floats, out: Floats) -> None:
-    """Each component's weight, mean, unconstrained covariance and levels' counts."""
-    count, d = len(sums) - 1, out.shape[1] - 1
+def _m_step(sums: Floats, centred_on: Floats, density: Density, out: Floats) -> None:
+    """Each component's weight, mean and levels' counts, and its second moments about that mean."""
+    count, d = len(sums) - 1, len(density.log_widths)
     total = 0.0
     for k in range(count + 1):
-        total += sums[k, d, d]
-    out[count, d, d] = sums[count, d, d] / total
+        total += sums[k, -2, d]
+    out[count, -1, d] = sums[count, -2, d] / total
     for k in range(count):
-        mass, tail_mass = sums[k, d, d], sums[k, d + 1, 0]  # equal, for a Gaussian
-        if mass < _LEAST_WEIGHT * total or not tail_mass > 0:
+        mass, tail_mass = sums[k, -2, d], sums[k, -1, 0]  # equal, for a Gaussian
+        if mass < LEAST_WEIGHT * total or not tail_mass > 0:
             copy_into(out[k], centred_on[k])
-            out[k, d, d] = _LEAST_WEIGHT
+            out[k, -1, d] = LEAST_WEIGHT
             continue
-        out[k, d, d] = mass / total
+        out[k, -1, d] = mass / total
         for j in range(d + 1, out.shape[2]):
-            out[k, d, j] = sums[k, d, j] / mass + LEAST_PROBABILITY
-        for i in range(d):
-            shift = sums[k, d, i] / tail_mass
-            out[k, d, i] = centred_on[k, d, i] + shift
-            for j in range(i + 1):
-                entry = sums[k, i, j] / mass - shift * (sums[k, d, j] / mass)
-                out[k, i, j] = out[k, j, i] = entry
+            out[k, -1, j] = sums[k, -2, j] / mass + LEAST_PROBABILITY
+        firsts, shifts = sums[k, -2], out[k, -1]
+        for j in range(d):
+            shifts[j] = firsts[j] / tail_mass
+        for i in range(out.shape[1] - 1):
+            if not density.factored:
+                for j in range(i + 1):
+                    out[k, i, j] = out[k, j, i] = (sums[k, i, j] - shifts[i] * firsts[j]) / mass
+                continue
+            along = dot(density.whiteners[k, i], firsts, d)
+            for j in range(d):
+                out[k, i, j] = (sums[k, i, j] - shifts[j] * (along if i else firsts[j])) / mass
+        for j in range(d):
+            shifts[j] += centred_on[k, -1, j]
 
 
 @subroutine
-def _drop_correlations(mixture: Floats) -> None:
-    for k in range(len(mixture) - 1):
-        for i in range(mixture.shape[1] - 1):
-            for j in range(i):
-                mixture[k, i, j] = mixture[k, j, i] = 0.0
-
-
-@subroutine
-def _copy(target: Floats, source: Floats) -> None:
-    for k in range(len(source)):
-        copy_into(target[k], source[k])
-
-
-@subroutine
-def _movement(before: Floats, after: Floats, scales: Floats, means_only: bool) -> float:
+def _movement(
+    before: Floats, after: Floats, inverse_units: Floats, d: int, means_only: bool
+) -> float:
     """The largest change in any parameter, in units of the columns' spreads."""
-    d = len(scales) - 1
     largest = 0.0
     for k in range(len(before)):
-        for i in range(d if means_only else 0, d + 1):
-            for j in range(d if means_only else i + 1):
-                change = abs(after[k, i, j] - before[k, i, j]) / (scales[i] * scales[j])
-                if change > largest:
+        for i in range((before.shape[1] - 1) * means_only, before.shape[1]):
+            for j in range(before.shape[2]):
+                change = abs(after[k, i, j] - before[k, i, j]) * inverse_units[i, j]
+                if change > largest and not (means_only and j == d):
                     largest = change
-        for j in range(d + 1, before.shape[2]):
-            if abs(after[k, d, j] - before[k, d, j]) > largest:
-                largest = abs(after[k, d, j] - before[k, d, j])
     return largest
 
 
@@ -88,16 +86,15 @@ def _extrapolate(run: EMState) -> bool:
 
     The history is unconstrained and the result is constrained afterwards, so it is in the family.
     """
-    mixtures, progress, d = run.mixtures, run.progress[0], len(run.scales) - 1
+    mixtures, progress, d = run.mixtures, run.progress[0], len(run.density.log_widths)
     first, second, third = mixtures[HISTORY], mixtures[HISTORY + 1], mixtures[HISTORY + 2]
-    trial = mixtures[TRIAL]
+    trial, factored = mixtures[TRIAL], run.density.factored
     step_squares = curve_squares = 0.0
     for k in range(len(trial)):
-        for i in range(d + 1):
-            for j in range(i + 1 if i < d else trial.shape[2]):
-                unit = run.scales[i] * run.scales[j if j < d else d]
-                step = (second[k, i, j] - first[k, i, j]) / unit
-                curve = (third[k, i, j] - second[k, i, j]) / unit - step
+        for i in range(trial.shape[1]):
+            for j in range(trial.shape[2]):
+                step = (second[k, i, j] - first[k, i, j]) * run.inverse_units[i, j]
+                curve = (third[k, i, j] - second[k, i, j]) * run.inverse_units[i, j] - step
                 step_squares += step * step
                 curve_squares += curve * curve
     length = math.sqrt(step_squares / curve_squares)
@@ -107,23 +104,23 @@ def _extrapolate(run: EMState) -> bool:
     while length > 1.1:  # a length of 1 is plain EM, so a shorter step is not worth the risk
         valid = True
         for k in range(len(trial)):
-            for i in range(d + 1):
-                for j in range(d + 1 if i < d else trial.shape[2]):
+            for i in range(trial.shape[1]):
+                for j in range(trial.shape[2]):
                     step = second[k, i, j] - first[k, i, j]
                     curve = third[k, i, j] - second[k, i, j] - step
                     trial[k, i, j] = first[k, i, j] + length * (2 * step + length * curve)
-            valid = valid and trial[k, d, d] >= 0.1 * third[k, d, d]  # weights regrow slowly
+            valid = valid and trial[k, -1, d] >= 0.1 * third[k, -1, d]  # weights regrow slowly
             for j in range(d + 1, trial.shape[2]):  # as do probabilities
-                if trial[k, d, j] < 0.1 * third[k, d, j]:
-                    trial[k, d, j] = 0.1 * third[k, d, j]
+                if trial[k, -1, j] < 0.1 * third[k, -1, j]:
+                    trial[k, -1, j] = 0.1 * third[k, -1, j]
         for k in range(len(trial) - 1):
             work = run.density.whiteners[k]
             copy_into(work, trial[k])
             for i in range(len(run.constraints.floors)):
-                work[i, i] += run.constraints.floors[i]
-            valid = valid and not math.isnan(cholesky(work, d, run.density.diagonal))
+                work[line_of(i, factored), i] += run.constraints.floors[i]
+            valid = valid and not math.isnan(cholesky(work, d, factored))
         if valid:
-            normalise_levels(trial, run.density.categories)
+            normalise_levels(trial, d, run.density.categories)
             return True
         length = (length + 1) / 2
     return False
@@ -147,14 +144,15 @@ def _accept_trial(run: EMState, log_likelihood: float, total_weight: float) -> b
         progress.status = CONVERGED
         return False
     if stop.rule != BY_LIKELIHOOD and progress.iteration >= 0:
-        change = _movement(kept, trial, run.scales, stop.rule == BY_MEANS)
+        change = _movement(
+            kept, trial, run.inverse_units, len(run.density.log_widths), stop.rule == BY_MEANS
+        )
     progress.small_steps = progress.small_steps + 1 if abs(change) < stop.tolerance else 0
     progress.iteration += 1
     progress.log_likelihood = log_likelihood
     run.trace[progress.iteration % len(run.trace)] = log_likelihood
-    _copy(kept, trial)
-    for k in range(len(kept) - 1):
-        run.floored[KEPT, k] = run.floored[TRIAL, k]
+    copy_into(kept, trial)
+    copy_into(run.floored[KEPT], run.floored[TRIAL])
     copy_into(run.own_variances[KEPT], run.own_variances[TRIAL])
     if progress.small_steps >= stop.patience:
         progress.status = CONVERGED
@@ -168,29 +166,34 @@ def _advance(run: EMState, sums: Floats, total_weight: float) -> None:
     """Take the sums of a pass with the trial mixture, and set up the next trial."""
     progress, mixtures = run.progress[0], run.mixtures
     kept, trial = mixtures[KEPT], mixtures[TRIAL]
-    accepted = _accept_trial(run, sums[len(sums) - 1, len(run.scales), 0], total_weight)
+    accepted = _accept_trial(run, sums[-1, -1, 0], total_weight)
     if progress.status != RUNNING:
         return
+    d, factored = len(run.density.log_widths), run.density.factored
+    has_factors = factored and trial.shape[1] > 2
     if accepted:
-        _m_step(sums, kept, trial)
-        normalise_levels(trial, run.density.categories)
-        if run.density.diagonal:
-            _drop_correlations(trial)
+        _m_step(sums, kept, run.density, trial)
+        normalise_levels(trial, d, run.density.categories)
+        if has_factors:
+            fit_factors(trial, run.density.whiteners, d, run.constraints)
     else:
-        _copy(trial, mixtures[HISTORY + 2])
+        copy_into(trial, mixtures[HISTORY + 2])
         progress.max_step = 2 + progress.max_step / 9  # rejected: undo two rounds of growth
     if len(mixtures) > HISTORY:
         progress.n_history %= 3
-        _copy(mixtures[HISTORY + progress.n_history], trial)
+        copy_into(mixtures[HISTORY + progress.n_history], trial)
         progress.n_history += 1
         if progress.n_history == 3 and not _extrapolate(run):
-            _copy(trial, mixtures[HISTORY + 2])
-            _copy(mixtures[HISTORY], trial)
+            copy_into(trial, mixtures[HISTORY + 2])
+            copy_into(mixtures[HISTORY], trial)
             progress.n_history = 1
     for k in range(len(trial) - 1):
-        for i in range(len(run.scales) - 1):
-            run.own_variances[TRIAL, k, i] = trial[k, i, i]
-    constrain(trial, kept, run.constraints, run.floored[TRIAL])
+        for i in range(d):
+            run.own_variances[TRIAL, k, i] = trial[k, line_of(i, factored), i]
+    if has_factors:
+        constrain_factors(trial, d, run.constraints, run.floored[TRIAL])
+    else:
+        constrain(trial, kept, d, run.constraints, run.floored[TRIAL])
     if not factorise(trial, run.density):
         progress.status = SINGULAR
 

@@ -1,7 +1,7 @@
 """Small symmetric matrices, each in the top left of one entry of a packed array.
 
 These run thousands of times a second on matrices of a few entries, where a call into LAPACK costs
-more than the arithmetic. With `diagonal` set they skip the entries that are known to be zero.
+more than the arithmetic. With `diagonal` set, the matrix is its diagonal, in the first line.
 """
 
 import math
@@ -9,7 +9,7 @@ import math
 from numba import types
 
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.kernels.jit import allocating_subroutine, floats, subroutine
+from gmmstudio.engine.kernels.jit import allocating_subroutine, copy_into, floats, subroutine
 
 # LAPACK's eigensolver, by way of Numba. It works in place, and np.linalg.eigh is slow to compile.
 _CHAR, _POINTER = types.char, types.CPointer(types.float64)
@@ -18,34 +18,45 @@ _syevd = types.ExternalFunction(
     "numba_ez_xxxevd", types.intc(*[_CHAR] * 3, types.intp, _POINTER, types.intp, _POINTER)
 )
 _DOUBLE, _VECTORS_TOO, _UPPER = b"dVU"
+_SMALL = 1e-100  # a product within this and its inverse survives one more standard deviation
 
 
 @subroutine
-def copy_into(target: Floats, source: Floats) -> None:
-    """Copy a 2-D array. Numba's own slice assignment is slow to compile."""
-    for i in range(source.shape[0]):
-        for j in range(source.shape[1]):
-            target[i, j] = source[i, j]
+def line_of(i: int, diagonal: bool) -> int:
+    """The line that holds entry i of the diagonal."""
+    return 0 if diagonal else i
+
+
+@subroutine
+def dot(a: Floats, b: Floats, d: int) -> float:
+    """The inner product of the first d entries of two lines."""
+    even = odd = 0.0  # two sums, since each addition waits for the last
+    for j in range(1, d, 2):
+        even += a[j - 1] * b[j - 1]
+        odd += a[j] * b[j]
+    return float(even + odd + (a[d - 1] * b[d - 1] if d % 2 else 0.0))
 
 
 @subroutine
 def cholesky(matrix: Floats, d: int, diagonal: bool) -> float:
     """Overwrite the lower triangle with its factor. Gives the log determinant, NaN if singular."""
-    log_determinant = 0.0
+    log_determinant, product = 0.0, 1.0
     for i in range(d):
-        first = i if diagonal else 0
-        for j in range(first, i + 1):
-            rest = matrix[i, j]
-            for m in range(first, j):
-                rest -= matrix[i, m] * matrix[j, m]
-            if j < i:
-                matrix[i, j] = rest / matrix[j, j]
-            elif rest > 0:
-                matrix[i, i] = math.sqrt(rest)
-                log_determinant += math.log(rest)
-            else:
-                return math.nan
-    return log_determinant
+        line = line_of(i, diagonal)
+        rest = matrix[line, i]
+        for j in range(line):
+            entry = matrix[i, j]
+            for m in range(j):
+                entry -= matrix[i, m] * matrix[j, m]
+            matrix[i, j] = entry = entry / matrix[j, j]
+            rest -= entry * entry
+        if not rest > 0:
+            return math.nan
+        matrix[line, i] = math.sqrt(rest)
+        product *= matrix[line, i]
+        if not _SMALL < product < 1 / _SMALL:  # a log for each entry would cost more than the rest
+            log_determinant, product = log_determinant + math.log(product), 1.0
+    return 2 * (log_determinant + math.log(product))
 
 
 @subroutine
@@ -53,13 +64,14 @@ def whiten(matrix: Floats, d: int, diagonal: bool) -> float:
     """Like `cholesky`, but leaves the factor's inverse W: |W·z|² is the Mahalanobis distance."""
     log_determinant = cholesky(matrix, d, diagonal)
     for i in range(d):
-        pivot = 1 / matrix[i, i]
-        for j in range(i if diagonal else 0, i):
+        line = line_of(i, diagonal)
+        pivot = 1 / matrix[line, i]
+        for j in range(line):
             entry = 0.0
             for m in range(j, i):
                 entry -= matrix[i, m] * matrix[m, j]
             matrix[i, j] = entry * pivot
-        matrix[i, i] = pivot
+        matrix[line, i] = pivot
     return log_determinant
 
 
@@ -67,9 +79,11 @@ def whiten(matrix: Floats, d: int, diagonal: bool) -> float:
 def to_precision(matrix: Floats, d: int, diagonal: bool) -> None:
     """Turn a whitener W into WᵀW, the inverse of the matrix that it whitens."""
     for i in range(d):
-        for j in range(i if diagonal else 0, i + 1):
+        if diagonal:
+            matrix[0, i] *= matrix[0, i]
+        for j in range(0 if diagonal else i + 1):
             entry = 0.0
-            for m in range(i, i + 1 if diagonal else d):
+            for m in range(i, d):
                 entry += matrix[m, i] * matrix[m, j]
             matrix[i, j] = matrix[j, i] = entry
 
@@ -104,10 +118,10 @@ def eigen(matrix: Floats, axes: Floats) -> None:
 
 
 @subroutine
-def scale(target: Floats, source: Floats, factor: float) -> None:
+def scale(target: Floats, source: Floats, factor: float, d: int) -> None:
     """Set the matrix in `target` to a multiple of that in `source`, leaving mean and weight."""
     for i in range(len(target) - 1):
-        for j in range(len(target) - 1):
+        for j in range(d):
             target[i, j] = factor * source[i, j]
 
 

@@ -14,8 +14,10 @@ lazy from scipy.special import betainc, chdtrc, stdtr
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import Constraints, Density
+from gmmstudio.engine.model.covariances import Covariances, Factored, correlate
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.regularisation import unique_floors
 from gmmstudio.errors import InputError
 lazy from gmmstudio.engine.kernels import compiled
 
@@ -49,7 +51,10 @@ class Gaussian:
         """What the M-step kernel needs to fit the covariances of these rows."""
         if self.ridge is not None:
             return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge), self.variance)
-        floors = np.maximum(rows.floors, self.floors or 0)[: rows.n_measured]
+        raised = np.array(self.floors or 0)
+        if self.floors and self.family.factors:
+            raised = np.minimum(raised, unique_floors(rows))
+        floors = np.maximum(rows.floors, raised)[: rows.n_measured]
         floors = np.full_like(floors, floors.max(initial=0)) if self.family.spherical else floors
         return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 
@@ -111,39 +116,48 @@ class Uniform:
 
 
 def pack(mixture: Mixture) -> Floats:
-    """(K + 1, d + 1, D + 1): the layout that `kernels.layout` describes."""
-    k, d = mixture.k, mixture.n_measured
-    packed = np.zeros((k + 1, d + 1, mixture.d + 1))
-    packed[:k, :d, :d], packed[:k, d, :d] = mixture.covariances[:, :d, :d], mixture.means[:, :d]
-    packed[:k, d, d], packed[k, d, d] = mixture.weights, mixture.noise_weight
+    """(K + 1, h + 1, D + 1): the layout that `kernels.layout` describes."""
+    k, d, spreads = mixture.k, mixture.n_measured, mixture.spreads
+    lines = spreads.n_factors + 1 if isinstance(spreads, Factored) else d
+    packed = np.zeros((k + 1, lines + 1, mixture.d + 1))
+    if isinstance(spreads, Factored):
+        packed[:k, 0, :d], packed[:k, 1:-1, :d] = spreads.unique, spreads.loadings
+    else:
+        packed[:k, :d, :d] = spreads[:, :d, :d]
+    packed[:k, -1, :d] = mixture.means[:, :d]
+    packed[:k, -1, d], packed[k, -1, d] = mixture.weights, mixture.noise_weight
     if sizes := mixture.categories:
-        packed[:k, d, d + 1 :] = mixture.means[:, d:]
-        packed[k, d, d + 1 :] = 1 / np.repeat(sizes, sizes)
+        packed[:k, -1, d + 1 :] = mixture.means[:, d:]
+        packed[k, -1, d + 1 :] = 1 / np.repeat(sizes, sizes)
     return packed
 
 
+def unpack_spreads(entries: Floats, like: Mixture) -> Covariances:
+    """The measurements' covariances in some packed entries (K, h + 1, D + 1)."""
+    lines = entries[:, :-1, : like.n_measured]
+    return Factored(lines[:, 0], lines[:, 1:]) if isinstance(like.spreads, Factored) else lines
+
+
 def unpack(packed: Floats, like: Mixture) -> Mixture:
-    """The inverse of `pack`. What EM does not fit is taken from another mixture."""
+    """The inverse of `pack`. What EM does not fit is taken from another mixture of that form."""
     packed.flags.writeable = False
-    d = packed.shape[1] - 1
-    parts = packed[:-1, d, d], packed[:-1, d, :d], packed[:-1, :d, :d]
-    mixture = Mixture(*parts, float(packed[-1, d, d]), like.box, like.dof, (), like.classes)
+    d, last = like.n_measured, packed[:-1, -1]
+    parts = last[:, d], last[:, :d], unpack_spreads(packed[:-1], like)
+    mixture = Mixture(*parts, float(packed[-1, -1, d]), like.box, like.dof, (), like.classes)
     edges = accumulate(like.categories, initial=d + 1)
-    return mixture.with_probabilities([packed[:-1, d, a:b] for a, b in pairwise(edges)])
+    return mixture.with_probabilities([last[:, a:b] for a, b in pairwise(edges)])
 
 
-def density_of(mixture: Mixture, rows: Rows, diagonal: bool | None = None) -> Density:
-    """A mixture in the form that the kernels evaluate on these rows."""
-    packed, d = pack(mixture), mixture.n_measured
-    if diagonal is None:
-        diagonal = np.count_nonzero(packed[:, :d, :d]) == mixture.k * d
+def density_of(mixture: Mixture, rows: Rows, packed: Floats | None = None) -> Density:
+    """A mixture, which may be `packed` already, in the form that the kernels evaluate on these rows."""
+    packed = pack(mixture) if packed is None else packed
     density = Density(
         np.zeros(packed.shape),
         np.zeros(packed.shape if rows.has_missing else (0, 0, 0)),
         Uniform.log_widths(mixture),
-        bool(diagonal),
+        isinstance(mixture.spreads, Factored),
         float(mixture.dof),
-        _peak_excess(mixture.dof, d),
+        _peak_excess(mixture.dof, mixture.n_measured),
         np.array(mixture.categories, np.int64),
         np.array(mixture.classes and (*mixture.classes, -1), float),
     )
@@ -167,11 +181,10 @@ def sample_from(mixture: Mixture, n: int, rng: np.random.Generator) -> tuple[Flo
     shares, measured = mixture.all_weights, mixture.measured
     labels = rng.choice(mixture.k + 1, n, p=shares / shares.sum())
     points = rng.standard_normal((n, measured.d))
+    correlate(measured.spreads, labels, points, rng)
     if math.isfinite(mixture.dof):
         points /= np.sqrt(rng.chisquare(mixture.dof, (n, 1)) / mixture.dof)
-    for k, factor in enumerate(np.linalg.cholesky(measured.covariances)):
-        chosen = np.flatnonzero(labels == k)
-        points[chosen] = points.take(chosen, axis=0) @ factor.T + measured.means[k]
+    points += measured.means.take(labels, axis=0, mode="clip")
     noise = np.flatnonzero(labels == mixture.k)
     if measured.box is not None:
         points[noise] = rng.uniform(measured.box[0], measured.box[1], (len(noise), measured.d))

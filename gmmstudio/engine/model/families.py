@@ -1,10 +1,13 @@
 """The registry of covariance families (Celeux and Govaert, 1995), under mclust's codes."""
 
+import math
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from gmmstudio.engine.kernels.layout import EQUAL, FREE, IDENTITY
 from gmmstudio.errors import InputError
+from gmmstudio.words import counted
 
 _LETTERS = {"I": IDENTITY, "E": EQUAL, "V": FREE}
 _LPA_WORDS = {IDENTITY: "zero", EQUAL: "equal", FREE: "varying"}
@@ -18,11 +21,13 @@ class Family:
     plain_name: str
     alias: str = ""  # scikit-learn's name
     lpa_model: int = 0  # tidyLPA's number, for the families of latent profile analysis
+    factors: int = 0  # of a factor-analytic family, whose code ends in F and this number
 
     @cached_property
     def freedoms(self) -> tuple[int, int, int]:
         """IDENTITY, EQUAL or FREE for the volume, the shape and the orientation."""
         letters = "III" if self is LATENT_CLASSES else self.code.ljust(3, "I")
+        letters = letters[:2] + letters[1] if self.factors else letters  # the loadings give both
         volume, shape, orientation = (_LETTERS[letter] for letter in letters)
         return volume, shape, orientation
 
@@ -30,6 +35,11 @@ class Family:
     def diagonal(self) -> bool:
         """Whether the columns are uncorrelated within each component."""
         return self.freedoms[2] == IDENTITY
+
+    @property
+    def factored(self) -> bool:
+        """Whether a covariance is a diagonal plus any factors, and so needs no d × d matrix."""
+        return self.diagonal or self.factors > 0
 
     @property
     def spherical(self) -> bool:
@@ -72,20 +82,23 @@ class Family:
     def n_covariance_parameters(self, k: int, d: int) -> int:
         """The free parameters of K covariances."""
         copies = {IDENTITY: 0, EQUAL: 1, FREE: k}
-        sizes = (1, d - 1, d * (d - 1) // 2)
+        q = self.factors  # loadings, less the rotations that leave ΛΛᵀ as it is
+        sizes = (1, d - 1, d * q - q * (q - 1) // 2 if self.factors else d * (d - 1) // 2)
         return sum(copies[part] * size for part, size in zip(self.freedoms, sizes, strict=True))
 
     def least_rows(self, d: int) -> int:
         """The rows that a component needs before its own parameters mean anything."""
         if self.freedoms[1:] == (FREE, FREE):
-            return 2 * (d + 1)  # twice the fewest that give a covariance with an inverse
+            return 2 * (
+                (self.factors + 1 if self.factors else d) + 1
+            )  # twice the fewest that give a covariance with an inverse
         if self.seeks_axes:  # an axis could turn to where so few rows have no spread
             return max(d + 1, 4)
         return 4 if FREE in self.freedoms else 2  # own variances need more than a mean does
 
     def rows_needed(self, k: int, d: int) -> int:
         """The fewest rows for K components. Even a pooled full covariance needs d + K."""
-        return max(k * self.least_rows(d), 0 if self.diagonal else d + k)
+        return max(k * self.least_rows(d), 0 if self.diagonal else (self.factors or d) + k)
 
 
 MULTIVARIATE = (
@@ -114,9 +127,25 @@ _BY_NAME = {
 } | {f"model{family.lpa_model}": family for family in MULTIVARIATE if family.lpa_model}
 
 
+@cache
+def factor_families(factors: int) -> tuple[Family, ...]:
+    """The factor-analytic families with so many factors."""
+    common = counted(factors, "common factor")
+    return (
+        Family(f"EEF{factors}", f"{common}, all alike", factors=factors),
+        Family(f"VEF{factors}", f"{common}, own sizes", factors=factors),
+        Family(f"VVF{factors}", f"{counted(factors, 'factor')}, all free", factors=factors),
+    )
+
+
 def families_for(d: int) -> tuple[Family, ...]:
     """The families for d measurements. In one dimension the 14 come down to E and V."""
     return {0: (LATENT_CLASSES,), 1: UNIVARIATE}.get(d, MULTIVARIATE)
+
+
+def most_factors(d: int) -> int:
+    """With more, a factor model has more parameters than a full covariance (Ledermann, 1937)."""
+    return int((2 * d + 1 - math.sqrt(8 * d + 1)) / 2)
 
 
 def lpa_families(d: int) -> tuple[Family, ...]:
@@ -127,16 +156,23 @@ def lpa_families(d: int) -> tuple[Family, ...]:
 def family_named(name: str, d: int | None = None) -> Family:
     """Look up a code or an alias. Raises InputError if it is unknown or unfit for d columns."""
     family = _BY_NAME.get(str(name).lower())
+    if found := re.fullmatch(r"(..F)([1-9]\d{0,2})", str(name).upper()):
+        family = next((f for f in factor_families(int(found[2])) if f.code == found[0]), None)
     if family is None:
         codes = ", ".join(family.code for family in MULTIVARIATE)
         raise InputError(
             f"“{name}” is not a covariance family; use full, tied, diag, spherical "
-            f"or one of {codes}."
+            f"or one of {codes}, or for 3 factors EEF3, VEF3 or VVF3."
         )
     if d == 0:
         return LATENT_CLASSES
     if family is LATENT_CLASSES and d:
         raise InputError("LCA is for categories alone; choose a covariance family, or auto.")
+    if family.factors and d and family.factors > most_factors(d):
+        raise InputError(
+            f"Family {family.code} has too many factors for {counted(d, 'column')}; use fewer, "
+            "or full covariances."
+        )
     if family in UNIVARIATE and d not in (1, None):
         raise InputError(
             f"Family {family.code} is for one column; with {d}, use a code such as "

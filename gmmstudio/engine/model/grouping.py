@@ -1,12 +1,12 @@
 """From components, which EM fits, to clusters, which the user sees."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gmmstudio.arrays import Integers
-from gmmstudio.engine.model.mixture import NOISE, Mixture
+from gmmstudio.engine.model.mixture import NOISE, Mixture, padded
 
 NOISE_NAME = "Noise"
 
@@ -62,16 +62,7 @@ class Grouping:
 
     def pooled(self, mixture: Mixture) -> Mixture:
         """One component for each cluster, with the weight, mean and covariance of its own."""
-        if not self.has_joins:
-            return mixture
-        shares = np.equal.outer(range(self.n_clusters), self.clusters) * mixture.weights
-        weights = shares.sum(axis=1)
-        shares /= weights[:, None]
-        means = shares @ mixture.means
-        offsets = mixture.means - means[list(self.clusters)]
-        scatters = mixture.covariances + offsets[:, :, None] * offsets[:, None]
-        covariances = np.tensordot(shares, scatters, 1)
-        return replace(mixture, weights=weights, means=means, covariances=covariances, classes=())
+        return mixture.pooled(padded(self.members)) if self.has_joins else mixture
 
     def known_classes(self, mixture: Mixture) -> list[list[int]]:
         """The known classes that each cluster's components have."""

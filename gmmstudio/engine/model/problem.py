@@ -10,6 +10,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import LANES, Constraints
 from gmmstudio.engine.model.component import Gaussian, Uniform, n_categorical_parameters, with_dof
+from gmmstudio.engine.model.covariances import Factored, rescaled
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 
@@ -48,8 +49,10 @@ class Problem:
         """Whether a regularising floor holds up any of a mixture's covariances."""
         if not self.regularised:
             return False
-        roots = np.sqrt(self.constraints.floors)
-        multiples = np.linalg.eigvalsh(mixture.measured.covariances / np.outer(roots, roots))
+        relative = rescaled(mixture.measured.spreads, self.constraints.floors**-0.5)
+        multiples = (
+            relative.unique if isinstance(relative, Factored) else np.linalg.eigvalsh(relative)
+        )
         return bool(np.any(multiples < 1.001))
 
     def in_canonical_order(self) -> Problem:
@@ -78,6 +81,19 @@ class Problem:
     def constraints(self) -> Constraints:
         """For the M-step. A subsample has the variance floors of all the rows."""
         return self.component.constraints((self.whole or self).rows)
+
+    @cached_property
+    def inverse_units(self) -> Floats:
+        """(h + 1, D + 1): one over the unit of each packed parameter, and 0 above a diagonal."""
+        rows, family, d = self.rows, self.family, self.rows.n_measured
+        inverses = 1 / rows.scales[:d]
+        units = np.zeros((family.factors + 2 if family.factored else d + 1, rows.d + 1))
+        units[:, :d], units[-1, d:] = inverses, 1
+        if family.factored:
+            units[0, :d] *= inverses
+        else:
+            units[:d, :d] *= inverses[:, None] * np.tri(d)
+        return units
 
     @cached_property
     def flat_below(self) -> Floats:
@@ -114,10 +130,11 @@ class Problem:
 
     def work(self, k: int) -> int:
         """Roughly the multiply-adds in one E-step."""
-        return pass_work(self.rows, k, self.family.diagonal)
+        return pass_work(self.rows, k, self.family.factors if self.family.factored else None)
 
 
-def pass_work(rows: Rows, k: int, diagonal: bool) -> int:
-    """Roughly the multiply-adds in one E-step. `exp` costs about 20."""
+def pass_work(rows: Rows, k: int, factors: int | None) -> int:
+    """Roughly the multiply-adds in one E-step, with None for full matrices. `exp` costs about 20."""
     d = rows.n_measured
-    return rows.n_tiles * LANES * k * (20 + 3 * (rows.d - d) + d * (3 if diagonal else 2 + d))
+    per_column = 2 + d if factors is None else 3 + 2 * factors
+    return rows.n_tiles * LANES * k * (20 + 3 * (rows.d - d) + d * per_column)

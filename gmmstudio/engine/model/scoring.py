@@ -43,10 +43,15 @@ class Scores:
         return np.concatenate(parallel_map(of_block, rows.blocks()))
 
 
+def _work(rows: Rows, density: Density) -> int:
+    entries, lines, _ = density.whiteners.shape
+    return pass_work(rows, entries - 1, lines - 2 if density.factored else None)
+
+
 def gather_sums(rows: Rows, density: Density, labels: Integers = NO_LABELS) -> Floats:
     """The E-step's sums over all the rows, packed. Any labels stand in for the responsibilities."""
     size = density.whiteners.size
-    work = pass_work(rows, len(density.whiteners) - 1, density.diagonal)
+    work = _work(rows, density)
     parts = map_chunks(compiled.e_step, rows.tiles, work, density, labels, sums_size=size)
     return reduce(np.add, parts)
 
@@ -62,7 +67,7 @@ def score_rows(
     count = grouping.n_clusters
     wanted = (count + (mixture.box is not None)) * probabilities
     planes, shares = (np.empty((size, rows.n_tiles, LANES)) for size in (4, wanted))
-    work, clusters = pass_work(rows, mixture.k, density.diagonal), [*grouping.clusters, count]
+    work, clusters = _work(rows, density), [*grouping.clusters, count]
     map_chunks(compiled.score, rows.tiles, work, density, np.array(clusters), planes, shares)
     likeliest, confidence, falls, log_density = planes.reshape(4, -1)[:, : rows.n]
     labels = likeliest.astype(np.int32)
@@ -81,7 +86,7 @@ def blend_colours(mixture: Mixture, rows: Rows, palette: Floats) -> Integers:
     """Each row's mix, as 0xRRGGBB, of a palette (K + 1, 3) whose last colour is for noise."""
     density = density_of(mixture, rows)
     colours = np.empty(rows.n_tiles * LANES, np.int32)
-    work = pass_work(rows, mixture.k, density.diagonal)
+    work = _work(rows, density)
     map_chunks(compiled.blend, rows.tiles, work, density, palette, colours)
     return colours[: rows.n]
 

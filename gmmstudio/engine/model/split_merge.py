@@ -1,29 +1,35 @@
 """Merges and splits: the moves that EM cannot make (Ueda, Nakano, Ghahramani and Hinton, 2000)."""
 
 import math
+from itertools import batched
 
 import numpy as np
 
 from gmmstudio.arrays import Flags, Floats, Integers
-from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.covariances import (
+    Covariances,
+    Factored,
+    log_determinants,
+    rescaled,
+    solve,
+)
+from gmmstudio.engine.model.mixture import Mixture, padded
 
 _DIP = 0.8  # of the lower peak; nearer to 1, a ripple on a flat top would count as a mode
+_MOST_CELLS = 2**20  # of the merged covariances that are compared at once
 _SPLIT_SHIFT = 0.75  # standard deviations each way; must be under 1 to leave the halves a variance
 
 
 def separations(mixture: Mixture, among: Flags | slice = slice(None)) -> Floats:
     """(K, K): how many of component i's standard deviations away mean j lies."""
-    covariances = mixture.covariances[among]
-    spreads = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))[:, :, None]
-    offsets = (mixture.means.T - mixture.means[among][:, :, None]) / spreads
-    correlations = covariances / (spreads * spreads.transpose(0, 2, 1))
-    squares: Floats = (offsets * np.linalg.solve(correlations, offsets)).sum(axis=1)
+    offsets = mixture.means.T - mixture.means[among][:, :, None]
+    squares: Floats = (offsets * solve(mixture.joint[among], offsets)).sum(axis=1)
     return np.sqrt(np.abs(squares))
 
 
 def count_modes(mixture: Mixture) -> int:
     """How many components are separated from every taller one by a clear dip in the density."""
-    log_heights = np.log(mixture.weights) - np.linalg.slogdet(mixture.covariances)[1] / 2
+    log_heights = np.log(mixture.weights) - log_determinants(mixture.joint) / 2
     along = np.linspace(0, 1, 21)  # points on the line between each two means
     log_densities = log_heights[:, None, None] - (separations(mixture)[:, :, None] * along) ** 2 / 2
     between = np.logaddexp(log_densities, log_densities.transpose(1, 0, 2)[:, :, ::-1])
@@ -31,41 +37,39 @@ def count_modes(mixture: Mixture) -> int:
     return int((separate | (log_heights <= log_heights[:, None])).all(axis=1).sum())
 
 
-def _merged_covariances(mixture: Mixture, i: int, others: Integers) -> Floats:
-    weights, offsets = mixture.weights, mixture.means[others] - mixture.means[i]
-    share = (weights[i] / (weights[i] + weights[others]))[:, None, None]
-    own = share * mixture.covariances[i] + (1 - share) * mixture.covariances[others]
-    return np.asarray(own + share * (1 - share) * offsets[:, :, None] * offsets[:, None])
-
-
-def _merging_losses(mixture: Mixture, i: int, others: Integers) -> Floats:
-    """The classification log-likelihood lost by merging component i with each of the others."""
-
-    def score(weights: Floats, covariances: Floats) -> Floats:
-        return np.asarray(weights * (np.log(weights) - np.linalg.slogdet(covariances)[1] / 2))
-
-    weights, covariances = mixture.weights, mixture.covariances
-    apart = score(weights[[i]], covariances[[i]]) + score(weights[others], covariances[others])
-    return apart - score(weights[i] + weights[others], _merged_covariances(mixture, i, others))
-
-
 def merge_down(mixture: Mixture, k: int) -> Mixture:
-    """Merge the pair that costs least to merge, until k components are left."""
-    losses = np.full((mixture.k, mixture.k), np.inf)
-    for i in range(1, mixture.k):
-        losses[i, :i] = _merging_losses(mixture, i, np.arange(i))
-    while mixture.k > k:
-        i, j = (int(index) for index in np.unravel_index(losses.argmin(), losses.shape))
-        rest = np.delete(np.arange(mixture.k), [i, j])
-        weights = mixture.weights[[i, j]]
-        mixture = mixture.with_components(
-            np.append(mixture.weights[rest], weights.sum()),
-            np.vstack([mixture.means[rest], weights @ mixture.means[[i, j]] / weights.sum()]),
-            np.vstack([mixture.covariances[rest], _merged_covariances(mixture, i, np.array([j]))]),
+    """Merge the pair that loses the least classification likelihood, until k components are left."""
+
+    cells = mixture.d * (
+        mixture.n_factors + 1 if isinstance(mixture.joint, Factored) else mixture.d
+    )
+
+    def scores(sets: list[tuple[int, ...]]) -> Floats:
+        size = max(_MOST_CELLS // (cells * len(max(sets, key=len))), 1)
+        parts = (mixture.pooled(padded(each)) for each in batched(sets, size, strict=False))
+        return np.concatenate(
+            [p.weights * (np.log(p.weights) - log_determinants(p.joint) / 2) for p in parts]
         )
-        losses = np.pad(losses[np.ix_(rest, rest)], (0, 1), constant_values=np.inf)
-        losses[-1, :-1] = _merging_losses(mixture, len(rest), np.arange(len(rest)))
-    return mixture
+
+    if mixture.k <= k:
+        return mixture
+    sets: list[tuple[int, ...]] = [(i,) for i in range(mixture.k)]
+    own, merged = scores(sets), np.full((mixture.k, mixture.k), -np.inf)
+    later, earlier = np.tril_indices(mixture.k, -1)
+    merged[later, earlier] = scores(list(zip(later.tolist(), earlier.tolist(), strict=True)))
+    while True:
+        i, j = np.unravel_index((own[:, None] + own - merged).argmin(), merged.shape)
+        rest = np.delete(np.arange(len(sets)), [i, j])
+        sets, own = (
+            [*(sets[r] for r in rest), sets[i] + sets[j]],
+            np.append(own[rest], merged[i, j]),
+        )
+        if len(sets) == k:
+            break
+        merged = np.pad(merged[np.ix_(rest, rest)], (0, 1), constant_values=-np.inf)
+        merged[-1, :-1] = scores([sets[-1] + other for other in sets[:-1]])
+    result = mixture.pooled(padded(sets))
+    return mixture.with_components(result.weights, result.means, result.spreads)
 
 
 def by_scatter(mixture: Mixture, scales: Floats) -> Integers:
@@ -76,16 +80,32 @@ def by_scatter(mixture: Mixture, scales: Floats) -> Integers:
 
 def split_components(mixture: Mixture, sources: Integers, scales: Floats) -> Mixture:
     """Cut components in two across their longest axes. The second halves come last."""
-    order = [*range(mixture.k), *sources]
+    order = np.append(np.arange(mixture.k), sources)
     weights, means = mixture.weights[order], mixture.means[order]
-    covariances = mixture.covariances[order]
-    variances, axes = np.linalg.eigh(covariances[sources] / np.outer(scales, scales))
-    shifts = _SPLIT_SHIFT * np.sqrt(variances[:, -1:]) * axes[:, :, -1] * scales
+    # Indicators have correlations, which only matrices show.
+    spreads = (mixture.spreads if mixture.n_factors else mixture.joint)[order]
+    shifts = _SPLIT_SHIFT * _longest_axes(rescaled(spreads[sources], 1 / scales))
+    shifts *= scales[: shifts.shape[1]]
     for half, side in ((sources, -1), (np.arange(mixture.k, len(order)), 1)):
         weights[half] /= 2
-        means[half] += side * shifts
-        covariances[half] -= shifts[:, :, None] * shifts[:, None]
-    return mixture.with_components(weights, means, covariances)
+        means[half, : shifts.shape[1]] += side * shifts
+        if not isinstance(spreads, Factored):
+            spreads[half] -= shifts[:, :, None] * shifts[:, None]
+        elif not spreads.n_factors:  # loadings may be common to all, so EM is left to shrink them
+            spreads.unique[half] -= shifts**2
+    return mixture.with_components(weights, means, spreads)
+
+
+def _longest_axes(covariances: Covariances) -> Floats:
+    """(K, d): each one's principal axis, as long as a standard deviation."""
+    if not isinstance(covariances, Factored):
+        variances, axes = np.linalg.eigh(covariances)
+        return np.asarray(np.sqrt(variances[:, -1:]) * axes[:, :, -1])
+    unique, loadings = covariances.unique, covariances.loadings
+    if covariances.n_factors:
+        return np.asarray(np.vecmat(np.linalg.eigh(loadings @ loadings.mT)[1][:, :, -1], loadings))
+    widest = unique.shape[1] - 1 - unique[:, ::-1].argmax(axis=1, keepdims=True)
+    return np.asarray(np.sqrt(unique) * (np.arange(unique.shape[1]) == widest))
 
 
 def reseed(mixture: Mixture, failed: Flags, scales: Floats) -> Mixture:
@@ -96,6 +116,6 @@ def reseed(mixture: Mixture, failed: Flags, scales: Floats) -> Mixture:
         order = np.arange(mixture.k)
         order[target] = mixture.k
         kept = split_components(mixture, np.array([source]), scales).reordered(order)
-        mixture = kept.with_components(kept.weights, kept.means, kept.covariances)
+        mixture = kept.with_components(kept.weights, kept.means, kept.spreads)
         failed[target] = False
     return mixture

@@ -7,6 +7,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.covariances import rescaled
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 
@@ -84,7 +85,7 @@ class Transform:
         return replace(
             mixture,
             means=mixture.means * self.scales + self.shifts,
-            covariances=mixture.covariances * np.outer(self.scales, self.scales),
+            spreads=rescaled(mixture.spreads, self.scales),
             box=None if mixture.box is None else mixture.box * self.scales + self.shifts,
         )
 

@@ -51,8 +51,6 @@ def refine(problem: Problem, solution: Solution, stopping: Stopping, monitor: Mo
 
 def run_in_family(problem: Problem, mixture: Mixture, monitor: Monitor) -> Solution | None:
     """A short run from a mixture of any family. One EM step brings it into the problem's."""
-    if problem.family.diagonal:
-        mixture = replace(mixture, covariances=mixture.covariances * np.eye(mixture.d))
     try:
         *_, first = em_steps(problem, mixture, Stopping(tolerance=0, max_iterations=1))
     except SingularCovariance:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gmmstudio.engine.agreement import contingency
+from gmmstudio.engine.model.covariances import Factored
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
@@ -46,8 +47,11 @@ def has_catch_all_component(mixture: Mixture) -> bool:
     mixture, minor = mixture.measured, mixture.weights < _MOST_NOISE
     wider = _WIDER + _WIDER_BY_WEIGHT * mixture.weights[minor, None]
     for major in mixture.by_size[:2]:  # the heaviest may itself be the catch-all
-        whitener = np.linalg.inv(np.linalg.cholesky(mixture.covariances[major]))
-        variances = np.linalg.eigvalsh(whitener @ mixture.covariances[minor] @ whitener.T)
+        if isinstance(mixture.spreads, Factored):  # along the columns, which spares a d × d matrix
+            variances = mixture.variances[minor] / mixture.variances[major]
+        else:
+            whitener = np.linalg.inv(np.linalg.cholesky(mixture.spreads[major]))
+            variances = np.linalg.eigvalsh(whitener @ mixture.spreads[minor] @ whitener.T)
         if (variances > wider**2).any():
             return True
     return False
