@@ -1,5 +1,7 @@
 """`fit`, the one way into the engine for the window, the command line and the estimators."""
 
+from gmmstudio.engine.many_columns import shortlist
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -153,14 +155,20 @@ def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
     # One table has one answer, so the default fit always draws the same starts.
     seed = 0 if problem.regularised and not k else spec.seed
 
+    starts = None
+    if problem.regularised and d >= MANY_COLUMNS and spec.covariance == AUTO and not spec.families:
+        ks, families, starts = shortlist(problem, ks, monitor)
+
     def choose(problem: Problem, monitor: Monitor) -> Selection:
         if k and spec.covariance != AUTO:
             return Selection(
                 problem, search(problem, k, seed, spec.stopping, monitor, spec.n_starts)
             )
-        return select(problem, ks, families, spec.criterion, seed, spec.stopping, monitor)
+        return select(problem, ks, families, spec.criterion, seed, spec.stopping, monitor, starts)
 
     chosen = choose(problem, monitor)
+    if starts:  # with other tails or with noise, only the leading family is tried again
+        families = (chosen.problem.family,)
     # A t's sharp peak, or a uniform, would fit a pile of one value, though it has no outliers.
     piled = not d or (problem.regularised and problem.rows.mode_shares[:d].max() > _PILE)
     if spec.distribution is Distribution.AUTO and not (spec.spelt_out or piled):

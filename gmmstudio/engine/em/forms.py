@@ -8,13 +8,11 @@ from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import EQUAL
 from gmmstudio.engine.model.covariances import Factored
-from gmmstudio.engine.model.factor_analysis import factor_analysis
+from gmmstudio.engine.model.factor_analysis import factors_within
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
 
-_MOST_ROWS = 1000  # from which factors are estimated for a start
-_LEAST_UNIQUE = 1e-3  # of a column's variance, in a start
 
 
 def in_form(mixture: Mixture, problem: Problem) -> Mixture:
@@ -46,25 +44,5 @@ def _belong(spreads: Factored, problem: Problem) -> bool:
 
 def common_factors(problem: Problem, labels: Integers, means: Floats) -> Factored:
     """K equal covariances, from the rows' offsets from the means (K, D) of their labels (N,)."""
-    rows, d = problem.rows, problem.rows.n_measured
-    floors = _LEAST_UNIQUE * rows.scales[:d] ** 2
-    floors = np.maximum(
-        floors, problem.constraints.floors if len(problem.constraints.floors) else 0
-    )
-    found = factor_analysis(residuals(rows, labels, means), problem.family.factors, floors)
-    return Factored(
-        np.tile(found.unique, (len(means), 1)), np.tile(found.loadings, (len(means), 1, 1))
-    )
-
-
-def residuals(rows: Rows, labels: Integers, means: Floats) -> Floats:
-    """(n, d): some rows less their means, whose outer products add up to the pooled covariance.
-
-    A missing cell gives 0, and a row whose label has no mean is left out.
-    """
-    index = np.flatnonzero((labels >= 0) & (labels < len(means)) & (rows.weights_of() > 0))
-    index = index[:: max(-(-len(index) // _MOST_ROWS), 1)]
-    weights, d = rows.weights_of(index), rows.n_measured
-    offsets = rows.values[index, :d] - means[labels[index], :d]
-    offsets *= np.sqrt(weights / weights.sum())[:, None]
-    return np.nan_to_num(offsets, copy=False) if rows.has_missing else offsets
+    found = factors_within(problem.rows, labels, means, problem.family.factors, problem.constraints.floors)
+    return Factored(found.unique[None], found.loadings[None])[np.zeros(len(means), int)]

@@ -17,7 +17,6 @@ from gmmstudio.engine.kernels.layout import Constraints, Density
 from gmmstudio.engine.model.covariances import Covariances, Factored, correlate
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import NOISE, Mixture
-from gmmstudio.engine.model.regularisation import unique_floors
 from gmmstudio.errors import InputError
 lazy from gmmstudio.engine.kernels import compiled
 
@@ -51,10 +50,7 @@ class Gaussian:
         """What the M-step kernel needs to fit the covariances of these rows."""
         if self.ridge is not None:
             return Constraints(*self.family.freedoms, np.zeros(0), float(self.ridge), self.variance)
-        raised = np.array(self.floors or 0)
-        if self.floors and self.family.factors:
-            raised = np.minimum(raised, unique_floors(rows))
-        floors = np.maximum(rows.floors, raised)[: rows.n_measured]
+        floors = np.maximum(rows.floors, self.floors or 0)[: rows.n_measured]
         floors = np.full_like(floors, floors.max(initial=0)) if self.family.spherical else floors
         return Constraints(*self.family.freedoms, floors, 0.0, self.variance)
 

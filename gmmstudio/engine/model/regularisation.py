@@ -4,6 +4,7 @@ A floor constrains the likelihood and does not change it (Hathaway, 1985), so re
 can still be compared by BIC.
 """
 
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS, leading_factors
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
@@ -13,7 +14,6 @@ from gmmstudio.engine.data.rows import Rows
 # the rows. The floor is this share of each column's variance, times d³/N up to a limit.
 _SHARE_PER_COLUMN, _MOST_SHARE = 0.01, 0.1
 _NARROW_COLUMNS = 8  # beyond this many, the floor grows only as d²/N, as the parameters do
-_LEAST_UNIQUENESS = 0.005  # of a column's variance: the usual bound in factor analysis
 _TIED_SHARE, _TIED_ROWS = 0.01, 5  # the least that one value must hold to attract a component
 _ISOLATED = 1 / 3  # of the way to the other rows; a shorter gap is only the thinning of a tail
 _MOST_TIED = 12  # values of a column that are looked at, the commonest first; bounds the time
@@ -24,12 +24,11 @@ def regularising_floors(rows: Rows) -> Floats:
     """(d,): the least variance that a component should have along each column."""
     n, d = max(rows.n, rows.total_weight), rows.n_measured
     share = _SHARE_PER_COLUMN * min(d, _NARROW_COLUMNS) * d**2 / n
-    return np.maximum(min(share, _MOST_SHARE) * _spreads(rows) ** 2, tie_variances(rows))
-
-
-def unique_floors(rows: Rows) -> Floats:
-    """(d,): the same for Ψ in a factor model, which has too few parameters to fit accidents."""
-    return np.maximum(_LEAST_UNIQUENESS * _spreads(rows) ** 2, tie_variances(rows))
+    variances = _spreads(rows) ** 2
+    # Strong factors must not raise the floors over the groups that lie beneath them.
+    if d >= MANY_COLUMNS and (found := leading_factors(rows)).leave_only_noise:
+        variances[:d] = np.minimum(variances[:d], found.unique)
+    return np.maximum(min(share, _MOST_SHARE) * variances, tie_variances(rows))
 
 
 def _spreads(rows: Rows) -> Floats:

@@ -1,5 +1,8 @@
 """Varied partitions of the rows, from which searches start. None depends on the columns' units."""
 
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.search.factor_scores import FactorScores
+from gmmstudio.engine.model.factor_analysis import principal_axes
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +19,9 @@ from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.monitor import Monitor
 
-_MOST_COLUMNS_TO_WHITEN = 100  # with more, the many directions without clusters dominate
+# With more columns, the many directions without clusters dominate. So they are not whitened, and
+# K-means runs on the leading principal axes.
+_MOST_COLUMNS, _PRINCIPAL_AXES = 100, 30
 _REPEATED_SHARE = 0.2  # of the rows on one value, from which K-means tends to split by that value
 
 
@@ -48,7 +53,8 @@ class Space:
 
     inliers: Rows  # in their own units, with no weight on the outliers
     rows: Rows  # the same, in this space's coordinates
-    to_units: Floats  # (d, d): takes a point here to its offset from the inliers' means
+    origin: Floats  # (d,) in the rows' own units
+    to_units: Floats  # (m, d): takes a point here to its offset from the origin
     whitened: bool = False
 
     def from_seeds(self, k: int, rng: np.random.Generator) -> Partition:
@@ -72,6 +78,11 @@ class Space:
         means = np.array([each.sum(axis=0) / max(len(each), 1) for each in classes])
         return self._partition(kmeans_plus_plus(self.rows, k, rng, keep=means))
 
+    def from_mixture(self, mixture: Mixture) -> Partition:
+        """Give each row to its likeliest component, of a mixture in this space."""
+        labels = score_rows(mixture, self.rows).labels
+        return Partition(self, labels, mixture.means @ self.to_units + self.origin)
+
     def from_stretches(self, k: int) -> Partition:
         """K stretches along the graph of nearest neighbours, for curves that K-means would cut."""
         centres = np.tile(self.inliers.means, (k, 1))
@@ -83,7 +94,7 @@ class Space:
 
     def _partition(self, centres: Floats) -> Partition:
         labels = nearest_centres(self.rows, centres)
-        return Partition(self, labels, centres @ self.to_units + self.inliers.means)
+        return Partition(self, labels, centres @ self.to_units + self.origin)
 
 
 def spaces_for(problem: Problem) -> list[Space]:
@@ -94,8 +105,10 @@ def spaces_for(problem: Problem) -> list[Space]:
     rows = problem.rows
     inliers = without(rows, isolated_rows(rows)) if problem.noise else rows
     spaces = [_standardised(inliers)]
-    few_columns = 1 < rows.d <= min(_MOST_COLUMNS_TO_WHITEN, rows.n / 2)
-    if few_columns and not (problem.wide or rows.categories):
+    few_columns = 1 < rows.d <= min(_MOST_COLUMNS, rows.n / 2)
+    if problem.family.factors:
+        spaces.append(_sphered(score_space(inliers, FactorScores.of(inliers))))
+    elif few_columns and not (problem.wide or rows.categories):
         spaces.append(_whitened(spaces[0]))
     repeated = rows.mode_shares > _REPEATED_SHARE
     if repeated.any() and not repeated.all():
@@ -111,7 +124,23 @@ def _standardised(inliers: Rows, ignored: Flags | None = None) -> Space:
     scores = (inliers.values - inliers.means) / scales
     if ignored is not None:
         scores[:, ignored] = 0
-    return Space(inliers, Rows(scores, inliers.weights), np.diag(scales))
+    if inliers.d <= _MOST_COLUMNS:
+        return Space(inliers, Rows(scores, inliers.weights), inliers.means, np.diag(scales))
+    np.nan_to_num(scores, copy=False)
+    axes = principal_axes(scores * np.sqrt(inliers.weights_of())[:, None], _PRINCIPAL_AXES)
+    return Space(inliers, Rows(scores @ axes.T, inliers.weights), inliers.means, axes * scales)
+
+
+def score_space(inliers: Rows, scores: FactorScores) -> Space:
+    """The rows' scores on the leading factors."""
+    return Space(inliers, scores(inliers), scores.centre, scores.to_units)
+
+
+def _sphered(space: Space) -> Space:
+    """Uncorrelated coordinates, each with variance 1, so that K-means follows no strong factor."""
+    rows, scales = space.rows, space.rows.scales
+    sphered = Rows(rows.values / scales, rows.weights)
+    return replace(space, rows=sphered, to_units=space.to_units * scales[:, None], whitened=True)
 
 
 def _whitened(standardised: Space) -> Space:
@@ -122,4 +151,4 @@ def _whitened(standardised: Space) -> Space:
     variances, axes = np.linalg.eigh(np.einsum("in,nj->ij", weighted, scores))
     spreads = np.sqrt(np.maximum(variances, 1e-6))  # a direction may have no spread
     white = Rows(np.einsum("ni,ij->nj", scores, axes / spreads), inliers.weights)
-    return Space(inliers, white, (axes * spreads).T * inliers.scales, whitened=True)
+    return Space(inliers, white, inliers.means, (axes * spreads).T * inliers.scales, whitened=True)

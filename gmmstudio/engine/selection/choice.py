@@ -4,6 +4,7 @@ Every candidate (a K and a family) is screened with a short run. Those that migh
 converged, and the best few, the leaders, get the full search.
 """
 
+from gmmstudio.engine.search.factor_scores import ScoreMixtures
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -30,9 +31,9 @@ from gmmstudio.engine.search.local_optima import (
     run_in_family,
 )
 from gmmstudio.engine.search.multi_start import LARGER_SUBSAMPLE, on_subsample, search
-from gmmstudio.engine.search.partitions import Partition, spaces_for
+from gmmstudio.engine.search.partitions import Partition, score_space, spaces_for
 from gmmstudio.engine.selection.model_table import ModelTable
-from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES, reason_to_skip
+from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES, dropped_siblings, reason_to_drop, reason_to_skip
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
 from gmmstudio.options.fit_options import Criterion, Stopping
 
@@ -40,6 +41,9 @@ FIRST_RANGE = range(1, 10)  # the values of K that are always tried, as in mclus
 HIGHEST_AUTOMATIC_K = 50  # bounds the time that an automatic choice can take
 
 _SCREENING = Stopping(tolerance=2e-4, max_iterations=20)  # rough, since every candidate gets it
+# With many columns, a start is seldom far from its optimum, so screening gets only so many
+# multiply-adds, or so many iterations if that is more.
+_SCREENING_WORK, _FEWEST_ITERATIONS = 5_000_000, 3
 _CARRIED_FAMILIES = 3  # how many go past the first range, where fits cost more
 _JUMP_FROM, _JUMP_FACTOR = 5, 3  # from a best K of 5, try 3K too; `extend` says why
 # Of the added components, the least share that must be new modes. Under 1, as clusters may touch.
@@ -86,28 +90,35 @@ def select(
     seed: int,
     stopping: Stopping,
     monitor: Monitor = SILENT,
+    starts: ScoreMixtures | None = None,
 ) -> Selection:
-    """Choose among these Ks and families. With `ks` None, try 1 to 9, and more if needed."""
-    first = ks or FIRST_RANGE
-    chooser = _Chooser(problem, max(first), ModelTable(families, criterion, monitor), seed, monitor)
-    for done, k in enumerate(first, 1):
-        with threads_if_worth(problem.work(k)):
-            chooser.screen(k, families)
-        monitor.advance(0.7 * done / len(first))
-    if ks is None:
-        chooser.extend()
-    chooser.try_neighbours()
+    """Choose among these Ks and families. With `ks` None, try 1 to 9, and more if needed.
+
+    A table of many columns has further `starts`, and fewer of its models are tried.
+    """
+    table = ModelTable(families, criterion, monitor)
+    chooser = _Chooser(problem, max(ks or FIRST_RANGE), table, seed, monitor, starts)
+    chooser.screen_all(ks, monitor)
     chooser.calibrate()
     chooser.converge_contenders(stopping)
     monitor.advance(0.85)
     return chooser.search_leaders(stopping)
 
 
+def screen_models(
+    problem: Problem, ks: Sequence[int] | None, families: Sequence[Family], monitor: Monitor
+) -> list[Candidate]:
+    """The candidates that `select` would go on to converge and search, best first by BIC."""
+    table = ModelTable(families, Criterion.BIC, monitor)
+    _Chooser(problem, max(ks or FIRST_RANGE), table, 0, monitor).screen_all(ks, monitor)
+    return table.ranked
+
+
 class _Chooser:
     """Fills in a table. With many rows, short runs use a subsample and are scored on a larger."""
 
     def __init__(
-        self, problem: Problem, highest: int, table: ModelTable, seed: int, monitor: Monitor
+        self, problem: Problem, highest: int, table: ModelTable, seed: int, monitor: Monitor, starts: ScoreMixtures | None = None
     ) -> None:
         self._table, self._seed, self._monitor = table, seed, CancelOnly(monitor)
         small = on_subsample(problem, highest, seed)
@@ -120,8 +131,25 @@ class _Chooser:
         self._spaces = spaces_for(small)
         self._follows_shapes = problem.regularised and has_shapes(small.rows)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
+        self._highest, self._starts = highest, starts
+        self._scores = starts and score_space(self._spaces[0].inliers, starts.scores)
         self._partitions: dict[int, list[Partition]] = {}
         self._found: dict[tuple[int, Family], list[Solution]] = {}  # by the full search
+
+    def screen_all(self, ks: Sequence[int] | None, progress: Monitor) -> None:
+        """Screen each family at each K, and then the neighbours of the best."""
+        first, families = ks or FIRST_RANGE, self._table.families
+        for done, k in enumerate(first, 1):
+            with threads_if_worth(self._whole[families[-1]].work(k)):
+                self.screen(k, families)
+            progress.advance(0.7 * done / len(first))
+        if ks is None:
+            self.extend()
+        self.try_neighbours()
+        if self._starts and self._table.ranked:
+            best = self._table.ranked[0]
+            again = dropped_siblings(best, self._table)
+            self._table.record(parallel_map(lambda family: self._run(best.k, family), again))
 
     def screen(self, k: int, families: Sequence[Family]) -> None:
         """Give a short run with K components to each of these families that has had none."""
@@ -133,7 +161,7 @@ class _Chooser:
             if k not in self._partitions:
                 self._partitions[k] = self._partitions_into(k)
             # These go first because `reason_to_skip` judges the others by their results.
-            first = [family for family in wanted if family.diagonal or family in BOUNDING_FAMILIES]
+            first = [family for family in wanted if family.factored or family in BOUNDING_FAMILIES]
             for batch in (first, [family for family in wanted if family not in first]):
                 self._table.record(parallel_map(lambda family: self._screened(k, family), batch))
 
@@ -145,6 +173,9 @@ class _Chooser:
         unique: dict[object, Partition] = {}
         for partition in parallel_map(best, range(len(self._spaces))):
             unique.setdefault(partition.signature, partition)
+        if self._scores and self._starts and k in self._starts.by_k:
+            partition = self._scores.from_mixture(self._starts.by_k[k])
+            unique[partition.signature] = partition
         if self._rows.known is not None:
             unique[None] = self._spaces[0].from_known(k, np.random.default_rng(self._seed))
         elif k not in FIRST_RANGE and self._follows_shapes:
@@ -155,12 +186,19 @@ class _Chooser:
         small = self._small[family]
         if reason := reason_to_skip(small, k, self._table):
             return Candidate(k, family, reason=reason)
+        if self._starts and (reason := reason_to_drop(small, k, self._highest, self._table)):
+            return Candidate(k, family, reason=reason)
+        return self._run(k, family)
+
+    def _run(self, k: int, family: Family) -> Candidate:
+        """The candidate from a short run from each partition that suits the family."""
+        small, stopping = self._small[family], _SCREENING
+        suited = [p for p in self._partitions[k] if not (family.diagonal and p.space.whitened)]
+        if self._starts:
+            affordable = _SCREENING_WORK // small.work(k)
+            stopping = replace(stopping, max_iterations=min(max(affordable, _FEWEST_ITERATIONS), stopping.max_iterations))
         try:
-            runs = [
-                run_from(small, partition.start(small), _SCREENING, self._monitor)
-                for partition in self._partitions[k]
-                if not (family.diagonal and partition.space.whitened)
-            ]
+            runs = [run_from(small, each.start(small), stopping, self._monitor) for each in suited]
             return self._from_short_run(family, distinct(runs, small)[0])
         except SingularCovariance:
             return Candidate(k, family, reason="a covariance became singular")

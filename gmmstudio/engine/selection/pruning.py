@@ -1,5 +1,8 @@
 """Why a candidate model cannot be fitted, or is not worth its cost."""
 
+from gmmstudio.engine.kernels.layout import FREE
+from gmmstudio.engine.model.results import Candidate
+from itertools import pairwise
 from gmmstudio.engine.model.families import Family, family_named
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.selection.model_table import ModelTable
@@ -9,6 +12,9 @@ _WORK_PER_ENTRY = 100  # roughly what the M-step costs for each entry of a covar
 _MOST_COLUMNS_FOR_AXES = 100  # finding principal axes costs d³ for each component, in each M-step
 _MOST_REGULARISED_COLUMNS = 8  # likewise, where raising to the floors costs as much again
 _FAR_BEHIND = 1.0  # in the criterion per row: a gap that one more component is unlikely to close
+_ROWS_PER_COLUMN = 20  # for each matrix, below which factors describe many columns better
+_HOPELESS = "not tried, as it was gaining too slowly to win"
+_OUTCLASSED = "not tried, as a like family was far better"
 
 # Every other non-diagonal family lies between these two, which are cheaper to fit.
 BOUNDING_FAMILIES = (family_named("EEE"), family_named("VVV"))
@@ -29,7 +35,7 @@ def reason_to_skip(problem: Problem, k: int, table: ModelTable) -> str:
     if reason := reason_it_cannot_fit(problem, k):
         return reason
     has_bounds = set(BOUNDING_FAMILIES) <= set(table.families)
-    in_between = has_bounds and not family.diagonal and family not in BOUNDING_FAMILIES
+    in_between = has_bounds and not family.factored and family not in BOUNDING_FAMILIES
     most_columns = _MOST_REGULARISED_COLUMNS if problem.regularised else _MOST_COLUMNS_FOR_AXES
     if in_between and family.seeks_axes and rows.n_measured > most_columns:
         return "not tried, as it is slow with so many columns"
@@ -55,3 +61,39 @@ def _reason_from_trend(family: Family, k: int, table: ModelTable, far: float) ->
 
 def _best_diagonal(table: ModelTable, k: int) -> float:
     return table.value(next((one for one in table.ranked_at(k) if one.family.diagonal), None))
+
+
+def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) -> str:
+    """Like `reason_to_skip`, but the stricter rules for a shortlist, whose last K is `highest`."""
+    family, rows = problem.family, (problem.whole or problem).rows
+    matrices = k if family.freedoms[2] == FREE else 1
+    if not family.factored and rows.n < _ROWS_PER_COLUMN * rows.n_measured * matrices:
+        return "not tried, as the rows are few for so many correlations"
+    earlier = [one for back in (3, 2, 1) if (one := table.get(k - back, family))]
+    if not earlier:
+        return ""
+    last = earlier[-1]
+    if last.reason in (_OUTCLASSED, _HOPELESS):
+        return last.reason
+    siblings = [one for one in table.ranked_at(last.k) if _are_alike(one.family, family)]
+    lag = table.value(last) - table.value(siblings[0]) if siblings and last.criteria else 0
+    if last.k > 1 and lag > _FAR_BEHIND * rows.total_weight:
+        return _OUTCLASSED
+    if len(earlier) > 1 and all(one.criteria for one in earlier):
+        gain = max(table.value(a) - table.value(b) for a, b in pairwise(earlier))
+        behind = table.value(last) - table.value(table.ranked[0])
+        if behind > max(gain * (highest - last.k), _FAR_BEHIND * rows.total_weight):
+            return _HOPELESS
+    return ""
+
+
+def dropped_siblings(best: Candidate, table: ModelTable) -> list[Family]:
+    """The families like the best candidate's that were dropped before its K. They may win there."""
+    at_k = (table.get(best.k, family) for family in table.families)
+    dropped = (one.family for one in at_k if one and one.reason in (_OUTCLASSED, _HOPELESS))
+    return [family for family in dropped if _are_alike(family, best.family)]
+
+
+def _are_alike(first: Family, second: Family) -> bool:
+    """Whether both are upright, both have factors, or both have full matrices."""
+    return (first.diagonal, first.factored) == (second.diagonal, second.factored)

@@ -1,0 +1,93 @@
+"""Narrows the choice of a model for many columns, by a first fit to their leading factors.
+
+There, groups that strong factors hide can be seen, and each component costs few parameters.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gmmstudio.engine.clusters.joining import join_components
+from gmmstudio.engine.data.outliers import isolated_rows, without
+from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.em.starts import start_from_labels
+from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.factor_analysis import factors_within
+from gmmstudio.engine.model.families import Family, factor_families, families_for, family_named
+from gmmstudio.engine.model.grouping import Grouping
+from gmmstudio.engine.model.mixture import Mixture
+from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.scoring import score_rows
+from gmmstudio.engine.monitor import CancelOnly, Monitor
+from gmmstudio.engine.search.factor_scores import FactorScores, ScoreMixtures
+from gmmstudio.engine.selection.choice import FIRST_RANGE, HIGHEST_AUTOMATIC_K, screen_models
+
+_SCORE_FLOOR = 0.1  # of the noise's variance, which every score has in full
+_MOST_ROWS = 2000  # for the first fit
+_GAP = 0.3  # of the lower peak: a valley that anyone would see in a plot
+_LEAST_SHARE, _LEAST_ROWS = 0.02, 10  # of a group; less may be a few outliers
+_SPARE_COMPONENTS = 2  # to try beyond the groups, where those are many
+
+
+class Shortlist(NamedTuple):
+    """The models that are worth fitting to all the columns, and starts for them."""
+
+    ks: Sequence[int]
+    families: tuple[Family, ...]
+    starts: ScoreMixtures
+
+
+def shortlist(problem: Problem, ks: Sequence[int] | None, monitor: Monitor) -> Shortlist:
+    """Among these values of K or, with None, among any."""
+    rows = problem.rows
+    rows = without(rows, isolated_rows(rows)) if problem.noise else rows
+    to_scores = FactorScores.of(rows)
+    rows = _thinned(rows)
+    scores = to_scores(rows)
+    tied = Gaussian(family_named("EEE"), floors=(_SCORE_FLOOR,) * scores.d)
+    ranked = screen_models(Problem(scores, tied), ks, [tied.family], CancelOnly(monitor))
+    starts = ScoreMixtures(to_scores, {one.k: one.mixture for one in ranked})
+    families = families_for(rows.n_measured)
+    if not ranked:
+        return Shortlist(ks or FIRST_RANGE, families, starts)
+    best = ranked[0].mixture
+    labels = score_rows(best, scores).labels
+    upright = Problem(rows, Gaussian(family_named("EII")))
+    means = start_from_labels(upright, labels, best.k).means
+    floors = np.maximum(rows.floors, problem.component.floors)
+    if factors := factors_within(rows, labels, means, scores.d, floors).n_by_bic:
+        import os
+        families = (*families[:6], *[factor_families(factors)[int(i)] for i in os.environ.get("NF","0")], *families[6:])
+    clear, possible = _count_groups(best, scores, monitor)
+    highest = min(max(FIRST_RANGE[-1], possible + _SPARE_COMPONENTS), HIGHEST_AUTOMATIC_K)
+    ks = ks or range(1, highest + 1)
+    import os
+    if os.environ.get("V"): print("   r",scores.d,"K*",best.k,clear,possible,"q",factors)
+    # BIC charges d parameters for each mean, and so would merge groups that are plain to see.
+    return Shortlist([k for k in ks if k >= min(clear, max(ks))], families, starts)
+
+
+def _thinned(rows: Rows) -> Rows:
+    """Evenly spaced rows, and one of each known class."""
+    if rows.n <= _MOST_ROWS:
+        return rows
+    index = np.arange(_MOST_ROWS) * rows.n // _MOST_ROWS
+    if rows.known is not None:
+        index = np.union1d(index, np.unique(rows.known, return_index=True)[1])
+    return rows.take(index)
+
+
+def _count_groups(mixture: Mixture, scores: Rows, monitor: Monitor) -> tuple[int, int]:
+    """How many sizeable groups lie across clear gaps, and how many the joins support."""
+    tree = join_components(mixture, scores, monitor)
+    supported = across_gaps = tree.cut(tree.n_clusters)
+    for join in tree.joins:
+        if join.valley > _GAP:
+            across_gaps = across_gaps.joined(across_gaps.clusters[k] for k in (join.first, join.second))
+
+    def count(grouping: Grouping) -> int:
+        shares = np.bincount(grouping.clusters, mixture.weights)
+        return max(int(np.sum(shares >= max(_LEAST_SHARE, _LEAST_ROWS / scores.n))), 1)
+
+    return count(across_gaps), count(supported)
