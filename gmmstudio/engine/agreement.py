@@ -49,3 +49,12 @@ def agreement(classes: Integers, clusters: Integers) -> Agreement:
     matchable = table[:, 1:]
     accuracy = matchable[best_matching(matchable)].sum() / table.sum()
     return Agreement(float(accuracy), adjusted_rand(table))
+
+
+def greedy_matching(table: Floats) -> Integers:
+    """(n,): a column for each row of a square table, taking the largest cells first."""
+    table, columns = table.astype(float), np.empty(len(table), int)
+    for _ in range(len(table)):
+        row, column = np.unravel_index(table.argmax(), table.shape)
+        columns[row], table[row], table[:, column] = column, -np.inf, -np.inf
+    return columns

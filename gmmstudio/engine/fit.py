@@ -1,7 +1,5 @@
 """`fit`, the one way into the engine for the window, the command line and the estimators."""
 
-from gmmstudio.engine.many_columns import shortlist
-from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +12,7 @@ from gmmstudio.engine.em.collapse import recovering_steps
 from gmmstudio.engine.em.loop import em_steps
 from gmmstudio.engine.em.starts import seed_centres, start_from_centres, with_first_noise
 from gmmstudio.engine.em.variational_run import check_variational, variational_run
+from gmmstudio.engine.many_columns import shortlist
 from gmmstudio.engine.model.component import Gaussian, StudentT
 from gmmstudio.engine.model.families import Family, families_for, family_named
 from gmmstudio.engine.model.mixture import Mixture
@@ -156,7 +155,7 @@ def _search(problem: Problem, spec: Spec, monitor: Monitor) -> Selection:
     seed = 0 if problem.regularised and not k else spec.seed
 
     starts = None
-    if problem.regularised and d >= MANY_COLUMNS and spec.covariance == AUTO and not spec.families:
+    if problem.has_many_columns and spec.covariance == AUTO and not spec.families:
         ks, families, starts = shortlist(problem, ks, monitor)
 
     def choose(problem: Problem, monitor: Monitor) -> Selection:

@@ -3,6 +3,7 @@
 There, groups that strong factors hide can be seen, and each component costs few parameters.
 """
 
+from gmmstudio.arrays import Integers
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.starts import start_from_labels
 from gmmstudio.engine.model.component import Gaussian
 from gmmstudio.engine.model.factor_analysis import factors_within
-from gmmstudio.engine.model.families import Family, factor_families, families_for, family_named
+from gmmstudio.engine.model.families import Family, factor_families, MULTIVARIATE, family_named
 from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
@@ -23,6 +24,10 @@ from gmmstudio.engine.monitor import CancelOnly, Monitor
 from gmmstudio.engine.search.factor_scores import FactorScores, ScoreMixtures
 from gmmstudio.engine.selection.choice import FIRST_RANGE, HIGHEST_AUTOMATIC_K, screen_models
 
+_UPRIGHT = tuple(family for family in MULTIVARIATE if family.diagonal)
+_TIED, *_FREER = map(family_named, ("EEE", "VEE", "VVV"))
+
+_ROWS_PER_COLUMN = 10  # the fewest from which a tied matrix is estimated well enough
 _SCORE_FLOOR = 0.1  # of the noise's variance, which every score has in full
 _MOST_ROWS = 2000  # for the first fit
 _GAP = 0.3  # of the lower peak: a valley that anyone would see in a plot
@@ -45,27 +50,34 @@ def shortlist(problem: Problem, ks: Sequence[int] | None, monitor: Monitor) -> S
     to_scores = FactorScores.of(rows)
     rows = _thinned(rows)
     scores = to_scores(rows)
-    tied = Gaussian(family_named("EEE"), floors=(_SCORE_FLOOR,) * scores.d)
-    ranked = screen_models(Problem(scores, tied), ks, [tied.family], CancelOnly(monitor))
+    reduced = Problem(scores, Gaussian(_TIED, floors=(_SCORE_FLOOR,) * scores.d))
+    ranked = screen_models(reduced, ks, [_TIED], CancelOnly(monitor))
     starts = ScoreMixtures(to_scores, {one.k: one.mixture for one in ranked})
-    families = families_for(rows.n_measured)
-    if not ranked:
-        return Shortlist(ks or FIRST_RANGE, families, starts)
+    if not ranked:  # the rows are too few for any of these Ks
+        return Shortlist(ks or FIRST_RANGE, _UPRIGHT, starts)
     best = ranked[0].mixture
-    labels = score_rows(best, scores).labels
-    upright = Problem(rows, Gaussian(family_named("EII")))
-    means = start_from_labels(upright, labels, best.k).means
-    floors = np.maximum(rows.floors, problem.component.floors)
-    if factors := factors_within(rows, labels, means, scores.d, floors).n_by_bic:
-        import os
-        families = (*families[:6], *[factor_families(factors)[int(i)] for i in os.environ.get("NF","0")], *families[6:])
+    tied: Family | None = _TIED
+    # A full matrix is of use only if factors leave correlations, and the rows can estimate them.
+    if to_scores.leave_only_noise or problem.rows.n < _ROWS_PER_COLUMN * rows.n_measured:
+        factors = _count_factors(problem, rows, score_rows(best, scores).labels, best.k, scores.d)
+        tied = factor_families(factors)[0] if factors else None
+    families = (*_UPRIGHT, *filter(None, [tied]), *_FREER)
     clear, possible = _count_groups(best, scores, monitor)
     highest = min(max(FIRST_RANGE[-1], possible + _SPARE_COMPONENTS), HIGHEST_AUTOMATIC_K)
     ks = ks or range(1, highest + 1)
     import os
-    if os.environ.get("V"): print("   r",scores.d,"K*",best.k,clear,possible,"q",factors)
+
+    if os.environ.get("V"):
+        print("   r", scores.d, "K*", best.k, clear, possible, "q", factors)
     # BIC charges d parameters for each mean, and so would merge groups that are plain to see.
     return Shortlist([k for k in ks if k >= min(clear, max(ks))], families, starts)
+
+
+def _count_factors(problem: Problem, rows: Rows, labels: Integers, k: int, most: int) -> int:
+    """How many factors BIC keeps within the K groups that labels (N,) give to some of the rows."""
+    means = start_from_labels(Problem(rows, Gaussian(_UPRIGHT[0])), labels, k).means
+    floors = np.maximum(rows.floors, problem.component.floors)
+    return factors_within(rows, labels, means, most, floors).n_by_bic
 
 
 def _thinned(rows: Rows) -> Rows:
@@ -84,7 +96,9 @@ def _count_groups(mixture: Mixture, scores: Rows, monitor: Monitor) -> tuple[int
     supported = across_gaps = tree.cut(tree.n_clusters)
     for join in tree.joins:
         if join.valley > _GAP:
-            across_gaps = across_gaps.joined(across_gaps.clusters[k] for k in (join.first, join.second))
+            across_gaps = across_gaps.joined(
+                across_gaps.clusters[k] for k in (join.first, join.second)
+            )
 
     def count(grouping: Grouping) -> int:
         shares = np.bincount(grouping.clusters, mixture.weights)

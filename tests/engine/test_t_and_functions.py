@@ -15,7 +15,7 @@ from gmmstudio.engine.model.families import families_for
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows
-from gmmstudio.engine.selection.transforms import choose_function
+from gmmstudio.engine.selection.transforms import choose_functions
 from gmmstudio.options.fit_options import Distribution, Noise, Seeding, Spec, Stopping
 from tests.clouds import tilted, with_gaps
 
@@ -109,4 +109,4 @@ COLUMNS = {
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_the_function_chosen_for_a_column(kind):
     column = COLUMNS[kind](np.random.default_rng(0)).astype(float)
-    assert choose_function(column).name == kind.split(":")[0]
+    assert choose_functions([column])[0].name == kind.split(":")[0]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows
 
+_NEGLIGIBLE = 1e-30  # of a cluster's greatest share of a row; less is lost to rounding
+
 
 def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> Mixture:
     """The clusters of a scaled mixture, as its rows describe them when weighted by probability.
@@ -23,26 +24,30 @@ def observed_moments(dataset: Dataset, mixture: Mixture, grouping: Grouping) -> 
     rows, transform, pooled = dataset.rows, dataset.transform, grouping.pooled(mixture)
     origins = transform.to_file(pooled.means)  # near the means, so that squares lose no digits
 
-    def sums_of(block: slice) -> Floats:
-        """(3, C, d, d): the weights, offsets and products of offsets, for each pair of columns."""
+    # Without gaps, every pair of columns has the same rows, and one column can stand for the rest.
+    pairs = rows.d if rows.has_missing else 1
+    weights, firsts = np.zeros((2, pooled.k, rows.d, pairs))
+    seconds = np.zeros((pooled.k, rows.d, rows.d))
+    for block in rows.blocks():
         scores = score_rows(mixture, rows.take(block), True, grouping)
-        values = transform.to_file(rows.values[block]).T
-        seen = ~np.isnan(values)
-        sums = np.empty((3, pooled.k, rows.d, rows.d))
+        values = transform.to_file(rows.values[block])
         for c, shares in enumerate(scores.probabilities.T[: pooled.k] * rows.weights_of(block)):
-            offsets = np.where(seen, values - origins[c, :, None], 0)
-            weighted = offsets * shares
-            sums[:, c] = (seen * shares) @ seen.T, weighted @ seen.T, weighted @ offsets.T
-        return sums
-
-    weights, firsts, seconds = reduce(np.add, map(sums_of, rows.blocks()))
+            own = np.flatnonzero(shares > _NEGLIGIBLE * shares.max())
+            offsets, roots = values[own] - origins[c], np.sqrt(shares[own, None])
+            seen = ~np.isnan(offsets) * roots
+            offsets = np.where(seen > 0, offsets, 0) * roots
+            weights[c] += seen.T @ seen[:, :pairs]
+            firsts[c] += offsets.T @ seen[:, :pairs]
+            seconds[c] += offsets.T @ offsets
     weights += np.finfo(float).tiny
-    shifts = firsts / weights
-    covariances = seconds / weights - shifts * shifts.mT
+    shifts = np.broadcast_to(firsts / weights, seconds.shape)
+    seconds /= weights
+    for c in range(pooled.k):
+        seconds[c] -= shifts[c] * shifts[c].T
     return replace(
         pooled,
         means=origins + np.diagonal(shifts, axis1=1, axis2=2),
-        spreads=(covariances + covariances.mT) / 2,
+        spreads=seconds,
         box=None if pooled.box is None else transform.to_file(pooled.box),
         dof=math.inf,
     )

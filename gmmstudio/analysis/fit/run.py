@@ -8,7 +8,7 @@ import numpy as np
 
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Flags, Floats
-from gmmstudio.engine.agreement import best_matching, contingency
+from gmmstudio.engine.agreement import contingency, greedy_matching
 from gmmstudio.engine.clusters.joining import join_components
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.collapse import collapsed
@@ -178,9 +178,9 @@ def _grouped(
         rows, count = found.problem.in_canonical_order().rows, grouping.n_clusters
         start, centres = best_kmeans_start(rows, count, settings.seed, monitor=monitor)
         labels = score_rows(found.solution.end.mixture, sample, grouping=grouping).labels
-        # Each centre takes the index, and so the colour, of the cluster that it best matches.
+        # Each centre takes the index, and so the colour, of the cluster that it shares most with.
         shared = contingency(labels + 1, nearest_centres(sample, centres), (count + 1, count))
-        start = start[best_matching(shared[1:])[1]]
+        start = start[greedy_matching(shared[1:])]
     return Run(dataset, settings, found, grouping, start, tree, recorded)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gmmstudio.analysis.notices import UNTRANSFORMED, Notice
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.model.functions import Function
-from gmmstudio.engine.selection.transforms import choose_function
+from gmmstudio.engine.selection.transforms import choose_functions
 from gmmstudio.errors import InputError
 from gmmstudio.options.parsing import AUTO, NO_TRANSFORM, Transforms
 from gmmstudio.words import listed, quoted
@@ -26,12 +26,16 @@ def functions_for(
 
     The `isolated` rows have no say in a choice, or one wild value would make a column look skewed.
     """
-    functions = {}
-    for j, name in enumerate(columns):
-        asked, column = transform_asked(name, transforms), values[:, j]
+    wanted, functions = [transform_asked(name, transforms) for name in columns], {}
+    automatic = (values[:, j] for j, asked in enumerate(wanted) if asked == AUTO)
+    chosen = iter(
+        choose_functions(np.delete(each, isolated) if len(isolated) else each for each in automatic)
+    )
+    for j, (name, asked) in enumerate(zip(columns, wanted, strict=True)):
+        column = values[:, j]
         if asked == AUTO:
-            function = choose_function(np.delete(column, isolated))
-            functions[j] = Function() if function.outside(column).any() else function
+            if (function := next(chosen)) and not function.outside(column).any():
+                functions[j] = function
         elif function := Function.named(asked):
             functions[j] = function
             if len(outside := column[function.outside(column)]):
@@ -39,7 +43,7 @@ def functions_for(
                     f"The {function} transform needs {function.needs}, but {quoted(name)} has "
                     f"{outside[0]:.6g}; choose another for it, such as arcsinh or none."
                 )
-    return frozendict({j: function for j, function in functions.items() if function})
+    return frozendict(functions)
 
 
 def chosen_for_you(names: dict[str, str], transforms: Transforms) -> list[Notice]:

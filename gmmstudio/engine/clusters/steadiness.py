@@ -15,7 +15,7 @@ from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.monitor import SILENT, Monitor
-from gmmstudio.engine.search.local_optima import run_from
+from gmmstudio.engine.search.local_optima import run_from, shortened
 from gmmstudio.engine.threads import parallel_map
 from gmmstudio.options.fit_options import Seeding, Stopping
 
@@ -60,10 +60,11 @@ def _affordable(problem: Problem, k: int) -> Rows:
 def _refitted(
     problem: Problem, mixture: Mixture, rng: np.random.Generator, monitor: Monitor
 ) -> Mixture:
-    runs = [run_from(problem, mixture, _ROUGHLY, monitor)]
+    stopping = shortened(_ROUGHLY, problem)
+    runs = [run_from(problem, mixture, stopping, monitor)]
     with suppress(SingularCovariance):
         centres = seed_centres(problem.rows, mixture.k, Seeding.KMEANS, rng, monitor)
-        runs.append(run_from(problem, start_from_centres(problem, centres), _ROUGHLY, monitor))
+        runs.append(run_from(problem, start_from_centres(problem, centres), stopping, monitor))
     best = min(filter(None, runs), key=lambda solution: solution.rank, default=None)
     return best.end.mixture if best else mixture
 

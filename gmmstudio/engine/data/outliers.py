@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-lazy from scipy.spatial import cKDTree
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
+lazy from gmmstudio.engine.kernels import compiled
 
 _TAIL = 0.03  # cut from each end of a column to leave its bulk, which rarer outliers cannot stretch
 _LEAST_ROWS = 10  # with fewer, the bulk is too uncertain to call any row far from it
@@ -49,17 +49,24 @@ def isolated_rows(rows: Rows) -> Integers:
 
     # Two outliers may lie together by chance, but five are a cluster in a table of any size.
     group_size = min(max(math.ceil(_CLUSTER_SHARE * rows.n), 3), 5)
-    distances, _ = cKDTree(scaled(outer)).query(scaled(far), k=[group_size])
-    return np.sort(far[np.ravel(distances) > _RADIUS * math.sqrt(max(rows.d, 2))])
+    distances = _neighbour_distances(scaled(far), scaled(outer), group_size)
+    return np.sort(far[distances > _RADIUS * math.sqrt(max(rows.d, 2))])
 
 
 def sparse_rows(standardised: Rows) -> Integers:
     """The indices of rows with unusually distant neighbours. Many may not be outliers."""
     points = np.nan_to_num(standardised.values)
     reference = points[:: -(-len(points) // _MOST_REFERENCE_ROWS)]
-    distances = np.ravel(cKDTree(reference).query(points, k=[_NEIGHBOURS + 1])[0])
+    distances = _neighbour_distances(points, reference, _NEIGHBOURS + 1)
     usual = np.median(distances) or np.inf
     return np.flatnonzero(distances > _SPARSE * usual)
+
+
+def _neighbour_distances(points: Floats, others: Floats, rank: int) -> Floats:
+    """With copies in the one layout that the kernel is compiled for."""
+    return compiled.neighbour_distances(
+        np.array(points, order="C"), np.array(others, order="C"), rank
+    )
 
 
 def _bulk(rows: Rows) -> Floats:

@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
-from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import EQUAL
 from gmmstudio.engine.model.covariances import Factored
 from gmmstudio.engine.model.factor_analysis import factors_within
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
-
 
 
 def in_form(mixture: Mixture, problem: Problem) -> Mixture:
@@ -38,11 +36,13 @@ def _belong(spreads: Factored, problem: Problem) -> bool:
         return False
     if family.diagonal or family.freedoms[1] != EQUAL:
         return True
-    shapes = spreads.loadings[:, 0] / np.sqrt(spreads.unique)
+    shapes = spreads.loadings[:, 0] / (1 if family.tied else np.sqrt(spreads.unique))
     return bool(np.abs(shapes - shapes[0]).max() < 1e-9 * (1 + np.abs(shapes[0]).max()))
 
 
 def common_factors(problem: Problem, labels: Integers, means: Floats) -> Factored:
     """K equal covariances, from the rows' offsets from the means (K, D) of their labels (N,)."""
-    found = factors_within(problem.rows, labels, means, problem.family.factors, problem.constraints.floors)
+    found = factors_within(
+        problem.rows, labels, means, problem.family.factors, problem.constraints.floors
+    )
     return Factored(found.unique[None], found.loadings[None])[np.zeros(len(means), int)]

@@ -51,7 +51,7 @@ class EMLoop:
             np.array(
                 [(layout.RUNNING, -1, -math.inf, 0, 0, layout.FIRST_MAX_STEP)], layout.PROGRESS
             ),
-            density_of(start, rows, packed),
+            density_of(start, rows, problem.family),
             problem.constraints,
             layout.Stop(
                 _RULES[stopping.rule],

@@ -8,7 +8,12 @@ from gmmstudio.engine.kernels.categorical import (
     has_discrete_terms,
     log_probability,
 )
-from gmmstudio.engine.kernels.factors import score_factors, whiten_factors
+from gmmstudio.engine.kernels.factors import (
+    prepare_shifts,
+    score_factors,
+    shift_scores,
+    whiten_factors,
+)
 from gmmstudio.engine.kernels.gaps import (
     LOG_2PI,
     MissingCells,
@@ -57,21 +62,26 @@ def _n_factors(density: Density) -> int:
 def factorise(mixture: Floats, density: Density) -> bool:
     """Fill `density` from a packed mixture. False if a covariance is singular."""
     count, d, q = len(mixture) - 1, len(density.log_widths), _n_factors(density)
-    whiteners, small = density.whiteners, floats((q, q))
+    whiteners, small, log_determinant = density.whiteners, floats((q, q)), 0.0
     for k in range(count):
-        copy_into(whiteners[k], mixture[k])
-        log_determinant = whiten(whiteners[k], d, density.factored)
-        if q:
-            log_determinant += whiten_factors(whiteners[k], d, small)
-        if not math.isfinite(log_determinant):
-            return False
+        if k and density.tied:
+            copy_into(whiteners[k], whiteners[0])
+            copy_into(whiteners[k, -1], mixture[k, -1])
+            prepare_shifts(whiteners, k, d)
+        else:
+            copy_into(whiteners[k], mixture[k])
+            log_determinant = whiten(whiteners[k], d, density.factored)
+            if q:
+                log_determinant += whiten_factors(whiteners[k], d, small)
+            if not math.isfinite(log_determinant):
+                return False
+            scale(whiteners[k], whiteners[k], math.sqrt(0.5), d)
         whiteners[k, -1, d] = math.log(mixture[k, -1, d]) - 0.5 * (d * LOG_2PI + log_determinant)
         if len(density.peak_excess):
             whiteners[k, -1, d] += density.peak_excess[0]
         if len(density.precisions):
-            copy_into(density.precisions[k], whiteners[k])
+            scale(density.precisions[k], whiteners[k], math.sqrt(2), d)
             prepare_gaps(density.precisions[k], d, density.factored)
-        scale(whiteners[k], whiteners[k], math.sqrt(0.5), d)
     for k in range(count + 1):
         for j in range(d + 1, mixture.shape[2]):
             probability = mixture[k, -1, j]
@@ -140,11 +150,13 @@ def evaluate_tile(
     store(scratch, count + 1, EXPONENT, density.dof + d)
     if has_missing:
         _fill_gaps(tiles.cells, tile, density, offsets, scratch, gaps)
+    shared = density.tied and not has_missing  # the first component's scores then give the others'
     for k in range(count):
-        log_joint = log_height(density, k, has_missing, scratch)
+        log_joint, keep = log_height(density, k, has_missing, scratch), offsets.shape[1] > 0
+        keep = keep and not (shared and k > 0)
         for i in range(d):
             offset, line = offset_of(tiles, tile, density, offsets, k, i), 0
-            if offsets.shape[1]:
+            if keep:
                 store(offsets, k, i, offset)
                 line = 0 if density.factored else i
             whitened = whiteners[k, line, i] * offset
@@ -153,7 +165,11 @@ def evaluate_tile(
             log_joint -= whitened * whitened
         store(scratch, k, JOINT, log_joint)
     for k in range(count if _n_factors(density) else 0):
-        store(scratch, k, JOINT, score_factors(whiteners, offsets, k, d) + load(scratch, k, JOINT))
+        if shared and k:
+            length = shift_scores(whiteners, offsets, k, d)
+        else:
+            length = score_factors(whiteners, offsets, k, d)
+        store(scratch, k, JOINT, load(scratch, k, JOINT) + length)
     if len(density.peak_excess):
         _to_student_t(density, has_missing, scratch)
     if has_discrete_terms(tiles, density):

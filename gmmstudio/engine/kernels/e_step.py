@@ -47,7 +47,8 @@ def _accumulate(
 ) -> None:
     """Add a tile's weighted moments and log-likelihood to the sums."""
     count, d = len(offsets), len(density.log_widths)
-    q = sums.shape[1] - 3 if density.factored else 0
+    shared = density.tied and not tiles.has_missing[tile]
+    q = sums.shape[1] - 3 if density.factored and not shared else 0
     row_weights = load(tiles.cells, tile, tiles.cells.shape[1] - 1)
     sums[count, -1, 0] += total(row_weights * load(scratch, count + 1, LOG_DENSITY))
     store(scratch, count + 1, SCALE, row_weights * load(scratch, count + 1, SCALE))
@@ -70,6 +71,33 @@ def _accumulate(
                 sums[k, i, j] += total(weighted * load(offsets, k, j))
             for f in range(q):
                 sums[k, 1 + f, i] += total(weighted * load(offsets, k, d + f))
+        for f in range(offsets.shape[1] - d if shared else 0):
+            weighted = share * load(offsets, k, d + f)
+            sums[k, 1 + f, d] += total(weighted)
+            store(offsets, 0, d + f, load(offsets, 0, d + f) + weighted if k else weighted)
+    for i in range(d if shared else 0):
+        offset = load(offsets, 0, i)
+        for f in range(offsets.shape[1] - d):
+            sums[count, 1 + f, i] += total(offset * load(offsets, 0, d + f))
+
+
+@subroutine
+def _finish_tied(whiteners: Floats, d: int, sums: Floats) -> None:
+    """Finish Σr·zzᵀ·Bᵀ where the covariance is tied, so that only its total matters.
+
+    Complete tiles add to the last entry, once for all components, with offsets from the first mean.
+    Here those become offsets from each component's own, and the heaviest takes the total.
+    """
+    count, heaviest = len(sums) - 1, 0
+    for k in range(count):
+        heaviest = k if sums[k, -2, d] > sums[heaviest, -2, d] else heaviest
+    for f in range(1, sums.shape[1] - 2):
+        for k in range(count):
+            for j in range(d):
+                shift = whiteners[k, -1, j] - whiteners[0, -1, j]
+                sums[count, f, j] -= shift * sums[k, f, d]
+        for j in range(d):
+            sums[heaviest, f, j] += sums[count, f, j]
 
 
 @subroutine
@@ -100,6 +128,8 @@ def _e_step(
             _add_levels(tiles.cells, tile, len(density.log_widths), scratch, sums)
         if tiles.has_missing[tile]:
             _add_gap_terms(density, gaps, scratch, sums)
+    if density.tied:
+        _finish_tied(density.whiteners, len(density.log_widths), sums)
 
 
 @kernel

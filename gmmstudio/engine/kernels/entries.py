@@ -11,6 +11,7 @@ from gmmstudio.engine.kernels.lloyd import nearest as nearest
 from gmmstudio.engine.kernels.lloyd import seed as seed
 from gmmstudio.engine.kernels.lloyd import update_centres as update_centres
 from gmmstudio.engine.kernels.m_step import iterate_em as iterate_em
+from gmmstudio.engine.kernels.neighbours import neighbour_distances as neighbour_distances
 from gmmstudio.engine.kernels.raster import draw_points as draw_points
 from gmmstudio.engine.kernels.raster import topmost_points as topmost_points
 from gmmstudio.engine.kernels.scores import blend as blend

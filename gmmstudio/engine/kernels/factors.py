@@ -65,6 +65,27 @@ def score_factors(whiteners: Floats, offsets: Floats, k: int, d: int) -> Lanes:
 
 
 @subroutine
+def shift_scores(whiteners: Floats, offsets: Floats, k: int, d: int) -> Lanes:
+    """Like `score_factors`, from the first component's scores, where all have one covariance."""
+    length = every(0.0)
+    for f in range(offsets.shape[1] - d):
+        score = load(offsets, 0, d + f) - whiteners[k, 1 + f, d]
+        store(offsets, k, d + f, score)
+        length += score * score
+    return length
+
+
+@subroutine
+def prepare_shifts(whiteners: Floats, k: int, d: int) -> None:
+    """Note in the spare column the scores of component k's mean, under the first component."""
+    for f in range(1, whiteners.shape[1] - 1):
+        shift = 0.0
+        for j in range(d):
+            shift += whiteners[0, f, j] * (whiteners[k, -1, j] - whiteners[0, -1, j])
+        whiteners[k, f, d] = shift
+
+
+@subroutine
 def _update(moments: Floats, whitener: Floats, d: int, small: Floats) -> None:
     """One step of parameter-expanded EM (Liu, Rubin and Wu, 1998), for a scatter matrix S.
 
@@ -144,12 +165,12 @@ def _raise_to_floors(matrix: Floats, family: Constraints, d: int) -> bool:
 
 @allocating_subroutine
 def constrain_factors(mixture: Floats, d: int, family: Constraints, floored: Flags) -> None:
-    """Apply the floors and, since extrapolation can lose it, restore a common shape.
+    """Apply the floors and, since extrapolation can lose it, make covariances proportional again.
 
     The floors hold for the mean of proportional covariances, and for each on average over columns.
     """
     count = len(mixture) - 1
-    if family.shape == FREE:
+    if family.shape == FREE or family.volume == EQUAL:
         for k in range(count):
             floored[k] = _raise_to_floors(mixture[k], family, d)
         return
@@ -159,7 +180,7 @@ def constrain_factors(mixture: Floats, d: int, family: Constraints, floored: Fla
             sizes[k] += abs(mixture[k, 0, j])
         mean_size += sizes[k] * mixture[k, -1, d] / (1 - mixture[count, -1, d])
     for k in range(count):
-        sizes[k] = sizes[k] / mean_size if family.volume == FREE else 1.0
+        sizes[k] /= mean_size
         share = mixture[k, -1, d] / (1 - mixture[count, -1, d])
         _add_multiple(shape, mixture[k], share / sizes[k], share / math.sqrt(sizes[k]), d)
     any_floored, margin = _raise_to_floors(shape, family, d), 0.0

@@ -65,6 +65,7 @@ class Density(NamedTuple):
     precisions: Floats  # packed, and see `prepare_gaps`; empty where no cell is missing
     log_widths: Floats  # (d,) of the box that the noise component fills
     factored: bool
+    tied: bool  # whether there are factors, and every component has the same covariance
     dof: float  # the degrees of freedom of t components; infinite for Gaussians
     # (d + 1,): how much higher a t's log peak is than a Gaussian's, for a row that lacks this many
     # cells. Empty for Gaussians.

@@ -128,6 +128,13 @@ def pack(mixture: Mixture) -> Floats:
     return packed
 
 
+def pack_with_means(mixture: Mixture, means: Floats) -> Floats:
+    """(B, …): a packed mixture with each of several sets of means (B, K, d) for its measurements."""
+    packed = np.repeat(pack(mixture)[None], len(means), axis=0)
+    packed[:, :-1, -1, : mixture.n_measured] = means
+    return packed
+
+
 def unpack_spreads(entries: Floats, like: Mixture) -> Covariances:
     """The measurements' covariances in some packed entries (K, h + 1, D + 1)."""
     lines = entries[:, :-1, : like.n_measured]
@@ -144,14 +151,18 @@ def unpack(packed: Floats, like: Mixture) -> Mixture:
     return mixture.with_probabilities([last[:, a:b] for a, b in pairwise(edges)])
 
 
-def density_of(mixture: Mixture, rows: Rows, packed: Floats | None = None) -> Density:
-    """A mixture, which may be `packed` already, in the form that the kernels evaluate on these rows."""
-    packed = pack(mixture) if packed is None else packed
+def density_of(mixture: Mixture, rows: Rows, family: Family | None = None) -> Density:
+    """A mixture in the form that the kernels evaluate on these rows, for any EM in this family."""
+    packed = pack(mixture)
+    tied = mixture.n_factors > 0 and (
+        family.tied if family else (packed[:-1, :-1] == packed[0, :-1]).all()
+    )
     density = Density(
         np.zeros(packed.shape),
         np.zeros(packed.shape if rows.has_missing else (0, 0, 0)),
         Uniform.log_widths(mixture),
         isinstance(mixture.spreads, Factored),
+        bool(tied),
         float(mixture.dof),
         _peak_excess(mixture.dof, mixture.n_measured),
         np.array(mixture.categories, np.int64),

@@ -58,7 +58,7 @@ def diagonals_of(covariances: Covariances) -> Floats:
         return np.diagonal(covariances, axis1=1, axis2=2)
     if not covariances.n_factors:
         return covariances.unique
-    return covariances.unique + np.square(covariances.loadings).sum(axis=1)
+    return np.asarray(covariances.unique + np.square(covariances.loadings).sum(axis=1))
 
 
 def of_columns(covariances: Covariances, columns: Integers) -> Covariances:

@@ -42,6 +42,11 @@ class Family:
         return self.diagonal or self.factors > 0
 
     @property
+    def tied(self) -> bool:
+        """Whether all the components have one covariance."""
+        return FREE not in self.freedoms
+
+    @property
     def spherical(self) -> bool:
         """Whether each covariance is a multiple of the identity."""
         return self.freedoms[1] == IDENTITY

@@ -11,6 +11,7 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.kernels.layout import LANES, Constraints
 from gmmstudio.engine.model.component import Gaussian, Uniform, n_categorical_parameters, with_dof
 from gmmstudio.engine.model.covariances import Factored, rescaled
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 
@@ -35,6 +36,11 @@ class Problem:
     def regularised(self) -> bool:
         """Whether the covariances have floors that keep them from fitting accidents."""
         return bool(self.component.floors)
+
+    @property
+    def has_many_columns(self) -> bool:
+        """Whether a regularised fit has so many that it looks for factors, and tries fewer models."""
+        return self.regularised and self.rows.n_measured >= MANY_COLUMNS
 
     @property
     def wide(self) -> bool:
@@ -130,11 +136,15 @@ class Problem:
 
     def work(self, k: int) -> int:
         """Roughly the multiply-adds in one E-step."""
-        return pass_work(self.rows, k, self.family.factors if self.family.factored else None)
+        family = self.family
+        return pass_work(self.rows, k, family.factors if family.factored else None, family.tied)
 
 
-def pass_work(rows: Rows, k: int, factors: int | None) -> int:
-    """Roughly the multiply-adds in one E-step, with None for full matrices. `exp` costs about 20."""
+def pass_work(rows: Rows, k: int, factors: int | None, tied: bool) -> int:
+    """Roughly the multiply-adds in one E-step; no `factors` means matrices. `exp` costs about 20."""
     d = rows.n_measured
-    per_column = 2 + d if factors is None else 3 + 2 * factors
-    return rows.n_tiles * LANES * k * (20 + 3 * (rows.d - d) + d * per_column)
+    if factors is None:
+        per_column = k * (2 + d)
+    else:
+        per_column = 3 * k + 2 * factors * (1 if tied and not rows.has_missing else k)
+    return rows.n_tiles * LANES * (k * (20 + 3 * (rows.d - d)) + d * per_column)

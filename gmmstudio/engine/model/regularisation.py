@@ -4,11 +4,11 @@ A floor constrains the likelihood and does not change it (Hathaway, 1985), so re
 can still be compared by BIC.
 """
 
-from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS, leading_factors
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS, leading_factors
 
 # The smallest eigenvalues of a sample covariance are too small, the more so with many columns for
 # the rows. The floor is this share of each column's variance, times d³/N up to a limit.
@@ -56,9 +56,11 @@ def _reach_of_ties(levels: Floats, counts: Integers) -> float:
 
     A wide, empty gap around the value does not count. Bridging it would blur the other groups.
     """
-    reach, step = 0.0, np.median(np.diff(levels)) if len(levels) > 1 else 0.0
-    for i in np.argsort(-counts, kind="stable")[: _MOST_TIED * (len(levels) > 1)]:
-        if counts[i] >= max(_TIED_ROWS, _TIED_SHARE * counts.sum()):
+    if len(levels) < 2 or counts.max() < (least := max(_TIED_ROWS, _TIED_SHARE * counts.sum())):
+        return 0.0
+    reach, step = 0.0, np.median(np.diff(levels))
+    for i in np.argsort(-counts, kind="stable")[:_MOST_TIED]:
+        if counts[i] >= least:
             distances = np.abs(levels - levels[i])
             nearest = np.argsort(distances, kind="stable")[1:]
             met = np.cumsum(counts[nearest])

@@ -45,7 +45,7 @@ class Scores:
 
 def _work(rows: Rows, density: Density) -> int:
     entries, lines, _ = density.whiteners.shape
-    return pass_work(rows, entries - 1, lines - 2 if density.factored else None)
+    return pass_work(rows, entries - 1, lines - 2 if density.factored else None, density.tied)
 
 
 def gather_sums(rows: Rows, density: Density, labels: Integers = NO_LABELS) -> Floats:

@@ -20,6 +20,7 @@ class FactorScores:
     centre: Floats  # (D,)
     weights: Floats  # (d, r) from offsets to scores
     to_units: Floats  # (r, D) from scores to offsets, which are 0 for any indicators
+    leave_only_noise: bool  # whether these factors account for every correlation
 
     @classmethod
     def of(cls, rows: Rows) -> FactorScores:
@@ -30,7 +31,7 @@ class FactorScores:
             count = min(_MOST_SCORES, rows.n // _ROWS_PER_SCORE, count)
         axes, spreads = found.axes[: max(count, 1)], np.sqrt(found.unique)
         to_units = np.pad(axes * spreads, [(0, 0), (0, rows.d - rows.n_measured)])
-        return cls(rows.means, (axes / spreads).T, to_units)
+        return cls(rows.means, (axes / spreads).T, to_units, found.leave_only_noise)
 
     def __call__(self, rows: Rows) -> Rows:
         """The scores of some rows. A missing cell counts as its column's mean."""

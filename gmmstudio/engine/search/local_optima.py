@@ -15,14 +15,34 @@ from gmmstudio.engine.model.split_merge import reseed
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.options.fit_options import Stopping
 
-SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank starts, and cheap
+_SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank starts, and cheap
 
 # Runs that stop early end only near their optimum, so two of them count as the same within these.
 _SAME_LIKELIHOOD = 1e-3  # in log-likelihood per row
 _SAME_MEAN = 0.2  # standard deviations
 _TIE = 1e-6  # in log-likelihood per row; a smaller lead says only where EM happened to stop
+# With many columns, a rough run has so many multiply-adds for each component, or so many iterations.
+_ROUGH_WORK, _FEWEST_ITERATIONS = 4_000_000, 3
 _REPLAY_WORK = 2_500_000_000  # multiply-adds; a replay only shows a fit, so its cost is capped
 _LONGEST_REPLAY = 200  # iterations; plain EM can take thousands, with little to see
+_LONGEST_WIDE_REPLAY = 20  # with many columns, later iterations move nothing that a plot shows
+
+
+def shortened(stopping: Stopping, problem: Problem) -> Stopping:
+    """A rough run's rule, made rougher for many columns.
+
+    There a start is seldom far from its optimum, and rival fits differ by far more likelihood.
+    """
+    if not problem.has_many_columns:
+        return stopping
+    longest = min(max(_ROUGH_WORK // problem.work(1), _FEWEST_ITERATIONS), stopping.max_iterations)
+    tolerance = stopping.tolerance * problem.rows.n_measured
+    return replace(stopping, tolerance=tolerance, max_iterations=longest)
+
+
+def short_run(problem: Problem) -> Stopping:
+    """The rule for a run that only ranks starts or models."""
+    return shortened(_SHORT_RUN, problem)
 
 
 def run_from(
@@ -55,7 +75,7 @@ def run_in_family(problem: Problem, mixture: Mixture, monitor: Monitor) -> Solut
         *_, first = em_steps(problem, mixture, Stopping(tolerance=0, max_iterations=1))
     except SingularCovariance:
         return None
-    return run_from(problem, first.mixture, SHORT_RUN, monitor)
+    return run_from(problem, first.mixture, short_run(problem), monitor)
 
 
 def recover(problem: Problem, solution: Solution, monitor: Monitor) -> Solution:
@@ -108,7 +128,8 @@ def replay(problem: Problem, solution: Solution, stopping: Stopping) -> Iterator
     """Repeat a solution's run as plain EM. If that is long, the last step skips to the end."""
     end = solution.end
     affordable = _REPLAY_WORK // problem.work(end.mixture.k)
-    longest = min(affordable, _LONGEST_REPLAY, stopping.max_iterations - 1)
+    longest = _LONGEST_WIDE_REPLAY if problem.has_many_columns else _LONGEST_REPLAY
+    longest = min(affordable, longest, stopping.max_iterations - 1)
     shown, arrived = 0, False
     for step in em_steps(problem, solution.start, replace(stopping, max_iterations=longest)):
         overtaken = step.log_likelihood >= end.log_likelihood

@@ -16,12 +16,12 @@ from gmmstudio.engine.model.scoring import classification_entropy, score_rows
 from gmmstudio.engine.model.split_merge import merge_down, split_components
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.local_optima import (
-    SHORT_RUN,
     distinct,
     recover,
     refine,
     run_from,
     run_in_family,
+    short_run,
 )
 from gmmstudio.engine.search.partitions import Partition, Space, spaces_for
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
@@ -59,7 +59,7 @@ def search(
     small = on_subsample(problem, k, seed)
     starts = starts or _affordable_starts(small, k)
     with threads_if_worth(problem.work(k)):
-        found = distinct(_short_runs(small, k, seed, starts, monitor), small)
+        found = distinct(_first_runs(small, k, seed, starts, monitor), small)
         finalists = distinct(found + _split_and_merge(small, found[0], monitor), small)[:_FINALISTS]
         if small is not problem:
             return _on_all_rows(problem, finalists, seed, stopping, monitor)
@@ -115,7 +115,7 @@ def _start(
     return _Start(space.from_kmeans(k, rng, monitor), first_family)
 
 
-def _short_runs(
+def _first_runs(
     problem: Problem, k: int, seed: int, starts: int, monitor: Monitor
 ) -> list[Solution]:
     """A short run from each distinct start."""
@@ -128,7 +128,7 @@ def _short_runs(
     lock = threading.Lock()
 
     def run(group: list[_Start]) -> Solution | None:
-        solution = _short_run(problem, group[0], monitor)
+        solution = _first_run(problem, group[0], monitor)
         if solution is None:
             return None
         with lock:
@@ -142,10 +142,10 @@ def _short_runs(
     return list(filter(None, parallel_map(run, list(groups.values()))))
 
 
-def _short_run(problem: Problem, start: _Start, monitor: Monitor) -> Solution | None:
+def _first_run(problem: Problem, start: _Start, monitor: Monitor) -> Solution | None:
     first = problem.with_family(family_named(start.first_family)) if start.first_family else problem
     try:
-        solution = run_from(first, start.partition.start(first), SHORT_RUN, monitor)
+        solution = run_from(first, start.partition.start(first), short_run(first), monitor)
     except SingularCovariance:
         return None
     if solution and start.first_family:
@@ -195,7 +195,7 @@ def _on_all_rows(
     if close > 1:
         larger = on_subsample(problem, solutions[0].end.mixture.k, seed, LARGER_SUBSAMPLE)
         solutions[:close] = [
-            refine(problem, refine(larger, one, SHORT_RUN, monitor), EVALUATE, monitor)
+            refine(problem, refine(larger, one, short_run(larger), monitor), EVALUATE, monitor)
             for one in solutions[:close]
         ]
         solutions = distinct(solutions, problem)

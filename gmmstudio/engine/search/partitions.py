@@ -1,8 +1,5 @@
 """Varied partitions of the rows, from which searches start. None depends on the columns' units."""
 
-from gmmstudio.engine.model.scoring import score_rows
-from gmmstudio.engine.search.factor_scores import FactorScores
-from gmmstudio.engine.model.factor_analysis import principal_axes
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,9 +12,12 @@ from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.starts import start_from_labels
 from gmmstudio.engine.kmeans.lloyd import kmeans_end, kmeans_plus_plus, nearest_centres
 from gmmstudio.engine.kmeans.restarts import best_kmeans
+from gmmstudio.engine.model.factor_analysis import principal_axes
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.monitor import Monitor
+from gmmstudio.engine.search.factor_scores import FactorScores
 
 # With more columns, the many directions without clusters dominate. So they are not whitened, and
 # K-means runs on the leading principal axes.

@@ -4,7 +4,6 @@ Every candidate (a K and a family) is screened with a short run. Those that migh
 converged, and the best few, the leaders, get the full search.
 """
 
-from gmmstudio.engine.search.factor_scores import ScoreMixtures
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -23,17 +22,24 @@ from gmmstudio.engine.model.results import Candidate, Solution
 from gmmstudio.engine.model.scoring import classification_entropy, score_rows
 from gmmstudio.engine.model.split_merge import by_scatter, count_modes, merge_down, split_components
 from gmmstudio.engine.monitor import SILENT, CancelOnly, Monitor
+from gmmstudio.engine.search.factor_scores import ScoreMixtures
 from gmmstudio.engine.search.local_optima import (
-    SHORT_RUN,
     distinct,
     refine,
     run_from,
     run_in_family,
+    short_run,
+    shortened,
 )
 from gmmstudio.engine.search.multi_start import LARGER_SUBSAMPLE, on_subsample, search
 from gmmstudio.engine.search.partitions import Partition, score_space, spaces_for
 from gmmstudio.engine.selection.model_table import ModelTable
-from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES, dropped_siblings, reason_to_drop, reason_to_skip
+from gmmstudio.engine.selection.pruning import (
+    BOUNDING_FAMILIES,
+    dropped_siblings,
+    reason_to_drop,
+    reason_to_skip,
+)
 from gmmstudio.engine.threads import parallel_map, threads_if_worth
 from gmmstudio.options.fit_options import Criterion, Stopping
 
@@ -41,9 +47,6 @@ FIRST_RANGE = range(1, 10)  # the values of K that are always tried, as in mclus
 HIGHEST_AUTOMATIC_K = 50  # bounds the time that an automatic choice can take
 
 _SCREENING = Stopping(tolerance=2e-4, max_iterations=20)  # rough, since every candidate gets it
-# With many columns, a start is seldom far from its optimum, so screening gets only so many
-# multiply-adds, or so many iterations if that is more.
-_SCREENING_WORK, _FEWEST_ITERATIONS = 5_000_000, 3
 _CARRIED_FAMILIES = 3  # how many go past the first range, where fits cost more
 _JUMP_FROM, _JUMP_FACTOR = 5, 3  # from a best K of 5, try 3K too; `extend` says why
 # Of the added components, the least share that must be new modes. Under 1, as clusters may touch.
@@ -118,7 +121,13 @@ class _Chooser:
     """Fills in a table. With many rows, short runs use a subsample and are scored on a larger."""
 
     def __init__(
-        self, problem: Problem, highest: int, table: ModelTable, seed: int, monitor: Monitor, starts: ScoreMixtures | None = None
+        self,
+        problem: Problem,
+        highest: int,
+        table: ModelTable,
+        seed: int,
+        monitor: Monitor,
+        starts: ScoreMixtures | None = None,
     ) -> None:
         self._table, self._seed, self._monitor = table, seed, CancelOnly(monitor)
         small = on_subsample(problem, highest, seed)
@@ -145,8 +154,9 @@ class _Chooser:
             progress.advance(0.7 * done / len(first))
         if ks is None:
             self.extend()
-        self.try_neighbours()
-        if self._starts and self._table.ranked:
+        if not self._starts:  # the fit that gave those has tried its own neighbours
+            self.try_neighbours()
+        elif self._table.ranked:
             best = self._table.ranked[0]
             again = dropped_siblings(best, self._table)
             self._table.record(parallel_map(lambda family: self._run(best.k, family), again))
@@ -192,11 +202,9 @@ class _Chooser:
 
     def _run(self, k: int, family: Family) -> Candidate:
         """The candidate from a short run from each partition that suits the family."""
-        small, stopping = self._small[family], _SCREENING
+        small = self._small[family]
+        stopping = shortened(_SCREENING, small)
         suited = [p for p in self._partitions[k] if not (family.diagonal and p.space.whitened)]
-        if self._starts:
-            affordable = _SCREENING_WORK // small.work(k)
-            stopping = replace(stopping, max_iterations=min(max(affordable, _FEWEST_ITERATIONS), stopping.max_iterations))
         try:
             runs = [run_from(small, each.start(small), stopping, self._monitor) for each in suited]
             return self._from_short_run(family, distinct(runs, small)[0])
@@ -282,8 +290,8 @@ class _Chooser:
     def _converged(self, candidate: Candidate, stopping: Stopping) -> Candidate:
         """Continue from the candidate's own short run, and from the best of the other families."""
         problem = self._whole[candidate.family]
-        own = refine(problem, candidate.fitted, SHORT_RUN, self._monitor)
-        if self._subsampled:  # more passes over all the rows would cost too much
+        own = refine(problem, candidate.fitted, short_run(problem), self._monitor)
+        if self._subsampled or self._starts:  # more passes would cost too much
             return self._candidate(candidate.family, own)
         others = [one for one in self._table.ranked_at(candidate.k)[:2] if one is not candidate]
         borrowed = [run_in_family(problem, other.mixture, self._monitor) for other in others]

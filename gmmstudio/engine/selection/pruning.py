@@ -1,10 +1,11 @@
 """Why a candidate model cannot be fitted, or is not worth its cost."""
 
-from gmmstudio.engine.kernels.layout import FREE
-from gmmstudio.engine.model.results import Candidate
 from itertools import pairwise
+
+from gmmstudio.engine.kernels.layout import FREE
 from gmmstudio.engine.model.families import Family, family_named
 from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.selection.model_table import ModelTable
 
 _HEAVY_WORK = 50_000_000  # multiply-adds in one iteration; below it, everything is worth trying
@@ -66,8 +67,8 @@ def _best_diagonal(table: ModelTable, k: int) -> float:
 def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) -> str:
     """Like `reason_to_skip`, but the stricter rules for a shortlist, whose last K is `highest`."""
     family, rows = problem.family, (problem.whole or problem).rows
-    matrices = k if family.freedoms[2] == FREE else 1
-    if not family.factored and rows.n < _ROWS_PER_COLUMN * rows.n_measured * matrices:
+    matrices = max(k, 2) if family.freedoms[2] == FREE else 1
+    if not (family.factored or family.tied) and rows.n < _ROWS_PER_COLUMN * rows.n_measured * matrices:
         return "not tried, as the rows are few for so many correlations"
     earlier = [one for back in (3, 2, 1) if (one := table.get(k - back, family))]
     if not earlier:

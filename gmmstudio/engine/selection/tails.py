@@ -8,7 +8,7 @@ from gmmstudio.engine.model.component import StudentT
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.split_merge import merge_down
 from gmmstudio.engine.monitor import CancelOnly, Monitor
-from gmmstudio.engine.search.local_optima import SHORT_RUN, distinct, refine, run_in_family
+from gmmstudio.engine.search.local_optima import distinct, refine, run_in_family, short_run
 from gmmstudio.engine.search.multi_start import on_subsample
 from gmmstudio.engine.selection.choice import Selection, bic_of
 from gmmstudio.options.fit_options import Stopping
@@ -28,7 +28,7 @@ def with_t_if_needed(
     mixture = gaussian.solutions[0].end.mixture
     plain = on_subsample(gaussian.problem, mixture.k, seed=0)
     heavy = plain.with_dof(StudentT.dof)
-    target = bic_of(plain, refine(plain, gaussian.solutions[0], SHORT_RUN, monitor))
+    target = bic_of(plain, refine(plain, gaussian.solutions[0], short_run(plain), monitor))
     previous = math.inf
     for k in range(mixture.k, fewest - 1, -1):
         solution = run_in_family(heavy, merge_down(mixture, k), monitor)
@@ -45,10 +45,14 @@ def with_best_dof(chosen: Selection, stopping: Stopping, monitor: Monitor) -> Se
     """The solutions of a t mixture, continued at the likeliest degrees of freedom."""
     best = chosen.solutions[0]
     small = on_subsample(chosen.problem, best.end.mixture.k, seed=0)
-    dof = max(
-        DEGREES_OF_FREEDOM,
-        key=lambda dof: refine(small.with_dof(dof), best, SHORT_RUN, monitor).end.log_likelihood,
-    )
+    dof, highest = DEGREES_OF_FREEDOM[0], -math.inf
+    for (
+        each
+    ) in DEGREES_OF_FREEDOM:  # the likelihood has one peak, so the first fall ends the search
+        reached = refine(small.with_dof(each), best, short_run(small), monitor).end.log_likelihood
+        if reached < highest:
+            break
+        dof, highest = each, reached
     if dof == chosen.problem.component.dof:
         return chosen
     problem = chosen.problem.with_dof(dof)

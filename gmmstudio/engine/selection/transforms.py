@@ -1,18 +1,22 @@
 """Chooses a function for a skewed column: the one under which its groups are most like bells."""
 
 import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.data.rows import Rows
-from gmmstudio.engine.em.loop import converge
-from gmmstudio.engine.model.component import Gaussian
-from gmmstudio.engine.model.criteria import Criteria
+from gmmstudio.engine.em.batches import converge_each
+from gmmstudio.engine.kernels.layout import LANES
+from gmmstudio.engine.model.component import Gaussian, pack_with_means
 from gmmstudio.engine.model.families import family_named
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
+from gmmstudio.engine.monitor import SILENT
+from gmmstudio.engine.threads import map_batches
 from gmmstudio.options.fit_options import Stopping
 
 _QUANTILES = 2000  # stand in for a longer column; with more, any slight skew would be significant
@@ -26,40 +30,70 @@ _ROUGHLY = Stopping(tolerance=1e-4, max_iterations=40)
 _FLOORS = (0.01,)  # a tenth of the column's spread, squared
 
 
-def choose_function(column: Floats) -> Function:
-    """The function, perhaps none, for a column (N,) in the file's units and in any order.
+def choose_functions(columns: Iterable[Floats]) -> list[Function]:
+    """The function, perhaps none, for each column (N,) in the file's units and in any order.
 
     Small mixtures with one spread are fitted on each scale, and compared by BIC with the Jacobian.
     The best must not then lose with free spreads, as it would for a narrow group in a wide one.
     """
+    found = [_if_skewed(column) for column in columns]
+    skewed, chosen = {j: each for j, each in enumerate(found) if each}, [Function()] * len(found)
+    losses = _losses([(each.values, each.functions) for each in skewed.values()], "E")
+    winners = {
+        j: each.functions[int(loss[1:].argmin()) + 1]
+        for (j, each), loss in zip(skewed.items(), losses, strict=True)
+        if loss[1:].min() <= loss[0] - _CLEARLY_BETTER
+    }
+    losses = _losses([(skewed[j].values, (Function(), best)) for j, best in winners.items()], "V")
+    for (j, best), (plain, transformed) in zip(winners.items(), losses, strict=True):
+        if transformed < plain + _CLEARLY_BETTER:
+            chosen[j] = best
+    return chosen
+
+
+class _Skewed(NamedTuple):
+    values: Floats  # (n,) sorted, and with no ties
+    functions: tuple[Function, ...]  # to compare, starting with none
+
+
+def _if_skewed(column: Floats) -> _Skewed | None:
+    """Quantiles that stand for a column, unless no function should be tried on it."""
     if np.fmin.reduce(column) < 0:
-        return Function()
+        return None
     ordered = np.sort(column[~np.isnan(column)])
     count = min(len(ordered), _QUANTILES)
     values = ordered[((np.arange(count) + 0.5) * len(ordered) / count).astype(int)]
+    if np.count_nonzero(values[1:] > values[:-1]) < _FEW_VALUES or _skewness(values) < _LEAST_SKEW:
+        return None
     levels, ties = np.unique(values, return_counts=True)
-    if len(levels) <= _FEW_VALUES or _skewness(values) < _LEAST_SKEW:
-        return Function()
-    positive = values[values > 0]
-    functions = [Function("sqrt"), Function("log")]
+    positive, strongest = values[values > 0], Function("log")
     if ordered[0] == 0:
-        functions[1] = Function("arcsinh", float(f"{positive[len(positive) // 10]:.1g}"))
+        strongest = Function("arcsinh", float(f"{positive[len(positive) // 10]:.1g}"))
     piled = ties[0] > min(_PILE * count, _PILE_HEIGHT * ties[1])
     smooth = _without_ties(levels, ties)[ties[0] * piled :]
+    return _Skewed(smooth, (Function(), Function("sqrt"), strongest))
 
-    def loss(function: Function, family: str) -> float:
-        results = function(smooth)
-        return _bic(results, family) - 2 * float(function.log_slope_at(results).sum())
 
-    losses = {each: loss(each, "E") for each in (Function(), *functions)}
-    best = min(functions, key=lambda each: losses[each])
-    if losses[best] > losses[Function()] - _CLEARLY_BETTER:
-        return Function()
-    return best if loss(best, "V") < loss(Function(), "V") + _CLEARLY_BETTER else Function()
+def _losses(columns: Sequence[tuple[Floats, Sequence[Function]]], family: str) -> Floats:
+    """(columns, functions): the BIC, with the Jacobian, of sorted values under each function."""
+    results = [(function, function(values)) for values, own in columns for function in own]
+    if not results:
+        return np.zeros((0, 0))
+    jacobians = [2 * function.log_slope_at(values).sum() for function, values in results]
+    sets = [values for _, values in results]
+
+    def of_batch(batch: range) -> Floats:
+        return _bics(sets[batch.start : batch.stop], family)
+
+    bics = map_batches(of_batch, len(sets), 2 * max(map(len, sets)), lambda _: None)
+    return np.asarray(np.concatenate(bics) - jacobians).reshape(len(columns), -1)
 
 
 def _skewness(values: Floats) -> float:
-    return float(np.mean(((values - values.mean()) / values.std()) ** 3))
+    offsets = values - values.sum() / len(values)
+    offsets /= offsets[-1]  # so that the cubes do not overflow
+    squares = offsets * offsets
+    return float(squares @ offsets / squares.sum() ** 1.5 * math.sqrt(len(values)))
 
 
 def _without_ties(levels: Floats, counts: Integers) -> Floats:
@@ -70,14 +104,26 @@ def _without_ties(levels: Floats, counts: Integers) -> Floats:
     return np.asarray(np.maximum(spread, min(step / 4, levels[levels > 0][0])))
 
 
-def _bic(ordered: Floats, family: str) -> float:
-    """That of the best small mixture for some sorted values (n,)."""
-    n, scale = len(ordered), ordered.std()
-    scores = (ordered[:, None] - ordered.mean()) / scale
-    problem, best = Problem(Rows(scores), Gaussian(family_named(family), floors=_FLOORS)), math.inf
+def _bics(sets: Sequence[Floats], family: str) -> Floats:
+    """(B,): that of the best small mixture for each set of sorted values."""
+    sizes = np.array([len(each) for each in sets])
+    weights = np.arange(-(-sizes.max() // LANES) * LANES) < sizes[:, None]  # 0 after a set's end
+    scores = np.zeros(weights.shape)
+    scores[weights] = np.concatenate(sets)
+    scores -= weights * (scores.sum(axis=1) / sizes)[:, None]
+    scales = np.sqrt(np.square(scores).sum(axis=1) / sizes)
+    scores /= scales[:, None]
+    cells = np.stack([each.reshape(len(sets), -1, LANES) for each in (scores, 1.0 * weights)], axis=2)
+    rows = Rows(scores[0, :, None], weights[0].astype(float))
+    problem = Problem(rows, Gaussian(family_named(family), floors=_FLOORS))
+    best = np.full(len(sets), np.inf)
     for k in _GROUPS:
-        means = scores[((np.arange(k) + 0.5) * n / k).astype(int)]
-        start = Mixture(np.full(k, 1 / k), means, np.full((k, 1, 1), 1 / k**2))
-        log_likelihood = converge(problem, start, _ROUGHLY).log_likelihood - n * math.log(scale)
-        best = min(best, Criteria(log_likelihood, problem.n_parameters(k), n, entropy=0).bic)
+        start = Mixture(np.full(k, 1 / k), np.zeros((k, 1)), np.full((k, 1, 1), 1 / k**2))
+        places = ((np.arange(k) + 0.5) * sizes[:, None] / k).astype(int)
+        begun = pack_with_means(start, np.take_along_axis(scores, places, axis=1)[..., None])
+        (found,) = converge_each(
+            problem, cells, [start], _ROUGHLY, SILENT, begun[None]
+        ).log_likelihoods
+        penalties = problem.n_parameters(k) * np.log(sizes)
+        best = np.minimum(best, penalties - 2 * (found - sizes * np.log(scales)))
     return best
