@@ -1,3 +1,3 @@
-from gmmstudio.cli.main import main
+from gmmstudio.cli.main import program
 
-raise SystemExit(main())
+raise SystemExit(program())

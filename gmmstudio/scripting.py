@@ -5,17 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from gmmstudio.analysis.document.drilling import document_of
 from gmmstudio.analysis.fit.gates import inside
 from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.result import Result, finish
 from gmmstudio.analysis.fit.run import plan
 from gmmstudio.analysis.prepare.dataset import prepare
-from gmmstudio.analysis.summaries.model_comparison import ModelComparison, compare_named
 from gmmstudio.data.generators import Recipe, generate
 from gmmstudio.data.table import Table
 from gmmstudio.drawing import FIGURE_SUFFIXES, REPORT_SUFFIXES
-from gmmstudio.drawing.export.tables import as_sheet
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.errors import InputError
@@ -25,7 +22,10 @@ from gmmstudio.options.fit_options import Settings, settings_from, split_dialect
 from gmmstudio.options.table_options import Dialect
 from gmmstudio.options.view import SecondPane
 from gmmstudio.words import counted
+lazy from gmmstudio.analysis.document.drilling import document_of
+lazy from gmmstudio.analysis.summaries.model_comparison import ModelComparison, compare_named
 lazy from gmmstudio.drawing.export import headless
+lazy from gmmstudio.drawing.export.tables import as_sheet
 
 __all__ = ["Recipe", "analyse", "compare", "export"]
 

@@ -5,7 +5,7 @@ import runpy
 import signal
 import sys
 
-from gmmstudio.cli.main import main_without_console
+from gmmstudio.cli.main import program_without_console
 
 _WARM_UP = "gmmstudio.engine.warm_up"
 
@@ -20,4 +20,4 @@ if sys.platform != "win32":  # as Python does, so that a failed write raises an 
 if sys.argv[1:] == ["-P", "-m", _WARM_UP]:  # it starts sys.executable as if that were Python
     runpy.run_module(_WARM_UP, run_name="__main__")
 else:
-    sys.exit(main_without_console())
+    sys.exit(program_without_console())

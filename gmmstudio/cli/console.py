@@ -11,22 +11,22 @@ from pathlib import Path
 from gmmstudio.analysis.fit.new_rows import NewRows
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.notices import Notice
-from gmmstudio.analysis.summaries.model_comparison import ModelComparison
 from gmmstudio.analysis.summaries.text import aligned
 from gmmstudio.cli.streams import print_note
-from gmmstudio.drawing.charts.cluster_tables import new_rows_table
-from gmmstudio.drawing.charts.shaded_tables import (
-    Header,
-    ShadedTable,
-    comparison_key,
-    comparison_table,
-)
-from gmmstudio.drawing.export.tables import cells_of
 from gmmstudio.engine.kernels import watching_compiler
 from gmmstudio.engine.model.grouping import NOISE_NAME
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.errors import InputError
 from gmmstudio.files.atomic import check_target, same_file
+lazy from gmmstudio.analysis.summaries.model_comparison import ModelComparison
+lazy from gmmstudio.drawing.charts.cluster_tables import new_rows_table
+lazy from gmmstudio.drawing.charts.shaded_tables import (
+    Header,
+    ShadedTable,
+    comparison_key,
+    comparison_table,
+)
+lazy from gmmstudio.drawing.export.tables import cells_of
 
 _PROGRESS_SECONDS = 2  # between reports, so that a quick fit prints none
 _COMPILING = "Compiling for this machine. This happens only once, if the result can be cached."

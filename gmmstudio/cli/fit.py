@@ -7,9 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from gmmstudio.analysis.fit.result import Result
-from gmmstudio.analysis.summaries.model_comparison import comparison_around
-from gmmstudio.analysis.summaries.profile_lines import profile_uncertainty
-from gmmstudio.analysis.summaries.profiles import profiles_of
 from gmmstudio.analysis.summaries.text import as_json, as_text
 from gmmstudio.cli.console import (
     ConsoleProgress,
@@ -22,21 +19,24 @@ from gmmstudio.cli.console import (
 )
 from gmmstudio.cli.streams import print_output
 from gmmstudio.drawing import FIGURE_SUFFIXES, REPORT_SUFFIXES
-from gmmstudio.drawing.charts.cluster_tables import estimate_table
-from gmmstudio.drawing.export.slide_options import (
+from gmmstudio.drawing.qt_libraries import require_qt
+from gmmstudio.errors import InputError
+from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
+from gmmstudio.options.fit_options import split_dialect
+from gmmstudio.options.option import changed_options
+from gmmstudio.scripting import analyse, findings_of, write_findings
+lazy from gmmstudio.analysis.summaries.model_comparison import comparison_around
+lazy from gmmstudio.analysis.summaries.profile_lines import profile_uncertainty
+lazy from gmmstudio.analysis.summaries.profiles import profiles_of
+lazy from gmmstudio.drawing.charts.cluster_tables import estimate_table
+lazy from gmmstudio.drawing.export.slide_options import (
     AnimationOptions,
     chosen_iterations,
     parse_iterations,
     parse_size,
 )
-from gmmstudio.drawing.qt_libraries import require_qt
-from gmmstudio.drawing.scene.cluster_styles import final_styles
-from gmmstudio.errors import InputError
-from gmmstudio.files.saved.models import write_model
-from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
-from gmmstudio.options.fit_options import split_dialect
-from gmmstudio.options.option import changed_options
-from gmmstudio.scripting import analyse, findings_of, write_findings
+lazy from gmmstudio.drawing.scene.cluster_styles import final_styles
+lazy from gmmstudio.files.saved.models import write_model
 
 
 def run(

@@ -1,5 +1,7 @@
 """The entry point: runs one command, and turns its exceptions into messages and exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -15,6 +17,7 @@ from gmmstudio.cli.streams import print_note
 from gmmstudio.errors import InputError
 
 _INTERNAL_ERROR, _BAD_INPUT = 1, 2  # exit statuses; argparse also uses 2 for bad input
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports make about so many, and none is garbage
 _SIGNALLED = 128  # plus the signal's number, as shells report it
 
 
@@ -41,14 +44,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def main_without_console() -> int:
+def program() -> int:
+    """`main` in a process of its own, which is set up to start and end quickly."""
+    # BLAS's threads would fight ours for the cores. It reads these when NumPy is first imported.
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python would collect the libraries' objects one by one
+    return main()
+
+
+def program_without_console() -> int:
     """The launcher's entry point. On Windows it has no streams, which libraries may not expect."""
     with (
         Path(os.devnull).open("w", encoding="utf-8", errors="backslashreplace") as nowhere,
         redirect_stdout(sys.stdout or nowhere),
         redirect_stderr(sys.stderr or nowhere),
     ):
-        return main()
+        return program()
 
 
 @contextmanager

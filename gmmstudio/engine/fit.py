@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gmmstudio.engine.blas import one_blas_thread
 from gmmstudio.engine.data.outliers import isolated_rows
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.collapse import recovering_steps
@@ -115,14 +116,15 @@ def fit(
     # Floors and outliers are judged on a sample, which must not depend on the order of the rows.
     if spec.regularised and not (start or spec.start):
         rows = rows.take(rows.canonical_order)
-    problem = problem_for(rows, spec)
-    if start:
-        first = replace(start(problem), categories=rows.categories).smoothed()
-        return Fit(spec, problem, with_first_noise(problem, first))
-    if spec.start and k:
-        centres = seed_centres(rows, k, spec.start, np.random.default_rng(spec.seed), monitor)
-        return Fit(spec, problem, start_from_centres(problem, centres))
-    chosen = _search(problem, spec, monitor)
+    with one_blas_thread(rows.d):
+        problem = problem_for(rows, spec)
+        if start:
+            first = replace(start(problem), categories=rows.categories).smoothed()
+            return Fit(spec, problem, with_first_noise(problem, first))
+        if spec.start and k:
+            centres = seed_centres(rows, k, spec.start, np.random.default_rng(spec.seed), monitor)
+            return Fit(spec, problem, start_from_centres(problem, centres))
+        chosen = _search(problem, spec, monitor)
     rivals = tuple(solution.largest_first() for solution in chosen.solutions)
     problem = replace(chosen.problem, rows=given)
     return Fit(spec, problem, rivals[0].start, rivals, chosen.candidates).with_solution(spec)

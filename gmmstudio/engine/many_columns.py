@@ -3,19 +3,19 @@
 There, groups that strong factors hide can be seen, and each component costs few parameters.
 """
 
-from gmmstudio.arrays import Integers
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from gmmstudio.arrays import Integers
 from gmmstudio.engine.clusters.joining import join_components
 from gmmstudio.engine.data.outliers import isolated_rows, without
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.starts import start_from_labels
 from gmmstudio.engine.model.component import Gaussian
 from gmmstudio.engine.model.factor_analysis import factors_within
-from gmmstudio.engine.model.families import Family, factor_families, MULTIVARIATE, family_named
+from gmmstudio.engine.model.families import MULTIVARIATE, Family, factor_families, family_named
 from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
@@ -65,10 +65,6 @@ def shortlist(problem: Problem, ks: Sequence[int] | None, monitor: Monitor) -> S
     clear, possible = _count_groups(best, scores, monitor)
     highest = min(max(FIRST_RANGE[-1], possible + _SPARE_COMPONENTS), HIGHEST_AUTOMATIC_K)
     ks = ks or range(1, highest + 1)
-    import os
-
-    if os.environ.get("V"):
-        print("   r", scores.d, "K*", best.k, clear, possible, "q", factors)
     # BIC charges d parameters for each mean, and so would merge groups that are plain to see.
     return Shortlist([k for k in ks if k >= min(clear, max(ks))], families, starts)
 
@@ -92,7 +88,7 @@ def _thinned(rows: Rows) -> Rows:
 
 def _count_groups(mixture: Mixture, scores: Rows, monitor: Monitor) -> tuple[int, int]:
     """How many sizeable groups lie across clear gaps, and how many the joins support."""
-    tree = join_components(mixture, scores, monitor)
+    tree = join_components(mixture, scores, monitor, bands=False)
     supported = across_gaps = tree.cut(tree.n_clusters)
     for join in tree.joins:
         if join.valley > _GAP:

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from gmmstudio.cli import launcher
-from gmmstudio.cli.main import main_without_console
+from gmmstudio.cli.main import program_without_console
 from gmmstudio.errors import InputError
 from gmmstudio.launcher import linux, macos, windows
 
@@ -153,5 +153,5 @@ def test_with_no_console_a_library_may_still_write_to_the_streams(monkeypatch):
     monkeypatch.setattr("gmmstudio.cli.window.run", run)
     for name, value in {"argv": ["gmmstudio-window"], "stdout": None, "stderr": None}.items():
         monkeypatch.setattr(sys, name, value)
-    assert main_without_console() == 0
+    assert program_without_console() == 0
     assert written == [1, 1]

@@ -31,19 +31,14 @@ def anonymised(model: Model) -> Model:
     or a K-means centre of too few rows is moved and rounded.
     """
     transform, scaled, clusters = model.transform, model.scaled_mixture, model.mixture
-    means, covariances = scaled.means.copy(), scaled.covariances.copy()
-    centres, d = model.kmeans_centres.copy(), scaled.n_measured
+    centres = model.kmeans_centres.copy()
     hidden = {*too_small(model.sizes.components)}
     hidden.update(k for c in too_small(model.sizes.clusters) for k in model.grouping.members[c])
-    for k in hidden:
-        means[k], spread = _blurred(scaled.means, k)
-        covariances[k] = spread**2 * np.eye(scaled.d)
-        means[k, d:] = np.average(scaled.means[:, d:], axis=0, weights=scaled.weights)
     for k in too_small(model.sizes.kmeans):
         centres[k] = transform.to_file(_blurred(transform.to_fit(model.kmeans_centres), k)[0])
     components = model.components
     if hidden:
-        components = transform.unscaled(replace(scaled, means=means, spreads=covariances))
+        components = transform.unscaled(_with_blurred(scaled, hidden))
         clusters = _described(model, components, {model.grouping.clusters[k] for k in hidden})
     if components.box is not None:
         box = components.means[0] + np.outer([-0.5, 0.5], np.ptp(components.box, axis=0))
@@ -57,6 +52,15 @@ def anonymised(model: Model) -> Model:
         kmeans_centres=centres,
         settings=replace(model.settings, begin=None, data=data),  # a start's means may be rows
     )
+
+
+def _with_blurred(mixture: Mixture, hidden: set[int]) -> Mixture:
+    means, covariances, d = mixture.means.copy(), mixture.covariances.copy(), mixture.n_measured
+    for k in hidden:
+        means[k], spread = _blurred(mixture.means, k)
+        covariances[k] = spread**2 * np.eye(mixture.d)
+        means[k, d:] = np.average(mixture.means[:, d:], axis=0, weights=mixture.weights)
+    return replace(mixture, means=means, spreads=covariances)
 
 
 def _described(model: Model, components: Mixture, changed: set[int]) -> Mixture:

@@ -16,6 +16,8 @@ from gmmstudio.analysis.summaries.choice_of_k import passed_over
 from gmmstudio.analysis.summaries.profile_lines import profile_lines
 from gmmstudio.analysis.summaries.profiles import mean_probabilities, written_cut_offs
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.covariances import Factored
+from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.words import counted
 
@@ -56,7 +58,7 @@ def as_json(result: Result) -> dict[str, Any]:
         "settled": result.verdict.settled,
         "weights": model.mixture.weights.tolist(),
         "means": model.mixture.measured.means.tolist(),
-        "covariances": model.mixture.measured.covariances.tolist(),
+        "covariances": _as_lists(model.mixture),
         "categories": model.probabilities if model.levels else [],
         "names": list(model.names),
         "mean_probabilities": np.nan_to_num(mean_probabilities(result)).tolist(),
@@ -119,15 +121,28 @@ def described_new_rows(new: NewRows) -> dict[str, Any]:
     }
 
 
+def _as_lists(mixture: Mixture) -> list[list[list[float]]]:
+    """The measurements' covariances. Zeros are shared, as they may be millions."""
+    measured = mixture.measured
+    if isinstance(measured.spreads, Factored) and not measured.n_factors:
+        zeros = [0.0] * measured.d
+        return [
+            [[*zeros[:j], x, *zeros[j + 1 :]] for j, x in enumerate(own)]
+            for own in measured.variances.tolist()
+        ]
+    return list(measured.covariances.tolist())
+
+
 def described_components(model: Model) -> list[dict[str, Any]]:
     """Each component's cluster, counting from 1, and its parameters in transformed units."""
     mixture, d = model.components, len(model.columns)
+    covariances = _as_lists(mixture)
     return [
         {
             "cluster": cluster + 1,
             "weight": float(mixture.weights[k]),
             "mean": mixture.means[k, :d].tolist(),
-            "covariance": mixture.covariances[k, :d, :d].tolist(),
+            "covariance": covariances[k],
             **({"probabilities": mixture.means[k, d:].tolist()} if model.levels else {}),
         }
         for k, cluster in enumerate(model.grouping.clusters)

@@ -28,12 +28,17 @@ _LEAST_OVERLAP = 0.003  # of the smaller cluster's rows; with less, a gap lies b
 _OPEN_NECK, _CLOSED_NECK = 0.35, 0.25
 
 
-def join_components(mixture: Mixture, rows: Rows, monitor: Monitor = SILENT) -> Tree:
-    """The tree of a mixture's components, judged on the `sample` of its problem."""
+def join_components(
+    mixture: Mixture, rows: Rows, monitor: Monitor = SILENT, bands: bool = True
+) -> Tree:
+    """The tree of a mixture's components, judged on the `sample` of its problem.
+
+    Without `bands`, no ring or band is looked for.
+    """
     if mixture.k == 1:
         return Tree((), 1)
     sample = Sample.of(mixture, rows)
-    links = count_links(sample, rows.scales) if has_shapes(rows) else None
+    links = count_links(sample, rows.scales) if bands and has_shapes(rows) else None
     builder = _Builder(sample, links, monitor)
     if rows.n_measured:  # latent classes have no shape for several components to share
         builder.join_supported()

@@ -7,6 +7,7 @@ import numpy as np
 
 from gmmstudio.arrays import Floats, Integers
 from gmmstudio.engine.agreement import contingency
+from gmmstudio.engine.blas import one_blas_thread
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.starts import seed_centres, start_from_centres
 from gmmstudio.engine.model.component import SingularCovariance
@@ -47,7 +48,8 @@ def steadiness(
         refit = _refitted(resampled, mixture, rng, monitor)
         return _jaccard(labels, as_clusters(refit, rows, labels, count), count)
 
-    return np.asarray(np.mean(parallel_map(of_resample, range(RESAMPLES)), axis=0))
+    with one_blas_thread(rows.d):
+        return np.asarray(np.mean(parallel_map(of_resample, range(RESAMPLES)), axis=0))
 
 
 def _affordable(problem: Problem, k: int) -> Rows:

@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from gmmstudio.engine.blas import one_blas_thread
 from gmmstudio.engine.inference.likelihood_ratio import p_value
 from gmmstudio.engine.model.component import SingularCovariance
 from gmmstudio.engine.model.families import Family
@@ -50,7 +51,8 @@ def search_all(
             monitor.advance(next(finished) / len(wanted))
         return found
 
-    found = [one for each in parallel_map(of_family, families) for one in each]
+    with one_blas_thread(problem.rows.d):
+        found = [one for each in parallel_map(of_family, families) for one in each]
     return sorted(found, key=lambda one: one.candidate.k)
 
 

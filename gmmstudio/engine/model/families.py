@@ -23,12 +23,16 @@ class Family:
     lpa_model: int = 0  # tidyLPA's number, for the families of latent profile analysis
     factors: int = 0  # of a factor-analytic family, whose code ends in F and this number
 
+    @property
+    def letters(self) -> tuple[str, str, str]:
+        """I, E or V for the volume, the shape and the orientation. Loadings give the last two."""
+        code = "III" if self is LATENT_CLASSES else self.code.ljust(3, "I")
+        return code[0], code[1], code[1 if self.factors else 2]
+
     @cached_property
     def freedoms(self) -> tuple[int, int, int]:
-        """IDENTITY, EQUAL or FREE for the volume, the shape and the orientation."""
-        letters = "III" if self is LATENT_CLASSES else self.code.ljust(3, "I")
-        letters = letters[:2] + letters[1] if self.factors else letters  # the loadings give both
-        volume, shape, orientation = (_LETTERS[letter] for letter in letters)
+        """IDENTITY, EQUAL or FREE for each of the `letters`."""
+        volume, shape, orientation = (_LETTERS[letter] for letter in self.letters)
         return volume, shape, orientation
 
     @property

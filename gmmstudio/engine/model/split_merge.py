@@ -1,7 +1,6 @@
 """Merges and splits: the moves that EM cannot make (Ueda, Nakano, Ghahramani and Hinton, 2000)."""
 
 import math
-from itertools import batched
 
 import numpy as np
 
@@ -46,7 +45,10 @@ def merge_down(mixture: Mixture, k: int) -> Mixture:
 
     def scores(sets: list[tuple[int, ...]]) -> Floats:
         size = max(_MOST_CELLS // (cells * len(max(sets, key=len))), 1)
-        parts = (mixture.pooled(padded(each)) for each in batched(sets, size, strict=False))
+        parts = (
+            mixture.pooled(padded(each))
+            for each in (sets[i : i + size] for i in range(0, len(sets), size))
+        )
         return np.concatenate(
             [p.weights * (np.log(p.weights) - log_determinants(p.joint) / 2) for p in parts]
         )

@@ -111,9 +111,14 @@ def select(
 def screen_models(
     problem: Problem, ks: Sequence[int] | None, families: Sequence[Family], monitor: Monitor
 ) -> list[Candidate]:
-    """The candidates that `select` would go on to converge and search, best first by BIC."""
+    """The candidates that `select` would go on to converge and search, best first by BIC.
+
+    No extra components are spent on following bands.
+    """
     table = ModelTable(families, Criterion.BIC, monitor)
-    _Chooser(problem, max(ks or FIRST_RANGE), table, 0, monitor).screen_all(ks, monitor)
+    _Chooser(problem, max(ks or FIRST_RANGE), table, 0, monitor, bands=False).screen_all(
+        ks, monitor
+    )
     return table.ranked
 
 
@@ -128,6 +133,7 @@ class _Chooser:
         seed: int,
         monitor: Monitor,
         starts: ScoreMixtures | None = None,
+        bands: bool = True,
     ) -> None:
         self._table, self._seed, self._monitor = table, seed, CancelOnly(monitor)
         small = on_subsample(problem, highest, seed)
@@ -138,7 +144,7 @@ class _Chooser:
         )
         self._rows, self._subsampled = problem.rows, small is not problem
         self._spaces = spaces_for(small)
-        self._follows_shapes = problem.regularised and has_shapes(small.rows)
+        self._follows_shapes = bands and problem.regularised and has_shapes(small.rows)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
         self._highest, self._starts = highest, starts
         self._scores = starts and score_space(self._spaces[0].inliers, starts.scores)

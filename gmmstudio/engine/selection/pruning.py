@@ -68,7 +68,10 @@ def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) ->
     """Like `reason_to_skip`, but the stricter rules for a shortlist, whose last K is `highest`."""
     family, rows = problem.family, (problem.whole or problem).rows
     matrices = max(k, 2) if family.freedoms[2] == FREE else 1
-    if not (family.factored or family.tied) and rows.n < _ROWS_PER_COLUMN * rows.n_measured * matrices:
+    if (
+        not (family.factored or family.tied)
+        and rows.n < _ROWS_PER_COLUMN * rows.n_measured * matrices
+    ):
         return "not tried, as the rows are few for so many correlations"
     earlier = [one for back in (3, 2, 1) if (one := table.get(k - back, family))]
     if not earlier:

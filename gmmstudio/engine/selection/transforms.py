@@ -113,7 +113,9 @@ def _bics(sets: Sequence[Floats], family: str) -> Floats:
     scores -= weights * (scores.sum(axis=1) / sizes)[:, None]
     scales = np.sqrt(np.square(scores).sum(axis=1) / sizes)
     scores /= scales[:, None]
-    cells = np.stack([each.reshape(len(sets), -1, LANES) for each in (scores, 1.0 * weights)], axis=2)
+    cells = np.stack(
+        [each.reshape(len(sets), -1, LANES) for each in (scores, 1.0 * weights)], axis=2
+    )
     rows = Rows(scores[0, :, None], weights[0].astype(float))
     problem = Problem(rows, Gaussian(family_named(family), floors=_FLOORS))
     best = np.full(len(sets), np.inf)

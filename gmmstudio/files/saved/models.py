@@ -14,6 +14,7 @@ from gmmstudio.analysis.prepare.categories import sizes_of
 from gmmstudio.analysis.summaries.privacy import anonymised, too_small
 from gmmstudio.analysis.summaries.text import described_components
 from gmmstudio.data.table import Notation
+from gmmstudio.engine.model.covariances import upright_if_diagonal
 from gmmstudio.engine.model.families import family_named
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.files.atomic import write_bytes
@@ -143,7 +144,7 @@ def _mixture(stored: _ModelFile, parts: Sequence[_Cluster | _Component]) -> Mixt
     return Mixture(
         read_array([each.weight for each in parts], k),
         read_array([each.mean for each in parts], k, len(stored.columns)),
-        read_array([each.covariance for each in parts], k, d, d),
+        upright_if_diagonal(read_array([each.covariance for each in parts], k, d, d)),
         float(noise["weight"]) if noise else 0.0,
         read_array(noise["box"], 2, d + sum(sizes)) if noise else None,
     ).with_probabilities(np.split(probabilities, np.cumsum(sizes, dtype=int), axis=1)[:-1])

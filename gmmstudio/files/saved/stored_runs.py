@@ -13,9 +13,11 @@ from gmmstudio.analysis.prepare.dataset import Preparation, prepare
 from gmmstudio.arrays import Floats
 from gmmstudio.data.table import Table
 from gmmstudio.engine.data.rows import MOST_COMPONENTS
+from gmmstudio.engine.em.forms import in_form
 from gmmstudio.engine.fit import Fit
 from gmmstudio.engine.kmeans.lloyd import KMeansStep
 from gmmstudio.engine.model.component import Gaussian
+from gmmstudio.engine.model.covariances import Covariances, Factored
 from gmmstudio.engine.model.criteria import Criteria
 from gmmstudio.engine.model.families import family_named
 from gmmstudio.engine.model.grouping import Tree
@@ -32,7 +34,7 @@ from gmmstudio.files.saved.records import (
 )
 from gmmstudio.options.fit_options import Ending, Settings
 
-_PARAMETERS = ("weights", "means", "covariances", "noise_weight")
+_PARAMETERS = ("weights", "means", "noise_weight")
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,31 @@ def store_run(run: Run, timeline: Sequence[IterationState]) -> tuple[StoredRun, 
         tuple(each.classes for each in mixtures) if run.dataset.known_names else (),
     )
     arrays = {name: np.array([getattr(each, name) for each in mixtures]) for name in _PARAMETERS}
+    arrays |= _stored_spreads([in_form(each, run.fit.problem).spreads for each in mixtures])
     return stored, arrays | {"centres": np.array([step.centres for step in kmeans])}
+
+
+def _stored_spreads(spreads: Sequence[Covariances]) -> dict[str, Floats]:
+    factored = [each for each in spreads if isinstance(each, Factored)]
+    if not factored:
+        return {"covariances": np.array(spreads)}
+    return {
+        "variances": np.array([each.unique for each in factored]),
+        "loadings": np.array([each.loadings for each in factored]),
+    }
+
+
+def _read_spreads(
+    arrays: Mapping[str, Any], count: int, k: int, problem: Problem
+) -> list[Covariances]:
+    if "variances" not in arrays:
+        return list(read_array(arrays["covariances"], count, k, problem.rows.d, problem.rows.d))
+    d, q = problem.rows.n_measured, problem.family.factors
+    unique, loadings = (
+        read_array(arrays["variances"], count, k, d),
+        read_array(arrays["loadings"], count, k, q, d),
+    )
+    return list(map(Factored, unique, loadings))
 
 
 def restore_run(
@@ -152,11 +178,12 @@ def restore_run(
     grouping = read_grouping(stored.clusters or range(k), k)
     _check_tree(stored.tree, k)
 
-    count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), (k, d, d), ())
+    count, shapes = len(stored.em) + 2 * len(stored.rivals), ((k,), (k, d), ())
     parts = (read_array(arrays[a], count, *b) for a, b in zip(_PARAMETERS, shapes, strict=True))
+    spreads = _read_spreads(arrays, count, k, problem)
     mixtures = [
         Mixture(a, b, c, float(w), problem.box, dof, rows.categories, classes)
-        for a, b, c, w, classes in zip(*parts, stored.classes or [()] * count, strict=True)
+        for a, b, w, c, classes in zip(*parts, spreads, stored.classes or [()] * count, strict=True)
     ]
     for mixture in mixtures:
         check_mixture(mixture)

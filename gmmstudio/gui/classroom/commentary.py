@@ -83,7 +83,7 @@ def _m_step(step: Explanation, theme: Theme) -> str:
     mean = _symbol("μ", "k"), f"{_SUM} {share} {_X}", f"{_SUM} {share}" if heavy else _N
     weight_and_mean = _equations(theme, weight, mean) + _equations(theme, level) * categorical
     scatter = f"{_SUM} {share} {offset}{offset}<sup>T</sup>"
-    if step.family.freedoms == (FREE, FREE, FREE) or step.family.code == "V":
+    if step.family.code in ("VVV", "V"):
         return weight_and_mean + _equations(theme, (_SIGMA, scatter, _N))
     return weight_and_mean + _line(f"{_W} = {scatter}") + _constrained_covariance(step, theme)
 
@@ -112,6 +112,11 @@ def _constrained_covariance(step: Explanation, theme: Theme) -> str:
         _symbol(letter, "k" * (freedom == FREE))
         for letter, freedom in zip("λAD", step.family.freedoms, strict=True)
     )
+    if step.family.factors:
+        own = "k" * (step.family.code[1] == "V")
+        loadings, size = _symbol("Λ", own), "" if own or step.family.tied else f"{volume} "
+        factored = f"{size}({loadings}{loadings}<sup>T</sup> + {_symbol('Ψ', own)})"
+        return _line(f"{_SIGMA} = {factored}, fitted to all {_W}")
     matrix = shape if step.family.diagonal else f"{axes} {shape} {axes}<sup>T</sup>"
     return _line(f"{_SIGMA} = {volume} {matrix}, fitted to all {_W}")
 

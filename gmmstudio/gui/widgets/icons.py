@@ -39,7 +39,7 @@ def family_icon(family: Family) -> QIcon:
     """Three ellipses that differ in just the ways that the family allows."""
     if family is LATENT_CLASSES:
         return QIcon()
-    volume, shape, orientation = list(family.code.ljust(3, "I"))
+    volume, shape, orientation = family.letters
     sizes = {"E": (5.6, 5.6, 5.6), "V": (6.4, 3.6, 5.2)}[volume]
     stretches = {"I": (1, 1, 1), "E": (1.45, 1.45, 1.45), "V": (1.15, 1.9, 0.66)}[shape]
     tilts = {"I": (0, 0, 0), "E": (-35, -35, -35), "V": (-40, 35, -5)}[orientation]
