@@ -56,12 +56,12 @@ def shortlist(problem: Problem, ks: Sequence[int] | None, monitor: Monitor) -> S
     if not ranked:  # the rows are too few for any of these Ks
         return Shortlist(ks or FIRST_RANGE, _UPRIGHT, starts)
     best = ranked[0].mixture
-    tied: Family | None = _TIED
-    # A full matrix is of use only if factors leave correlations, and the rows can estimate them.
+    tied: list[Family] = [_TIED]
+    # A matrix is of use only if factors leave correlations, and the rows can estimate them.
     if to_scores.leave_only_noise or problem.rows.n < _ROWS_PER_COLUMN * rows.n_measured:
-        factors = _count_factors(problem, rows, score_rows(best, scores).labels, best.k, scores.d)
-        tied = factor_families(factors)[0] if factors else None
-    families = (*_UPRIGHT, *filter(None, [tied]), *_FREER)
+        q = _count_factors(problem, rows, score_rows(best, scores).labels, best.k, scores.d)
+        tied = [factor_families(q)[0]] if q else []
+    families = (*_UPRIGHT, *tied, *_FREER)
     clear, possible = _count_groups(best, scores, monitor)
     highest = min(max(FIRST_RANGE[-1], possible + _SPARE_COMPONENTS), HIGHEST_AUTOMATIC_K)
     ks = ks or range(1, highest + 1)

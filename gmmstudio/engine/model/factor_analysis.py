@@ -12,6 +12,7 @@ from gmmstudio.engine.model.families import most_factors
 MANY_COLUMNS = 20  # from which the default fit looks for factors; with fewer, matrices are cheap
 
 _MOST_FACTORS = 20  # each adds to the cost of every pass
+_FEW = 0.4  # factors for each column; more could describe nearly any correlations
 _ROWS_PER_FACTOR = 5
 _MOST_ROWS = 2000  # from which factors are estimated; they only start EM, and count the factors
 _SPARE_AXES = 3  # subspace iteration finds the leading axes sooner if it carries a few more
@@ -39,8 +40,8 @@ class Factors(NamedTuple):
 
     @property
     def leave_only_noise(self) -> bool:
-        """Whether the clear factors account for every correlation."""
-        return self.n_clear < len(self.axes)
+        """Whether the clear factors are few, and account for every correlation."""
+        return self.n_clear < min(len(self.axes), _FEW * len(self.unique))
 
     @property
     def n_by_bic(self) -> int:

@@ -13,6 +13,7 @@ from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS, leading_factors
 # The smallest eigenvalues of a sample covariance are too small, the more so with many columns for
 # the rows. The floor is this share of each column's variance, times d³/N up to a limit.
 _SHARE_PER_COLUMN, _MOST_SHARE = 0.01, 0.1
+_MOST_OF_NOISE = 0.5  # of the variance that factors leave, which no group can be much narrower than
 _NARROW_COLUMNS = 8  # beyond this many, the floor grows only as d²/N, as the parameters do
 _TIED_SHARE, _TIED_ROWS = 0.01, 5  # the least that one value must hold to attract a component
 _ISOLATED = 1 / 3  # of the way to the other rows; a shorter gap is only the thinning of a tail
@@ -24,11 +25,11 @@ def regularising_floors(rows: Rows) -> Floats:
     """(d,): the least variance that a component should have along each column."""
     n, d = max(rows.n, rows.total_weight), rows.n_measured
     share = _SHARE_PER_COLUMN * min(d, _NARROW_COLUMNS) * d**2 / n
-    variances = _spreads(rows) ** 2
+    floors = min(share, _MOST_SHARE) * _spreads(rows) ** 2
     # Strong factors must not raise the floors over the groups that lie beneath them.
     if d >= MANY_COLUMNS and (found := leading_factors(rows)).leave_only_noise:
-        variances[:d] = np.minimum(variances[:d], found.unique)
-    return np.maximum(min(share, _MOST_SHARE) * variances, tie_variances(rows))
+        floors[:d] = np.minimum(floors[:d], _MOST_OF_NOISE * found.unique)
+    return np.maximum(floors, tie_variances(rows))
 
 
 def _spreads(rows: Rows) -> Floats:

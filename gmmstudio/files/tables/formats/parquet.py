@@ -1,6 +1,7 @@
 """Read and write Parquet, whose columns keep their types."""
 
 import os
+import io
 from typing import IO, BinaryIO
 
 lazy import polars as pl
@@ -32,7 +33,9 @@ def write_parquet(file: IO[bytes], cells: pl.DataFrame) -> None:
         # Zstandard's default level takes three times as long, to save a twentieth of the size.
         cells.write_parquet(file, compression_level=1)
     except pl.exceptions.ComputeError as error:
-        # This is how polars reports a full disk.
+        # This is how polars reports a full disk, at times without the cause. One more write has it.
+        file.write(bytes(io.DEFAULT_BUFFER_SIZE))
+        file.flush()
         raise OSError(str(error).rpartition(": ")[2]) from error
 
 
