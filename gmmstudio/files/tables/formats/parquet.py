@@ -1,7 +1,7 @@
 """Read and write Parquet, whose columns keep their types."""
 
-import os
 import io
+import os
 from typing import IO, BinaryIO
 
 lazy import polars as pl
