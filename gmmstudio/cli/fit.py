@@ -1,6 +1,5 @@
 """`gmmstudio fit`: fits a table without a window."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from gmmstudio.cli.streams import print_output
 from gmmstudio.drawing import FIGURE_SUFFIXES, REPORT_SUFFIXES
 from gmmstudio.drawing.qt_libraries import require_qt
 from gmmstudio.errors import InputError
+from gmmstudio.files.json_text import on_one_line
 from gmmstudio.files.tables import WRITE_SUFFIXES, write_table
 from gmmstudio.options.fit_options import split_dialect
 from gmmstudio.options.option import changed_options
@@ -109,7 +109,7 @@ def _summary(result: Result, in_json: bool) -> str:
         if settings.bootstrap:
             result.uncertainty(ConsoleProgress("Resampling"))
         compared = {"comparison": models.as_json(settings.covariance)} if models else {}
-        return json.dumps(as_json(result) | compared)
+        return on_one_line(as_json(result) | compared)
     parts = [as_text(result)]
     if settings.bootstrap:
         uncertainty = profile_uncertainty(result, ConsoleProgress("Resampling"))

@@ -4,6 +4,7 @@ There, groups that strong factors hide can be seen, and each component costs few
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def shortlist(problem: Problem, ks: Sequence[int] | None, monitor: Monitor) -> S
     highest = min(max(FIRST_RANGE[-1], possible + _SPARE_COMPONENTS), HIGHEST_AUTOMATIC_K)
     ks = ks or range(1, highest + 1)
     # BIC charges d parameters for each mean, and so would merge groups that are plain to see.
-    return Shortlist([k for k in ks if k >= min(clear, max(ks))], families, starts)
+    return Shortlist(ks, families, replace(starts, fewest=min(clear, max(ks))))
 
 
 def _count_factors(problem: Problem, rows: Rows, labels: Integers, k: int, most: int) -> int:

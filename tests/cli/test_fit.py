@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ def test_old_faithful(cli):
 
 
 def test_the_command_and_the_library_agree(cli):
-    assert cli.fit("wine.csv", "--seed", 3) == as_json(analyse("wine.csv", seed=3))
+    assert cli.fit("wine.csv", "--seed", 3) == json.loads(
+        json.dumps(as_json(analyse("wine.csv", seed=3)), default=np.ndarray.tolist)
+    )
 
 
 def test_the_summary_reads_well(cli):

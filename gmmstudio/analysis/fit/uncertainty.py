@@ -23,7 +23,6 @@ from gmmstudio.options.fit_options import RESAMPLES
 _QUICK_WORK = (
     1_000_000  # multiply-adds in an iteration, up to which resampling takes a second or two
 )
-_WORK_PER_ENTRY = 100  # roughly what the M-step costs for each entry of a covariance
 
 
 class Sampling(NamedTuple):
@@ -63,7 +62,7 @@ class Uncertainty:
 def is_quick(run: Run) -> bool:
     """Whether the usual bootstrap is quick enough to do without being asked."""
     problem, k = run.fit.problem, run.fit.start.k
-    work = problem.work(k) + _WORK_PER_ENTRY * k * problem.rows.n_measured**2
+    work = problem.iteration_work(k)
     return problem.rows.d == 1 or work <= _QUICK_WORK
 
 

@@ -16,8 +16,6 @@ from gmmstudio.analysis.summaries.choice_of_k import passed_over
 from gmmstudio.analysis.summaries.profile_lines import profile_lines
 from gmmstudio.analysis.summaries.profiles import mean_probabilities, written_cut_offs
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.model.covariances import Factored
-from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.words import counted
 
@@ -34,7 +32,7 @@ _POSITIVE_LOG_LIKELIHOOD = (
 
 
 def as_json(result: Result) -> dict[str, Any]:
-    """The summary that the command line prints as JSON."""
+    """The summary that the command line prints as JSON. Its matrices are left as arrays."""
     model, criteria, end = result.model, result.criteria, result.end.em
     agreements = result.agreements
     return {
@@ -58,7 +56,7 @@ def as_json(result: Result) -> dict[str, Any]:
         "settled": result.verdict.settled,
         "weights": model.mixture.weights.tolist(),
         "means": model.mixture.measured.means.tolist(),
-        "covariances": _as_lists(model.mixture),
+        "covariances": model.mixture.measured.covariances,
         "categories": model.probabilities if model.levels else [],
         "names": list(model.names),
         "mean_probabilities": np.nan_to_num(mean_probabilities(result)).tolist(),
@@ -121,22 +119,10 @@ def described_new_rows(new: NewRows) -> dict[str, Any]:
     }
 
 
-def _as_lists(mixture: Mixture) -> list[list[list[float]]]:
-    """The measurements' covariances. Zeros are shared, as they may be millions."""
-    measured = mixture.measured
-    if isinstance(measured.spreads, Factored) and not measured.n_factors:
-        zeros = [0.0] * measured.d
-        return [
-            [[*zeros[:j], x, *zeros[j + 1 :]] for j, x in enumerate(own)]
-            for own in measured.variances.tolist()
-        ]
-    return list(measured.covariances.tolist())
-
-
 def described_components(model: Model) -> list[dict[str, Any]]:
     """Each component's cluster, counting from 1, and its parameters in transformed units."""
     mixture, d = model.components, len(model.columns)
-    covariances = _as_lists(mixture)
+    covariances = mixture.covariances[:, :d, :d]
     return [
         {
             "cluster": cluster + 1,

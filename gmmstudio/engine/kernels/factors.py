@@ -1,7 +1,7 @@
 """Factor-analytic covariances Σ = Ψ + ΛΛᵀ (McLachlan, Peel and Bean, 2003).
 
-Ψ is diagonal, and Λ has the loadings of q factors. By Woodbury's identity Σ⁻¹ = Ψ⁻¹ − BᵀB for a B of
-q lines, so nothing here is d × d. The whiteners hold Ψ^-½ and B, each times √½.
+Ψ is diagonal, and Λ has the loadings of q factors. By Woodbury's identity Σ⁻¹ = Ψ⁻¹ − BᵀB for a B
+of q lines, so nothing here is d × d. The whiteners hold Ψ^-½ and B, each times √½.
 """
 
 import math
@@ -33,7 +33,7 @@ def _multiply_lines(matrix: Floats, small: Floats, d: int, transposed: bool) -> 
 
 @subroutine
 def whiten_factors(matrix: Floats, d: int, small: Floats) -> float:
-    """Given Ψ^-½ in the first line, turn Λ into B. Gives the factors' part of the log determinant."""
+    """Given Ψ^-½ in the first line, turn Λ into B. Gives what Λ adds to the log determinant."""
     q = len(matrix) - 2
     for f in range(q):
         for j in range(d):

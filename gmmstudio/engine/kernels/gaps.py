@@ -40,9 +40,9 @@ def find_gaps(cells: Floats, tile: int, d: int, gaps: MissingCells) -> None:
 
 @subroutine
 def prepare_gaps(precision: Floats, d: int, factored: bool) -> None:
-    """Turn a whitener into a precision, with what `condition` gives for each column in the last line.
+    """Turn a whitener into a precision or, if it is factored, into Ψ⁻¹.
 
-    If it is factored, only Ψ⁻¹ is of use.
+    The last line gets what `condition` gives for each column on its own.
     """
     to_precision(precision, d, factored)
     for j in range(d):

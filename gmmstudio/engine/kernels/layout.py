@@ -2,8 +2,8 @@
 
 tiles    (T, D + 1, LANES): the rows, LANES at a time. Line j of a tile is column j; line D holds
          the rows' weights, zero for the padding after the last row. A missing cell is NaN.
-packed   (K + 1, h + 1, D + 1): a mixture. [k, :h, :d] is a covariance, [k, -1, :d] a mean, [k, -1, d]
-         a weight and [k, -1, d + 1:] the probability of each level. Entry K is the noise component.
+packed   (K + 1, h + 1, D + 1): a mixture. [k, :h, :d] is a covariance, [k, -1, :d] a mean,
+         [k, -1, d] a weight and [k, -1, d + 1:] each level's probability. Entry K is the noise.
 
 A covariance is either a matrix, so that h is d, or factored: a line of variances, then a line of
 loadings for each of q factors, so that h is q + 1. An upright family has no factors.
@@ -59,7 +59,7 @@ class Density(NamedTuple):
     """A mixture in the form that is quick to evaluate."""
 
     # Packed, with log peak heights for weights. For a covariance it has the W such that the log
-    # density falls by |W·z|² at an offset z from the mean. If factored, it falls by |W·z|² − |B·z|²,
+    # density falls by |W·z|² at an offset z from the mean. If factored, the fall is less |B·z|²,
     # with the diagonal of W in the first line and B below. For a probability it has the log.
     whiteners: Floats
     precisions: Floats  # packed, and see `prepare_gaps`; empty where no cell is missing

@@ -1,4 +1,4 @@
-"""Distances to the nearest rows, by comparing every pair. A tree would not help with many columns."""
+"""Distances to the nearest rows, by comparing every pair: no tree helps with many columns."""
 
 import math
 

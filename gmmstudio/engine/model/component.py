@@ -129,7 +129,7 @@ def pack(mixture: Mixture) -> Floats:
 
 
 def pack_with_means(mixture: Mixture, means: Floats) -> Floats:
-    """(B, …): a packed mixture with each of several sets of means (B, K, d) for its measurements."""
+    """(B, …): a mixture, packed with each of several sets of means (B, K, d)."""
     packed = np.repeat(pack(mixture)[None], len(means), axis=0)
     packed[:, :-1, -1, : mixture.n_measured] = means
     return packed

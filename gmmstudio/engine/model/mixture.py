@@ -189,7 +189,7 @@ class Mixture:
         return replace(changed, spreads=changed._with_indicators(self.spreads))
 
     def _with_indicators(self, spreads: Covariances) -> Floats:
-        """(K, d, d): the measurements' covariances from these, and the indicators' from the means."""
+        """(K, d, d): these of the measurements, and the indicators' from their means."""
         first, covariances = self.n_measured, np.zeros((self.k, self.d, self.d))
         covariances[:, :first, :first] = as_matrices(spreads)[:, :first, :first]
         for p in self.probabilities:

@@ -15,6 +15,7 @@ from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 
+_WORK_PER_ENTRY = 100  # roughly what the M-step costs for each entry of a covariance
 _ROWS_PER_ENTRY = 10  # of a covariance matrix: the usual rule of thumb for each parameter
 
 
@@ -39,7 +40,7 @@ class Problem:
 
     @property
     def has_many_columns(self) -> bool:
-        """Whether a regularised fit has so many that it looks for factors, and tries fewer models."""
+        """Whether a regularised fit has so many that it tries factors, and fewer models."""
         return self.regularised and self.rows.n_measured >= MANY_COLUMNS
 
     @property
@@ -134,6 +135,13 @@ class Problem:
         rows = self.rows
         return not rows.n_measured and self.n_parameters(k) >= math.prod(rows.categories)
 
+    def iteration_work(self, k: int) -> int:
+        """Roughly the multiply-adds in one E-step and one M-step."""
+        return (
+            self.work(k)
+            + _WORK_PER_ENTRY * k * (len(self.inverse_units) - 1) * self.rows.n_measured
+        )
+
     def work(self, k: int) -> int:
         """Roughly the multiply-adds in one E-step."""
         family = self.family
@@ -141,7 +149,7 @@ class Problem:
 
 
 def pass_work(rows: Rows, k: int, factors: int | None, tied: bool) -> int:
-    """Roughly the multiply-adds in one E-step; no `factors` means matrices. `exp` costs about 20."""
+    """Roughly the multiply-adds in an E-step, with None for matrices. `exp` costs about 20."""
     d = rows.n_measured
     if factors is None:
         per_column = k * (2 + d)

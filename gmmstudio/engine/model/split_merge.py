@@ -37,7 +37,7 @@ def count_modes(mixture: Mixture) -> int:
 
 
 def merge_down(mixture: Mixture, k: int) -> Mixture:
-    """Merge the pair that loses the least classification likelihood, until k components are left."""
+    """Merge the pair that loses least classification likelihood, until k components are left."""
 
     cells = mixture.d * (
         mixture.n_factors + 1 if isinstance(mixture.joint, Factored) else mixture.d

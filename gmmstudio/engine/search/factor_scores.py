@@ -71,3 +71,4 @@ class ScoreMixtures:
 
     scores: FactorScores
     by_k: dict[int, Mixture]
+    fewest: int = 1  # the groups that gaps divide there

@@ -21,7 +21,7 @@ _SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank start
 _SAME_LIKELIHOOD = 1e-3  # in log-likelihood per row
 _SAME_MEAN = 0.2  # standard deviations
 _TIE = 1e-6  # in log-likelihood per row; a smaller lead says only where EM happened to stop
-# With many columns, a rough run has so many multiply-adds for each component, or so many iterations.
+# With many columns, a rough run gets so many multiply-adds a component, or so many iterations.
 _ROUGH_WORK, _FEWEST_ITERATIONS = 4_000_000, 3
 _REPLAY_WORK = 2_500_000_000  # multiply-adds; a replay only shows a fit, so its cost is capped
 _LONGEST_REPLAY = 200  # iterations; plain EM can take thousands, with little to see

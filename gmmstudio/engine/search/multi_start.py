@@ -89,7 +89,7 @@ def on_subsample(problem: Problem, k: int, seed: int, times: int = 1) -> Problem
 
 
 def _affordable_starts(problem: Problem, k: int) -> int:
-    if k > _MOST_WITHOUT_SWAPS:
+    if k > _MOST_WITHOUT_SWAPS or (problem.has_many_columns and problem.wide):
         return _FEWEST_STARTS
     return min(max(_STARTS_WORK // problem.work(k), _FEWEST_STARTS), _MOST_STARTS)
 
@@ -104,7 +104,8 @@ def _start(
     rng = np.random.default_rng([seed, index])
     turn, space = index // len(spaces), spaces[index % len(spaces)]
     codes = _FIRST_DIAGONAL_FAMILIES if problem.family.diagonal else _FIRST_FAMILIES
-    first_family = codes[turn % len(codes)] if problem.rows.n_measured else ""
+    simpler = problem.rows.n_measured and not problem.family.factors
+    first_family = codes[turn % len(codes)] if simpler else ""
     if problem.rows.known is not None and turn % 3 == 0:
         return _Start(space.from_known(k, rng), first_family)
     if turn == 0 or k > _MOST_WITHOUT_SWAPS:

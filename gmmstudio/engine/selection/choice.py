@@ -53,6 +53,7 @@ _JUMP_FROM, _JUMP_FACTOR = 5, 3  # from a best K of 5, try 3K too; `extend` says
 _NEW_MODES = 1 / 3
 _ROWS_PER_STRETCH = 12  # twice the rows that a tilted component in two columns needs
 _SUBDIVIDES = "it only subdivides the clusters that fewer components find"
+_MERGES = "not tried, as the leading factors show more groups than this"
 _SPLITS = 3  # how many of the best model's widest components to try splitting; each costs a run
 _CONTENDERS = 10  # the most candidates to converge; each costs a long run
 _MARGIN, _MARGIN_PER_ROW = 40, 0.004  # what converging may yet take off a screened criterion
@@ -173,6 +174,8 @@ class _Chooser:
         if k > self._distinct_rows:
             reason = f"only {self._distinct_rows} distinct rows"
             self._table.record(Candidate(k, family, reason=reason) for family in wanted)
+        elif self._starts and k < self._starts.fewest:
+            self._table.record(Candidate(k, family, reason=_MERGES) for family in wanted)
         elif wanted:
             if k not in self._partitions:
                 self._partitions[k] = self._partitions_into(k)

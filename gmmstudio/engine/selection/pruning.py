@@ -9,7 +9,6 @@ from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.selection.model_table import ModelTable
 
 _HEAVY_WORK = 50_000_000  # multiply-adds in one iteration; below it, everything is worth trying
-_WORK_PER_ENTRY = 100  # roughly what the M-step costs for each entry of a covariance
 _MOST_COLUMNS_FOR_AXES = 100  # finding principal axes costs d³ for each component, in each M-step
 _MOST_REGULARISED_COLUMNS = 8  # likewise, where raising to the floors costs as much again
 _FAR_BEHIND = 1.0  # in the criterion per row: a gap that one more component is unlikely to close
@@ -40,7 +39,7 @@ def reason_to_skip(problem: Problem, k: int, table: ModelTable) -> str:
     most_columns = _MOST_REGULARISED_COLUMNS if problem.regularised else _MOST_COLUMNS_FOR_AXES
     if in_between and family.seeks_axes and rows.n_measured > most_columns:
         return "not tried, as it is slow with so many columns"
-    if problem.work(k) + _WORK_PER_ENTRY * k * rows.n_measured**2 <= _HEAVY_WORK:
+    if problem.iteration_work(k) <= _HEAVY_WORK:
         return ""
     if in_between and all(one.family.diagonal for one in table.ranked_at(k)[:1]):
         return "not tried, as tilting the clusters did not pay"

@@ -12,9 +12,8 @@ lazy import msgspec
 from gmmstudio.analysis.fit.model import Model
 from gmmstudio.analysis.prepare.categories import sizes_of
 from gmmstudio.analysis.summaries.privacy import anonymised, too_small
-from gmmstudio.analysis.summaries.text import described_components
 from gmmstudio.data.table import Notation
-from gmmstudio.engine.model.covariances import upright_if_diagonal
+from gmmstudio.engine.model.covariances import Covariances, Factored, upright_if_diagonal
 from gmmstudio.engine.model.families import family_named
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.files.atomic import write_bytes
@@ -42,7 +41,7 @@ class _Component:
     cluster: int  # from 1
     weight: float
     mean: Any
-    covariance: Any
+    covariance: Any  # a matrix, or else its unique `variances` and its `loadings`
     probabilities: Any = ()
 
 
@@ -72,7 +71,7 @@ def write_model(path: Path, model: Model) -> None:
     parts = mixture.measured.means, mixture.measured.covariances, mixture.means[:, d:]
     approximate = ([k + 1 for k in too_small(sizes)] for sizes in model.sizes)
     box, heavy = model.components.box, model.distribution is Distribution.T
-    components = tuple(_Component(**each) for each in described_components(model))
+    needed = heavy or model.transforms or model.grouping.has_joins or model.components.n_factors
     stored = _ModelFile(
         model.columns,
         model.family.code,
@@ -85,12 +84,31 @@ def write_model(path: Path, model: Model) -> None:
         model.notations,
         model.dialect,
         dict(zip(("clusters", "components", "kmeans_centers"), approximate, strict=True)),
-        components if heavy or model.transforms or model.grouping.has_joins else None,
+        _stored_components(model) if needed else None,
         model.transforms,
         model.components.dof if heavy else None,
         dict(model.levels),
     )
     write_bytes(path, records.dumps("model", VERSION, stored))
+
+
+def _stored_components(model: Model) -> tuple[_Component, ...]:
+    mixture, d = model.components, len(model.columns)
+    spreads: Any = mixture.measured.spreads
+    if isinstance(spreads, Factored):
+        pairs = zip(spreads.unique, spreads.loadings, strict=True)
+        spreads = [{"variances": unique, "loadings": loadings} for unique, loadings in pairs]
+    numbers = [cluster + 1 for cluster in model.grouping.clusters]
+    parts = mixture.weights.tolist(), mixture.means[:, :d], spreads, mixture.means[:, d:]
+    return tuple(map(_Component, numbers, *parts, strict=True))
+
+
+def _read_spreads(stored: Sequence[Any], d: int) -> Covariances:
+    if not isinstance(stored[0], dict):
+        return upright_if_diagonal(read_array(stored, len(stored), d, d))
+    k, q = len(stored), len(stored[0]["loadings"])
+    unique, loadings = ([each[key] for each in stored] for key in ("variances", "loadings"))
+    return Factored(read_array(unique, k, d), read_array(loadings, k, q, d))
 
 
 def read_model(path: Path) -> Model:
@@ -144,7 +162,7 @@ def _mixture(stored: _ModelFile, parts: Sequence[_Cluster | _Component]) -> Mixt
     return Mixture(
         read_array([each.weight for each in parts], k),
         read_array([each.mean for each in parts], k, len(stored.columns)),
-        upright_if_diagonal(read_array([each.covariance for each in parts], k, d, d)),
+        _read_spreads([each.covariance for each in parts], d),
         float(noise["weight"]) if noise else 0.0,
         read_array(noise["box"], 2, d + sum(sizes)) if noise else None,
     ).with_probabilities(np.split(probabilities, np.cumsum(sizes, dtype=int), axis=1)[:-1])

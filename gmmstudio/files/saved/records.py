@@ -1,7 +1,5 @@
 """What models and workspaces share: versioned JSON, and checks on the numbers in it."""
 
-import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +14,7 @@ from gmmstudio.engine.model.grouping import Grouping
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.transform import Transform
 from gmmstudio.errors import InputError, TooLarge
+from gmmstudio.files.json_text import indented
 from gmmstudio.options.fit_options import Settings, settings_from
 from gmmstudio.options.parsing import AUTO
 
@@ -43,11 +42,8 @@ def refusing_damage(refusal: str, *more_damage: type[BaseException]) -> Iterator
 
 def dumps(kind: str, version: int, record: Any) -> bytes:
     """A dataclass as indented JSON, with each row of a matrix on one line."""
-    fields = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist())
-    document = {"format": f"gmmstudio-{kind}", "version": version, **fields}
-    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
-    text = re.sub(r"\[\n([-+.,\de\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text)
-    return (text + "\n").encode(errors="replace")
+    document = {"format": f"gmmstudio-{kind}", "version": version, **vars(record)}
+    return (indented(document) + "\n").encode(errors="replace")
 
 
 def loads(kind: str, newest: int, contents: bytes, name: str) -> Any:

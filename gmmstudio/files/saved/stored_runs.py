@@ -156,7 +156,7 @@ def _read_spreads(
         read_array(arrays["variances"], count, k, d),
         read_array(arrays["loadings"], count, k, q, d),
     )
-    return list(map(Factored, unique, loadings))
+    return list(map(Factored, unique, loadings, strict=True))
 
 
 def restore_run(
