@@ -8,7 +8,7 @@ from gmmstudio.analysis.fit.run import Run
 from gmmstudio.analysis.summaries.choice_of_k import passed_over
 from gmmstudio.analysis.summaries.text import choice_sentence
 from gmmstudio.engine.data.rows import MOST_COMPONENTS
-from gmmstudio.engine.model.families import Family, families_for, family_named
+from gmmstudio.engine.model.families import Family, factor_families, families_for, family_named
 from gmmstudio.gui.commands.actions import Actions
 from gmmstudio.gui.panels.panel import Panel
 from gmmstudio.gui.state.session import Session
@@ -79,7 +79,9 @@ class ModelPanel(Panel):
         settings, fit = document.settings, self.session.fit
         asked = None if settings.covariance == AUTO else family_named(settings.covariance)
         families = families_for(fit.dataset.rows.n_measured if fit else 2)
-        families = tuple(dict.fromkeys([*reversed(families), *filter(None, [asked])]))
+        shown = self.session.run.fit.problem.family if self.session.run else asked
+        factored = factor_families(shown.factors) if shown and shown.factors else ()
+        families = tuple(dict.fromkeys([*factored, *reversed(families), *filter(None, [asked])]))
         options = {AUTO: "Auto", **{family.name: _described(family) for family in families}}
         if self.shape.offer(options, asked.name if asked else AUTO):
             for index, family in enumerate(families, 1):
