@@ -179,7 +179,12 @@ class BayesianGaussianMixture(MixtureEstimator):
         random = legacy_generator(self.random_state)
         if not warm:
             for _ in range(n_init):
-                yield variational_steps(rows, prior, prior.updated(start(rows, k, random)), *limits)
+                yield variational_steps(
+                    rows,
+                    prior,
+                    prior.updated(start(rows, k, random, prior.family.diagonal)),
+                    *limits,
+                )
             return
         self._require_same_model(k, rows.d, prior.family)
         yield variational_steps(rows, prior, self._posterior, *limits, self.lower_bound_)

@@ -22,22 +22,20 @@ def as_matrices(given: ArrayLike, name: str, k: int, d: int, family: Family) -> 
     return np.broadcast_to(matrices, (k, d, d))
 
 
-def compact(matrices: Floats, family: Family) -> Floats:
-    """A copy of matrices (K, d, d) in scikit-learn's shape, if it has the family."""
+def compact(values: Floats, family: Family) -> Floats:
+    """Matrices (K, d, d), or an upright type's diagonals (K, d), in scikit-learn's shape."""
     match family.alias:
         case "tied":
-            return np.array(matrices[0])
-        case "diag":
-            return np.diagonal(matrices, axis1=1, axis2=2).copy()
+            return np.array(values[0])
         case "spherical":
-            return matrices[:, 0, 0].copy()
-    return matrices.copy()
+            return values[:, 0].copy()
+    return values.copy()
 
 
 def precisions_and_factors(mixture: Mixture, family: Family) -> tuple[Floats, Floats]:
     """The inverse covariances, and the upper triangular U of each U Uᵀ, shaped as by `compact`."""
     if family.alias in ("diag", "spherical"):
-        precisions = 1 / (mixture.variances[:, 0] if family.spherical else mixture.variances)
+        precisions = compact(1 / mixture.variances, family)
         return precisions, np.sqrt(precisions)
     factors = np.triu(np.linalg.inv(np.linalg.cholesky(mixture.covariances)).mT)
     return compact(factors @ factors.mT, family), compact(factors, family)

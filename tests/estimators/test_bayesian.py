@@ -145,7 +145,9 @@ def test_a_distant_origin_changes_nothing():
 
 def test_the_engine_yields_each_iteration_as_a_mixture():
     rows, prior = Rows(X), Prior(family_named("full"), True, 0.2, X.mean(axis=0), 1, 2, np.eye(2))
-    start = prior.updated(STARTS["kmeans"](rows, 5, np.random.RandomState(0)))
+    start = prior.updated(
+        STARTS["kmeans"](rows, 5, np.random.RandomState(0), prior.family.diagonal)
+    )
     steps = list(variational_steps(rows, prior, start, 0, 3))
     assert [step.iteration for step in steps] == [0, 1, 2, 3]
     assert [bool(step.ending) for step in steps] == [False, False, False, True]

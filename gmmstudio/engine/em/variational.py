@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,8 @@ lazy from scipy.special import betaln, digamma, gammaln
 
 from gmmstudio.arrays import Floats
 from gmmstudio.engine.data.rows import Rows
-from gmmstudio.engine.em.moments import Moments
+from gmmstudio.engine.em.moments import Moments, as_spreads, diagonal, each_times
 from gmmstudio.engine.model.component import SingularCovariance, density_of
-from gmmstudio.engine.model.covariances import Factored
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import gather_sums
@@ -31,7 +30,7 @@ class Prior:
     mean: Floats  # (d,) m₀
     mean_precision: float  # β₀
     dof: float  # ν₀
-    scatter: Floats  # (d, d) W₀⁻¹, of the family's form
+    scatter: Floats  # W₀⁻¹: (d, d) or, for an upright family, its diagonal (d,)
     ridge: float = 0.0  # added to each variance of a component's rows
 
     def updated(self, moments: Moments) -> Posterior:
@@ -40,26 +39,26 @@ class Prior:
         pulls = moments.first + self.mean_precision * (self.mean - moments.origins)
         means = moments.origins + pulls / (self.mean_precision + counts)[:, None]
         offsets = means - self.mean
+        ridges = np.multiply.outer(
+            counts, diagonal(np.full(len(self.mean), self.ridge), moments.upright)
+        )
         scatters = (
             moments.scatters(means)
-            + self.mean_precision * (offsets[:, :, None] * offsets[:, None])
-            + self.ridge * counts[:, None, None] * np.eye(len(self.mean))
+            + self.mean_precision * moments.products(offsets, offsets)
+            + ridges
         )
         dofs = self.dof + counts
         if self.family.alias == "tied":
-            scatters, dofs = scatters.mean(axis=0), np.full_like(dofs, dofs.mean())
-        covariances = (self.scatter + in_form(scatters, self.family)) / dofs[:, None, None]
+            scatters[:], dofs = scatters.mean(axis=0), np.full_like(dofs, dofs.mean())
+        covariances = each_times(1 / dofs, self.scatter + as_spherical(scatters, self.family))
         return Posterior(self, counts, means, dofs, covariances)
 
 
-def in_form(matrices: Floats, family: Family) -> Floats:
-    """Matrices (..., d, d), made diagonal or spherical if the family is."""
-    if not family.diagonal:
-        return matrices
-    variances = np.diagonal(matrices, axis1=-2, axis2=-1)
-    if family.spherical:
-        variances = variances.mean(axis=-1, keepdims=True)
-    return variances[..., None] * np.eye(matrices.shape[-1])
+def as_spherical(variances: Floats, family: Family) -> Floats:
+    """Variances (…, d), each replaced by their mean if the family is spherical."""
+    if not family.spherical:
+        return variances
+    return np.repeat(variances.mean(axis=-1, keepdims=True), variances.shape[-1], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ class Posterior:
     counts: Floats  # (K,) Nₖ
     means: Floats  # (K, d) mₖ
     dofs: Floats  # (K,) νₖ
-    covariances: Floats  # (K, d, d): the inverses of the expected precisions νₖWₖ
+    covariances: Floats  # the inverses of the expected precisions νₖWₖ, each shaped as W₀⁻¹
 
     @property
     def mean_precisions(self) -> Floats:
@@ -91,7 +90,7 @@ class Posterior:
         weights = self.concentrations / self.concentrations.sum(axis=0)
         if self.prior.stick_breaking:
             weights = weights[0] * np.append(1, np.cumprod(weights[1, :-1]))
-        return Mixture(weights / weights.sum(), self.means, self.covariances)
+        return Mixture(weights / weights.sum(), self.means, as_spreads(self.covariances))
 
     @cached_property
     def effective(self) -> tuple[Mixture, float]:
@@ -107,7 +106,9 @@ class Posterior:
         # The expected log determinant of each precision, less that of the expected precision.
         excess = digamma(self._half_dofs).sum(axis=1) - d * np.log(self.dofs / 2)
         logs = logs + (excess - d / self.mean_precisions) / 2
-        return Mixture(np.exp(logs - logs.max()), self.means, self.covariances), float(logs.max())
+        return Mixture(np.exp(logs - logs.max()), self.means, as_spreads(self.covariances)), float(
+            logs.max()
+        )
 
     @property
     def log_normaliser(self) -> float:
@@ -118,10 +119,14 @@ class Posterior:
         else:
             weights = gammaln(concentrations).sum() - gammaln(concentrations.sum())
         try:
-            roots = np.diagonal(np.linalg.cholesky(self.covariances), axis1=1, axis2=2)
+            pivots = self.covariances
+            if not self.prior.family.diagonal:
+                pivots = np.diagonal(np.linalg.cholesky(pivots), axis1=1, axis2=2) ** 2
         except np.linalg.LinAlgError:
             raise SingularCovariance from None
-        log_scales = d / 2 * np.log(2 / self.dofs) - np.log(roots).sum(axis=1)
+        if not (pivots > 0).all():
+            raise SingularCovariance
+        log_scales = d / 2 * np.log(2 / self.dofs) - np.log(pivots).sum(axis=1) / 2
         precisions = self.dofs @ log_scales + gammaln(self._half_dofs).sum()
         return float(weights + precisions - d / 2 * np.log(self.mean_precisions).sum())
 
@@ -162,9 +167,8 @@ def variational_steps(
     yield step
     while not step.ending:
         mixture = step.posterior.effective[0]
-        upright = replace(mixture, spreads=Factored.upright(mixture.variances))
-        sums = gather_sums(rows, density_of(upright if prior.family.diagonal else mixture, rows))
-        moments = Moments.unpacked(sums, mixture.means)
+        sums = gather_sums(rows, density_of(mixture, rows))
+        moments = Moments.unpacked(sums, mixture)
         # The log-likelihood is Q plus the entropy of the responsibilities, which are not kept.
         entropy = float(sums[-1, -1, 0]) - moments.expected_log_likelihood(mixture)
         posterior, iteration = prior.updated(moments), step.iteration + 1

@@ -7,12 +7,14 @@ import numpy as np
 
 from gmmstudio.arrays import Flags
 from gmmstudio.engine.data.rows import Rows
-from gmmstudio.engine.em.bound import Bound
-from gmmstudio.engine.em.variational import Posterior, Prior, in_form, variational_steps
+from gmmstudio.engine.em.moments import diagonal
+from gmmstudio.engine.em.variational import Posterior, Prior, as_spherical, variational_steps
+from gmmstudio.engine.model.component import density_of
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Step
+from gmmstudio.engine.model.scoring import gather_sums
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Distribution, Noise, Spec
 
@@ -42,16 +44,21 @@ def variational_run(problem: Problem, start: Mixture, spec: Spec) -> Iterator[St
     and Raftery, 2007), and is as weak as a few rows.
     """
     rows, family = problem.rows, problem.family
-    scatter = rows.d * in_form(np.diag(rows.scales**2), family) / start.k ** (2 / rows.d)
+    scatter = (
+        rows.d
+        * diagonal(as_spherical(rows.scales**2, family), family.diagonal)
+        / start.k ** (2 / rows.d)
+    )
     prior = Prior(family, False, spec.prior, rows.means, 1.0, rows.d, scatter)
     counts = start.weights * rows.total_weight
-    first = Posterior(prior, counts, start.means, prior.dof + counts, start.covariances)
+    covariances = start.variances if family.diagonal else start.covariances
+    first = Posterior(prior, counts, start.means, prior.dof + counts, covariances)
     tolerance = spec.stopping.tolerance * rows.total_weight
     # The prior keeps every variance above 0, so no component rests on a floor.
     floored, flat = np.zeros(start.k, bool), np.zeros((start.k, rows.d), bool)
     for step in variational_steps(rows, prior, first, tolerance, spec.stopping.max_iterations):
         mixture = step.mixture
-        log_likelihood = Bound.at(mixture, rows).log_likelihood
+        log_likelihood = float(gather_sums(rows, density_of(mixture, rows))[-1, -1, 0])
         bound = step.lower_bound if step.iteration else math.nan
         yield Step(
             step.iteration, mixture, log_likelihood, floored, flat, step.ending, lower_bound=bound
