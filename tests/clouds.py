@@ -50,3 +50,11 @@ def log_joint(X, weights, means, covariances):
 
 def log_likelihood(X, weights, means, covariances):
     return logsumexp(log_joint(X, weights, means, covariances), axis=1).sum()
+
+
+def under_factors(rng, n, d, k, factors, apart=9.0, strength=1.0):
+    """K groups whose means are about so many unique deviations `apart`, under common factors."""
+    labels = rng.integers(k, size=n)
+    means = rng.normal(size=(k, d)) * apart / np.sqrt(2 * d)
+    common = strength * rng.normal(size=(n, factors)) @ rng.normal(size=(factors, d))
+    return means[labels] + common + rng.normal(size=(n, d)), labels

@@ -63,6 +63,7 @@ _MOST_SEARCHED_K = 12
 # Where a pass costs under so many multiply-adds, the second family at the best K is searched too,
 # if it is within what a full search often takes off a criterion.
 _CHEAP, _RUNNER_UP_MARGIN = 200_000, 20
+_STARTS_FOR_ONE_COLUMN = 8  # along a line, more starts only repeat the same few partitions
 _SEARCH_MARGIN = 6  # in the criterion; a greater gap in BIC is "strong" evidence on the usual scale
 
 
@@ -148,6 +149,8 @@ class _Chooser:
         self._follows_shapes = bands and problem.regularised and has_shapes(small.rows)
         self._distinct_rows = problem.rows.count_distinct(max(highest, HIGHEST_AUTOMATIC_K))
         self._highest, self._starts = highest, starts
+        # Further runs cost too much on a large table, and seldom find more along one column.
+        self._brief = self._subsampled or bool(starts) or problem.rows.d == 1
         self._scores = starts and score_space(self._spaces[0].inliers, starts.scores)
         self._partitions: dict[int, list[Partition]] = {}
         self._found: dict[tuple[int, Family], list[Solution]] = {}  # by the full search
@@ -300,7 +303,7 @@ class _Chooser:
         """Continue from the candidate's own short run, and from the best of the other families."""
         problem = self._whole[candidate.family]
         own = refine(problem, candidate.fitted, short_run(problem), self._monitor)
-        if self._subsampled or self._starts:  # more passes would cost too much
+        if self._brief:
             return self._candidate(candidate.family, own)
         others = [one for one in self._table.ranked_at(candidate.k)[:2] if one is not candidate]
         borrowed = [run_in_family(problem, other.mixture, self._monitor) for other in others]
@@ -309,7 +312,7 @@ class _Chooser:
 
     def search_leaders(self, stopping: Stopping) -> Selection:
         """Give the best few candidates the full search, and choose the best of them."""
-        leaders = self._table.leaders(1 if self._subsampled else _MOST_SEARCHED, _SEARCH_MARGIN)
+        leaders = self._table.leaders(1 if self._brief else _MOST_SEARCHED, _SEARCH_MARGIN)
         # Where nothing could be fitted, the simplest candidate is tried regardless.
         leaders = leaders or [self._table.in_order()[0]]
         best = self._best_after_searching(leaders, stopping)
@@ -322,7 +325,8 @@ class _Chooser:
         """Give these the full search, and return the best of all that have had it."""
         for one in candidates:
             problem = self._whole[one.family]
-            solutions = _searched(problem, one, self._seed, stopping, self._monitor)
+            starts = _STARTS_FOR_ONE_COLUMN if problem.rows.d == 1 else None
+            solutions = _searched(problem, one, self._seed, stopping, self._monitor, starts)
             self._found[one.k, one.family] = solutions
             self._table.record([searched_candidate(problem, solutions[0])])
         return next(one for one in self._table.ranked if (one.k, one.family) in self._found)
@@ -365,14 +369,19 @@ def search_candidate(
 
 
 def _searched(
-    problem: Problem, candidate: Candidate, seed: int, stopping: Stopping, monitor: Monitor
+    problem: Problem,
+    candidate: Candidate,
+    seed: int,
+    stopping: Stopping,
+    monitor: Monitor,
+    starts: int | None = None,
 ) -> list[Solution]:
     """The search's solutions, with the candidate's own if no start of the search did as well."""
     if candidate.solution and (
         problem.wide or (problem.regularised and candidate.k > _MOST_SEARCHED_K)
     ):
         return [refine(problem, candidate.solution, stopping, monitor)]
-    solutions = search(problem, candidate.k, seed, stopping, monitor)
+    solutions = search(problem, candidate.k, seed, stopping, monitor, starts)
     if candidate.solution and candidate.solution.rank < solutions[0].rank:
         own = refine(problem, candidate.solution, stopping, monitor)
         return distinct([*solutions, replace(own, reached=1)], problem)
