@@ -229,6 +229,8 @@ def _redundant(
 ) -> list[int]:
     if saved:
         return [j for j, column in enumerate(columns) if column.name not in saved.columns]
+    if rows.n <= rows.d:  # every column would then follow from the others
+        return []
     sample = rows.values[np.setdiff1d(rows.sample_indices, isolated)]
     return redundant_columns(sample, without(rows, isolated).floors)
 
