@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -116,11 +117,14 @@ class Table:
         )
         return replace(self, columns=tuple(columns), cells=self.cells[rows])
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in reversed(self.columns)}
+
     def column(self, name: str) -> Column:
         """The column with this name. Raises InputError if there is none."""
-        for column in self.columns:
-            if column.name == name:
-                return column
+        if column := self._by_name.get(name):
+            return column
         known = ", ".join(column.name for column in self.columns[:12])
         more = ", …" if len(self.columns) > 12 else ""
         raise InputError(f"{self.name} has no column “{name}”; choose from {known}{more}.")

@@ -128,7 +128,8 @@ class Model:
         Only the model says how a cell is read, so a row scores the same in any table.
         `missing` has further codes, each for a column or ("") for all.
         """
-        if absent := [name for name in self.fitted if name not in table.cells.columns]:
+        present = set(table.cells.columns)
+        if absent := [name for name in self.fitted if name not in present]:
             raise InputError(
                 f"{table.name} lacks {named(absent)}, which the model needs; add or rename."
             )

@@ -23,6 +23,7 @@ from gmmstudio.options.parsing import MixtureValues
 NOISE = -1  # the label of the noise component
 _INDICATOR_VARIANCE = 0.01  # added to each indicator's, since those of one column add up to 1
 _SMOOTHING = 0.1  # the share of a start's probabilities that is spread evenly over the levels
+_FEWEST_FOR_LINES = 20  # columns; with fewer, `values` has whole matrices
 _PER_COMPONENT = ("weights", "means", "spreads")  # the fields whose first axis is K
 
 
@@ -53,12 +54,22 @@ class Mixture:
     @classmethod
     def from_values(cls, values: MixtureValues) -> Mixture:
         """The inverse of `values`."""
-        return cls(np.array(values.weights), np.array(values.means), np.array(values.covariances))
+        means, lines = np.array(values.means), np.array(values.covariances)
+        d = means.shape[-1]
+        factored = d >= _FEWEST_FOR_LINES and lines.shape[2:] == (d,) and lines.shape[1] < d
+        spreads = Factored(lines[:, 0], lines[:, 1:]) if factored else lines
+        return cls(np.array(values.weights), means, spreads)
 
     @property
     def values(self) -> MixtureValues:
-        """The weights, means and covariances alone, in the form that settings hold."""
-        return MixtureValues.of(self.weights / self.weights.sum(), self.means, self.covariances)
+        """The weights, means and covariances alone, in the form that settings hold.
+
+        With many columns, a factored covariance is a line of variances and a line for each factor.
+        """
+        joint = self.joint
+        if isinstance(joint, Factored) and self.d >= max(_FEWEST_FOR_LINES, joint.n_factors + 2):
+            joint = np.concatenate([joint.unique[:, None], joint.loadings], axis=1)
+        return MixtureValues.of(self.weights / self.weights.sum(), self.means, as_matrices(joint))
 
     @property
     def k(self) -> int:
