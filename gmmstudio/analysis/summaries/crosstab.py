@@ -71,10 +71,10 @@ class Link:
 def links_of(result: Result, monitor: Monitor = SILENT) -> tuple[Link, ...]:
     """The clusters' link with each unfitted column that groups the rows, strongest first."""
     dataset, links = result.dataset, []
+    seen = {*dataset.fitted, dataset.settings.known}
     for column in dataset.table.columns:
         monitor.check()
-        seen = column.name in (*dataset.fitted, dataset.settings.known)
-        if seen or (column.name, Role.IGNORED) in dataset.settings.roles:
+        if column.name in seen or (column.name, Role.IGNORED) in dataset.settings.roles:
             continue
         if grouped := _grouped(dataset, column):
             table = Crosstab.of(*grouped, result.scores.labels, result.model.mixture.k)

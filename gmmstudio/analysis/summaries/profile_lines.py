@@ -57,21 +57,20 @@ def skewed_columns(result: Result) -> tuple[int, ...]:
     """The measurements that were transformed, or are skewed within a cluster."""
     dataset, sample = result.dataset, result.run.fit.problem.sample
     weights = result.memberships(sample)
+    seen = ~np.isnan(sample.values)
+    values, sizes = np.nan_to_num(sample.values), weights @ seen + _TINY  # (C, d)
+    means = weights @ values / sizes
+    squares = [
+        own @ (seen * (values - mean) ** 2) for own, mean in zip(weights, means, strict=True)
+    ]
+    counts = sizes * sample.n / sample.total_weight + _TINY
+    allowed = np.sqrt(squares / sizes) * (_SKEWED + _BY_CHANCE / np.sqrt(counts))
 
     def is_skewed(j: int) -> bool:
-        values = sample.values[:, j]
-        own = weights * ~np.isnan(values)
-        sizes = own.sum(axis=1) + _TINY
-        offsets = np.nan_to_num(values) - (own @ np.nan_to_num(values) / sizes)[:, None]
-        spreads = np.sqrt((own * offsets**2).sum(axis=1) / sizes)
-        gaps = (
-            SortedColumn(values).quantiles(own, [0.5])[:, 0] - own @ np.nan_to_num(values) / sizes
-        )
-        counts = sizes * sample.n / sample.total_weight + _TINY
-        rounding = np.diff(sample.levels[j][0]).min() / 2  # moves a median this far
-        return bool(
-            np.any(np.abs(gaps) - rounding > spreads * (_SKEWED + _BY_CHANCE / np.sqrt(counts)))
-        )
+        medians = SortedColumn(sample.values[:, j]).quantiles(weights, [0.5])[:, 0]
+        excess = (np.abs(medians - means[:, j]) - allowed[:, j]).max()
+        # Rounding moves a median by up to half a step.
+        return bool(excess > 0 and excess > np.diff(sample.levels[j][0]).min() / 2)
 
     functions, continuous = dataset.transform.functions, sample.continuous
     return tuple(
@@ -94,7 +93,7 @@ def profile_lines(result: Result) -> tuple[ProfileLine, ...]:
     origins = shares @ means
     between = shares @ (means - origins) ** 2
     totals = between + shares @ variances + _TINY
-    skewed = skewed_columns(result)
+    skewed, features = skewed_columns(result), dataset.features
     weights = result.memberships(dataset.rows) if skewed else np.zeros(0)
 
     def line(j: int, separation: float) -> ProfileLine:
@@ -107,7 +106,7 @@ def profile_lines(result: Result) -> tuple[ProfileLine, ...]:
         elif j >= len(dataset.columns) or _is_flag(result, j):
             measure = Measure.SHARE
         unit = float(np.sqrt(totals[j]))
-        name = dataset.features[j]
+        name = features[j]
         return ProfileLine(
             name, j, measure, centres, spreads, separation, function, origins[j], unit
         )

@@ -6,11 +6,20 @@ import numpy as np
 
 from gmmstudio.analysis.prepare.dataset import Dataset
 from gmmstudio.arrays import Floats
-from gmmstudio.engine.model.covariances import projected
+from gmmstudio.engine.model.covariances import (
+    Covariances,
+    Factored,
+    as_matrices,
+    pooled,
+    projected,
+    solve,
+)
 from gmmstudio.engine.model.functions import Function
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.options.view import Plane, View
 from gmmstudio.words import shortened
+
+_FEWEST_FOR_ROW_SPACE = 20  # rows; fewer might not span the axes that are wanted
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,52 +88,68 @@ def project(dataset: Dataset, view: View, guide: Mixture | None) -> Projection:
 
     sample = rows.values[np.setdiff1d(rows.sample_indices, dataset.isolated)]
     sample = np.where(np.isnan(sample), rows.means, sample)
-    total = np.cov(sample.T)
+    mean = sample.mean(axis=0)
+    offsets = (sample - mean) / np.sqrt(len(sample) - 1)  # whose products sum to the covariance
+    variances = np.einsum("nj,nj->j", offsets, offsets)
     if view.plane is Plane.SPACE:
-        space = _space(dataset, sample, total, view.turn)
+        space = _space(dataset, sample - mean, offsets, view.turn)
         matrix = space.matrix[:2]
-        return Projection(matrix, -matrix @ sample.mean(axis=0), ("", ""), space=space)
+        return Projection(matrix, -matrix @ mean, ("", ""), space=space)
     if view.plane is Plane.SEPARATING and guide is not None and guide.k > 1:
-        matrix = _separating(guide, total)
-        kinds = ["Separation 1", "Separation 2"]
+        matrix, kinds = _separating(guide, offsets), ["Separation 1", "Separation 2"]
     else:
-        variances, axes = np.linalg.eigh(total)
-        matrix, shares = axes.T[:-3:-1], variances[:-3:-1] / variances.sum()
-        kinds = [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
-    loadings = matrix * np.sqrt(np.diag(total))
+        matrix, kinds = _principal(offsets, 2)
+    loadings = matrix * np.sqrt(variances)
     heaviest = np.abs(loadings).argmax(axis=1)
     matrix = matrix * np.sign(loadings[[0, 1], heaviest])[:, None]
     titles = (
         f"{kind}, led by {shortened(dataset.features[j], 22)}"
         for kind, j in zip(kinds, heaviest, strict=True)
     )
-    return Projection(matrix, -matrix @ sample.mean(axis=0), tuple(titles))
+    return Projection(matrix, -matrix @ mean, tuple(titles))
 
 
-def _space(dataset: Dataset, sample: Floats, total: Floats, turn: tuple[float, float]) -> Space:
+def _space(dataset: Dataset, centred: Floats, offsets: Floats, turn: tuple[float, float]) -> Space:
     """Three columns as they are or, of more, the first three principal components."""
     if dataset.rows.d == 3:
         axes = np.diag(1 / dataset.rows.scales)
         titles = [shortened(name, 22) for name in dataset.features]
     else:
-        variances, vectors = np.linalg.eigh(total)
-        axes, shares = vectors.T[:-4:-1], variances[:-4:-1] / variances.sum()
-        titles = [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
-    reach = np.quantile(np.linalg.norm((sample - sample.mean(axis=0)) @ axes.T, axis=1), 0.995)
+        axes, titles = _principal(offsets, 3)
+    reach = np.quantile(np.linalg.norm(centred @ axes.T, axis=1), 0.995)
     (cos_a, cos_b), (sin_a, sin_b) = np.cos(np.radians(turn)), np.sin(np.radians(turn))
     about_upright = np.array([[cos_a, 0, sin_a], [0, 1, 0], [-sin_a, 0, cos_a]])
     tilt = np.array([[1, 0, 0], [0, cos_b, -sin_b], [0, sin_b, cos_b]])
     return Space(axes / (reach or 1), tuple(titles), tilt @ about_upright)
 
 
-def _separating(mixture: Mixture, total: Floats) -> Floats:
+def _principal(offsets: Floats, count: int) -> tuple[Floats, list[str]]:
+    """The first principal axes (count, d) of centred rows (n, d), and their titles."""
+    axes = _leading_axes(offsets, Factored.upright(np.ones((1, offsets.shape[1]))), count)
+    shares = np.square(offsets @ axes.T).sum(axis=0) / np.vdot(offsets, offsets)
+    return axes, [f"PC {i} ({share:.0%})" for i, share in enumerate(shares, 1)]
+
+
+def _separating(mixture: Mixture, offsets: Floats) -> Floats:
     """Fisher's directions: the most spread between clusters for the spread within them."""
-    weights = mixture.weights / mixture.weights.sum()
-    within = np.tensordot(weights, mixture.covariances, 1)
-    whitener = np.linalg.inv(np.linalg.cholesky(within))
-    offsets = (mixture.means - weights @ mixture.means) @ whitener.T
-    between = (offsets.T * weights) @ offsets
+    weights, means = mixture.weights / mixture.weights.sum(), mixture.means
+    every = np.arange(mixture.k)[None]
+    within = pooled(mixture.joint, every, weights[None], np.zeros_like(means)[None])
+    between = (means - weights @ means) * np.sqrt(weights)[:, None]
     # Two clusters give one direction. A little of the total spread picks the second.
-    spread = whitener @ total @ whitener.T
-    _, axes = np.linalg.eigh(between + 1e-6 * spread)
-    return np.asarray(axes.T[:-3:-1] @ whitener)
+    return _leading_axes(np.vstack([between, 1e-3 * offsets]), within, 2)
+
+
+def _leading_axes(offsets: Floats, unit: Covariances, count: int) -> Floats:
+    """(count, d): where offsets (n, d) are largest, measured against one covariance."""
+    n, d = offsets.shape
+    if not _FEWEST_FOR_ROW_SPACE <= n < d:
+        whitener = np.linalg.inv(np.linalg.cholesky(as_matrices(unit)[0]))
+        _, vectors = np.linalg.eigh(whitener @ (offsets.T @ offsets) @ whitener.T)
+        return np.asarray(vectors.T[::-1][:count] @ whitener)
+    # An n × n matrix has the same eigenvalues as the d × d one, but for zeros.
+    solved = solve(unit, offsets.T[None])[0]
+    _, vectors = np.linalg.eigh(offsets @ solved)
+    axes = vectors.T[::-1][:count] @ solved.T
+    lengths = np.sqrt(np.diagonal(projected(unit, axes)[0]))
+    return np.asarray(axes / np.where(lengths > 0, lengths, 1)[:, None])

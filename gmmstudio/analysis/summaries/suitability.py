@@ -3,6 +3,8 @@
 import numpy as np
 
 from gmmstudio.analysis.fit.result import Result
+from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.covariances import Factored, as_matrices
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.words import quoted
 
@@ -82,7 +84,7 @@ def _centre_on_outliers(result: Result) -> str:
 
 def _unlike_kmeans(mixture: Mixture, standardised: bool) -> str:
     """The worst violation of what K-means assumes, in the units that it runs in; or empty."""
-    axes = np.sqrt(np.maximum(np.linalg.eigvalsh(mixture.covariances), np.finfo(float).tiny))
+    axes = np.sqrt(np.maximum(_eigenvalues(mixture), np.finfo(float).tiny))
     stretch = float(np.median(axes[:, -1] / axes[:, 0]))
     spreads = float(np.exp(np.ptp(np.log(axes).mean(axis=1))))
     sizes = float(mixture.weights.max() / max(mixture.weights.min(), 1e-12))
@@ -99,6 +101,14 @@ def _unlike_kmeans(mixture: Mixture, standardised: bool) -> str:
     }
     worst = max(severity, key=lambda text: severity[text])
     return f"K-means assumes {worst}." if severity[worst] > 1 else ""
+
+
+def _eigenvalues(mixture: Mixture) -> Floats:
+    """(K, d): those of each covariance, in rising order."""
+    joint = mixture.joint
+    if isinstance(joint, Factored) and not joint.n_factors:
+        return np.sort(joint.unique)
+    return np.vstack([np.linalg.eigvalsh(as_matrices(joint[k : k + 1])) for k in range(mixture.k)])
 
 
 def _times(ratio: float) -> str:

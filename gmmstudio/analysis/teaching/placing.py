@@ -4,6 +4,7 @@ import numpy as np
 
 from gmmstudio.analysis.summaries.projection import Projection
 from gmmstudio.arrays import Floats
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from gmmstudio.engine.model.mixture import Mixture
 
 
@@ -16,7 +17,7 @@ def moved(mixture: Mixture, k: int, projection: Projection, offset: Floats) -> M
     """Move component k's mean by an offset (2,) in the plot."""
     means = mixture.means.copy()
     means[k] += _unproject(projection, offset)
-    return mixture.with_components(mixture.weights, means, mixture.covariances)
+    return mixture.with_components(mixture.weights, means, mixture.spreads)
 
 
 def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats) -> Mixture:
@@ -31,20 +32,27 @@ def reshaped(mixture: Mixture, k: int, projection: Projection, transform: Floats
 
 def reweighted(mixture: Mixture, weights: Floats) -> Mixture:
     """The same components, with weights in proportion to these (K,)."""
-    return mixture.with_components(weights, mixture.means, mixture.covariances)
+    return mixture.with_components(weights, mixture.means, mixture.spreads)
 
 
 def with_component(mixture: Mixture, projection: Projection, point: Floats) -> Mixture:
-    """One more component at a point of the plot: diagonal, small, and of average weight."""
+    """One more component at a point of the plot: diagonal, small, and of average weight.
+
+    With many columns a small one would win no rows, so it has the nearest one's covariance.
+    """
     projected = projection.of_points(mixture.means)
     offsets = point[: projected.shape[1]] - projected
     nearest = int(np.square(offsets / np.abs(projection.matrix).sum(axis=1)).sum(axis=1).argmin())
     mean = mixture.means[nearest] + _unproject(projection, offsets[nearest])
-    variances = mixture.weights @ mixture.variances
+    if mixture.n_measured >= MANY_COLUMNS:
+        spreads = mixture.spreads[np.append(np.arange(mixture.k), nearest)]
+    else:
+        variances = mixture.weights @ mixture.variances
+        spreads = np.vstack([mixture.covariances, np.diag(variances / 3)[None]])
     return mixture.with_components(
         np.append(mixture.weights, mixture.weights.mean()),
         np.vstack([mixture.means, mean]),
-        np.vstack([mixture.covariances, np.diag(variances / 3)[None]]),
+        spreads,
     )
 
 

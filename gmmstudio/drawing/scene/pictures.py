@@ -16,6 +16,7 @@ from gmmstudio.drawing.scene.scene import Scene
 from gmmstudio.engine.data.rows import Rows
 from gmmstudio.engine.em.bound import Bound
 from gmmstudio.engine.kmeans.lloyd import nearest_centres
+from gmmstudio.engine.model.covariances import projected
 from gmmstudio.engine.model.families import LATENT_CLASSES
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.engine.model.scoring import score_rows, standard_log_density
@@ -243,11 +244,11 @@ def _ellipsoid_arcs(scene: Scene) -> tuple[Stroke, ...]:
         return ()
     mixture, opacities = scene.mixture, scene.opacities
     matrix, colours = projection.space.matrix, colouring.component_colours(scene)
-    shapes = zip(projection.of_points(mixture.means), mixture.covariances, strict=True)
+    shapes = zip(projection.of_points(mixture.means), projected(mixture.joint, matrix), strict=True)
     return tuple(
         Stroke(mean + arc, colours[k], 1.0, opacity=opacities[k])
         for k, (mean, covariance) in enumerate(shapes)
-        for arc in ellipsoid_arcs(matrix @ covariance @ matrix.T, ENCLOSED_SHARES[-1], mixture.dof)
+        for arc in ellipsoid_arcs(covariance, ENCLOSED_SHARES[-1], mixture.dof)
     )
 
 

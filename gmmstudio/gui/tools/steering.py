@@ -11,6 +11,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.drawing.scene.cluster_styles import by_component, in_run_order
 from gmmstudio.drawing.scene.drag_handles import DragHandle, handle_at
 from gmmstudio.drawing.scene.pictures import KMEANS
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
 from gmmstudio.engine.model.mixture import Mixture
 from gmmstudio.gui.plot.pane import Gesture, Pane
 from gmmstudio.gui.plot.plot_area import PlotArea
@@ -47,7 +48,9 @@ def handle_in(pane: Pane, pixel: Floats) -> DragHandle | None:
     picture = pane.picture
     if picture is None or not picture.scene.timeline:
         return None
-    return handle_at(picture.markers, picture.strokes, pane.frame_viewport, pixel)
+    # A reshaped ellipse needs full covariances, which few tables of many columns can estimate.
+    wide = picture.scene.cloud.dataset.rows.n_measured >= MANY_COLUMNS
+    return handle_at(picture.markers, () if wide else picture.strokes, pane.frame_viewport, pixel)
 
 
 def _shown_mixture(pane: Pane) -> Mixture:
