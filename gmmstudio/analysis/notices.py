@@ -1,6 +1,5 @@
 """Notices about the data or the fit, and the changes of settings that they offer."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from gmmstudio.options.fit_options import Noise, Settings
 from gmmstudio.options.parsing import AUTO, NO_TRANSFORM, MissingCodes, show_codes
 from gmmstudio.options.table_options import WeightType
+from gmmstudio.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ MORE_ITERATIONS = Remedy("Allow more iterations", "a higher --max-iter", _more_i
 
 def read_as_missing(missing: MissingCodes) -> Remedy:
     """Add codes, each for a column or ("") for all."""
-    option = shlex.join(word for each in show_codes(missing) for word in ("--missing", each))
+    option = command_line([word for each in show_codes(missing) for word in ("--missing", each)])
     return Remedy(
         "Read as missing", option, lambda old: _in_data(old, missing=(*old.data.missing, *missing))
     )
@@ -75,12 +75,12 @@ def weigh_by(name: str) -> Remedy:
         columns = old.data.columns and tuple(each for each in old.data.columns if each != name)
         return _in_data(old, columns=columns, weights=name, weight_type=WeightType.COUNTS)
 
-    return Remedy("Use as counts", shlex.join(["--weights", name]), changes)
+    return Remedy("Use as counts", command_line(["--weights", name]), changes)
 
 
 def use_as_identifier(name: str) -> Remedy:
     """Take a column out of the default measurements."""
-    option = shlex.join(["--id", name])
+    option = command_line(["--id", name])
     return Remedy("It is one", option, lambda old: _in_data(old, identifier=name))
 
 

@@ -10,7 +10,6 @@ from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
-    QIcon,
     QKeyEvent,
     QShowEvent,
 )
@@ -56,14 +55,13 @@ from gmmstudio.gui.widgets.verdict_bar import VerdictBar
 from gmmstudio.gui.workbench.pairs import PairsPopup
 from gmmstudio.gui.workbench.profile_card import ProfileCard
 from gmmstudio.gui.workbench.workbench import Workbench
-from gmmstudio.resources import ASSETS
+from gmmstudio.launcher.identity import NAME
 from gmmstudio.version import __version__
 
-_NAME = "GMM Studio"
 _PRESENTING = "Space plays, ← and → step, R takes a new start, Page Down goes on, Esc leaves."
 _SET_ASIDE = "Work that you left unsaved while presenting is under File ▸ Open recent."
 _ABOUT = (
-    f"<h3>{_NAME} {__version__}</h3>"
+    f"<h3>{NAME} {__version__}</h3>"
     "<p>Watch EM fit a Gaussian mixture, live, beside K-means.</p>"
     "<p>MIT licence. Built with Qt, pyqtgraph, Numba and Polars. The sample data is from Azzalini "
     "and Bowman; Gorman, Williams and Fraser; Anderson and Fisher; and Aeberhard and Forina.</p>"
@@ -75,9 +73,8 @@ class Window(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setWindowTitle(_NAME)
+        self.setWindowTitle(NAME)
         self.setAcceptDrops(True)
-        self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self._may_close = False
         self.appearance = Appearance(self)
         self.commands = Actions(self)
@@ -197,7 +194,7 @@ class Window(QMainWindow):
             a.present: lambda: self._present(a.present.isChecked()),
             a.save_lesson: lambda: self.lesson_editor.show(),
             a.export_animation: exporter.export_animation,
-            a.about: lambda: QMessageBox.about(self, f"About {_NAME}", _ABOUT),
+            a.about: lambda: QMessageBox.about(self, f"About {NAME}", _ABOUT),
         }
         for action, handler in handlers.items():
             action.triggered.connect(lambda _checked=False, handler=handler: handler())
@@ -244,7 +241,7 @@ class Window(QMainWindow):
         if document:
             path, unsaved = self.workspace_controller.path, self.workspace_controller.unsaved
             name = path.name if path else document.table.name
-            self.setWindowTitle(f"{name}{' •' * unsaved} — {_NAME}")
+            self.setWindowTitle(f"{name}{' •' * unsaved} — {NAME}")
 
     def _repaint_icons(self) -> None:
         self.commands.paint_icons(self.appearance.theme)

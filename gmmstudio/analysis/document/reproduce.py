@@ -23,7 +23,8 @@ def as_command(document: Document, result: Result, with_folder: bool = True) -> 
     for number, options in _steps(document, result):
         fit += ["--within", str(number)] * bool(number) + _arguments(options)
     if sum(map(len, fit)) > _LONGEST_ARGUMENT:
-        raise InputError("Too many rows are named to list in a command; save a workspace.")
+        what = "parameters were placed by hand" if document.settings.begin else "rows are named"
+        raise InputError(f"Too many {what} to list in a command; save a workspace.")
     recipe = document.recipe
     if recipe is None:
         return command_line(["gmmstudio", "fit", _path(document, with_folder), *fit])

@@ -53,6 +53,13 @@ def spans_ks(candidates: Sequence[Candidate]) -> bool:
     return len({one.k for one in candidates}) > 1
 
 
+def fewer_not_tried(candidates: Sequence[Candidate]) -> str:
+    """A sentence on why the lowest values of K have no score; or empty."""
+    lowest = min((one.k for one in candidates if one.criteria), default=0)
+    reason = next((one.reason for one in candidates if one.k < lowest), "")
+    return f"K below {lowest} was {reason}." if reason.startswith("not tried") else ""
+
+
 def ranked_models(
     candidates: Sequence[Candidate], dataset: Dataset, criterion: Criterion
 ) -> list[RankedModel]:

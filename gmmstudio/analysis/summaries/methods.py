@@ -6,9 +6,10 @@ import numpy as np
 
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.fit.uncertainty import Uncertainty
-from gmmstudio.analysis.summaries.choice_of_k import passed_over
+from gmmstudio.analysis.summaries.choice_of_k import fewer_not_tried, passed_over
 from gmmstudio.analysis.summaries.model_comparison import ModelComparison
 from gmmstudio.engine.clusters.steadiness import RESAMPLES
+from gmmstudio.engine.kernels.layout import EQUAL
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.version import __version__
@@ -85,6 +86,8 @@ def _model(result: Result) -> Iterator[str]:
             f"We fitted a mixture of {kind}{tails}, in covariance family {family.code} "
             f"({family.plain_name.lower()}{also})."
         )
+    if family.factors:
+        yield from _factors(result)
     if model.levels:
         yield "Categorical variables were independent of all others within each component."
     if problem.noise:
@@ -99,6 +102,27 @@ def _model(result: Result) -> Iterator[str]:
             f"The class of {counted(int(np.count_nonzero(known >= 0)), 'row')} was known, and each "
             f"such class ({len(names)} in all) had a component to which its rows were held."
         )
+
+
+def _factors(result: Result) -> Iterator[str]:
+    family, settings = result.model.family, result.run.settings
+    sharing = "Each component had its own covariance."
+    if family.freedoms[1] == EQUAL:
+        sharing = (
+            f"The components shared one covariance{'' if family.tied else ', up to its size'}."
+        )
+    yield (
+        "The covariances were factor-analytic (McLachlan, Peel and Bean, 2003): within a "
+        f"component, the variables were correlated only through {counted(family.factors, 'factor')}"
+        f", and each had a further variance of its own. {sharing}"
+    )
+    if settings.covariance == AUTO and not settings.families:
+        yield (
+            "We chose the number of factors by BIC, within the groups of a first fit to the "
+            "leading factor scores."
+        )
+    else:
+        yield "The number of factors was set by the analyst."
 
 
 def _estimation(result: Result) -> Iterator[str]:
@@ -143,6 +167,8 @@ def _estimation(result: Result) -> Iterator[str]:
             "clusters or were not searched in full"
         )
         yield f"We chose {what} by {name}{exception * bool(passed_over(result))}."
+    if untried := fewer_not_tried(run.fit.candidates):
+        yield untried
 
 
 def _clusters(result: Result) -> Iterator[str]:

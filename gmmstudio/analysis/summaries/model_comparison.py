@@ -9,15 +9,23 @@ from gmmstudio.analysis.notices import TRANSFORMED, Notice
 from gmmstudio.analysis.prepare.dataset import Dataset, prepare
 from gmmstudio.analysis.prepare.functions import functions_for
 from gmmstudio.data.table import Table
-from gmmstudio.engine.data.rows import MOST_COMPONENTS
+from gmmstudio.engine.data.rows import MOST_COMPONENTS, Rows
 from gmmstudio.engine.fit import check_spec, families_of, ks_of, problem_for
 from gmmstudio.engine.inference.comparison import Searched, search_all, with_tests
 from gmmstudio.engine.model.criteria import Criteria
-from gmmstudio.engine.model.families import Family, lpa_families
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
+from gmmstudio.engine.model.families import (
+    Family,
+    factor_families,
+    families_for,
+    lpa_families,
+    most_factors,
+)
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.monitor import SILENT, Monitor, Part
 from gmmstudio.engine.selection.choice import FIRST_RANGE
+from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES
 from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Regularise, Settings
@@ -30,6 +38,7 @@ _LEAST_K, _BEYOND, _MOST_KS = (
     2,
     9,
 )  # a table goes to K = 6, or 2 past the fit, in at most 9 lines
+_ROWS_PER_COLUMN = 10  # the fewest for which a table has full matrices, of many columns
 _SAME_FIT = 1e-5  # in log-likelihood per row
 
 
@@ -140,6 +149,16 @@ def _skew(dataset: Dataset, settings: Settings) -> list[Notice]:
     names = named([dataset.columns[j] for j in skewed])
     text = f"Skewed, so that the criteria may favour too many classes: {names}."
     return [Notice(text, TRANSFORMED)] if skewed else []
+
+
+def families_to_compare(rows: Rows, factors: int) -> tuple[Family, ...]:
+    """Every family, and those with so many factors. With many columns, few that have matrices."""
+    d = rows.n_measured
+    families = families_for(d)
+    if d >= MANY_COLUMNS:
+        matrices = BOUNDING_FAMILIES * (rows.n >= _ROWS_PER_COLUMN * d)
+        families = tuple(each for each in families if each.diagonal or each in matrices)
+    return (*factor_families(factors), *families) if 0 < factors <= most_factors(d) else families
 
 
 def comparison_around(

@@ -19,6 +19,7 @@ from gmmstudio.arrays import Floats
 from gmmstudio.options.fit_options import Distribution, Ending
 from gmmstudio.words import counted
 
+_MOST_PRINTED, _PRINTED_OF_MANY = 30, 8  # columns of means; the second fits a terminal
 _ENDINGS: dict[Ending | None, str] = {
     Ending.LIKELIHOOD: "the log-likelihood stopped changing",
     Ending.MEANS: "the means stopped moving",
@@ -211,19 +212,33 @@ def log_likelihood_note(log_likelihood: float) -> str:
     return _POSITIVE_LOG_LIKELIHOOD if log_likelihood > 0 else ""
 
 
+def _features_to_print(result: Result) -> Sequence[int]:
+    """All of them or, of many, the few that best separate the clusters."""
+    if (d := result.dataset.rows.d) <= _MOST_PRINTED:
+        return range(d)
+    return [line.feature for line in profile_lines(result)[:_PRINTED_OF_MANY]]
+
+
 def as_text(result: Result) -> str:
     """The summary that the command line prints: the model, its clusters and its scores."""
     dataset, mixture, criteria = result.dataset, result.model.mixture, result.criteria
     names = result.model.names if dataset.known_names else map(str, range(1, mixture.k + 1))
-    cells = [["cluster", "weight", *dataset.features, "steady"]]
+    features, shown = dataset.features, _features_to_print(result)
+    cells = [["cluster", "weight", *(features[j] for j in shown), "steady"]]
     for c, (name, steady) in enumerate(zip(names, result.steadiness, strict=True)):
         means = [f"{value:.5g}" for value in mixture.measured.means[c]]
         means += [f"{value:.0%}" for value in mixture.means[c, len(means) :]]
+        means = [means[j] for j in shown]
         cells.append(
             [name, f"{mixture.weights[c]:.1%}", *means, f"{steady:.0%}" * bool(steady >= 0)]
         )
     if mixture.box is not None:
-        cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * (mixture.d + 1)])
+        cells.append(["noise", f"{mixture.noise_weight:.1%}", *[""] * (len(shown) + 1)])
+    which = "that best separate the clusters" if mixture.k > 1 else "that come first"
+    rest = (
+        f"These are the {len(shown)} of {len(features):,} columns {which}; "
+        "--json prints the means of all."
+    )
     uncertainty = result.uncertainty() if result.cut_offs else None
     path = path_of(result.gates, dataset.settings.rows)
     units = "transformed" if dataset.transforms else "the file's"
@@ -241,6 +256,7 @@ def as_text(result: Result) -> str:
         *filter(None, [log_likelihood_note(criteria.log_likelihood)]),
         "",
         *aligned(cells),
+        *[rest] * (len(shown) < len(features)),
         "",
         *filter(None, [cut_off_sentence(result, uncertainty, result.model.names)]),
         f"K-means: inertia {result.inertia:.6g} in {units} units, after "

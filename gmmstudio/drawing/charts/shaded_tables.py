@@ -151,7 +151,7 @@ def comparison_table(comparison: ModelComparison, result: Result | None = None) 
     shades[criteria.round(4).argmin(axis=0), 2 + np.arange(len(_CRITERIA))] = 0.5
     cells = [
         [
-            str(one.criteria.n_parameters),
+            f"{one.criteria.n_parameters:,}",
             number(one.criteria.log_likelihood, 2) + "*" * (not one.converged),
             *(number(value, 1) for value in values),
             f"{one.entropy:.3f}" if one.k > 1 else "–",

@@ -172,6 +172,6 @@ def parameters(
     rows = ("".join(f'<td align="right">&nbsp;{cell}</td>' for cell in line) for line in lines)
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     sizes = (_MOST_COMPONENTS, mixture.k, "components"), (_MOST_COLUMNS, mixture.d, "columns")
-    cuts = [f"{shown} of {count} {what}" for shown, count, what in sizes if count > shown]
+    cuts = [f"{shown} of {count:,} {what}" for shown, count, what in sizes if count > shown]
     note = f'<div align="right" style="color: {theme.muted}">{", ".join(cuts)}</div>' * bool(cuts)
     return f'<table width="100%" cellspacing="0" style="white-space: nowrap">{body}</table>{note}'

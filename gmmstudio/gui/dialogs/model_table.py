@@ -10,10 +10,12 @@ from gmmstudio.analysis.summaries.model_comparison import (
     ComparedModel,
     ModelComparison,
     comparison_around,
+    families_to_compare,
 )
 from gmmstudio.drawing.charts.shaded_tables import comparison_key, comparison_table
 from gmmstudio.drawing.export.tables import cells_of
-from gmmstudio.engine.model.families import Family, families_for, lpa_families
+from gmmstudio.engine.model.factor_analysis import MANY_COLUMNS
+from gmmstudio.engine.model.families import Family, lpa_families
 from gmmstudio.gui.commands.exporter import Exporter
 from gmmstudio.gui.commands.sharing import offer_all_in
 from gmmstudio.gui.state.appearance import Appearance
@@ -28,6 +30,7 @@ from gmmstudio.gui.workers.jobs import Job
 from gmmstudio.options.fit_options import RESAMPLES
 
 _OWN, _LPA, _ALL = "This fit's shape", "Latent profile models 1, 2, 3 and 6", "Every shape"
+_ONLY_SOME = "With so many columns, shapes that would need far more rows are left out."
 _WIDTH, _MOST_ROWS = 1000, 14  # pixels, and lines in view
 _ROOM_FOR_MOST_ROWS, _FEWER_ROWS = 560, 9  # pixels, and lines on a shorter screen
 
@@ -84,9 +87,12 @@ class ModelTableDialog(QDialog):
             self._job = self._basis = None
 
     def _families_of(self, result: Result) -> tuple[Family, ...]:
-        d = len(result.dataset.columns)
-        choices = {_OWN: (result.model.family,), _LPA: lpa_families(d), _ALL: families_for(d)}
-        return choices[self.families.value]
+        own = result.model.family
+        # The factors stay in the table when a model without them is loaded from it.
+        factors = own.factors or max((one.family.factors for one in self._models), default=0)
+        every = families_to_compare(result.dataset.rows, factors)
+        lpa = tuple(each for each in lpa_families(len(result.dataset.columns)) if each in every)
+        return {_OWN: (own,), _LPA: lpa, _ALL: every}[self.families.value]
 
     def _follow(self) -> None:
         """Search again only if the table cannot stand beside the fit on show."""
@@ -129,7 +135,9 @@ class ModelTableDialog(QDialog):
         if comparison:
             self.table.display(comparison_table(comparison, result), self._appearance.theme)
             notices = (notice.text for notice in comparison.notices)
-            self.key.setText(" ".join([comparison_key(comparison), *notices]))
+            wide = result and len(result.dataset.columns) >= MANY_COLUMNS
+            some = [_ONLY_SOME] * bool(wide and self.families.value != _OWN)
+            self.key.setText(" ".join([comparison_key(comparison), *some, *notices]))
             height = max(self.height(), self.heightForWidth(self.width()))
             resize_within_screen(self, self.width(), height)
         elif not self._job:

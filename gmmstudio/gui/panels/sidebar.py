@@ -102,5 +102,5 @@ class Sidebar(QWidget):
             if document.recipe:
                 self.extent.setText("Generated data")
             else:
-                self.extent.setText(size, brief=f"{table.n_rows:,} × {len(table.columns)}")
+                self.extent.setText(size, brief=f"{table.n_rows:,} × {len(table.columns):,}")
             self.reread.setVisible(table.path is not None)

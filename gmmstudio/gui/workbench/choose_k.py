@@ -12,6 +12,7 @@ from gmmstudio.analysis.summaries.choice_of_k import (
     compare_models,
     converge_leaders,
     elbow_of,
+    fewer_not_tried,
     ranked_models,
     shown_among,
     spans_ks,
@@ -63,6 +64,7 @@ class ChooseKTab(Tab):
         self.criterion = ChartView("Criterion against K", 184)
         self.leaders = ShadedTableView("Leading models", "load this model", by_row=True)
         self.leaders.clicked.connect(lambda i, _: self._load(self._ranked[i]))
+        self.untried = label(style="muted", wrap=True)
         self.elbows = [ChartView(f"K-means' {name}", 124) for name in ("inertia", "silhouette")]
         for view in (self.criterion, *self.elbows):
             view.clicked.connect(self._load)
@@ -70,7 +72,9 @@ class ChooseKTab(Tab):
         self._kmeans = section(heading("K-MEANS"), row(*self.elbows, spacing=10))
         legend = label(CRITERION_KEY, "key_line", wrap=True)
         header = row(self.title, None, key)
-        self._charts = section(header, self.best, self.criterion, legend, self.leaders)
+        self._charts = section(
+            header, self.best, self.criterion, legend, self.leaders, self.untried
+        )
         self.table = push_button(actions.compare_models, "Table for a paper, with tests…")
         self.set_body(column(self._offer, self._charts, self.table, self._kmeans, None, spacing=10))
 
@@ -97,6 +101,8 @@ class ChooseKTab(Tab):
         self._kmeans.setVisible(bool(ranked))
         if ranked:
             self._display_charts(ranked, dataset, settings)
+            self.untried.setText(fewer_not_tried(candidates))
+            self.untried.setVisible(bool(self.untried.text()))
             self._converge()
         return bool(ranked or (session.result and not session.busy))
 
