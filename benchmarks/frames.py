@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
@@ -53,6 +54,21 @@ def _dragging(watch: Watch, recipe: Recipe) -> float:
     return watch.frame_rate(move)
 
 
+def _dragging_threshold(watch: Watch, recipe: Recipe) -> float:
+    window = watch.window
+    window.opener.open_example(recipe)
+    watch.until(lambda: window.session.result and window.session.document.recipe is recipe)
+    watch.gesture(lambda: window.player.seek(window.player.last))
+    builder, view = window.plot_area.scene_builder, window.session.document.view
+
+    def move():
+        builder.show_view(replace(view, threshold=0.05 + 0.04 * math.sin(time.perf_counter())))
+
+    rate = watch.frame_rate(move)
+    builder.show_view(None)
+    return rate
+
+
 def frames(seed: int, _folder: object) -> Iterator[Timing]:
     with watched_window() as watch:
         for n, wanted in ((100_000, 60), (1_000_000, 30)):
@@ -61,5 +77,7 @@ def frames(seed: int, _folder: object) -> Iterator[Timing]:
                     rate = _playing(watch, Recipe("overlapping", n, k, seed=seed), iterations)
                     yield _timing(watch, f"frame, {n:,} points, K={k}, {state}", rate, wanted)
                     watch.gesture(watch.window.player.stop)
+            rate = _dragging_threshold(watch, Recipe("overlapping", n, seed=seed))
+            yield _timing(watch, f"frame, {n:,} points, dragging the threshold", rate, 30)
         rate = _dragging(watch, Recipe("unequal-spreads", 100_000, seed=seed))
         yield _timing(watch, "frame, 100,000 points, dragging a mean", rate, 60)

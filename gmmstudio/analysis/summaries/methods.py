@@ -1,5 +1,6 @@
 """A methods paragraph for a paper. Each sentence is there only if it is true of this fit."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -64,6 +65,9 @@ def _data(result: Result, path: Sequence[str]) -> Iterator[str]:
         yield f"Rows were weighted by {settings.weights}, as {kind}."
     if dataset.transforms:
         functions = [f"{name} ({function})" for name, function in dataset.transforms.items()]
+        if len(functions) > _MOST_NAMED:
+            counts = Counter(map(str, dataset.transforms.values())).items()
+            functions = [f"{counted(n, 'variable')} ({function})" for function, n in counts]
         yield (
             f"We transformed {_series(functions)} before fitting, and included the Jacobian in the "
             "likelihood."
@@ -104,8 +108,14 @@ def _model(result: Result) -> Iterator[str]:
         )
 
 
+def _is_shortlisted(result: Result) -> bool:
+    settings = result.run.settings
+    automatic = settings.covariance == AUTO and not settings.families
+    return automatic and result.run.fit.problem.has_many_columns
+
+
 def _factors(result: Result) -> Iterator[str]:
-    family, settings = result.model.family, result.run.settings
+    family = result.model.family
     sharing = "Each component had its own covariance."
     if family.freedoms[1] == EQUAL:
         sharing = (
@@ -116,7 +126,7 @@ def _factors(result: Result) -> Iterator[str]:
         f"component, the variables were correlated only through {counted(family.factors, 'factor')}"
         f", and each had a further variance of its own. {sharing}"
     )
-    if settings.covariance == AUTO and not settings.families:
+    if _is_shortlisted(result):
         yield (
             "We chose the number of factors by BIC, within the groups of a first fit to the "
             "leading factor scores."
@@ -157,6 +167,8 @@ def _estimation(result: Result) -> Iterator[str]:
         f"the number of components (from {min(ks, default=0)} to {max(ks, default=0)})": len(ks)
         > 1,
         f"the covariance family (from {len(families)})": len(families) > 1,
+        # With many columns, only the leading family is tried again with other tails or noise.
+        "the covariance family": len(families) == 1 and _is_shortlisted(result),
     }
     if len(ks) <= 1:
         yield "The number of components was set by the analyst."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gmmstudio.analysis.fit.new_rows import NewRows
+from gmmstudio.analysis.fit.new_rows import ATYPICAL_BELOW, NewRows
 from gmmstudio.analysis.fit.result import Result
 from gmmstudio.analysis.fit.uncertainty import Sampling, Uncertainty
 from gmmstudio.analysis.summaries.profile_lines import SEPARATION, Measure, ProfileLine
@@ -208,7 +208,8 @@ def new_rows_table(new: NewRows, heads: Sequence[Header]) -> ShadedTable:
 def atypical_table(new: NewRows, heads: Sequence[Header]) -> ShadedTable:
     """The most atypical of the new rows, by their identifiers if they have any."""
     typicality, identifier = new.assignments["typicality"], new.table.names(Role.IDENTIFIER)
-    lines = typicality.arg_sort(nulls_last=True)[: min(new.atypical.sum(), _MOST_ATYPICAL)]
+    atypical = (typicality < ATYPICAL_BELOW).arg_true()  # far fewer to sort than all the rows
+    lines = atypical.gather(typicality.gather(atypical).arg_sort()[:_MOST_ATYPICAL])
     names = [
         str(new.table.cells[identifier[0]][i]) if identifier else f"Row {i + 1:,}" for i in lines
     ]

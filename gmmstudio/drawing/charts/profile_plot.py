@@ -71,7 +71,7 @@ class ProfilePlot:
         text = " and ".join(filter(None, [", ".join(measures[:-1]), *measures[-1:]])).capitalize()
         text += ", standardised" * self.standardised + ", with 95% intervals" * bool(self.resamples)
         shown = len(self.lines)
-        best = f". The {shown} of {self.n_lines:,} that best part the clusters"
+        best = f". The {shown} of {self.n_lines:,} that differ most"
         return text + best * (shown < self.n_lines)
 
     @property

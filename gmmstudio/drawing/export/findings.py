@@ -149,7 +149,8 @@ class Findings:
     @property
     def methods(self) -> str:
         """A paragraph for a paper."""
-        return methods_paragraph(self.result, self.uncertainty, self.models, self.path)
+        tested = self.models if self.result.run.settings.lrt else None  # only tests are described
+        return methods_paragraph(self.result, self.uncertainty, tested, self.path)
 
     def figure(self, name: str) -> Drawing:
         """One of CHARTS. Raises InputError if this fit has no such chart."""

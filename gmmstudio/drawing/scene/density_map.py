@@ -1,7 +1,8 @@
 """The mixture as a density: its value over the plot, an anomaly threshold, and a sample."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from gmmstudio.engine.model.scoring import score_rows
 
 _DRAWS = 20_000  # for quantiles of the density: the 2% threshold is then right to 0.1%
 _MOST_SAMPLED = 1000  # points; more would hide the data
+
+# The rows' log densities, which stay the same while the threshold is dragged.
+_last_scored = WeakKeyDictionary[Rows, tuple[Mixture, Floats]]()
 
 
 def can_threshold(dataset: Dataset) -> bool:
@@ -52,8 +56,7 @@ class DensityMap:
     @cached_property
     def _drawn(self) -> Floats:
         """The log densities of points drawn from the mixture, in rising order."""
-        points, _ = sample_from(self._mixture, _DRAWS, np.random.default_rng(0))
-        return np.sort(score_rows(self._mixture, Rows(points)).log_density)
+        return _densities_of_draws(self._mixture)
 
     @property
     def peak(self) -> float:
@@ -75,9 +78,19 @@ class DensityMap:
         if not self.threshold:
             return None
         cloud = self.scene.cloud
-        below = score_rows(self._mixture, cloud.dataset.rows).log_density < self.level
+        rows, mixture = cloud.dataset.rows, self._mixture
+        scored = _last_scored.get(rows)
+        if scored is None or scored[0] is not mixture:
+            scored = _last_scored[rows] = mixture, score_rows(mixture, rows).log_density.copy()
+        below = cloud.points.take(np.flatnonzero(scored[1] < self.level), axis=1)
         # A row with a missing cell has a density in another space, and no place in the plot.
-        return cloud.points[:, below & ~np.isnan(cloud.points).any(axis=0)]
+        return below[:, ~np.isnan(below).any(axis=0)]
+
+
+@lru_cache(maxsize=1)
+def _densities_of_draws(mixture: Mixture) -> Floats:
+    points, _ = sample_from(mixture, _DRAWS, np.random.default_rng(0))
+    return np.sort(score_rows(mixture, Rows(points)).log_density)
 
 
 def sampled_points(scene: Scene) -> Floats | None:

@@ -127,19 +127,23 @@ class PointCloud:
             bounds.with_aspect(width, height) if comparable and not self.has_one_column else bounds
         )
 
-    def row_at(self, viewport: Viewport, pixel: Floats) -> int | None:
-        """The index of the row nearest to a pixel (2,), or None if no row is close."""
+    def row_at(self, viewport: Viewport, pixel: Floats, points: Floats | None = None) -> int | None:
+        """The index of the row nearest to a pixel (2,), or None if no row is close.
+
+        Given `points` (2, n), the positions of only some rows, it is an index into those.
+        """
+        points = self.points if points is None else points
         (x, y), reach = viewport.to_plot(pixel), np.abs(_PICK_RADIUS / viewport.scale)
-        near = self._within(Bounds(x - reach[0], x + reach[0], y - reach[1], y + reach[1]))
+        near = _within(points, Bounds(x - reach[0], x + reach[0], y - reach[1], y + reach[1]))
         if not len(near):
             return None
-        xs, ys = self.points.take(near, axis=1)
+        xs, ys = points.take(near, axis=1)
         return int(near[(((xs - x) / reach[0]) ** 2 + ((ys - y) / reach[1]) ** 2).argmin()])
 
     def rows_near(self, viewport: Viewport, path: Floats, radius: float) -> Integers:
         """The indices of the rows within `radius` of a path (M, 2), both in pixels."""
         corners = viewport.to_plot(np.array([path.min(axis=0) - radius, path.max(axis=0) + radius]))
-        near = self._within(Bounds(*np.sort(corners, axis=0).T.ravel()))
+        near = _within(self.points, Bounds(*np.sort(corners, axis=0).T.ravel()))
         pixels, hit = viewport.to_pixels(self.points[:, near].T), np.zeros(len(near), bool)
         for start, end in zip(path, [*path[1:], path[-1]], strict=True):
             hit |= distances_to_segments(pixels, start, end) <= radius
@@ -148,7 +152,7 @@ class PointCloud:
     def rows_in(self, outline: Floats) -> Flags:
         """(N,): whether each row lies inside a closed outline (M, 2), by the even-odd rule."""
         (left, bottom), (right, top) = outline.min(axis=0), outline.max(axis=0)
-        near = self._within(Bounds(left, right, bottom, top))
+        near = _within(self.points, Bounds(left, right, bottom, top))
         near = near[np.argsort(self.points[1, near])]
         xs, ys = self.points[:, near]
         inside = np.zeros(len(near), bool)
@@ -160,11 +164,12 @@ class PointCloud:
         chosen[near[inside]] = True
         return chosen
 
-    def _within(self, box: Bounds) -> Integers:
-        xs, ys = self.points
-        band = np.flatnonzero((xs >= box.left) & (xs <= box.right))
-        heights = ys[band]
-        return band.compress((heights >= box.bottom) & (heights <= box.top))
+
+def _within(points: Floats, box: Bounds) -> Integers:
+    xs, ys = points
+    band = np.flatnonzero((xs >= box.left) & (xs <= box.right))
+    heights = ys[band]
+    return band.compress((heights >= box.bottom) & (heights <= box.top))
 
 
 @dataclass(frozen=True, eq=False)

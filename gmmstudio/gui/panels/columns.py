@@ -69,10 +69,14 @@ class ColumnsPanel(Panel):
         self._set_aside: set[str] = set()
         self._transforms: dict[str, str] = {}
         self._summaries: dict[int, ColumnSummary] = {}  # of the rows that have been drawn
+        self._states: dict[int, tuple[bool, bool, bool]] = {}  # what each item was last given
         self._cleared: DataSettings | None = None  # still fitted, until a column is ticked
         self.menu = QMenu(self)
         self.columns = ColumnList(self._summary, appearance)
         self.columns.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.columns.itemChanged.connect(
+            lambda item: self._states.pop(self.columns.row(item), None)
+        )
         self.columns.itemChanged.connect(self._tick)
         self.columns.menu_wanted.connect(self._show_menu)
         self.columns.code_clicked.connect(self._switch_code)
@@ -110,20 +114,20 @@ class ColumnsPanel(Panel):
             self._table = table
             self.columns.clear()
             self.columns.addItems([each.name for each in table.columns])
-        fitted, height = {*(self._data.columns or ()), *(self._data.categorical or ())}, 0
+            self._states = {}
+        fitted = {*(self._data.columns or ()), *(self._data.categorical or ())}
         for index, each in enumerate(table.columns):
-            item = self.columns.item(index)
-            why = f"Not fitted by default: {each.reason}" * bool(each.reason)
-            item.setToolTip(plain_tip("\n".join(filter(None, (each.name, each.description, why)))))
-            if each.numbers is None and each.role not in _MAY_BE_FITTED and each.name not in fitted:
-                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
-                item.setData(Qt.ItemDataRole.CheckStateRole, None)
-            else:
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
-                item.setCheckState(_State.Checked if each.name in fitted else _State.Unchecked)
-                may_have = each.codes or each.doubtful_codes or each.codes_under(self._data)
-                item.setData(HAS_CODES, bool(may_have and self._summary(index).codes))
-            height += self.columns.sizeHintForRow(index) if index < 50 else 0  # 50 fill a screen
+            ticked = each.name in fitted
+            tickable = ticked or each.numbers is not None or each.role in _MAY_BE_FITTED
+            may_have = each.codes or each.doubtful_codes or each.codes_under(self._data)
+            has_codes = bool(tickable and may_have and self._summary(index).codes)
+            # Each call into Qt may wait for a worker, which adds up over hundreds of columns.
+            if (state := (tickable, ticked, has_codes)) != self._states.get(index):
+                self._states[index] = state
+                _set_item(self.columns.item(index), each, *state)
+        height = sum(
+            map(self.columns.sizeHintForRow, range(len(table.columns))[:50])
+        )  # a screenful
         self.columns.setMinimumHeight(min(height, _LEAST_ROWS_SHOWN * ROW_HEIGHT) + 8)
         self.columns.setMaximumHeight(height + 8)
         self.columns.doItemsLayout()
@@ -259,6 +263,20 @@ class ColumnsPanel(Panel):
         names = tuple(each.name for each in numeric if each.role_under(data) in free)
         self.session.change(self.document.with_data(columns=names))
         self.display(self.document)
+
+
+def _set_item(
+    item: QListWidgetItem, each: Column, tickable: bool, ticked: bool, has_codes: bool
+) -> None:
+    why = f"Not fitted by default: {each.reason}" * bool(each.reason)
+    item.setToolTip(plain_tip("\n".join(filter(None, (each.name, each.description, why)))))
+    if tickable:
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
+        item.setCheckState(_State.Checked if ticked else _State.Unchecked)
+    else:
+        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+        item.setData(Qt.ItemDataRole.CheckStateRole, None)
+    item.setData(HAS_CODES, has_codes)
 
 
 def _set_aside(dataset: Dataset) -> set[str]:

@@ -193,8 +193,11 @@ class PlotArea(QWidget):
     def _hover(self, pane: Pane, pixel: Floats | None) -> None:
         if pane.picture is None:
             return
-        scene = pane.picture.scene
-        found = None if pixel is None else scene.cloud.row_at(pane.frame_viewport, pixel)
+        scene, viewport = pane.picture.scene, pane.frame_viewport
+        drawn = scene.visible_points  # of a large table, far fewer to search than all the rows
+        found = None if pixel is None else scene.cloud.row_at(viewport, pixel, drawn.points)
+        if found is not None and drawn.index is not None:
+            found = int(drawn.index[found])
         if found is None or pixel is None:
             self.hover_card.hide()
         else:
