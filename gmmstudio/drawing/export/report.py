@@ -145,7 +145,7 @@ def _new_rows_section(findings: Findings) -> str:
         return ""
     shares = table(cluster_tables.new_rows_table(new, findings.heads))
     plot = markup.figure(findings.figure("new-rows"))
-    key = muted("New rows are solid, and atypical ones are ringed.")
+    key = muted("New rows are solid, and atypical ones are ringed or, if many, dotted.")
     return section(
         "New rows", text("p", new.sentence), shares, plot, key, _notices(new.notices, new.table)
     )

@@ -1,6 +1,5 @@
 """Paints a picture's lines and markers, in pixels, for the screen and for exports."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPaintEngine, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF
 
 from gmmstudio.arrays import Floats
 from gmmstudio.drawing.geometry import Viewport
@@ -17,8 +16,8 @@ from gmmstudio.drawing.theme import Theme
 
 # Qt cannot draw to very distant coordinates. Both limits, in pixels, are far beyond any screen.
 _FARTHEST_PIXEL, _BOUNDARY_REACH = 1e6, 2e4
-_FEW_RINGS, _RING_RADIUS = 100, 5  # rings, and pixels
-_MOST_RINGS = 2000  # more would be slow to paint, and no easier to see
+_MOST_RINGS = 500  # more would hide the points
+_MOST_DOTS = 20_000  # in their place; bounds the time to paint
 
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
@@ -108,31 +107,20 @@ def _paint_crosses(painter: QPainter, pixels: Floats, theme: Theme) -> None:
 
 
 def _paint_rings(painter: QPainter, pixels: Floats, theme: Theme) -> None:
-    """Ring some points (n, 2). One beyond the frame is ringed at its edge."""
+    """Ring some points (n, 2), or dot many. One beyond the frame is marked at its edge."""
     frame = painter.clipBoundingRect()
     pixels = pixels[~np.isnan(pixels).any(axis=1)].clip(0, (frame.right(), frame.bottom()))
-    pixels = pixels[:: len(pixels) // _MOST_RINGS + 1]
-    if len(pixels) <= _FEW_RINGS or painter.paintEngine().type() != QPaintEngine.Type.Raster:
-        for x, y in pixels.tolist():
-            _paint_ring(painter, QPointF(x, y), theme)
+    if len(pixels) > _MOST_RINGS:
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or thousands are slow
+        painter.setPen(QPen(colour(theme.foreground), 1))
+        painter.drawPoints(polygon(pixels[:: len(pixels) // _MOST_DOTS + 1]))
+        painter.restore()
         return
-    # Copying one ring's image is several times as quick as stroking each.
-    ratio, reach = painter.deviceTransform().m11(), _RING_RADIUS + 2
-    side = math.ceil(2 * reach * ratio)
-    ring = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-    ring.setDevicePixelRatio(ratio)
-    ring.fill(0)
-    with QPainter(ring) as own:
-        own.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _paint_ring(own, QPointF(reach, reach), theme)
-    for x, y in (pixels - reach).tolist():
-        painter.drawImage(QPointF(x, y), ring)
-
-
-def _paint_ring(painter: QPainter, centre: QPointF, theme: Theme) -> None:
     painter.setPen(QPen(colour(theme.foreground), 1.3))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawEllipse(centre, _RING_RADIUS, _RING_RADIUS)
+    for x, y in pixels.tolist():
+        painter.drawEllipse(QPointF(x, y), 5, 5)
 
 
 def _paint_cuts(

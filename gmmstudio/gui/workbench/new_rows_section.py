@@ -32,7 +32,7 @@ class NewRowsSection(QWidget):
         self.setVisible(new is not None)
         if new:
             odd = atypical_table(new, heads)
-            self.sentence.setText(new.sentence + " The plot rings each." * bool(odd.rows))
+            self.sentence.setText(new.sentence + " The plot marks them." * bool(odd.rows))
             self.shares.display(new_rows_table(new, heads), theme)
             self.atypical.display(odd, theme)
             self.atypical.setVisible(bool(odd.rows))
