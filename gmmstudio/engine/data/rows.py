@@ -101,7 +101,12 @@ class Rows:
         """Some of these rows, with their weights and classes."""
         weights = None if self.weights is None else self.weights[index]
         known = None if self.known is None else self.known[index]
-        part = self.values[index] if isinstance(index, slice) else self.values.take(index, axis=0)
+        if isinstance(index, slice):
+            part = self.values[index]
+        elif 8 * len(index) < self.n and not self.values.flags.c_contiguous:
+            part = np.ascontiguousarray(self.values[index])  # `take` would first copy every row
+        else:
+            part = self.values.take(index, axis=0)
         return Rows(part, weights, self.categories, known)
 
     def with_weights(self, weights: Floats) -> Rows:
