@@ -114,8 +114,10 @@ def _constrained_covariance(step: Explanation, theme: Theme) -> str:
     )
     if step.family.factors:
         own = "k" * (step.family.code[1] == "V")
-        loadings, size = _symbol("Λ", own), "" if own or step.family.tied else f"{volume} "
-        factored = f"{size}({loadings}{loadings}<sup>T</sup> + {_symbol('Ψ', own)})"
+        loadings = _symbol("Λ", own)
+        factored = f"{loadings}{loadings}<sup>T</sup> + {_symbol('Ψ', own)}"
+        if not (own or step.family.tied):
+            factored = f"{volume} ({factored})"
         return _line(f"{_SIGMA} = {factored}, fitted to all {_W}")
     matrix = shape if step.family.diagonal else f"{axes} {shape} {axes}<sup>T</sup>"
     return _line(f"{_SIGMA} = {volume} {matrix}, fitted to all {_W}")
