@@ -23,8 +23,9 @@ from gmmstudio.engine.model.results import Candidate, Solution, Step
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.local_optima import replay
 from gmmstudio.engine.search.multi_start import search
-from gmmstudio.engine.selection.choice import FIRST_RANGE, Selection, select
+from gmmstudio.engine.selection.choice import Selection, select
 from gmmstudio.engine.selection.noise import with_noise_if_needed
+from gmmstudio.engine.selection.screening import FIRST_RANGE
 from gmmstudio.engine.selection.tails import with_best_dof, with_t_if_needed
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Distribution, Noise, Regularise, Spec

@@ -23,7 +23,7 @@ from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.scoring import score_rows
 from gmmstudio.engine.monitor import CancelOnly, Monitor
 from gmmstudio.engine.search.factor_scores import FactorScores, ScoreMixtures
-from gmmstudio.engine.selection.choice import FIRST_RANGE, HIGHEST_AUTOMATIC_K, screen_models
+from gmmstudio.engine.selection.screening import FIRST_RANGE, HIGHEST_AUTOMATIC_K, screen_models
 
 _UPRIGHT = tuple(family for family in MULTIVARIATE if family.diagonal)
 _TIED, *_FREER = map(family_named, ("EEE", "VEE", "VVV"))
@@ -97,8 +97,10 @@ def _count_groups(mixture: Mixture, scores: Rows, monitor: Monitor) -> tuple[int
                 across_gaps.clusters[k] for k in (join.first, join.second)
             )
 
-    def count(grouping: Grouping) -> int:
-        shares = np.bincount(grouping.clusters, mixture.weights)
-        return max(int(np.sum(shares >= max(_LEAST_SHARE, _LEAST_ROWS / scores.n))), 1)
+    def count(grouping: Grouping, least_rows: float) -> int:
+        sizes = np.bincount(grouping.clusters, mixture.weights) * scores.n
+        return max(int(np.sum(sizes >= least_rows)), 1)
 
-    return count(across_gaps), count(supported)
+    return count(across_gaps, max(_LEAST_ROWS, _LEAST_SHARE * scores.n)), count(
+        supported, _LEAST_ROWS
+    )

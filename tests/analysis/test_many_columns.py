@@ -74,6 +74,16 @@ def test_many_small_groups_are_kept_though_bic_would_merge_them():
     assert adjusted_rand_score(labels, analyse(points).scores.labels) > 0.98
 
 
+def test_full_covariances_are_chosen_where_the_rows_can_estimate_them():
+    rng = np.random.default_rng(6)
+    tilts = np.eye(30) + rng.normal(size=(4, 30, 30)) / 6
+    points = np.vstack(
+        [rng.normal(size=(3500, 30)) @ tilt + 3 * rng.normal(size=30) for tilt in tilts]
+    )
+    model = analyse(points).model
+    assert (model.components.k, model.family.code) == (4, "VVV")
+
+
 def test_groups_in_one_of_many_columns_are_found():
     rng = np.random.default_rng(4)
     points, labels = rng.normal(size=(300, 30)), rng.integers(2, size=300)

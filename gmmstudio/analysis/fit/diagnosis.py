@@ -17,8 +17,8 @@ from gmmstudio.engine.em.collapse import flat_columns
 from gmmstudio.engine.model.mixture import NOISE, Mixture
 from gmmstudio.engine.model.results import Step
 from gmmstudio.engine.model.split_merge import count_modes
-from gmmstudio.engine.selection.choice import HIGHEST_AUTOMATIC_K
 from gmmstudio.engine.selection.noise import has_catch_all_component
+from gmmstudio.engine.selection.screening import HIGHEST_AUTOMATIC_K
 from gmmstudio.options.fit_options import Ending, Noise
 from gmmstudio.options.parsing import AUTO
 from gmmstudio.words import counted, in_rows, named

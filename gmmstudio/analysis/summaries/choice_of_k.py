@@ -17,7 +17,8 @@ from gmmstudio.engine.model.component import SingularCovariance
 from gmmstudio.engine.model.families import Family
 from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.monitor import SILENT, CancelOnly, Monitor
-from gmmstudio.engine.selection.choice import FIRST_RANGE, search_candidate
+from gmmstudio.engine.selection.choice import search_candidate
+from gmmstudio.engine.selection.screening import FIRST_RANGE
 from gmmstudio.options.fit_options import Criterion, Noise, Spec
 
 _ELBOW_RESTARTS = 6  # fewer than a fit gets, since K-means runs at every K

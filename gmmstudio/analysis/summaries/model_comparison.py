@@ -24,8 +24,8 @@ from gmmstudio.engine.model.families import (
 from gmmstudio.engine.model.problem import Problem
 from gmmstudio.engine.model.results import Candidate
 from gmmstudio.engine.monitor import SILENT, Monitor, Part
-from gmmstudio.engine.selection.choice import FIRST_RANGE
 from gmmstudio.engine.selection.pruning import BOUNDING_FAMILIES
+from gmmstudio.engine.selection.screening import FIRST_RANGE
 from gmmstudio.engine.warm_up import warm_up
 from gmmstudio.errors import InputError
 from gmmstudio.options.fit_options import Regularise, Settings

@@ -66,6 +66,8 @@ def _best_diagonal(table: ModelTable, k: int) -> float:
 def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) -> str:
     """Like `reason_to_skip`, but the stricter rules for a shortlist, whose last K is `highest`."""
     family, rows = problem.family, (problem.whole or problem).rows
+    if reason := reason_it_cannot_fit(problem, k):
+        return reason
     matrices = max(k, 2) if family.freedoms[2] == FREE else 1
     if (
         not (family.factored or family.tied)
@@ -82,8 +84,8 @@ def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) ->
     lag = table.value(last) - table.value(siblings[0]) if siblings and last.criteria else 0
     if last.k > 1 and lag > _FAR_BEHIND * rows.total_weight:
         return _OUTCLASSED
-    if len(earlier) > 1 and all(one.criteria for one in earlier):
-        gain = max(table.value(a) - table.value(b) for a, b in pairwise(earlier))
+    if last.criteria and len(fitted := [one for one in earlier if one.criteria]) > 1:
+        gain = max(table.value(a) - table.value(b) for a, b in pairwise(fitted))
         behind = table.value(last) - table.value(table.ranked[0])
         if behind > max(gain * (highest - last.k), _FAR_BEHIND * rows.total_weight):
             return _HOPELESS
