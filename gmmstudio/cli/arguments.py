@@ -151,7 +151,7 @@ def _generate_parser() -> _Parser:
     add("-k", type=int, metavar="N", help="how many clusters")
     add("--overlap", type=float, metavar="X", help="from 0, well apart, to 1 (0.3)")
     add("--seed", type=int, metavar="N", help="(0)")
-    add("-o", dest="output", type=Path, metavar="OUT", help=".csv, .xlsx or .parquet")
+    add("-o", dest="output", type=Path, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
     return parser
 
 
@@ -180,7 +180,7 @@ def _launcher_parser() -> _Parser:
 
 
 def _add_output(add: Any, required: bool, what: str = "every row with its cluster") -> None:
-    help = f"{what}: .csv, .xlsx or .parquet"
+    help = f"{what}: .csv, .tsv, .xlsx or .parquet"
     add("-o", dest="output", type=Path, metavar="OUT", required=required, help=help)
     add("--force", action="store_true", help="allow an output to replace the input file")
 

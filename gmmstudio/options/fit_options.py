@@ -112,7 +112,7 @@ class Spec:
         None, "number of components", "N|A-B|auto", parse=parse_k, show=show_k
     )
     covariance: str = option(
-        AUTO, "full, tied, diag, spherical, a code like VEV, or model1", "NAME"
+        AUTO, "full, tied, diag, spherical, a code like VEV or EEF5, or model1", "NAME"
     )
     distribution: Distribution = option(
         Distribution.AUTO,

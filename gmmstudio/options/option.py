@@ -49,8 +49,8 @@ class Option:
 
     def read(self, given: Any, default: Any) -> Any:
         """Check a value that a user or a file gave. Raises InputError if it is no such value."""
-        if given is None and default is None:
-            return None
+        if given is None and default in (None, ""):  # as a script says "no column"
+            return default
         if self.parse:
             return self.parse(given)
         if (self.choices and not isinstance(default, float)) or isinstance(default, StrEnum):

@@ -20,6 +20,10 @@ def test_old_faithful(cli):
         assert np.allclose(summary[name], getattr(model, f"{name}_"), rtol=1e-4)
 
 
+def test_the_library_takes_none_for_no_weights(cli):
+    assert analyse("faithful.csv", k=2, weights=None).dataset.rows.weights is None
+
+
 def test_the_command_and_the_library_agree(cli):
     assert cli.fit("wine.csv", "--seed", 3) == json.loads(
         json.dumps(as_json(analyse("wine.csv", seed=3)), default=np.ndarray.tolist)

@@ -71,6 +71,8 @@ def _next_reading(run: Run, end: Step, tree: Tree) -> tuple[str, Remedy | None]:
     grouping, count = run.grouping, tree.n_clusters
     if grouping != tree.cut(count):
         supported = counted(count, "group") if count > 1 else "one population"
+        if grouping.n_clusters == count:
+            supported = f"{count} other groups"
         evidence = "valleys in the data suggest" if end.mixture.n_measured else "model has"
         return f"The {evidence} {supported}.", show_clusters(f"Show {count}", count)
     if not end.mixture.n_measured or end.mixture.classes:  # no valley decided these clusters

@@ -204,7 +204,11 @@ def ending_sentence(result: Result) -> str:
     method = "EM"
     if result.run.settings.prior:
         method, reason = "Variational Bayes", reason.replace("log-likelihood", "lower bound")
-    return f"{method} ended after {counted(end.iteration, 'iteration')}, because {reason}."
+    if end.converged and not end.iteration:
+        return f"{method} had nothing to improve, as its start was already the optimum."
+    # A last step that skips ahead stands for many iterations.
+    count = f"{'at least ' * end.skips_ahead}{counted(end.iteration, 'iteration')}"
+    return f"{method} ended after {count}, because {reason}."
 
 
 def log_likelihood_note(log_likelihood: float) -> str:
