@@ -144,6 +144,8 @@ def _estimation(result: Result) -> Iterator[str]:
         )
     elif solution and sum(one.reached for one in run.fit.rivals) > 1:
         starts = f"several starts, of which {solution.reached} reached the solution reported"
+    elif solution and run.fit.candidates:
+        starts = "the best of the starts with which that model was screened"
     else:
         starts = "one start, placed by hand" if settings.begin else "one start"
     if settings.prior:

@@ -15,7 +15,7 @@ from gmmstudio.engine.model.split_merge import reseed
 from gmmstudio.engine.monitor import Monitor
 from gmmstudio.options.fit_options import Stopping
 
-_SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank starts, and cheap
+SHORT_RUN = Stopping(tolerance=1e-5, max_iterations=40)  # enough to rank starts, and cheap
 
 # Runs that stop early end only near their optimum, so two of them count as the same within these.
 _SAME_LIKELIHOOD = 1e-3  # in log-likelihood per row
@@ -42,7 +42,7 @@ def shortened(stopping: Stopping, problem: Problem) -> Stopping:
 
 def short_run(problem: Problem) -> Stopping:
     """The rule for a run that only ranks starts or models."""
-    return shortened(_SHORT_RUN, problem)
+    return shortened(SHORT_RUN, problem)
 
 
 def run_from(

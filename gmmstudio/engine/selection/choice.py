@@ -14,10 +14,10 @@ from gmmstudio.engine.model.results import Candidate, Solution
 from gmmstudio.engine.monitor import SILENT, Monitor
 from gmmstudio.engine.search.factor_scores import ScoreMixtures
 from gmmstudio.engine.search.local_optima import (
+    SHORT_RUN,
     distinct,
     refine,
     run_in_family,
-    short_run,
 )
 from gmmstudio.engine.search.multi_start import search
 from gmmstudio.engine.selection.model_table import ModelTable
@@ -33,6 +33,7 @@ from gmmstudio.options.fit_options import Criterion, Stopping
 
 _CONTENDERS = 10  # the most candidates to converge; each costs a long run
 _MARGIN, _MARGIN_PER_ROW = 40, 0.004  # what converging may yet take off a screened criterion
+_MARGIN_PER_CELL = 0.015  # likewise, with many columns for the rows
 _MOST_SEARCHED = 3  # candidates that get the full search, which is the costliest step
 # So many components mostly trace a shape, where a better optimum would give the same clusters.
 _MOST_SEARCHED_K = 12
@@ -97,14 +98,17 @@ class _Chooser:
 
     def converge_contenders(self, stopping: Stopping) -> None:
         """Continue the runs of the candidates that are close enough to the leader to win."""
-        margin = _MARGIN + _MARGIN_PER_ROW * self._screening.rows.total_weight
-        contenders = self._table.leaders(_CONTENDERS, margin)
+        problem = self._whole[self._table.families[0]]
+        most, per_row = _CONTENDERS, _MARGIN_PER_ROW
+        if problem.has_many_columns and problem.wide:  # whose short runs were the shortest
+            most, per_row = _MOST_SEARCHED, _MARGIN_PER_CELL * problem.rows.n_measured
+        contenders = self._table.leaders(most, _MARGIN + per_row * problem.rows.total_weight)
         self._table.record(parallel_map(lambda one: self._converged(one, stopping), contenders))
 
     def _converged(self, candidate: Candidate, stopping: Stopping) -> Candidate:
         """Continue from the candidate's own short run, and from the best of the other families."""
         problem = self._whole[candidate.family]
-        own = refine(problem, candidate.fitted, short_run(problem), self._monitor)
+        own = refine(problem, candidate.fitted, SHORT_RUN, self._monitor)
         if self._screening.brief:
             return self._screening.candidate(candidate.family, own)
         others = [one for one in self._table.ranked_at(candidate.k)[:2] if one is not candidate]
