@@ -36,9 +36,14 @@ def _parts(value: Any, margin: str, step: str, **options: Any) -> Iterator[str]:
     elif isinstance(value, list | tuple) and not all(isinstance(x, int | float) for x in value):
         brackets, items = "[]", [("", each) for each in value]
     else:
-        yield json.dumps(value, **options)
+        yield json.dumps(value, default=_plain, **options)
         return
     for i, (key, item) in enumerate(items):
         yield f"{',' if i else brackets[0]}{margin + step or ' ' * bool(i)}{key}"
         yield from _parts(item, margin + step, step, **options)
     yield margin + brackets[1]
+
+
+def _plain(value: Any) -> Any:
+    """What msgspec reads back as this value, such as Base64 for bytes."""
+    return msgspec.to_builtins(value, enc_hook=lambda scalar: scalar.item())
