@@ -141,9 +141,9 @@ def factor_families(factors: int) -> tuple[Family, ...]:
     """The factor-analytic families with so many factors."""
     common = counted(factors, "common factor")
     return (
-        Family(f"EEF{factors}", f"{common}, all alike", factors=factors),
-        Family(f"VEF{factors}", f"{common}, own sizes", factors=factors),
-        Family(f"VVF{factors}", f"{counted(factors, 'factor')}, all free", factors=factors),
+        Family(f"EEF{factors}", f"All alike, with {common}", factors=factors),
+        Family(f"VEF{factors}", f"Own sizes, with {common}", factors=factors),
+        Family(f"VVF{factors}", f"All free, with {counted(factors, 'factor')}", factors=factors),
     )
 
 

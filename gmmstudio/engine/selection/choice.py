@@ -120,9 +120,8 @@ class _Chooser:
 
     def search_leaders(self, stopping: Stopping) -> Selection:
         """Give the best few candidates the full search, and choose the best of them."""
-        leaders = self._table.leaders(
-            1 if self._screening.brief else _MOST_SEARCHED, _SEARCH_MARGIN
-        )
+        only_best = self._screening.subsampled or self._screening.rows.d == 1
+        leaders = self._table.leaders(1 if only_best else _MOST_SEARCHED, _SEARCH_MARGIN)
         # Where nothing could be fitted, the simplest candidate is tried regardless.
         leaders = leaders or [self._table.in_order()[0]]
         best = self._best_after_searching(leaders, stopping)
