@@ -16,10 +16,10 @@ from gmmstudio.engine.model.scoring import score_rows
 def in_form(mixture: Mixture, problem: Problem) -> Mixture:
     """The same weights and means, with matrices, variances or factors as the family has them."""
     family, spreads = problem.family, mixture.spreads
-    factored = isinstance(spreads, Factored)
     if not family.factored:
+        factored = isinstance(spreads, Factored)
         return replace(mixture, spreads=mixture.covariances) if factored else mixture
-    if isinstance(spreads, Factored) and _belong(spreads, problem):
+    if isinstance(spreads, Factored) and _has_family_form(spreads, problem):
         return mixture
     if family.diagonal:
         return replace(
@@ -29,7 +29,7 @@ def in_form(mixture: Mixture, problem: Problem) -> Mixture:
     return replace(mixture, spreads=common_factors(problem, labels, mixture.means))
 
 
-def _belong(spreads: Factored, problem: Problem) -> bool:
+def _has_family_form(spreads: Factored, problem: Problem) -> bool:
     """Whether there are as many factors as the family has and, if it needs that, one shape."""
     family = problem.family
     if spreads.n_factors != family.factors:

@@ -36,9 +36,8 @@ class FactorScores:
         axes, spreads = found.axes[: max(count, 1)], np.sqrt(found.unique)
         alone = _two_peaked(rows, found.unique)
         axes = np.vstack([axes, np.equal.outer(alone, range(len(spreads)))])
-        gains = np.append(np.ones(len(axes) - len(alone)), np.full(len(alone), _PEAKS_SCALE))[
-            :, None
-        ]
+        gains = np.ones((len(axes), 1))
+        gains[len(axes) - len(alone) :] = _PEAKS_SCALE
         to_units = np.pad(axes * spreads / gains, [(0, 0), (0, rows.d - rows.n_measured)])
         return cls(rows.means, (axes * gains / spreads).T, to_units, found.leave_only_noise)
 

@@ -13,8 +13,8 @@ _MOST_COLUMNS_FOR_AXES = 100  # finding principal axes costs d³ for each compon
 _MOST_REGULARISED_COLUMNS = 8  # likewise, where raising to the floors costs as much again
 _FAR_BEHIND = 1.0  # in the criterion per row: a gap that one more component is unlikely to close
 _ROWS_PER_COLUMN = 20  # for each matrix, below which factors describe many columns better
-_HOPELESS = "not tried, as it was gaining too slowly to win"
-_OUTCLASSED = "not tried, as a like family was far better"
+_TOO_SLOW = "not tried, as it was gaining too slowly to win"
+_BEHIND_LIKE_FAMILY = "not tried, as a like family was far better"
 
 # Every other non-diagonal family lies between these two, which are cheaper to fit.
 BOUNDING_FAMILIES = (family_named("EEE"), family_named("VVV"))
@@ -78,24 +78,24 @@ def reason_to_drop(problem: Problem, k: int, highest: int, table: ModelTable) ->
     if not earlier:
         return ""
     last = earlier[-1]
-    if last.reason in (_OUTCLASSED, _HOPELESS):
+    if last.reason in (_BEHIND_LIKE_FAMILY, _TOO_SLOW):
         return last.reason
-    siblings = [one for one in table.ranked_at(last.k) if _are_alike(one.family, family)]
-    lag = table.value(last) - table.value(siblings[0]) if siblings and last.criteria else 0
+    alike = [one for one in table.ranked_at(last.k) if _are_alike(one.family, family)]
+    lag = table.value(last) - table.value(alike[0]) if alike and last.criteria else 0
     if last.k > 1 and lag > _FAR_BEHIND * rows.total_weight:
-        return _OUTCLASSED
+        return _BEHIND_LIKE_FAMILY
     if last.criteria and len(fitted := [one for one in earlier if one.criteria]) > 1:
         gain = max(table.value(a) - table.value(b) for a, b in pairwise(fitted))
         behind = table.value(last) - table.value(table.ranked[0])
         if behind > max(gain * (highest - last.k), _FAR_BEHIND * rows.total_weight):
-            return _HOPELESS
+            return _TOO_SLOW
     return ""
 
 
-def dropped_siblings(best: Candidate, table: ModelTable) -> list[Family]:
+def dropped_like_families(best: Candidate, table: ModelTable) -> list[Family]:
     """The families like the best candidate's that were dropped before its K. They may win there."""
     at_k = (table.get(best.k, family) for family in table.families)
-    dropped = (one.family for one in at_k if one and one.reason in (_OUTCLASSED, _HOPELESS))
+    dropped = (one.family for one in at_k if one and one.reason in (_BEHIND_LIKE_FAMILY, _TOO_SLOW))
     return [family for family in dropped if _are_alike(family, best.family)]
 
 

@@ -31,7 +31,7 @@ from gmmstudio.engine.search.partitions import Partition, score_space, spaces_fo
 from gmmstudio.engine.selection.model_table import ModelTable
 from gmmstudio.engine.selection.pruning import (
     BOUNDING_FAMILIES,
-    dropped_siblings,
+    dropped_like_families,
     reason_to_drop,
     reason_to_skip,
 )
@@ -108,7 +108,7 @@ class Screening:
             self._try_neighbours()
         elif self.table.ranked:
             best = self.table.ranked[0]
-            again = dropped_siblings(best, self.table)
+            again = dropped_like_families(best, self.table)
             self.table.record(parallel_map(lambda family: self._run(best.k, family), again))
 
     def _screen(self, k: int, families: Sequence[Family]) -> None:

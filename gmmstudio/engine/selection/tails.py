@@ -46,9 +46,8 @@ def with_best_dof(chosen: Selection, stopping: Stopping, monitor: Monitor) -> Se
     best = chosen.solutions[0]
     small = on_subsample(chosen.problem, best.end.mixture.k, seed=0)
     dof, highest = DEGREES_OF_FREEDOM[0], -math.inf
-    for (
-        each
-    ) in DEGREES_OF_FREEDOM:  # the likelihood has one peak, so the first fall ends the search
+    # The likelihood has one peak, so the first fall ends the search.
+    for each in DEGREES_OF_FREEDOM:
         reached = refine(small.with_dof(each), best, short_run(small), monitor).end.log_likelihood
         if reached < highest:
             break
